@@ -1,0 +1,3 @@
+"""An automated grader for game-tree assignments."""
+
+__version__ = "0.1.0"

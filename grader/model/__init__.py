@@ -1,0 +1,1 @@
+"""The values that pass between the stages: a submission, a plan and a result. Standard library only."""

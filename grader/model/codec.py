@@ -1,0 +1,52 @@
+"""Frozen dataclasses to JSON data and back, following their type annotations."""
+
+import types
+import typing
+from collections.abc import Callable, Mapping
+from dataclasses import fields, is_dataclass
+from decimal import Decimal
+from enum import Enum
+from functools import cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def encode(value: Any) -> Any:
+    if isinstance(value, Enum):
+        return value.value
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    if isinstance(value, Decimal):
+        # A float prints as the shortest text that reads back the same, so 7.3 stays 7.3.
+        return int(value) if value == value.to_integral_value() else float(value)
+    if isinstance(value, (tuple, list)):
+        return [encode(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: encode(item) for key, item in value.items()}
+    return {name: encode(item) for name, item in vars(value).items()}
+
+
+def decode(kind: type[T], data: Any) -> T:
+    """Unknown keys are passed over and missing ones take their defaults, so fields can be added."""
+    return typing.cast(T, _decoder(kind)(data))  # type: ignore[arg-type]
+
+
+@cache
+def _decoder(kind: Any) -> Callable[[Any], Any]:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (typing.Union, types.UnionType):
+        return lambda data: None if data is None else _decoder(arguments[0])(data)
+    if origin is tuple:
+        return lambda data: tuple(map(_decoder(arguments[0]), data))
+    if origin is Mapping:
+        return lambda data: {key: _decoder(arguments[1])(item) for key, item in data.items()}
+    if kind is Decimal:
+        return lambda data: Decimal(str(data))
+    if isinstance(kind, type) and issubclass(kind, Enum):
+        return kind
+    if isinstance(kind, type) and is_dataclass(kind):
+        hints = typing.get_type_hints(kind)
+        names = [field.name for field in fields(kind)]
+        return lambda data: kind(**{n: _decoder(hints[n])(data[n]) for n in names if n in data})
+    return lambda data: data

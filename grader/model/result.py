@@ -1,0 +1,187 @@
+"""The one record that every report is made from. ``result.schema.json`` describes its JSON form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import Enum
+from typing import Literal
+
+
+class Status(str, Enum):
+    GRADED = "graded"
+    NEEDS_REVIEW = "needs_review"
+    NOT_GRADABLE = "not_gradable"
+    GRADER_ERROR = "grader_error"
+
+
+class Verdict(str, Enum):
+    PASSED = "passed"
+    WRONG = "wrong"
+    CRASHED = "crashed"
+    UNWRITTEN = "unwritten"
+    TIMEOUT = "timeout"
+    MEMORY = "memory"
+    OUTPUT = "output"
+    SKIPPED = "skipped"
+
+    @property
+    def label(self) -> str:
+        """The verdict in a student's words."""
+        return _LABELS.get(self.value, self.value)
+
+
+_LABELS = {
+    "unwritten": "not written yet",
+    "timeout": "too slow",
+    "memory": "out of memory",
+    "output": "too much output",
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    file: str
+    line: int
+    cell: int | None = None
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f", cell {self.cell}"
+        return f"{self.file}{cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One mark on a drawn board. A ``store`` stands in the first row and is as tall as the board."""
+
+    shape: Literal["token", "pit", "store", "square", "label"]
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Board:
+    """A position, as rows of cells that any report can draw without knowing the game."""
+
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A node in a small drawing of a tree."""
+
+    label: str
+    children: tuple[Branch, ...] = ()
+    mark: Literal["wrong", "missing", "extra"] | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    call: str
+    expected: str
+    actual: str
+    setup: str = ""
+    """The imports that make ``call`` run when pasted."""
+    board: Board | None = None
+    tree: Branch | None = None
+
+
+@dataclass(frozen=True)
+class Misconception:
+    id: str
+    summary: str
+    """Completes "41 students ...": "cannot empty a row"."""
+    hint: str
+    """For the student. The check's message ends with it."""
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    id: str
+    part: str
+    title: str
+    verdict: Verdict
+    score: Decimal
+    max_score: Decimal
+    message: str = ""
+    counterexample: Counterexample | None = None
+    location: Location | None = None
+    hidden: bool = False
+    misconception: Misconception | None = None
+    behaviour: str | None = None
+    """A digest of the wrong answers. Students who share it on a check went wrong in the same way."""
+    traceback: str = ""
+    printed: str = ""
+    """The first and last lines that the code printed during a failed check."""
+    follows: str | None = None
+    """The id of an earlier check whose fault this one only repeats."""
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASSED
+
+    def for_student(self) -> CheckResult:
+        """A hidden check keeps its title, verdict and points, and nothing that came from running it."""
+        if not self.hidden:
+            return self
+        message = "" if self.passed else "This check is hidden, so its cases are not shown."
+        return CheckResult(
+            self.id, self.part, self.title, self.verdict, self.score, self.max_score, message, hidden=True
+        )
+
+
+@dataclass(frozen=True)
+class Student:
+    id: str
+    name: str
+    late: bool = False
+    submitted: str | None = None
+    """ISO 8601, with an offset only where the platform gives one."""
+    username: str | None = None
+    email: str | None = None
+    members: tuple[Student, ...] = ()
+    """Everyone in the group, for group work."""
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """A change to the automatic score."""
+
+    kind: Literal["override", "late"]
+    change: Decimal
+    reason: str
+
+
+@dataclass(frozen=True)
+class Result:
+    assignment: str
+    status: Status
+    score: Decimal | None
+    """After any adjustments. None only for ``grader_error``, which has no checks either."""
+    max_score: Decimal
+    checks: tuple[CheckResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    protections: tuple[str, ...] = ()
+    student: Student | None = None
+    adjustments: tuple[Adjustment, ...] = ()
+
+    @property
+    def automatic_score(self) -> Decimal | None:
+        """What the checks alone gave."""
+        return sum((check.score for check in self.checks), Decimal(0)) if self.checks else None
+
+    @property
+    def fix_first(self) -> CheckResult | None:
+        """The failed check to lead with: the earliest one that is visible and has a fault of its own."""
+        failed = [check for check in self.checks if not check.passed]
+        return min(failed, key=lambda check: (check.hidden, check.follows is not None), default=None)
+
+    def for_student(self) -> Result:
+        """The same scores, without anything that would give a hidden check away."""
+        return replace(self, checks=tuple(check.for_student() for check in self.checks))
+
+
+def points(score: Decimal) -> str:
+    """A score as every format writes it: 88, 7.5, never 88.0 or 1E+2."""
+    return format(score.normalize(), "f")

@@ -1,0 +1,70 @@
+"""A student's work as intake hands it on: decoded, named for import, and not yet parsed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from grader.model.result import Location
+
+Files = Mapping[str, bytes]
+"""What was handed in: relative paths with forward slashes, and their contents."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A top-level name that the student must define."""
+
+    name: str
+    file: str
+    """The skeleton file that holds it."""
+    spellings: tuple[str, ...] = ()
+    """Other accepted names."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What intake looks for."""
+
+    wanted: tuple[Wanted, ...]
+    skeleton: Mapping[str, str]
+    """The untouched text of each file that the student fills in, to tell a stub from real work."""
+    given: tuple[str, ...] = ()
+    """Files that came with the handout. A student's copy of one is never used."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One Python module."""
+
+    path: str
+    """Where the child imports it from: ``nim.py``, ``helpers/board.py``."""
+    text: str
+    """Decoded, with ``\\n`` line ends and the student's own line numbers."""
+    origin: str
+    """The name that the student knows it by: ``nim (2).py``, ``lab.ipynb``."""
+    cells: tuple[tuple[int, int], ...] = ()
+    """For a notebook, each code cell's first line in ``text`` and its position in the notebook, from 1."""
+
+    @property
+    def module(self) -> str:
+        return self.path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+    def locate(self, line: int) -> Location:
+        """Where the student finds this line of ``text``."""
+        for first, cell in reversed(self.cells):
+            if first <= line:
+                return Location(self.origin, line - first + 1, cell)
+        return Location(self.origin, line)
+
+
+@dataclass(frozen=True)
+class Submission:
+    sources: tuple[Source, ...]
+    homes: Mapping[str, str]
+    """For each wanted name that was found, the module to take it from."""
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Further names under which a module can be imported: ``{"Nim": "nim"}`` after Nim.py became nim.py."""
+    data: Files = field(default_factory=dict)
+    """Small files other than code, which the student's code may open."""
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    """Why a person should look. Any of these makes the result ``needs_review``."""

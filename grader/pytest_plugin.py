@@ -1,0 +1,1 @@
+"""Shows each check as a pytest test."""
