@@ -1,0 +1,53 @@
+"""The sentences that every platform's report shares, cut to a size that any of them accepts."""
+
+import json
+
+from grader.model.result import CheckResult, Result, Status, points
+from grader.model.text import one_line, printable
+from grader.reports.text import explain
+
+STATUS_SENTENCES = {
+    Status.NEEDS_REVIEW: "This score is provisional: course staff need to review the submission.",
+    Status.NOT_GRADABLE: "No work could be read from this submission.",
+    Status.GRADER_ERROR: "The grader failed, so there is no score. This is not a fault in your work. "
+    "Please tell the course staff.",
+}
+
+# The tightest cap is a mebibyte, for PrairieLearn's file and for GitHub's summary.
+_ALL_CHECKS_BYTES = 600_000
+_ONE_TEXT_BYTES = 20_000
+_CUT = "\n[the rest is left out]"
+
+
+def clip(text: str, most_bytes: int = _ONE_TEXT_BYTES) -> str:
+    """Printable, and within ``most_bytes`` even as JSON, where one character can take twelve."""
+    kept = printable(text[:most_bytes])
+    if len(text) <= most_bytes and len(json.dumps(kept)) <= most_bytes:
+        return kept
+    while kept and len(json.dumps(kept + _CUT)) > most_bytes:
+        kept = kept[: len(kept) * 3 // 4]
+    return kept + _CUT
+
+
+def feedback(check: CheckResult, result: Result) -> str:
+    """What to say about one check, within its share of the report."""
+    text = check.message if check.passed else explain(check)
+    return clip(text, min(_ONE_TEXT_BYTES, _ALL_CHECKS_BYTES // len(result.checks)))
+
+
+def score_line(result: Result) -> str:
+    if result.score is None:
+        return "No score"
+    return f"Score: {points(result.score)} / {points(result.max_score)}"
+
+
+def overview(result: Result) -> str:
+    """What stands above the checks. It holds no total, which Gradescope withholds while checks are hidden."""
+    lines = [STATUS_SENTENCES[result.status]] if result.status in STATUS_SENTENCES else []
+    first = result.fix_first
+    if first and not first.hidden and result.status is not Status.NOT_GRADABLE:
+        lines.append(f"Fix this first: {one_line(first.title)}")
+    for adjustment in result.adjustments:
+        sign = "+" if adjustment.change > 0 else ""
+        lines.append(f"Adjusted by {sign}{points(adjustment.change)}: {one_line(adjustment.reason)}")
+    return clip("\n".join([*lines, *result.notes]))
