@@ -1,0 +1,53 @@
+"""How much one submission may hold. Each limit lies far above real use."""
+
+from dataclasses import dataclass
+
+from grader.errors import NotGradable
+
+MB = 1 << 20
+
+MAX_FILES = 2000
+"""Files, not counting debris."""
+MAX_BYTES = 100 * MB
+"""Everything that is read, after unpacking."""
+MAX_FILE_BYTES = 1 * MB
+"""One file other than a notebook or an archive. A larger one is left out."""
+MAX_NOTEBOOK_BYTES = 50 * MB
+MAX_CODE_BYTES = 3 * MB
+"""All Python together, not counting what notebooks have saved besides their code."""
+MAX_DATA_BYTES = 1 * MB
+"""All files together that are kept for the student's code to open."""
+MAX_ARCHIVE_DEPTH = 5
+MAX_FOLDER_DEPTH = 30
+MAX_ENTRIES = 100_000
+"""Names that have to be looked at, debris and folders included."""
+MAX_TAR_BYTES = 1024 * MB
+"""A tar archive has no index, so even its debris must be decompressed to get past it."""
+
+
+def too_much(what: str) -> NotGradable:
+    return NotGradable(f"The submission is over the limit of {what}. Hand in only your own code.")
+
+
+@dataclass
+class Budget:
+    """What one submission has used so far. Spending past a limit raises NotGradable."""
+
+    files: int = 0
+    size: int = 0
+    entries: int = 0
+    tar_size: int = 0
+
+    def spend(self, *, files: int = 0, size: int = 0, entries: int = 0, tar_size: int = 0) -> None:
+        self.files += files
+        self.size += size
+        self.entries += entries
+        self.tar_size += tar_size
+        if self.files > MAX_FILES:
+            raise too_much(f"{MAX_FILES:,} files")
+        if self.size > MAX_BYTES:
+            raise too_much(f"{MAX_BYTES // MB} MB, unpacked")
+        if self.entries > MAX_ENTRIES:
+            raise too_much(f"{MAX_ENTRIES:,} files and folders of any kind")
+        if self.tar_size > MAX_TAR_BYTES:
+            raise too_much(f"{MAX_TAR_BYTES // MB:,} MB in tar archives, unpacked")
