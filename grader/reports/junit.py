@@ -4,8 +4,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.model.result import CheckResult, Result, Status, Verdict, points
 from grader.model.text import one_line
+from grader.reports.statuses import STATUS_SENTENCES
 from grader.reports.totals import parts
-from grader.reports.wording import STATUS_SENTENCES, feedback, overview
+from grader.reports.wording import feedback, overview
 
 _TAGS = {Verdict.WRONG: "failure", Verdict.UNWRITTEN: "failure", Verdict.SKIPPED: "skipped"}
 

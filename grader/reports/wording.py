@@ -4,14 +4,8 @@ import json
 
 from grader.model.result import CheckResult, Result, Status, points
 from grader.model.text import one_line, printable
+from grader.reports.statuses import STATUS_SENTENCES
 from grader.reports.text import explain
-
-STATUS_SENTENCES = {
-    Status.NEEDS_REVIEW: "This score is provisional: course staff need to review the submission.",
-    Status.NOT_GRADABLE: "No work could be read from this submission.",
-    Status.GRADER_ERROR: "The grader failed, so there is no score. This is not a fault in your work. "
-    "Please tell the course staff.",
-}
 
 # The tightest cap is a mebibyte, for PrairieLearn's file and for GitHub's summary.
 _ALL_CHECKS_BYTES = 600_000

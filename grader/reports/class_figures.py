@@ -1,0 +1,61 @@
+"""What can be said of a whole class: the spread of scores, each check's pass rate, and shared faults."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.reports.class_row import Fault, Row
+
+BINS = 11
+"""Ten tenths of the maximum, and full marks on their own."""
+
+
+@dataclass(frozen=True)
+class PassRate:
+    id: str
+    part: str
+    title: str
+    passed: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Group:
+    """Students who went wrong in the same way."""
+
+    fault: Fault
+    """The first member's, as an example."""
+    members: tuple[int, ...]
+    """Positions among the rows."""
+
+
+def score_bin(row: Row) -> int | None:
+    """None for work that nobody has scored: an unreadable upload says nothing about the class."""
+    if row.score is None or not (row.checked or any(a.kind == "override" for a in row.adjustments)):
+        return None
+    return max(0, min(BINS - 1, int(row.score * 10 / row.max_score))) if row.max_score else BINS - 1
+
+
+def rubric_lines(rubric: str) -> list[list[str]]:
+    return [line.split("\t") for line in rubric.split("\n") if line]
+
+
+def pass_rates(rows: Sequence[Row]) -> list[PassRate]:
+    names: dict[str, tuple[str, str]] = {}
+    totals: Counter[str] = Counter()
+    for rubric, students in Counter(row.rubric for row in rows).items():
+        for check, part, title in rubric_lines(rubric):
+            names[check] = part, title
+            totals[check] += students
+    failures = Counter(check for row in rows for check in row.failed)
+    return [PassRate(id, *names[id], total - failures[id], total) for id, total in totals.items()]
+
+
+def groups(rows: Sequence[Row]) -> list[Group]:
+    """The largest first, and a named mistake before an unnamed one of the same size."""
+    found: dict[tuple[str, str], tuple[Fault, list[int]]] = {}
+    for position, row in enumerate(rows):
+        for fault in row.faults:
+            found.setdefault((fault.check, fault.key), (fault, []))[1].append(position)
+    unsorted = (Group(fault, tuple(members)) for fault, members in found.values())
+    return sorted(unsorted, key=lambda group: (-len(group.members), not group.fault.named))

@@ -1,0 +1,102 @@
+"""The little that the class page needs from each result, so that a batch need not hold them all."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from grader.model.result import Adjustment, CheckResult, Result, Status, Student, Verdict
+from grader.model.text import one_line
+from grader.reports.totals import parts
+
+# Each completes "41 students ...".
+_ALIKE = {Verdict.WRONG: "give the same wrong answers", Verdict.CRASHED: "crash in the same way"}
+_BY_VERDICT = {
+    Verdict.WRONG: "give wrong answers",
+    Verdict.CRASHED: "have code that crashes",
+    Verdict.UNWRITTEN: "have not written this yet",
+    Verdict.TIMEOUT: "run out of time",
+    Verdict.MEMORY: "run out of memory",
+    Verdict.OUTPUT: "print too much",
+    Verdict.SKIPPED: "could not be checked",
+}
+_MOST_NOTES = 6
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A failed check that is not merely the echo of an earlier one."""
+
+    check: str
+    key: str
+    """Students who share it on a check are one group."""
+    summary: str
+    verdict: Verdict
+    named: bool = False
+    message: str = ""
+    call: str = ""
+    expected: str = ""
+    actual: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    student: Student
+    page: str
+    """The path of the student's feedback, from the class page's folder."""
+    status: Status
+    score: Decimal | None
+    automatic_score: Decimal | None
+    max_score: Decimal
+    rubric: str = ""
+    """A line for each check: id, part and title between tabs. As one string it keeps a big class small."""
+    part_scores: tuple[Decimal, ...] = ()
+    failed: tuple[str, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    adjustments: tuple[Adjustment, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Kept only where they say why a person should look."""
+
+    @property
+    def checked(self) -> bool:
+        """Whether the checks ran, and so say something about the student's understanding."""
+        return bool(self.rubric)
+
+
+def summarise(result: Result, page: str) -> Row:
+    checks = () if result.status is Status.NOT_GRADABLE else result.checks
+    failed = [check for check in checks if not check.passed]
+    notes = () if result.status is Status.GRADED else result.notes[:_MOST_NOTES]
+    return Row(
+        student=result.student or Student("", page),
+        page=page,
+        status=result.status,
+        score=result.score,
+        automatic_score=result.automatic_score,
+        max_score=result.max_score,
+        rubric="\n".join("\t".join(map(one_line, (check.id, check.part, check.title))) for check in checks),
+        part_scores=tuple(part.score for part in parts(result)) if checks else (),
+        failed=tuple(one_line(check.id) for check in failed),
+        faults=tuple(_fault(check) for check in failed if not check.follows),
+        adjustments=result.adjustments,
+        notes=tuple(one_line(note, 400) for note in notes),
+    )
+
+
+def _fault(check: CheckResult) -> Fault:
+    if check.misconception:
+        key, summary = f"mistake {check.misconception.id}", check.misconception.summary
+    elif check.behaviour:
+        key, summary = f"behaviour {check.behaviour}", _ALIKE.get(check.verdict, _BY_VERDICT[check.verdict])
+    else:
+        key, summary = f"verdict {check.verdict.value}", _BY_VERDICT[check.verdict]
+    example = check.counterexample
+    return Fault(
+        one_line(check.id),
+        key,
+        summary,
+        check.verdict,
+        named=check.misconception is not None,
+        message=one_line(check.message[:1000].replace("\n", " "), 400),
+        call=example.call[:400] if example else "",
+        expected=one_line(example.expected, 200) if example else "",
+        actual=one_line(example.actual, 200) if example else "",
+    )

@@ -1,0 +1,80 @@
+"""What the HTML pages share: the Jinja environment, and styles and scripts set into the page itself."""
+
+import base64
+import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+
+from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
+
+from grader.model.result import points
+from grader.model.text import printable
+from grader.reports.statuses import STATUS_LABELS
+
+
+@dataclass(frozen=True)
+class Assets:
+    style: str
+    script: str
+    policy: str
+    """Lets the page run exactly this style and script, and fetch nothing."""
+
+
+@cache
+def template(name: str) -> Template:
+    return _environment().get_template(name)
+
+
+@cache
+def assets(styles: tuple[str, ...], script: str | None = None) -> Assets:
+    style = "".join(map(_read, styles))
+    code = _read(script) if script else ""
+    rules = ["default-src 'none'", f"style-src {_digest(style)}", "base-uri 'none'", "form-action 'none'"]
+    if script:
+        rules.append(f"script-src {_digest(code)}")
+    return Assets(style, code, "; ".join(rules))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FunctionLoader(_read),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed)
+    return environment
+
+
+def _read(name: str) -> str:
+    return files("grader.reports").joinpath("templates").joinpath(name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
+
+
+def _shown(value: object) -> object:
+    """Every value that a template prints comes through here, so none can be forgotten."""
+    if type(value) is str:  # Not its subclass Markup, which is HTML of our own.
+        return printable(value)
+    return points(value) if isinstance(value, Decimal) else value
+
+
+def _signed(change: Decimal) -> str:
+    return ("\N{MINUS SIGN}" if change < 0 else "+") + points(abs(change))
+
+
+def _moment(iso: str) -> str:
+    try:
+        moment = datetime.fromisoformat(iso.replace("Z", "+00:00"))
+    except ValueError:
+        return iso
+    return f"{moment.day} {moment:%b %Y, %H:%M %Z}".strip()

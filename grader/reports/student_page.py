@@ -1,0 +1,30 @@
+"""One student's feedback as a page that stands alone. It has no script."""
+
+from grader.model.result import Result, Status
+from grader.model.submission import Submission
+from grader.reports.drawings import store_height, tree_layout
+from grader.reports.listing import Code
+from grader.reports.pages import assets, template
+from grader.reports.statuses import STATUS_SENTENCES
+from grader.reports.totals import parts
+
+
+def render_student_page(result: Result, submission: Submission | None) -> str:
+    """Hidden checks are redacted here. Without the submission the page has no code."""
+    result = result.for_student()
+    checked = bool(result.checks) and result.status is not Status.NOT_GRADABLE
+    faults = [check for check in result.checks if not check.passed and not check.follows]
+    locations = [check.location for check in faults if check.location]
+    drawn = any(check.counterexample for check in result.checks)
+    return template("student.html").render(
+        assets=assets(("base.css", "student.css", "drawings.css") if drawn else ("base.css", "student.css")),
+        result=result,
+        status_sentence=STATUS_SENTENCES.get(result.status),
+        checked=checked,
+        first=result.fix_first if checked else None,
+        parts=parts(result) if checked else [],
+        titles={check.id: check.title for check in result.checks},
+        code=Code(submission.sources if submission else (), locations),
+        store_height=store_height,
+        tree_layout=tree_layout,
+    )
