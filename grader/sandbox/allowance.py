@@ -1,0 +1,54 @@
+"""The time that a child may take, counted so that a busy machine changes nothing.
+
+The clocks move only at ticks, and the first tick takes the starting readings: code that answers sooner
+is never measured at all. Wall time is what the child would have taken with a core to itself, that is,
+its CPU time plus the ticks at which it was found asleep. Waiting in the run queue, under a cgroup's
+quota or for a disk is free.
+"""
+
+from grader.sandbox.stopped import Cause
+from grader.sandbox.usage import Usage
+
+TICK = 0.025
+# A longer gap means that the grader was busy or suspended, and the child may have been waiting for it.
+_LONGEST_TICK = 0.25
+# However little of the machine the child gets, it ends after this many times its wall time.
+_PATIENCE = 20
+# Time ran out, but this is the more useful thing to say.
+_GROWING_MEMORY = 64 << 20
+_ENDLESS_PRINTS = 1 << 20
+
+
+class Allowance:
+    def __init__(self, cpu: float, wall: float) -> None:
+        self._cpu = cpu
+        self._wall = wall
+        self._waited = self._charged = 0.0
+        self._first: Usage | None = None
+        self._latest: Usage | None = None
+
+    def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
+        """Charge for ``elapsed`` seconds, and give the cause if the time is up."""
+        cause = self._charge(min(elapsed, _LONGEST_TICK), usage)
+        if cause is None:
+            return None
+        if self._first and self._latest and self._latest.resident - self._first.resident > _GROWING_MEMORY:
+            return Cause.MEMORY
+        return Cause.OUTPUT if printed > _ENDLESS_PRINTS else cause
+
+    def _charge(self, elapsed: float, usage: Usage | None) -> Cause | None:
+        self._waited += elapsed
+        backstop = max(self._wall, 3 * self._cpu)
+        if usage is None:
+            self._charged += elapsed
+            return Cause.WALL if self._charged > backstop else None
+        self._first = self._first or usage
+        computing = usage.all_cpu - (self._latest or usage).all_cpu
+        self._latest = usage
+        self._charged += max(computing, elapsed) if usage.asleep else computing
+        # Only the answering thread counts here, so that a thread left spinning costs no points.
+        if usage.main_cpu - self._first.main_cpu > self._cpu:
+            return Cause.CPU
+        if self._charged > self._wall or self._waited > _PATIENCE * backstop:
+            return Cause.WALL
+        return None

@@ -1,0 +1,45 @@
+"""What a Process needs from its child, whether that was forked or spawned."""
+
+import os
+from typing import Protocol
+
+CHUNK = 1 << 18
+# Our own steps take milliseconds. This many seconds without one means that it will never come.
+STALLED = 60.0
+
+
+class Channel(Protocol):
+    """Nothing here waits for the child but ``wait``. A read gives None for "not yet" and b"" for "never"."""
+
+    pid: int
+
+    def write(self, data: memoryview) -> int:
+        """Pass on as much as fits, and say how much that was. BrokenPipeError if nobody reads."""
+
+    def wait(self, seconds: float, writing: bool) -> None:
+        """Return when there may be something to do, or after ``seconds``."""
+
+    def read_answers(self) -> bytes | None: ...
+
+    def read_prints(self) -> bytes | None: ...
+
+    def read_dump(self) -> bytes | None:
+        """What faulthandler has written."""
+
+    def status(self) -> int | None:
+        """The exit status, negative for a signal, or None while it runs."""
+
+    def overflows(self) -> bool:
+        """Whether the scratch folder holds more than it may."""
+
+    def interrupt(self) -> None:
+        """Ask the child to dump its stack and die."""
+
+    def close(self) -> None: ...
+
+
+def read_now(descriptor: int) -> bytes | None:
+    try:
+        return os.read(descriptor, CHUNK)
+    except BlockingIOError:
+        return None

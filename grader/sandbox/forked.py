@@ -1,0 +1,161 @@
+"""The grader's side of the fork server, on Linux."""
+
+import _socket
+import contextlib
+import os
+import select
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from grader.errors import GraderError
+from grader.sandbox import scratch, wire
+from grader.sandbox.channel import STALLED, Channel, read_now
+from grader.sandbox.launch import launch, temporary_folder
+
+# For this long, answers pile up unannounced: waking for each would cost more than the answer did.
+_NAP_MS = 4
+
+
+class ForkServer:
+    def __init__(self, entry: str, confine: bool) -> None:
+        self._folder: str | None = None
+        self._socket, theirs = _socket.socketpair()
+        self._socket.settimeout(STALLED)
+        try:
+            self._process = launch(
+                "grader.sandbox.server",
+                entry,
+                "confine" if confine else "limit",
+                temporary_folder(),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+            )
+        except BaseException:
+            self._socket.close()
+            raise
+        finally:
+            theirs.close()
+
+    def prepare(self, private: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
+        """The protections that hold, and why each other one does not."""
+        home = os.path.expanduser("~")  # noqa: PTH111 (Path.home raises for a user without an account)
+        self.tell(([os.path.realpath(path) for path in private], os.path.realpath(home)))
+        self._folder = self._hear()[0]
+        held, missing = self._hear()[0] or ([], {})
+        return ["limits", *held], missing
+
+    def child(self, memory_mb: int) -> Channel:
+        pid, pipes = self._hear()
+        if len(pipes) != 4:
+            for pipe in pipes:
+                os.close(pipe)
+            raise GraderError("cannot reach the sandbox's child: too many open files")
+        return _Forked(self, pid, pipes)
+
+    def tell(self, message: object) -> None:
+        try:
+            wire.send(self._socket, message)
+        except OSError as error:
+            self._lost(error)
+
+    def ask(self, question: str) -> Any:
+        self.tell(question)
+        return self._hear()[0]
+
+    def close(self) -> str:
+        """Wait until nothing is left, and give the server's last words."""
+        if self._process.stderr is None or self._process.stderr.closed:
+            return ""
+        with contextlib.suppress(OSError):
+            self._socket.shutdown(_socket.SHUT_RDWR)  # a fork of the grader may hold a copy
+        self._socket.close()
+        with self._process.stderr as errors:
+            # The pipe closes as the server exits. Popen.wait with a timeout would notice late.
+            ending = select.poll()
+            ending.register(errors, select.POLLHUP)
+            if not ending.poll(STALLED * 1000):
+                self._process.kill()
+            self._process.wait()
+            os.set_blocking(errors.fileno(), False)
+            said = read_now(errors.fileno()) or b""
+        if self._folder and self._process.returncode:
+            with contextlib.suppress(OSError):
+                scratch.remove(self._folder)
+        return said.decode(errors="replace").strip().rpartition("\n")[2]
+
+    def _hear(self) -> tuple[Any, list[int]]:
+        try:
+            return wire.receive(self._socket)
+        except (OSError, EOFError) as error:
+            self._lost(error)
+
+    def _lost(self, error: Exception) -> NoReturn:
+        if isinstance(error, TimeoutError):
+            self._process.kill()
+        why = self.close() or f"it ended with status {self._process.returncode}"
+        raise GraderError(f"the sandbox's server failed: {why}") from error
+
+
+class _Forked:
+    def __init__(self, server: ForkServer, pid: int, pipes: list[int]) -> None:
+        self.pid = pid
+        self._server = server
+        self._pipes = pipes
+        self._requests, self._answers, self._prints, self._dump = pipes
+        for pipe in pipes:
+            os.set_blocking(pipe, False)
+        self._poll = select.poll()
+        self._poll.register(self._prints, select.POLLIN)
+        self._poll.register(self._dump, select.POLLIN)  # the child also rings here when it falls idle
+        self._long_answer = False
+
+    def write(self, data: memoryview) -> int:
+        try:
+            return os.write(self._requests, data)
+        except BlockingIOError:
+            return 0
+
+    def wait(self, seconds: float, writing: bool) -> None:
+        poll = self._poll
+        if writing:
+            poll.register(self._requests, select.POLLOUT)
+        poll.register(self._answers, select.POLLHUP)
+        events = [] if self._long_answer else poll.poll(_NAP_MS)
+        if not events:
+            poll.register(self._answers, select.POLLIN)
+            events = poll.poll(seconds * 1000)
+        if writing:
+            poll.unregister(self._requests)
+        for pipe, event in events:
+            if event == select.POLLHUP and pipe != self._answers:
+                poll.unregister(pipe)  # closed and empty, it would end every wait at once
+
+    def read_answers(self) -> bytes | None:
+        answers = read_now(self._answers)
+        self._long_answer = bool(answers and not answers.endswith(b"\n"))  # the pipe was full
+        return answers
+
+    def read_prints(self) -> bytes | None:
+        return read_now(self._prints)
+
+    def read_dump(self) -> bytes | None:
+        return read_now(self._dump)
+
+    def status(self) -> int | None:
+        status: int | None = self._server.ask("status")
+        return status
+
+    def overflows(self) -> bool:
+        return bool(self._server.ask("overflows"))
+
+    def interrupt(self) -> None:
+        self._server.tell("interrupt")
+
+    def close(self) -> None:
+        with contextlib.suppress(GraderError):  # the next start() replaces a lost server
+            self._server.tell("next")
+        for pipe in self._pipes:
+            os.close(pipe)

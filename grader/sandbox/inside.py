@@ -1,0 +1,142 @@
+"""The child's side, on every system: from a bare interpreter to the call of the entry function."""
+
+import contextlib
+import faulthandler
+import gc
+import importlib
+import io
+import os
+import signal
+import site
+import sys
+from collections.abc import Callable
+from typing import Any, BinaryIO, NoReturn
+
+from grader.sandbox.scratch import LARGEST_FILE
+from grader.sandbox.stopped import EXIT_CLOSED, EXIT_MEMORY
+
+Entry = Callable[[BinaryIO, BinaryIO], None]
+
+# Clear of the numbers that open() hands out, so that a stray os.write(3, ...) is not taken for an answer.
+REQUESTS, ANSWERS, DUMP = 20, 21, 22
+
+_COMMON = "__future__ collections copy dataclasses enum functools itertools math random typing"
+_OPEN_FILES = 128
+# The grader keeps the time. This only ends a child whose grader has been suspended.
+_CPU_BACKSTOP = 3600
+
+if sys.platform != "win32":
+    import resource
+
+
+def load(entry: str) -> Entry:
+    """Import ``module:function``, and the modules that students are likely to ask for."""
+    for name in _COMMON.split():
+        importlib.import_module(name)
+    module, _, function = entry.partition(":")
+    serve: Entry = getattr(importlib.import_module(module), function)
+    return serve
+
+
+def settle(scratch: str) -> None:
+    """Become what student code expects of Python. None of the grader can be imported after this."""
+    home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # noqa: PTH120
+    sys.path.remove(home)  # if that is site-packages, it is listed a second time
+    for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME"):
+        os.environ.pop(name, None)
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), scratch))
+    os.chdir(scratch)
+    sys.dont_write_bytecode = True
+    site.setquit()
+    site.sethelper()
+    site.setcopyright()
+    # Every answer gives up the interpreter's lock, and a thread left spinning would keep it for 5 ms.
+    sys.setswitchinterval(0.0002)
+    # Made from the same descriptors as Python's own, which may have found a socket or a file there.
+    sys.stdin = sys.__stdin__ = _text(0, "r")  # type: ignore[misc]
+    sys.stdout = sys.__stdout__ = _text(1, "w")  # type: ignore[misc]
+    sys.stderr = sys.__stderr__ = _text(2, "w")  # type: ignore[misc]
+    gc.freeze()  # a collection would touch, and so copy, every page that is shared with the server
+
+
+def lower_limit(kind: int, most: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    most = most if hard == resource.RLIM_INFINITY else min(most, hard)
+    resource.setrlimit(kind, (most, most))
+
+
+def run(serve: Entry, own_bytes: int = 0, bell: bool = False) -> NoReturn:
+    """Learn the memory cap, say "ready", and serve. ``own_bytes`` is the interpreter's address space."""
+    leave = os._exit  # student code may replace it
+    status = 1
+    try:
+        requests = io.BufferedReader(_Ringing(REQUESTS) if bell else io.FileIO(REQUESTS), 1 << 16)
+        answers = _Whole(ANSWERS, "w")
+        _set_limits(own_bytes + (int(requests.readline()) << 20))
+        _arm_dumps()
+        answers.write(b"ready\n")
+        try:
+            serve(requests, answers)
+            status = 0
+        except MemoryError:
+            status = EXIT_MEMORY
+        except OSError:
+            status = EXIT_CLOSED
+        except SystemExit as request:
+            status = request.code & 0xFF if isinstance(request.code, int) else int(request.code is not None)
+    except BaseException as error:
+        os.write(2, f"\n{type(error).__name__}: {error}\n".encode(errors="backslashreplace"))
+    finally:
+        leave(status)
+
+
+class _Ringing(io.FileIO):
+    """Rings before it waits for a request, so that the grader can sleep through a run of answers."""
+
+    def readinto(self, buffer: Any, write: Callable[[int, bytes], int] = os.write) -> int | None:  # type: ignore[override]
+        write(DUMP, b"\n")
+        return super().readinto(buffer)
+
+
+class _Whole(io.FileIO):
+    """Unbuffered, but a signal cannot cut a long write short."""
+
+    def write(self, data: Any, write: Callable[[int, bytes], int] = os.write) -> int:
+        done = write(ANSWERS, data)
+        while done < len(data):
+            done += write(ANSWERS, data[done:])
+        return done
+
+
+def _text(descriptor: int, mode: str) -> io.TextIOWrapper:
+    raw = io.FileIO(descriptor, mode, closefd=False)
+    buffered = io.BufferedReader(raw) if mode == "r" else io.BufferedWriter(raw)
+    return io.TextIOWrapper(buffered, "utf-8", "backslashreplace", newline="\n")
+
+
+def _set_limits(memory: int) -> None:
+    if sys.platform == "win32":
+        return  # the grader has put this process in a job
+    lower_limit(resource.RLIMIT_CORE, 0)
+    lower_limit(resource.RLIMIT_CPU, _CPU_BACKSTOP)
+    lower_limit(resource.RLIMIT_FSIZE, LARGEST_FILE)
+    lower_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+    if sys.platform == "linux":  # macOS refuses or ignores it; there the grader watches resident memory
+        lower_limit(resource.RLIMIT_AS, memory)
+
+
+def _arm_dumps() -> None:
+    """Dump the stack and die on a fault, a file too large, or the grader's request."""
+    faulthandler.enable(DUMP, all_threads=False)
+    if sys.platform != "win32":
+        for number in (signal.SIGUSR2, signal.SIGXFSZ):
+            signal.signal(number, signal.SIG_DFL)
+            faulthandler.register(number, DUMP, all_threads=False, chain=True)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def own_bytes() -> int:
+    """The address space that this interpreter holds already. The memory cap comes on top of it."""
+    with contextlib.suppress(OSError), io.FileIO("/proc/self/statm") as file:
+        return int(file.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    return 32 << 20

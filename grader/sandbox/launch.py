@@ -1,0 +1,66 @@
+"""Starting an interpreter that knows nothing of the grader's environment, working folder or memory."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from grader.errors import GraderError
+
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    # Each arena and each BLAS thread reserves address space, which the memory cap would count.
+    "MALLOC_ARENA_MAX": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+#: Some installations of Python cannot start without these. They are removed once it has.
+STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+
+# The folder or zip that holds ``grader`` comes after the standard library, so that it can shadow none of it.
+_BOOT = """\
+import sys
+module, home, count, *rest = sys.argv[1:]
+sys.path[:] = [*filter(None, sys.path), home, *rest[:int(count)]]
+sys.argv[:] = [""]
+__import__(module, fromlist=["main"]).main(*rest[int(count):])
+"""
+
+
+def launch(module: str, *arguments: str, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
+    """Run ``main(*arguments)`` of a module, out of reach of the terminal's Ctrl-C."""
+    home = str(Path(__file__).absolute().parents[2])
+    packages = _package_folders()
+    inherited = {name: os.environ[name] for name in (*STARTUP_VARIABLES, "SYSTEMROOT") if name in os.environ}
+    python, flags = sys.executable, 0
+    if sys.platform == "win32":
+        # A virtual environment's python.exe only starts the real one, as another process.
+        python, flags = getattr(sys, "_base_executable", python), subprocess.CREATE_NO_WINDOW
+    try:
+        return subprocess.Popen(
+            [python, "-S", "-c", _BOOT, module, home, str(len(packages)), *packages, *arguments],
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            bufsize=0,
+            cwd=Path(home).anchor,
+            env=_ENVIRONMENT | inherited,
+            start_new_session=True,
+            creationflags=flags,
+        )
+    except OSError as error:
+        raise GraderError(f"cannot start Python for the sandbox: {error}") from error
+
+
+def temporary_folder() -> str:
+    """Where the user wants temporary files. The tempfile module would cost more to import."""
+    named = (os.environ.get(name) for name in ("TMPDIR", "TEMP", "TMP"))
+    return str(Path(next(filter(None, named), "/tmp")).absolute())
+
+
+def _package_folders() -> list[str]:
+    folders = (Path(entry).absolute() for entry in sys.path)
+    return [str(folder) for folder in folders if folder.name in ("site-packages", "dist-packages")]

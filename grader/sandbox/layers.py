@@ -1,0 +1,210 @@
+"""The layers of confinement on Linux. Each is tried by itself, and one that fails leaves the rest."""
+
+import contextlib
+import os
+import resource
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.sandbox import inside, linux, namespaces, readable, user
+from grader.sandbox.confinement import PRIVATE_FILES
+
+if TYPE_CHECKING:
+    from grader.sandbox.landlock import Ruleset
+    from grader.sandbox.syscalls import Filter
+
+_THREADS = 64
+# Where the count takes in the user's other programs too, leave room for those to grow.
+_SHARED_THREADS = 512
+
+
+class Layers:
+    """Used in this order: made, ``prepare``, then ``enter`` in each child, and ``undo`` at the end."""
+
+    def __init__(self, folder: str, undo: contextlib.ExitStack) -> None:
+        self.absent: dict[str, str] = {}  # layer -> why
+        self.descriptors: list[int] = []  # those that a child must keep
+        self._folder = folder
+        self._undo = undo
+        self._root = os.geteuid() == 0
+        self._library_path = os.environ.get("LD_LIBRARY_PATH", "")
+        self._filter: Filter | None = None
+        self._ruleset: Ruleset | None = None
+        self._user: int | None = None
+        self._kept = 0
+        self._user_namespace = False
+        self._private_closed = False
+        self._enter_namespaces()
+        with linux.libraries_by_name():
+            self._load_libraries()
+
+    def prepare(self, private: Sequence[str], home: str) -> None:
+        """The part that needs the private paths, which arrive last."""
+        private = [*private, *readable.copies_of_grader()]
+        if ruleset := self._ruleset:
+            with self._layer("Landlock"):
+                self._ruleset = None
+                read = readable.readable(private, home, self._library_path)
+                needed = readable.import_folders()
+                ruleset.allow(read, needed, self._folder)
+                _require(lambda: (_no_new_privileges(), ruleset.enter(), readable.check_imports(len(needed))))
+                self._ruleset = ruleset
+        if self._root:
+            self._kept = linux.capabilities() & linux.CAP_DAC_READ_SEARCH
+            with self._layer("user"):
+                self._take_user(private, home)
+
+    def enter(self) -> None:
+        inside.lower_limit(resource.RLIMIT_NPROC, self._most_threads())
+        if self._user is not None:
+            user.become(self._user, bool(self._kept))
+        linux.keep_capabilities(self._kept)
+        die_with_server()  # a change of user forgets it
+        _no_new_privileges()
+        if self._ruleset:
+            self._ruleset.enter()
+        if self._filter:
+            self._filter.enter()
+
+    def tidy(self) -> None:
+        """After each child."""
+        if self._user is not None and not self._ruleset:
+            user.remove_litter(self._user)
+
+    def report(self) -> tuple[list[str], dict[str, str]]:
+        """The protections that hold beyond the limits, and why each other one does not."""
+        landlock, seccomp, own_user = bool(self._ruleset), bool(self._filter), self._user is not None
+        # Each protection, whether it holds, and the layers that would have given it.
+        table = (
+            # Landlock leaves chmod, utime and sockets with paths open to the owner of the files.
+            (
+                "filesystem",
+                landlock and (seccomp or own_user),
+                ["seccomp", "user"] if landlock else ["Landlock"],
+            ),
+            ("network", seccomp or "namespaces" not in self.absent, ["seccomp", "namespaces"]),
+            # Root's threads are unbounded, and seccomp alone leaves /proc/PID/mem open.
+            (
+                "processes",
+                own_user or (not self._root and seccomp and (landlock or self._user_namespace)),
+                ["user"] if self._root else ["Landlock", "namespaces"] if seccomp else ["seccomp"],
+            ),
+        )
+        held = [name for name, holds, _ in table if holds]
+        missing = {name: self._why(layers) for name, holds, layers in table if not holds}
+        if self._private_closed:
+            held.append(PRIVATE_FILES)
+        elif PRIVATE_FILES in self.absent:
+            missing[PRIVATE_FILES] = self.absent[PRIVATE_FILES]
+        return held, missing
+
+    def _why(self, layers: list[str]) -> str:
+        names = {"user": "unprivileged user"}
+        return "; ".join(f"no {names.get(x, x)} ({self.absent[x]})" for x in layers if x in self.absent)
+
+    @contextlib.contextmanager
+    def _layer(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # the libraries have errors of their own, also on import
+            self.absent[name] = linux.describe(error)
+
+    def _enter_namespaces(self) -> None:
+        with self._layer("namespaces"):
+            # Root needs no user namespace, and could not become another user inside one.
+            if not self._root:
+                _require(namespaces.enter_user)  # some systems let it begin and then refuse the maps
+                namespaces.enter_user()
+                self._user_namespace = True
+            namespaces.leave_network()
+        with self._layer("tmpfs"):
+            namespaces.mount_scratch(self._folder)
+            self._undo.callback(namespaces.unmount_scratch, self._folder)
+
+    def _load_libraries(self) -> None:
+        with self._layer("seccomp"):
+            from grader.sandbox.syscalls import Filter
+
+            compiled = Filter()
+            _require(lambda: (_no_new_privileges(), compiled.enter()))
+            self._filter = compiled
+        with self._layer("Landlock"):
+            from grader.sandbox.landlock import Ruleset
+
+            self._ruleset = Ruleset()
+
+    def _take_user(self, private: Sequence[str], home: str) -> None:
+        number = user.unused_id()
+        # With Landlock to say what may be read, the user can be let past every file mode on the way.
+        kept = self._kept if self._ruleset else 0
+        closed = [] if self._ruleset else self._close(number, private, home)
+        needed = readable.import_folders()
+        barred = [f for f in needed if not user.open_to_all(f) or {*readable.ancestors(f)} & {*closed}]
+        detours = user.Detours([] if kept else barred)
+
+        def become() -> None:
+            detours.take()
+            user.become(number, bool(kept))
+            linux.keep_capabilities(kept)
+
+        def can_work() -> None:
+            become()
+            readable.check_imports(len(needed))
+            os.listdir(self._folder)  # noqa: PTH208
+
+        def is_shut_out() -> None:
+            become()
+            for path in private:
+                if os.access(path, os.X_OK if Path(path).is_dir() else os.R_OK):
+                    raise OSError(f"{path} cannot be closed to the sandbox's user")
+
+        os.chown(self._folder, number, number)
+        if failure := linux.failure_of(can_work):
+            os.chown(self._folder, 0, 0)
+            raise OSError(failure)
+        if not self._ruleset:
+            with self._layer(PRIVATE_FILES):
+                _require(is_shut_out)
+                self._private_closed = True
+        detours.take()
+        self._user, self._kept, self.descriptors = number, kept, detours.descriptors
+
+    def _close(self, number: int, private: Sequence[str], home: str) -> list[str]:
+        from grader.sandbox import acl
+
+        closed = []
+        for path in dict.fromkeys([*private, home]):
+            if path not in readable.ancestors(self._folder):
+                with contextlib.suppress(OSError):  # whether it matters is tried afterwards
+                    acl.close_to(number, path)
+                    self._undo.callback(acl.reopen_to, number, path)
+                    closed.append(path)
+        return closed
+
+    def _most_threads(self) -> int:
+        # Since Linux 5.14 each user namespace has its own count.
+        if self._user is not None or (self._user_namespace and _kernel() >= (5, 14)):
+            return _THREADS
+        try:
+            everybodys = int(Path("/proc/loadavg").read_bytes().split()[3].partition(b"/")[2])
+        except (OSError, ValueError, IndexError):
+            everybodys = 4096
+        return everybodys + _SHARED_THREADS
+
+
+def die_with_server() -> None:
+    linux.prctl(linux.PR_SET_PDEATHSIG, 9)
+
+
+def _no_new_privileges() -> None:
+    linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
+
+
+def _require(step: Callable[[], object]) -> None:
+    if failure := linux.failure_of(step):
+        raise OSError(failure)
+
+
+def _kernel() -> tuple[int, ...]:
+    return tuple(int(part) for part in os.uname().release.replace("-", ".").split(".")[:2] if part.isdigit())

@@ -1,0 +1,74 @@
+"""The two programs of the plain path: a child in a fresh interpreter, and the keeper that outlives it."""
+
+import contextlib
+import os
+import signal
+import sys
+import time
+
+from grader.sandbox import scratch
+
+SCRATCH, DUMP, DUMP_REQUEST = "scratch", "dump", "dump-request"
+
+
+def main(role: str, *arguments: str) -> None:
+    {"child": _child, "keeper": _keeper}[role](*arguments)
+
+
+def kill(pid: int) -> None:
+    """The child, and where there are process groups, whatever it started."""
+    with contextlib.suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(pid, signal.SIGTERM)
+        else:
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _child(entry: str, folder: str, dump_by: str) -> None:
+    from grader.sandbox import inside
+
+    # Only the three standard streams can be handed to a new process on every system.
+    os.dup2(0, inside.REQUESTS, inheritable=False)
+    os.dup2(1, inside.ANSWERS, inheritable=False)
+    os.dup2(2, 1)
+    for path, flags, number in ((os.devnull, os.O_RDONLY, 0), (f"{folder}/{DUMP}", os.O_WRONLY, inside.DUMP)):
+        opened = os.open(path, flags)
+        os.dup2(opened, number)
+        os.close(opened)
+    serve = inside.load(entry)
+    if dump_by == "thread":
+        _dump_on_request(f"{folder}/{DUMP_REQUEST}", inside.DUMP)
+    inside.settle(os.path.join(folder, SCRATCH))  # noqa: PTH118
+    inside.run(serve, inside.own_bytes())
+
+
+def _dump_on_request(request: str, descriptor: int) -> None:
+    """For Windows, which has no signal to ask with. A C call that keeps the interpreter's lock gives no line."""
+    import _thread
+    import faulthandler
+
+    def watch() -> None:
+        while not os.access(request, os.F_OK):
+            time.sleep(0.05)
+        faulthandler.dump_traceback(descriptor, all_threads=True)
+        os._exit(1)
+
+    _thread.start_new_thread(watch, ())
+
+
+def _keeper(temporary: str) -> None:
+    """Make the folder. Once the grader has gone, however it went, kill its last child and remove the folder."""
+    folder = scratch.create(temporary, "/tmp", "/var/tmp")
+    try:
+        os.write(1, os.fsencode(folder) + b"\n")
+        pid = 0
+        for line in sys.stdin.buffer:
+            pid = int(line)
+        if pid:
+            kill(pid)
+    finally:
+        for _ in range(100):
+            with contextlib.suppress(OSError):
+                scratch.remove(folder)
+                break
+            time.sleep(0.05)  # a dying child may still be writing, or on Windows holding, its files

@@ -1,0 +1,112 @@
+"""A supply of limited, confined children, one at a time."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from grader.errors import GraderError, UsageError
+from grader.sandbox.channel import Channel
+from grader.sandbox.confinement import PROTECTIONS, Confinement
+from grader.sandbox.process import Process
+
+
+class _Source(Protocol):
+    def prepare(self, private: Sequence[Path]) -> tuple[list[str], dict[str, str]]: ...
+    def child(self, memory_mb: int) -> Channel: ...
+    def close(self) -> object: ...
+
+
+class Sandbox:
+    """Each child calls ``entry`` with its requests and answers, and cannot read the ``private`` paths.
+
+    Making one does not wait for it to be ready. Any thread may use it, but only one at a time.
+    """
+
+    def __init__(
+        self,
+        confinement: Confinement = Confinement.AUTO,
+        private: Sequence[Path] = (),
+        entry: str = "grader.child.main:serve",
+    ) -> None:
+        self._confinement = Confinement(confinement)
+        self._entry = entry
+        self._private: list[Path] = []
+        self._held: tuple[str, ...] | None = None
+        self._missing: dict[str, str] = {}
+        self._process: Process | None = None
+        self._closed = False
+        self.keep_private(private)
+        self._source = self._open()
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def keep_private(self, paths: Iterable[Path]) -> None:
+        """Add private paths. That is possible until the first child or the protections are asked for."""
+        if self._held is not None:
+            raise GraderError("a private path was named after the sandbox had been set up")
+        self._private += (Path(path).absolute() for path in paths)
+
+    @property
+    def protections(self) -> tuple[str, ...]:
+        """Those that hold. Under REQUIRED this and ``start`` raise UsageError unless all do."""
+        held = self._prepare()
+        if self._confinement is Confinement.REQUIRED and self._missing:
+            reasons = "; ".join(f"{name}: {why}" for name, why in self._missing.items())
+            raise UsageError(f"confinement is required, but these protections are missing. {reasons}")
+        return held
+
+    @property
+    def missing(self) -> Mapping[str, str]:
+        """Each protection that does not hold, and why."""
+        self._prepare()
+        return dict(self._missing)
+
+    def start(self, memory_mb: int) -> Process:
+        """A fresh child in an empty scratch folder. The one before it is closed."""
+        if self._closed:
+            raise GraderError("the sandbox was used after it was closed")
+        promised = self.protections
+        if self._process:
+            self._process.close()
+        try:
+            self._process = Process(self._source.child(memory_mb), memory_mb)
+        except GraderError:
+            self._source.close()
+            self._source = self._open()
+            if lost := set(promised) - set(self._source.prepare(self._private)[0]):
+                self._source.close()
+                raise GraderError(f"the sandbox restarted without: {', '.join(sorted(lost))}") from None
+            self._process = Process(self._source.child(memory_mb), memory_mb)
+        return self._process
+
+    def close(self) -> None:
+        """When this returns, no process and no file of the sandbox's is left."""
+        self._closed = True
+        try:
+            if self._process:
+                self._process.close()
+        finally:
+            self._source.close()
+
+    def _open(self) -> _Source:
+        if sys.platform == "linux" and self._confinement is not Confinement.PLAIN:
+            from grader.sandbox.forked import ForkServer
+
+            return ForkServer(self._entry, confine=self._confinement is not Confinement.OFF)
+        from grader.sandbox.spawned import Spawner
+
+        return Spawner(self._entry)
+
+    def _prepare(self) -> tuple[str, ...]:
+        if self._held is None:
+            held, reasons = self._source.prepare(self._private)
+            chosen = self._confinement in (Confinement.OFF, Confinement.PLAIN)
+            otherwise = f"confinement is set to {self._confinement.value}" if chosen else "it needs Linux"
+            self._missing = {name: otherwise for name in PROTECTIONS if name not in held} | reasons
+            self._held = tuple(held)
+        return self._held

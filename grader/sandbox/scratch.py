@@ -1,0 +1,82 @@
+"""The child's scratch folder: making it, measuring it, and emptying it of whatever the child left."""
+
+# These run between every two children, where pathlib's objects cost more than the system calls.
+# ruff: noqa: PTH
+
+import os
+import stat
+
+LARGEST_FILE = 16 << 20
+MOST_BYTES = 32 << 20
+MOST_ENTRIES = 2000
+
+
+def create(*places: str) -> str:
+    """A new private folder, in the first of ``places`` that takes one."""
+    failures = []
+    for place in places:
+        folder = os.path.join(os.path.realpath(place), f"grader-{os.urandom(6).hex()}")
+        try:
+            os.mkdir(folder, 0o700)
+        except OSError as error:
+            failures.append(f"{place} ({error.strerror})")
+        else:
+            return folder
+    raise OSError(f"cannot make a scratch folder in {' or '.join(dict.fromkeys(failures))}")
+
+
+def overflows(folder: str) -> bool:
+    size = count = 0
+    waiting = [folder]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+                    else:
+                        size += entry.stat(follow_symlinks=False).st_size
+                    if size > MOST_BYTES or count > MOST_ENTRIES:
+                        return True
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # the child is still at work
+        except OSError:
+            return True  # locked, or nested beyond any path: either could hide any amount
+    return False
+
+
+def empty(folder: str) -> None:
+    """Call it once the child is dead. No link is followed, and no depth or mode stops it."""
+    os.chmod(folder, 0o700)
+    while names := os.listdir(folder):
+        for name in names:
+            path = os.path.join(folder, name)
+            if _unlink_or_unlock(path):
+                # Lifting each inner folder to the top keeps every path short.
+                for inner in os.listdir(path):
+                    if _unlink_or_unlock(inner := os.path.join(path, inner)):
+                        os.rename(inner, os.path.join(folder, os.urandom(8).hex()))
+                os.rmdir(path)
+
+
+def remove(path: str) -> None:
+    """Remove a file or a whole folder, if it is there."""
+    try:
+        if _unlink_or_unlock(path):
+            empty(path)
+            os.rmdir(path)
+    except FileNotFoundError:
+        pass
+
+
+def _unlink_or_unlock(path: str) -> bool:
+    """Remove anything but a folder. True for a folder, which can now be read and changed."""
+    status = os.lstat(path)
+    if stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", 0):  # a junction is a link
+        os.chmod(path, 0o700)
+        return True
+    if os.name == "nt" and stat.S_ISREG(status.st_mode):
+        os.chmod(path, 0o600)  # Windows keeps a read-only file
+    os.unlink(path)
+    return False

@@ -1,0 +1,159 @@
+"""The fork server: a warm interpreter that has never held a solution or a submission.
+
+It keeps one confined child ready, and answers the grader's short questions about it. When the grader's
+end of the socket closes, for whatever reason, it kills the child and removes all that it made.
+"""
+
+import _socket
+import contextlib
+import fcntl
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from grader.sandbox import inside, linux, scratch, user, wire
+from grader.sandbox.layers import Layers, die_with_server
+
+_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+_PIPE_BYTES = 1 << 18
+
+
+def main(entry: str, confine: str, temporary: str) -> NoReturn:
+    control = _socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it came ignored, no exit status could be read
+    for number in _ENDINGS:
+        # Ends the loop below at its next message, and so never in the middle of a step.
+        signal.signal(number, lambda *_: control.shutdown(_socket.SHUT_RDWR))
+    status = 0
+    try:
+        with contextlib.ExitStack() as undo:
+            _serve(control, entry, confine == "confine", temporary, undo)
+    except (EOFError, ConnectionError):
+        pass
+    except Exception as error:
+        print(linux.describe(error), file=sys.stderr, flush=True)
+        status = 1
+    os._exit(status)
+
+
+def _serve(
+    control: _socket.socket, entry: str, confine: bool, temporary: str, undo: contextlib.ExitStack
+) -> NoReturn:
+    serve = inside.load(entry)
+    # Root's children become another user, who must be able to get to the folder.
+    barred = confine and os.geteuid() == 0 and not user.open_to_all(temporary)
+    folder = scratch.create("/tmp" if barred else temporary, "/tmp", "/var/tmp", temporary)
+    undo.callback(scratch.remove, folder)
+    wire.send(control, folder)
+    linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+    layers = Layers(folder, undo) if confine else None
+    inside.settle(folder)
+    (private, home), _ = wire.receive(control)
+    if layers:
+        layers.prepare(private, home)
+    wire.send(control, layers.report() if layers else None)
+    own_bytes = inside.own_bytes()
+    while True:
+        pid, pipes = _fork(serve, layers, own_bytes)
+        try:
+            wire.send(control, pid, pipes)
+            for pipe in pipes:
+                os.close(pipe)
+            _attend(control, pid, folder)
+        finally:
+            _kill_all(pid)
+            if layers:
+                layers.tidy()
+        scratch.empty(folder)
+
+
+def _fork(serve: inside.Entry, layers: Layers | None, own_bytes: int) -> tuple[int, list[int]]:
+    """A new child, and the grader's ends of its pipes: requests, answers, prints and dump."""
+    requests, answers, prints, dump = os.pipe(), os.pipe(), os.pipe(), os.pipe()
+    with contextlib.suppress(OSError):
+        fcntl.fcntl(answers[0], fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+    os.fchmod(prints[1], 0o622)  # so that another user can open /dev/stdout
+    theirs = {
+        1: prints[1],
+        2: prints[1],
+        inside.REQUESTS: requests[0],
+        inside.ANSWERS: answers[1],
+        inside.DUMP: dump[1],
+    }
+    pid = os.fork()
+    if pid == 0:
+        _be_child(serve, layers, own_bytes, theirs)
+    for descriptor in set(theirs.values()):
+        os.close(descriptor)
+    return pid, [requests[1], answers[0], prints[0], dump[0]]
+
+
+def _be_child(serve: inside.Entry, layers: Layers | None, own_bytes: int, pipes: dict[int, int]) -> NoReturn:
+    try:
+        for number, descriptor in pipes.items():
+            os.dup2(descriptor, number, inheritable=number <= 2)
+        os.setsid()
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        if layers:
+            layers.enter()
+        else:
+            die_with_server()
+        # Everything else that the server opened lies below these: its socket, the ruleset, the far ends.
+        os.closerange(3, inside.REQUESTS)
+        inside.run(serve, own_bytes, bell=True)
+    except Exception as error:
+        os.write(2, linux.describe(error).encode(errors="replace"))
+    finally:
+        os._exit(1)
+
+
+def _attend(control: _socket.socket, pid: int, folder: str) -> None:
+    """Until the grader wants the next child. This one is not reaped before, so its id stays its own."""
+    while (question := wire.receive(control)[0]) != "next":
+        if question == "status":
+            wire.send(control, _status(pid))
+        elif question == "overflows":
+            wire.send(control, scratch.overflows(folder))
+        elif question == "interrupt":
+            os.kill(pid, signal.SIGUSR2)
+            os.kill(pid, signal.SIGCONT)
+
+
+def _status(pid: int) -> int | None:
+    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    if ended is None:
+        return None
+    return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+
+
+def _kill_all(pid: int) -> None:
+    """Without seccomp a child can have children. Orphans come to this process, whatever their session."""
+    doomed = [pid]
+    while True:
+        for each in doomed:
+            for target in (-each, each):
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.kill(target, signal.SIGKILL)
+        for each in doomed:
+            os.waitpid(each, 0)
+        try:
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        except ChildProcessError:
+            return
+        if not (doomed := _children()):
+            return
+
+
+def _children() -> list[int]:
+    found = []
+    with contextlib.suppress(OSError):
+        for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+            with contextlib.suppress(OSError, IndexError), io.FileIO(f"/proc/{name}/stat") as stat:
+                if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
+                    found.append(int(name))
+    return found

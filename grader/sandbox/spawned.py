@@ -1,0 +1,153 @@
+"""The grader's side of the plain path: a fresh interpreter for each child, by means that every system has."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from grader.errors import GraderError
+from grader.sandbox import plain, scratch, usage
+from grader.sandbox.channel import CHUNK, Channel
+from grader.sandbox.launch import launch, temporary_folder
+
+if sys.platform == "win32":
+    from grader.sandbox.windows import Job, open_pipe, read_now
+else:
+    from grader.sandbox.channel import read_now
+
+    def open_pipe() -> tuple[int, int]:
+        reading, writing = os.pipe()
+        os.set_blocking(reading, False)
+        return reading, writing
+
+
+_HAS_SIGNALS = sys.platform != "win32"
+_SHORTEST_SLEEP, _LONGEST_SLEEP = 0.0001, 0.004
+
+
+class Spawner:
+    def __init__(self, entry: str) -> None:
+        self._entry = entry
+        self._folder = ""
+        pipe = subprocess.PIPE
+        self._keeper = launch(
+            plain.__name__, "keeper", temporary_folder(), stdin=pipe, stdout=pipe, stderr=pipe
+        )
+
+    def prepare(self, private: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
+        assert self._keeper.stdout
+        self._folder = os.fsdecode(self._keeper.stdout.readline().removesuffix(b"\n"))
+        if not self._folder:
+            raise GraderError(f"the sandbox's keeper failed: {self.close()}")
+        if sys.platform not in ("linux", "win32") and usage.measure(os.getpid()) is None:
+            return [], {"limits": "memory cannot be measured here, as /bin/ps does not answer"}
+        return ["limits"], {}
+
+    def child(self, memory_mb: int) -> Channel:
+        try:
+            self._entrust(0)  # fails if the keeper has gone
+            folder = Path(self._folder, os.urandom(4).hex())
+            (folder / plain.SCRATCH).mkdir(parents=True)
+            (folder / plain.DUMP).touch()
+            return _Spawned(self._entry, folder, memory_mb, self._entrust)
+        except OSError as error:
+            raise GraderError(f"cannot start the sandbox's child: {error}") from error
+
+    def close(self) -> str:
+        """Wait until nothing is left, and give the keeper's last words."""
+        if self._keeper.returncode is not None:
+            return ""
+        said = self._keeper.communicate()[1]
+        if self._folder:
+            with contextlib.suppress(OSError):
+                scratch.remove(self._folder)  # in case the keeper was killed
+        return said.decode(errors="replace").strip().rpartition("\n")[2]
+
+    def _entrust(self, pid: int) -> None:
+        assert self._keeper.stdin
+        self._keeper.stdin.write(b"%d\n" % pid)
+
+
+class _Spawned:
+    def __init__(self, entry: str, folder: Path, memory_mb: int, entrust: Callable[[int], None]) -> None:
+        self._folder = folder
+        self._sleep = _SHORTEST_SLEEP
+        self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        with contextlib.ExitStack() as undo, contextlib.ExitStack() as theirs:
+            undo.callback(scratch.remove, str(folder))
+            self._dump = undo.enter_context((folder / plain.DUMP).open("rb", buffering=0))
+            self._answers, answers = open_pipe()
+            self._prints, prints = open_pipe()
+            for ours, other in ((self._answers, answers), (self._prints, prints)):
+                undo.callback(os.close, ours)
+                theirs.callback(os.close, other)
+            arguments = ("child", entry, str(folder), "signal" if _HAS_SIGNALS else "thread")
+            self._process = launch(
+                plain.__name__, *arguments, stdin=subprocess.PIPE, stdout=answers, stderr=prints
+            )
+            self.pid = self._process.pid
+            undo.callback(self._process.wait)
+            undo.callback(entrust, 0)
+            undo.callback(plain.kill, self.pid)
+            undo.callback(self._outbox.put, b"")
+            threading.Thread(target=self._deliver, daemon=True).start()
+            entrust(self.pid)
+            if sys.platform == "win32":
+                undo.callback(Job(self.pid, memory_mb).close)
+            self._undo = undo.pop_all()
+
+    def write(self, data: memoryview) -> int:
+        self._outbox.put(bytes(data))
+        self._sleep = _SHORTEST_SLEEP
+        return len(data)
+
+    def wait(self, seconds: float, writing: bool) -> None:
+        # Windows cannot wait on a pipe, so look often at first, and then less often.
+        time.sleep(self._sleep)
+        self._sleep = min(2 * self._sleep or _SHORTEST_SLEEP, _LONGEST_SLEEP, seconds)
+
+    def read_answers(self) -> bytes | None:
+        return self._read(self._answers)
+
+    def read_prints(self) -> bytes | None:
+        return self._read(self._prints)
+
+    def read_dump(self) -> bytes | None:
+        return self._dump.read(CHUNK)
+
+    def status(self) -> int | None:
+        return self._process.poll()
+
+    def overflows(self) -> bool:
+        return scratch.overflows(str(self._folder / plain.SCRATCH))
+
+    def interrupt(self) -> None:
+        if _HAS_SIGNALS:
+            self._process.send_signal(signal.SIGUSR2)
+            self._process.send_signal(signal.SIGCONT)
+        else:
+            with contextlib.suppress(OSError):
+                (self._folder / plain.DUMP_REQUEST).touch()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):  # the keeper removes whatever cannot go yet
+            self._undo.close()
+
+    def _read(self, pipe: int) -> bytes | None:
+        if data := read_now(pipe):
+            self._sleep = 0
+        return data
+
+    def _deliver(self) -> None:
+        """In a thread, since a write to a pipe cannot be given a time limit everywhere."""
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as pipe:
+            while rest := memoryview(self._outbox.get()):
+                while rest:
+                    rest = rest[pipe.write(rest) :]
