@@ -13,7 +13,8 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
     """Hidden checks are redacted here. Without the submission the page has no code."""
     result = result.for_student()
     checked = bool(result.checks) and result.status is not Status.NOT_GRADABLE
-    faults = [check for check in result.checks if not check.passed and not check.follows]
+    first = result.fix_first if checked else None
+    faults = [check for check in result.checks if check is first or not (check.passed or check.follows)]
     locations = [check.location for check in faults if check.location]
     drawn = any(check.counterexample for check in result.checks)
     return template("student.html").render(
@@ -21,7 +22,7 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
         result=result,
         status_sentence=STATUS_SENTENCES.get(result.status),
         checked=checked,
-        first=result.fix_first if checked else None,
+        first=first,
         parts=parts(result) if checked else [],
         titles={check.id: check.title for check in result.checks},
         code=Code(submission.sources if submission else (), locations),

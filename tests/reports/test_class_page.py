@@ -1,0 +1,102 @@
+import json
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+
+from grader.model.codec import decode, encode
+from grader.model.result import Adjustment, Student
+from grader.reports.class_figures import groups, pass_rates, score_bin
+from grader.reports.class_page import Row, render_class_page, summarise
+from tests.reports.samples import (
+    ADJUSTED,
+    BROKEN,
+    CHECKS,
+    MIXED,
+    PERFECT,
+    REVIEW,
+    UNREADABLE,
+    hostile,
+    result_of,
+)
+
+
+def rows_of(*results):
+    return [summarise(result, f"feedback/{n}.html") for n, result in enumerate(results)]
+
+
+@pytest.mark.parametrize("result", [MIXED, ADJUSTED, REVIEW, UNREADABLE, BROKEN, hostile()[0]])
+def test_a_row_can_be_stored(result):
+    [row] = rows_of(result)
+    assert decode(Row, json.loads(json.dumps(encode(row)))) == row
+
+
+def test_students_are_grouped_by_mistake_then_behaviour_then_verdict():
+    named, alike, echo, crash = CHECKS[0], CHECKS[3], CHECKS[4], CHECKS[5]
+    work = [
+        [replace(named, behaviour="a"), alike, echo],
+        [replace(named, behaviour="b"), replace(alike, behaviour="other"), crash],
+        [named, alike, echo, replace(crash, message="another error")],
+        [replace(named, id="nim.large")],
+    ]
+    found = groups(rows_of(*map(result_of, work), UNREADABLE))
+    assert [(group.fault.check, group.fault.summary, group.members) for group in found] == [
+        ("nim.moves", "cannot empty a row", (0, 1, 2)),
+        ("tree.shape", "give the same wrong answers", (0, 2)),
+        ("minimax.value", "have code that crashes", (1, 2)),
+        ("nim.large", "cannot empty a row", (3,)),
+        ("tree.shape", "give the same wrong answers", (1,)),
+    ]
+
+
+def test_pass_rates_count_only_work_that_was_checked():
+    rates = {
+        rate.id: (rate.passed, rate.total) for rate in pass_rates(rows_of(MIXED, PERFECT, UNREADABLE, BROKEN))
+    }
+    assert (rates["nim.moves"], rates["nim.isover"], rates["tree.nim"]) == ((1, 2), (2, 2), (1, 2))
+
+
+@pytest.mark.parametrize(
+    ("score", "band"), [("0", 0), ("9.9", 0), ("10", 1), ("99.9", 9), ("100", 10), ("130", 10)]
+)
+def test_a_score_falls_in_its_band(score, band):
+    assert score_bin(summarise(replace(MIXED, score=Decimal(score)), "")) == band
+
+
+def test_ungraded_work_is_no_zero_in_the_figures_until_staff_score_it():
+    assert [score_bin(row) for row in rows_of(UNREADABLE, BROKEN)] == [None, None]
+    rescued = replace(
+        UNREADABLE, score=Decimal(80), adjustments=(Adjustment("override", Decimal(80), "read"),)
+    )
+    assert "<dt>Mean</dt><dd>90</dd>" in render_class_page(
+        "nim", rows_of(PERFECT, BROKEN, UNREADABLE, rescued)
+    )
+
+
+def test_the_page_names_a_shared_mistake_and_shows_adjustments():
+    page = render_class_page(
+        "nim", rows_of(*[MIXED] * 40, ADJUSTED), [Student("9", "Mo Absent")], ["a stray file"]
+    )
+    for shown in (
+        "41 students cannot empty a row",
+        "automatic 22.6",
+        "1 day late",
+        "Mo Absent",
+        "a stray file",
+    ):
+        assert shown in page
+
+
+@pytest.mark.parametrize("results", [(), (BROKEN,), (UNREADABLE,)])
+def test_a_class_with_nothing_graded_has_a_page_without_figures(results):
+    page = render_class_page("nim", rows_of(*results))
+    assert f"<dt>Handed in</dt><dd>{len(results)}</dd>" in page
+    assert "Median" not in page
+
+
+@pytest.mark.parametrize(
+    ("path", "link"),
+    [("feedback/Zoë #1?.html", "feedback/Zo%C3%AB%20%231%3F.html"), ("javascript:x", "javascript%3Ax")],
+)
+def test_a_feedback_link_is_always_a_file(path, link):
+    assert f'href="{link}"' in render_class_page("nim", [summarise(MIXED, path)])
