@@ -14,7 +14,7 @@ from typing import IO, cast
 
 from grader.errors import NotGradable
 from grader.intake.entries import Entry
-from grader.intake.kinds import LeftOut, archive_kind, is_archive_name
+from grader.intake.kinds import LeftOut, archive_kind, is_archive_name, most_bytes
 from grader.intake.limits import MAX_BYTES, MAX_ENTRIES, MB, Budget
 from grader.intake.names import entry_name, repair_name
 
@@ -33,8 +33,10 @@ def archive_entries(file: IO[bytes], name: str, kind: str, budget: Budget) -> li
             is_tar = archive_kind("", file.read(512)) == "tar"
             file.seek(0)
             if not is_tar:
-                data = file.read(MAX_BYTES - budget.size + 1)
-                return [Entry.holding(name.rpartition(".")[0] if is_archive_name(name) else name, data)]
+                name = name.rpartition(".")[0] if is_archive_name(name) else name
+                data = file.read(most_bytes(name) + 1)
+                budget.spend(tar_size=len(data))
+                return [Entry.holding(name, data)]
         return _tar_entries(file, budget)
     except NotGradable:
         raise
@@ -50,6 +52,9 @@ def read_zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return LeftOut.LINK.mark
     if info.flag_bits & 1:
         return LeftOut.ENCRYPTED.mark
+    if info.compress_size > 2 * info.file_size + 1024:
+        # No packer does this, and entries can share one long stream that unpacks to nothing.
+        return LeftOut.DAMAGED.mark
     try:
         if info.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
             return _read_bounded(archive, info)
@@ -71,7 +76,7 @@ def _read_bounded(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     raw.compress_type, raw.file_size = zipfile.ZIP_STORED, info.compress_size
     del raw.CRC
     with archive.open(raw) as member:
-        packed = member.read(2 * info.file_size + 1024)
+        packed = member.read()
     if info.compress_type == zipfile.ZIP_BZIP2:
         import bz2
 
@@ -93,7 +98,7 @@ class _Guarded:
         self.seek, self.tell, self.seekable = file.seek, file.tell, file.seekable
 
     def read(self, size: int = -1) -> bytes:
-        if size > self.most:
+        if size > self.most or (size < 0 and self.budget):
             raise ValueError("a header is too large")
         if self.budget:
             # An ordinary entry takes up to four reads. Counting those also ends a header that never does.

@@ -25,6 +25,13 @@ def decode_text(data: bytes) -> str:
     return text.lstrip("\ufeff").rstrip("\0\x1a").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def tidy_code(text: str) -> str:
+    """Without the marks that joining saved files leaves inside, or the lone surrogates that JSON allows."""
+    if text.isascii():
+        return text
+    return text.lstrip("\ufeff").replace("\n\ufeff", "\n").encode("utf-8", "replace").decode()
+
+
 def decode_mixed(data: bytes) -> str:
     """UTF-8 where that is valid, and Windows-1252 for every other byte."""
     try:
@@ -38,7 +45,7 @@ def _wide_encoding(data: bytes) -> str | None:
         if data.startswith(mark):
             return encoding
     head = data[:4096]
-    if b"\0" not in head:
+    if b"\0" not in head.rstrip(b"\0"):
         return None
     # Without a mark, the zero bytes of spaces, digits and Latin letters give the layout away.
     head = head[: len(head.rstrip(b"\0")) + 3]
@@ -48,7 +55,7 @@ def _wide_encoding(data: bytes) -> str | None:
     if min(zeros[:2]) > 0.9 and zeros[3] < 0.2:
         return "utf-32-be"
     even, odd = (zeros[0] + zeros[2]) / 2, (zeros[1] + zeros[3]) / 2
-    if max(even, odd) > 0.2 and min(even, odd) < max(even, odd) / 4 and head.rstrip(b"\0").count(0):
+    if max(even, odd) > 0.2 and min(even, odd) < max(even, odd) / 4:
         return "utf-16-le" if odd > even else "utf-16-be"
     return None
 

@@ -16,17 +16,15 @@ from grader.intake.kinds import (
     LeftOut,
     archive_kind,
     is_archive_name,
-    is_notebook_name,
     left_out,
     may_hold_work,
+    most_bytes,
 )
 from grader.intake.limits import (
     MAX_ARCHIVE_DEPTH,
     MAX_BYTES,
-    MAX_FILE_BYTES,
     MAX_FILES,
     MAX_FOLDER_DEPTH,
-    MAX_NOTEBOOK_BYTES,
     Budget,
     too_much,
 )
@@ -112,7 +110,7 @@ class _Reader:
                 self._add_file(prefix + path, entry, depth)
 
     def _add_file(self, path: str, entry: Entry, depth: int) -> None:
-        fits = entry.size <= _most_bytes(path)
+        fits = entry.size <= most_bytes(path)
         if fits or may_hold_work(path):
             self.budget.spend(size=entry.size)
         data = entry.read() if fits else LeftOut.TOO_LARGE.mark
@@ -145,8 +143,10 @@ class _Reader:
         self.budget.spend(files=1)
         self.archives.add(prefix[:-1])
         entries = archive_entries(file, path.rpartition("/")[2], kind, self.budget)
-        if isinstance(entries, LeftOut) or not entries:
-            self._keep(path, (entries or LeftOut.EMPTY_ARCHIVE).mark)
+        if isinstance(entries, LeftOut):
+            self._keep(path, entries.mark)
+        elif not entries:
+            self._keep(path, LeftOut.EMPTY_ARCHIVE.mark)
         else:
             self.add(entries, prefix, depth + 1)
 
@@ -154,9 +154,3 @@ class _Reader:
         self.budget.spend(files=1)
         if self.files.get(path) != data or left_out(data) is LeftOut.UNSAFE:
             self.files[unclashed(path, self.files)] = data
-
-
-def _most_bytes(path: str) -> int:
-    if is_archive_name(path):
-        return MAX_BYTES
-    return MAX_NOTEBOOK_BYTES if is_notebook_name(path) else MAX_FILE_BYTES

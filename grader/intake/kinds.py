@@ -3,6 +3,8 @@
 import re
 from enum import Enum
 
+from grader.intake.limits import MAX_BYTES, MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
+
 _MARK = b"\0left out\0"
 
 
@@ -69,6 +71,13 @@ def is_archive_name(path: str) -> bool:
 
 def may_hold_work(path: str) -> bool:
     return is_code_name(path) or path.lower().endswith(_ARCHIVE_NAMES + _FOREIGN_ARCHIVE_NAMES)
+
+
+def most_bytes(path: str) -> int:
+    """The size above which a file of this name is left out."""
+    if is_archive_name(path):
+        return MAX_BYTES
+    return MAX_NOTEBOOK_BYTES if is_notebook_name(path) else MAX_FILE_BYTES
 
 
 def archive_kind(path: str, data: bytes) -> str | None:

@@ -13,6 +13,9 @@ MAX_BYTES = 100 * MB
 MAX_FILE_BYTES = 1 * MB
 """One file other than a notebook or an archive. A larger one is left out."""
 MAX_NOTEBOOK_BYTES = 50 * MB
+MAX_CELLS = 5000
+MAX_JSON_VALUES = 5_000_000
+"""In one notebook. Parsed, each takes far more memory than its few characters."""
 MAX_CODE_BYTES = 3 * MB
 """All Python together, not counting what notebooks have saved besides their code."""
 MAX_DATA_BYTES = 1 * MB

@@ -104,7 +104,7 @@ def unclashed(path: str, taken: Container[str]) -> str:
 
 def quoted(path: str) -> str:
     """A name as notes show it. The end of a long one says more than its start."""
-    return f"'{one_line(path if len(path) <= 80 else '...' + path[-77:], 120)}'"
+    return f"'{one_line(path if len(path) <= 80 else '...' + path[-77:], 90)}'"
 
 
 def listed(items: Iterable[str], most: int = 4) -> str:

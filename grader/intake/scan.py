@@ -24,6 +24,9 @@ _FROM = re.compile(r"from\b\s*([\w.]+)\s+import\b(.*)")
 _CLAUSE = re.compile(r"(?:if|elif|else|try|except|finally|with)\b[^:]*:\s*")
 _MAIN_GUARD = re.compile(r'if[\s(]*(?:__name__\s*==\s*""|""\s*==\s*__name__)[\s)]*:')
 _ALIAS = re.compile(r"lambda\b|[^\W\d][\w.]*\Z")
+# These keep the later steps, which pair imports with definitions, linear too.
+_MAX_BINDINGS = 12
+_MAX_IMPORTS = 500
 
 
 class Line(NamedTuple):
@@ -64,6 +67,16 @@ class Scan:
     """By name, in the file's order. ``*`` holds the star imports."""
     imports: list[Import] = field(default_factory=list)
     """At any depth."""
+
+    def bind(self, name: str, binding: Binding) -> None:
+        bindings = self.bindings.setdefault(name, [])
+        bindings.append(binding)
+        del bindings[:-_MAX_BINDINGS]
+
+    def add_imports(self, line: Line) -> list[Import]:
+        added = _imports(line)[: _MAX_IMPORTS - len(self.imports)]
+        self.imports += added
+        return added
 
 
 def scan(text: str, starts: Sequence[int] = ()) -> Scan:
@@ -138,10 +151,11 @@ def _scan_lines(lines: list[Line], found: Scan) -> None:
             while end < len(lines) and lines[end].indent > line.indent:
                 end += 1
             if header:
-                found.bindings.setdefault(header[1], []).append(Binding(How.DEFINED, lines[index:end]))
+                found.bind(header[1], Binding(How.DEFINED, lines[index:end]))
                 for inner in lines[index + 1 : end]:
                     if "import" in inner.code:
-                        found.imports += [item for part in _statements(inner) for item in _imports(part)]
+                        for statement in _statements(inner):
+                            found.add_imports(statement)
         else:
             for statement in _statements(line):
                 _scan_statement(statement, found)
@@ -159,18 +173,18 @@ def _statements(line: Line) -> list[Line]:
 
 
 def _scan_statement(line: Line, found: Scan) -> None:
-    for item in _imports(line):
-        found.imports.append(item)
+    for item in found.add_imports(line):
         for there, here in item.names:
-            found.bindings.setdefault(here, []).append(Binding(How.IMPORTED, (line,), (item.module, there)))
-    names, position = [], 0
+            found.bind(here, Binding(How.IMPORTED, (line,), (item.module, there)))
+    names: list[str] = []
+    position = 0
     while targets := _ASSIGNED.match(line.code, position):
         names += targets[1].split(",")
         position = targets.end()
     if names:
         binding = Binding(How.ALIASED if _ALIAS.match(line.code, position) else How.COMPUTED, (line,))
         for name in dict.fromkeys(name.strip() for name in names):
-            found.bindings.setdefault(name, []).append(binding)
+            found.bind(name, binding)
 
 
 def _imports(line: Line) -> list[Import]:

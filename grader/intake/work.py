@@ -1,25 +1,76 @@
 """From the files that were handed in to the work to grade."""
 
+from collections.abc import Mapping
+
 from grader.errors import NotGradable
-from grader.intake.encoding import decode_text
+from grader.intake import remarks
+from grader.intake.contents import sort_files
 from grader.intake.files import unpack
-from grader.intake.scan import How, scan
+from grader.intake.homes import choose_homes
+from grader.intake.imports import Finder
+from grader.intake.layout import Layout
+from grader.intake.links import Link, follow_imports, stand_ins
+from grader.intake.scripts import Script
 from grader.model.submission import Files, Outline, Source, Submission
 
 
 def find_work(files: Files, outline: Outline) -> Submission:
-    sources = tuple(
-        Source(name, decode_text(data), path)
-        for path, data in unpack(files).items()
-        if (name := path.rpartition("/")[2]).endswith(".py") and name not in outline.given
-    )
-    if not sources:
-        raise NotGradable("The submission holds no Python file.")
-    homes = {}
-    for wanted in outline.wanted:
-        for source in sorted(sources, key=lambda source: source.path == wanted.file):
-            bindings = scan(source.text).bindings
-            for name in (wanted.name, *wanted.spellings):
-                if any(binding.how is not How.IMPORTED for binding in bindings.get(name, ())):
-                    homes[wanted.name] = source.module
-    return Submission(sources, homes)
+    """Raises NotGradable, with the cause, when no Python of the student's own can be read."""
+    contents = sort_files(unpack(files), outline)
+    copies = {
+        script: given for script in contents.scripts for given in outline.given if script.is_copy_of(given)
+    }
+    finder = Finder(contents.scripts)
+    choice = choose_homes(contents.scripts, copies, outline, finder)
+    own = [script for script in contents.scripts if script not in copies or script in choice.homes.values()]
+    if not any(script.text.strip() for script in own):
+        raise NotGradable(remarks.nothing_readable(contents, list(copies), outline))
+
+    stand_in = stand_ins(own, choice.homes, outline)
+    used, links = follow_imports(choice.homes, stand_in, outline, finder)
+    unused = sorted(set(own) - set(used), key=lambda script: (script.path, script.origin))
+    layout = Layout(used, links, stand_in, outline)
+    layout.add_unused(unused)
+    aliases = layout.aliases()
+    to_self = [
+        link for link in links if link.target is link.importer and link.module == link.statement.module
+    ]
+    sources = [
+        Source(path, _text(script, to_self, copies), script.origin, script.cells)
+        for script, path in layout.paths.items()
+    ]
+    sources += [Source(path, "", path) for path in layout.missing_packages(aliases)]
+    own_data = {
+        path: data for path, data in contents.data.items() if path.rpartition("/")[2] not in outline.given
+    }
+    data, refused = layout.place_data(own_data)
+
+    notes = remarks.what_was_graded(choice, stand_in, outline) + choice.notes
+    accounted_for = {script.origin for script in (*used, *choice.considered)}
+    notes += remarks.not_used([script for script in unused if script.origin not in accounted_for], refused)
+    doubts = choice.doubts + remarks.not_found(choice, own, outline) + remarks.clashes(layout.clashes)
+    is_complete = len(choice.written) == len(outline.wanted)
+    suspect = [file for file in contents.unread if remarks.is_suspect(file, is_complete)]
+    doubts += remarks.not_read(suspect)
+    notes += remarks.not_read([file for file in contents.unread if not remarks.is_suspect(file, is_complete)])
+    homes = {name: layout.module(script) for name, script in choice.homes.items()}
+    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts))
+
+
+def _text(script: Script, to_self: list[Link], copies: Mapping[Script, str]) -> str:
+    """The student's text, changed only where moving it here would otherwise break it."""
+    text = script.text
+    # Files that were pasted into one still import from each other what is now defined in place.
+    leftovers = {link.statement.line.number: link.statement for link in to_self if link.importer is script}
+    if leftovers:
+        rows = text.split("\n")
+        for _, names, line in leftovers.values():
+            row = rows[line.number - 1]
+            is_whole_line = row.partition("#")[0].strip() == line.code
+            if names and is_whole_line and all(there == here for there, here in names):
+                rows[line.number - 1] = f"{row[: len(row) - len(row.lstrip())]}pass  # {row.lstrip()}"
+        text = "\n".join(rows)
+    if script in copies:
+        # Work written into a given file must use the grader's classes, not the look-alikes above it.
+        text += f"\nfrom {copies[script].removesuffix('.py')} import *  # added for grading\n"
+    return text

@@ -1,0 +1,135 @@
+"""Every place where a wanted name is defined, and how much work stands there."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from grader.intake.imports import Finder
+from grader.intake.scan import Binding, How, Line, scan
+from grader.intake.scripts import Likeness, Script
+from grader.model.submission import Outline, Wanted
+
+_NAME = re.compile(r"\w+")
+_NO_WORK = re.compile(r'(?:pass|\.\.\.|return(?: None)?|[rRuU]?""|raise NotImplemented.*|@.*|)\Z')
+_HEADERS = ("def ", "class ", "async def ")
+_MAX_HOPS = 16
+
+
+class Strength(IntEnum):
+    UNLIKELY = 0
+    """A variable that happens to have the name, or an import of something that is not there."""
+    STUB = 1
+    WRITTEN = 2
+
+
+@dataclass(eq=False)
+class Definition:
+    script: Script
+    lines: Sequence[Line]
+    work: int
+    """Lines of the student's own."""
+    gaps: int
+    """Places that are still marked as not written."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Its code and that of the helpers which it uses, without comments, docstrings or spacing."""
+        bindings = self.script.scan.bindings
+        lines, seen = list(self.lines), {line.number for line in self.lines}
+        for line in lines:  # Grows on the way.
+            for name in _NAME.findall(line.code):
+                helper = bindings[name][-1] if name in bindings else None
+                if helper and helper.how is not How.IMPORTED and helper.lines[0].number not in seen:
+                    seen.add(helper.lines[0].number)
+                    lines += helper.lines
+        return "\n".join(f"{line.indent} {''.join(line.code.split())}" for line in lines if line.code != '""')
+
+
+class Candidate(NamedTuple):
+    script: Script
+    """Where the name can be taken from. It may only import the definition."""
+    definition: Definition
+    strength: Strength
+    likeness: Likeness
+
+
+def candidates(
+    wanted: Wanted, scripts: Sequence[Script], outline: Outline, finder: Finder
+) -> list[Candidate]:
+    supplied = _supplied(outline.skeleton.get(wanted.file, ""))
+    # Many scripts can import one definition.
+    definitions: dict[tuple[Script, str], Definition] = {}
+
+    def candidate(script: Script, name: str) -> Candidate | None:
+        bindings = script.scan.bindings.get(name, [])
+        if not bindings and "*" not in script.scan.bindings:
+            return None
+        likeness = script.likeness(wanted.file)
+        is_named = likeness >= Likeness.VARIANT
+        # Elsewhere an import only uses the name, unless it gives that name to something called otherwise.
+        may_import = is_named or any(binding.source[1] not in ("", name) for binding in bindings)
+        place = (may_import and _follow(script, name, finder, set())) or (script, name)
+        own = _own(*place)
+        if not own and not (bindings and may_import):
+            return None
+        if place not in definitions:
+            definitions[place] = _definition(place[0], own, supplied)
+        strength = Strength.WRITTEN if definitions[place].work else Strength.STUB
+        if not own or (not is_named and all(binding.how is How.COMPUTED for binding in own)):
+            strength = Strength.UNLIKELY
+        return Candidate(script, definitions[place], strength, likeness)
+
+    found = []
+    for script in scripts:
+        here = [one for name in (wanted.name, *wanted.spellings) if (one := candidate(script, name))]
+        if here:
+            found.append(max(here, key=lambda one: one.strength))
+    return found
+
+
+@lru_cache(maxsize=64)
+def _supplied(skeleton: str) -> frozenset[str]:
+    bindings = scan(skeleton).bindings.values()
+    return frozenset(line.code for each in bindings for binding in each for line in binding.lines)
+
+
+def _own(script: Script, name: str) -> list[Binding]:
+    return [binding for binding in script.scan.bindings.get(name, ()) if binding.how is not How.IMPORTED]
+
+
+def _definition(script: Script, bindings: list[Binding], supplied: frozenset[str]) -> Definition:
+    # The last definition wins. An assignment after it may only wrap it, as in ``f = cache(f)``.
+    last = max((place for place, binding in enumerate(bindings) if binding.how is How.DEFINED), default=0)
+    lines = [line for binding in bindings[last:] for line in binding.lines]
+    work = sum(line.code not in supplied and not _NO_WORK.match(_body(line.code)) for line in lines)
+    return Definition(script, lines, work, sum("raise NotImplemented" in line.code for line in lines))
+
+
+def _body(code: str) -> str:
+    """A line, less the ``def`` or ``class`` header that it may begin with."""
+    if not code.startswith(_HEADERS):
+        return code
+    if code.endswith(":"):
+        return ""
+    return code[code.find(":", code.find(")") + 1) + 1 :].strip()
+
+
+def _follow(
+    script: Script, name: str, finder: Finder, visited: set[tuple[Script, str]]
+) -> tuple[Script, str] | None:
+    """The script whose own statements give a name its final value here, and what it is called there."""
+    if (script, name) in visited or len(visited) >= _MAX_HOPS:
+        return None
+    visited.add((script, name))
+    bindings = [*script.scan.bindings.get(name, ()), *script.scan.bindings.get("*", ())]
+    for binding in sorted(bindings, key=lambda binding: -binding.lines[0].number):
+        if binding.how is not How.IMPORTED:
+            return script, name
+        module, there = binding.source
+        found = finder.find(script, module)
+        if found and (end := _follow(found.script, name if there == "*" else there, finder, visited)):
+            return end
+    return None

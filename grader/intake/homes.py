@@ -1,0 +1,149 @@
+"""Choosing, for each wanted name, the one definition to grade."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.intake.candidates import Candidate, Strength, candidates
+from grader.intake.imports import Finder
+from grader.intake.kinds import is_archive_name
+from grader.intake.names import listed, quoted
+from grader.intake.scripts import Likeness, Script
+from grader.model.submission import Outline, Wanted
+
+_DIGITS = re.compile(r"\d+")
+_LATEST = frozenset({"final", "new", "latest", "fixed", "submission", "submit"})
+
+
+@dataclass
+class Choice:
+    homes: dict[str, Script] = field(default_factory=dict)
+    written: set[str] = field(default_factory=set)
+    """The wanted names that are more than a stub."""
+    considered: set[Script] = field(default_factory=set)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def choose_homes(
+    scripts: Sequence[Script], copies: Mapping[Script, str], outline: Outline, finder: Finder
+) -> Choice:
+    """``copies`` are the scripts that are copies of given files."""
+    found = {wanted: candidates(wanted, scripts, outline, finder) for wanted in outline.wanted}
+    ranking = _Ranking(found, copies, outline, finder)
+    best = {wanted: ranking.best(each) for wanted, each in found.items() if each}
+    choice = Choice(considered={candidate.script for each in found.values() for candidate in each})
+    choice.written = {wanted.name for wanted, one in best.items() if one.strength is Strength.WRITTEN}
+    started = {wanted.file for wanted in best if wanted.name in choice.written}
+    # Names that were settled between the same files share a sentence.
+    doubtful: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    passed_over: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for wanted, winner in best.items():
+        if wanted.name not in choice.written:
+            is_replaced = wanted.file in started and not ranking.written_in[winner.script]
+            if not is_replaced and winner.script not in copies:
+                choice.homes[wanted.name] = winner.script
+            continue
+        choice.homes[wanted.name] = winner.script
+        others = [other for other in found[wanted] if _differs(other, winner)]
+        rivals = [other for other in others if ranking.is_rival(other, winner)]
+        if rivals or others:
+            origins = (winner.script.origin, *(other.script.origin for other in rivals or others))
+            (doubtful if rivals else passed_over)[origins].append(wanted.name)
+        least_aside = min(one.script.aside for one in (*found[wanted], *best.values()))
+        if winner.script in copies or (not rivals and winner.script.aside > least_aside):
+            doubtful[(winner.script.origin,)].append(wanted.name)
+    choice.doubts = [_sentence(origins, names) for origins, names in doubtful.items()]
+    choice.notes = [_sentence(origins, names) for origins, names in passed_over.items()]
+    return choice
+
+
+def _differs(other: Candidate, winner: Candidate) -> bool:
+    if other.strength is not Strength.WRITTEN or other.definition is winner.definition:
+        return False
+    return other.definition.fingerprint != winner.definition.fingerprint
+
+
+def _sentence(origins: tuple[str, ...], names: list[str]) -> str:
+    start = f"Took {listed(names)} from {quoted(origins[0])}"
+    if len(origins) == 1:
+        return f"{start}, which is named like a backup, a test or a file of the handout."
+    return f"{start}, and not the different version in {listed(map(quoted, origins[1:]), 2)}."
+
+
+class _Ranking:
+    def __init__(
+        self,
+        found: Mapping[Wanted, list[Candidate]],
+        copies: Mapping[Script, str],
+        outline: Outline,
+        finder: Finder,
+    ) -> None:
+        self.copies, self.outline, self.finder = copies, outline, finder
+        written = [one for each in found.values() for one in each if one.strength is Strength.WRITTEN]
+        self.written_in = Counter(one.script for one in written)
+        self.written_near = Counter(one.script.folder for one in written)
+        self._imported: set[Script] | None = None
+
+    def best(self, found: list[Candidate]) -> Candidate:
+        if len(found) == 1:
+            return found[0]
+        first, *rest = sorted(found, key=self._rank, reverse=True)
+        # A file that was begun and abandoned keeps the right name, while the work goes on in another.
+        finished = (
+            other
+            for other in rest
+            if other.definition.gaps < first.definition.gaps
+            and other.definition.work > first.definition.work
+            and self._standing(other) == self._standing(first)
+        )
+        return next(finished, first)
+
+    def is_rival(self, other: Candidate, winner: Candidate) -> bool:
+        """Whether the student may well have meant this one."""
+        if self._standing(other) < self._standing(winner):
+            return False
+        if (
+            winner.likeness < Likeness.VARIANT
+            or other.likeness > Likeness.NONE
+            or winner.definition.gaps > other.definition.gaps
+        ):
+            return True
+        # Beside the rightly named file: a copy pasted into another part's file, or a toy to try things on.
+        is_pasted = any(other.script.likeness(file) >= Likeness.VARIANT for file in self.outline.skeleton)
+        return not is_pasted and 2 * other.definition.work > winner.definition.work
+
+    def _standing(self, one: Candidate) -> tuple[int, bool, int]:
+        return one.strength, one.script not in self.copies, -one.script.aside
+
+    def _rank(self, one: Candidate) -> tuple[Any, ...]:
+        script = one.script
+        folders = script.folder.split("/")
+        return (
+            self._standing(one),
+            one.strength is Strength.WRITTEN or self.written_in[script],
+            one.likeness,
+            script in self._imported_scripts(),
+            -sum(map(is_archive_name, folders)),
+            self.written_in[script],
+            self.written_near[script.folder],
+            -len(folders),
+            not _LATEST.isdisjoint(script.words),
+            # The higher number is the later copy: lab (10) after lab (9) after lab.
+            [_DIGITS.sub(lambda number: number[0].zfill(12), part) for part in (*folders, script.stem)],
+            script.origin == script.path,
+            script.origin,
+        )
+
+    def _imported_scripts(self) -> set[Script]:
+        """What the student's other work builds on."""
+        if self._imported is None:
+            self._imported = {
+                found.script
+                for script in self.written_in
+                for module in {item.module for item in script.scan.imports}
+                if (found := self.finder.find(script, module)) and found.script is not script
+            }
+        return self._imported

@@ -1,0 +1,185 @@
+"""Giving every script and data file a safe path, such that the student's own imports keep working."""
+
+import keyword
+import re
+from collections.abc import Iterable, Mapping
+from itertools import chain, count
+
+from grader.intake.imports import STANDARD_LIBRARY, outwards, parent
+from grader.intake.limits import MAX_DATA_BYTES
+from grader.intake.links import Link
+from grader.intake.scripts import Likeness, Script
+from grader.model.submission import Outline, Source
+
+_NOT_IN_NAME = re.compile(r"\W+")
+# Some system refuses each of these in a file's name, or Python would import the file.
+_UNWRITABLE = re.compile(
+    r'[<>:"|?*]|[. ](?:/|\Z)|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|\Z)|\.(?:py[cdo]?|so|pth)(?:/|\Z)',
+    re.IGNORECASE,
+)
+_MAX_PATH_BYTES = 200
+_MAX_ALIASES = 500
+_NAMELESS_PACKAGE = "submission"
+
+
+class Layout:
+    """Wrapping folders fall away. A folder stays only where an import treats it as a package."""
+
+    def __init__(
+        self, used: list[Script], links: list[Link], stand_in: Mapping[str, Script], outline: Outline
+    ):
+        self._links, self._stand_in = links, stand_in
+        self._given = {file.removesuffix(".py") for file in outline.given}
+        self._packages = {link.package for link in links if link.package is not None}
+        self._roots = {script.folder for script in used} | {parent(folder) for folder in self._packages}
+        self._taken: set[str] = set()
+        self._folders: set[str] = set()
+        self.paths: dict[Script, str] = {}
+        self.clashes: list[Script] = []
+        """Scripts that are imported by a name which a different script has."""
+
+        imported = {link.target for link in links if link.module.rpartition(".")[2] == _stem(link.target)}
+        files = {script: [file for file in stand_in if stand_in[file] is script] for script in used}
+        for script in used:
+            self._folders.update(outwards(self._folder(script.folder).lower()))
+        # A name goes first to the file that has it already, and is used by it.
+        first = [script for script in used if script.name in files[script]]
+        first += [script for script in used if script in imported and not files[script]]
+        for script in dict.fromkeys([*first, *used]):
+            names = [
+                file.removesuffix(".py") for file in sorted(files[script], key=script.likeness, reverse=True)
+            ]
+            own = _identifier(script.stem)
+            if own == "__init__" and self._folder(script.folder):
+                names = []
+            if own in STANDARD_LIBRARY and script not in imported:
+                own += "_"
+            self._place(script, chain(names, [own], (f"{own}_{number}" for number in count(2))))
+
+    def add_unused(self, scripts: Iterable[Script]) -> None:
+        """These keep their names where that harms nothing, for code that finds them in a way of its own."""
+        for script in scripts:
+            is_replaced = any(script.likeness(file) >= Likeness.VARIANT for file in self._stand_in)
+            if not is_replaced and script.stem not in STANDARD_LIBRARY:
+                self._place(script, [_identifier(script.stem)])
+
+    def module(self, target: Script | str) -> str:
+        return target if isinstance(target, str) else Source(self.paths[target], "", "").module
+
+    def aliases(self) -> dict[str, str]:
+        wishes = [(self._absolute(link), link.target) for link in self._links]
+        wishes += [
+            (file.removesuffix(".py").replace("/", "."), script) for file, script in self._stand_in.items()
+        ]
+        wishes += [(script.stem, script) for script in self._stand_in.values() if script.stem.isidentifier()]
+        real: dict[str, Script | str] = {self.module(script): script for script in self.paths}
+        packages = {
+            folder[:-1].replace("/", ".")
+            for path in self.paths.values()
+            for folder in outwards(parent(path + "/"))
+        }
+        aliases: dict[str, str] = {}
+        for place, (name, target) in enumerate(wishes):
+            if name in real:
+                other = real[name]
+                if (
+                    place < len(self._links)
+                    and _is_different(target, other)
+                    and other not in self._stand_in.values()
+                ):
+                    self.clashes += [target] if isinstance(target, Script) else []
+                continue
+            is_reserved = (
+                name in packages or name in self._given or name.partition(".")[0] in STANDARD_LIBRARY
+            )
+            if not is_reserved and len(aliases) < _MAX_ALIASES and _is_module_name(name):
+                real[name] = target
+                aliases[name] = self.module(target)
+        return aliases
+
+    def missing_packages(self, aliases: Mapping[str, str]) -> list[str]:
+        """The ``__init__.py`` files to add, so that an alias such as ``src.nim`` has a package to be in."""
+        folders = {folder for name in aliases for folder in outwards(parent(name.replace(".", "/") + "/"))}
+        return [
+            f"{folder}__init__.py"
+            for folder in sorted(folders)
+            if folder[:-1].replace("/", ".") not in (*aliases, *self._given)
+            and folder.lower() not in self._folders
+            and self._claim(f"{folder}__init__.py")
+        ]
+
+    def place_data(self, files: Mapping[str, bytes]) -> tuple[dict[str, bytes], list[str]]:
+        """The data by its new paths, and the files for which there is no room or no safe name."""
+        data, refused, room = {}, [], MAX_DATA_BYTES
+        for path in sorted(files, key=lambda path: (len(files[path]), path)):
+            folder = parent(path + "/")
+            place = self._folder(folder, for_data=True) + path[len(folder) :]
+            if len(files[path]) <= room and not _UNWRITABLE.search(place) and self._claim(place):
+                data[place] = files[path]
+                room -= len(files[path])
+            else:
+                refused.append(path)
+        return dict(sorted(data.items())), sorted(refused)
+
+    def _place(self, script: Script, names: Iterable[str]) -> None:
+        folder = self._folder(script.folder)
+        for name in names:
+            if not folder and (name in self._given or name == "__init__"):
+                continue
+            # A module would hide a package of its name.
+            if f"{folder}{name}/".lower() not in self._folders and self._claim(f"{folder}{name}.py"):
+                self.paths[script] = f"{folder}{name}.py"
+                return
+
+    def _claim(self, path: str) -> bool:
+        """Take a path, unless it clashes with another on a disk that ignores letter case."""
+        key = path.lower()
+        folders = list(outwards(parent(key + "/")))
+        if key in self._taken or key + "/" in self._folders or len(path.encode()) > _MAX_PATH_BYTES:
+            return False
+        if any(folder[:-1] in self._taken for folder in folders):
+            return False
+        self._taken.add(key)
+        self._folders.update(folders)
+        return True
+
+    def _folder(self, folder: str, for_data: bool = False) -> str:
+        around = list(outwards(folder))
+        package = next((each for each in reversed(around) if each in self._packages), None)
+        if package is None:
+            rest = folder[len(next((each for each in around if each in self._roots), "")) :]
+            top = ""
+        else:
+            rest = folder[len(package) :]
+            top = _identifier(package[len(parent(package)) : -1] or _NAMELESS_PACKAGE)
+            top += "_/" if top in STANDARD_LIBRARY or top in self._given else "/"
+        if for_data:
+            return top + rest
+        path = top + "".join(f"{_identifier(part)}/" for part in rest.split("/")[:-1])
+        return path if len(path.encode()) <= _MAX_PATH_BYTES // 2 else ""
+
+    def _absolute(self, link: Link) -> str:
+        name = link.module.lstrip(".")
+        if name == link.module:
+            return name
+        package = self.paths[link.importer].split("/")[: len(name) - len(link.module)]
+        return ".".join(filter(None, [*package, name]))
+
+
+def _stem(target: Script | str) -> str:
+    return target if isinstance(target, str) else target.stem
+
+
+def _is_different(one: Script | str, other: Script | str) -> bool:
+    return isinstance(one, Script) and isinstance(other, Script) and one.text != other.text
+
+
+def _is_module_name(name: str) -> bool:
+    return len(name.encode()) <= _MAX_PATH_BYTES // 2 and all(part.isidentifier() for part in name.split("."))
+
+
+def _identifier(name: str) -> str:
+    name = _NOT_IN_NAME.sub("_", name.encode()[:80].decode("utf-8", "ignore"))
+    if name.isidentifier() and not keyword.iskeyword(name) and not _UNWRITABLE.search(name):
+        return name
+    return "_" + _NOT_IN_NAME.sub("_", name.encode("ascii", "replace").decode())

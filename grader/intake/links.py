@@ -1,0 +1,86 @@
+"""Following imports outwards from the graded files, to learn what else they need and by what names."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from grader.intake.imports import STANDARD_LIBRARY, Finder, relative_base
+from grader.intake.scan import Import
+from grader.intake.scripts import Likeness, Script, name_key
+from grader.model.submission import Outline
+
+
+class Link(NamedTuple):
+    importer: Script
+    statement: Import
+    module: str
+    """As the statement spells it, or its submodule in ``from package import submodule``."""
+    target: Script | str
+    """A script, or the name of a given module."""
+    package: str | None
+
+
+def stand_ins(scripts: list[Script], homes: Mapping[str, Script], outline: Outline) -> dict[str, Script]:
+    """For each skeleton file, the script that takes its place."""
+    found = {}
+    for file in dict.fromkeys(wanted.file for wanted in outline.wanted):
+        held = [
+            homes[wanted.name] for wanted in outline.wanted if wanted.file == file and wanted.name in homes
+        ]
+        named = held or [script for script in scripts if script.likeness(file) >= Likeness.VARIANT]
+        if named:
+            found[file] = max(named, key=lambda script: (script.likeness(file), held.count(script)))
+    return found
+
+
+def follow_imports(
+    homes: Mapping[str, Script], stand_in: Mapping[str, Script], outline: Outline, finder: Finder
+) -> tuple[list[Script], list[Link]]:
+    """The scripts that can run, graded ones first, and each import of one by another."""
+    graded = dict.fromkeys([*stand_in.values(), *homes.values()])
+    known: dict[str, Script | str] = {name_key(file[:-3]): script for file, script in stand_in.items()}
+    known |= {name_key(file[:-3]): file[:-3] for file in outline.given if file.endswith(".py")}
+
+    def link(script: Script, statement: Import, module: str) -> Link | None:
+        found = finder.find(script, module)
+        last = module.rpartition(".")[2]
+        usual = known.get(name_key(last))
+        target: Script | str | None
+        if not found:
+            # Course sites drop folders, so src.nim means nim. In "from game import Nim", Nim is no module.
+            is_module = module == statement.module or f"{last}.py" in (*stand_in, *outline.given)
+            target = usual if is_module and module.partition(".")[0] not in STANDARD_LIBRARY else None
+        elif isinstance(usual, Script) and (found.script in graded or _needs(statement, found.script, usual)):
+            target = found.script
+        else:
+            target = usual if usual and found.script.stem != "__init__" else found.script
+        package = (
+            relative_base(script, module) if module.startswith(".") else found.package if found else None
+        )
+        return Link(script, statement, module, target, package) if target else None
+
+    scripts, seen, links = list(graded), set(graded), []
+    for script in scripts:  # Grows on the way.
+        for statement in script.scan.imports:
+            first = link(script, statement, statement.module)
+            made = [first] if first else []
+            # What is taken from a package can be a module too.
+            if not first or (isinstance(first.target, Script) and first.target.stem == "__init__"):
+                stem = statement.module if statement.module.endswith(".") else statement.module + "."
+                made += filter(None, (link(script, statement, stem + name) for name, _ in statement.names))
+            links += made
+            for each in made:
+                if isinstance(each.target, Script):
+                    around = (
+                        [] if each.package is None else finder.initialisers(each.target.folder, each.package)
+                    )
+                    scripts += [new for new in dict.fromkeys([each.target, *around]) if new not in seen]
+                    seen.update([each.target, *around])
+    return scripts, links
+
+
+def _needs(statement: Import, script: Script, stand_in: Script) -> bool:
+    """Whether a file that lost its place is still imported for something that only it defines."""
+    names = {name for name, _ in statement.names if name != "*"}
+    if not names:
+        return not script.defined <= stand_in.defined
+    return not names & script.defined <= stand_in.defined

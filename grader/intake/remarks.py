@@ -1,0 +1,104 @@
+"""What intake tells the student and the marker, in few and short sentences."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from grader.intake.contents import Contents, Unread
+from grader.intake.homes import Choice
+from grader.intake.kinds import LeftOut
+from grader.intake.names import listed, quoted
+from grader.intake.scan import How
+from grader.intake.scripts import Script, name_key
+from grader.model.submission import Outline
+
+_MOST_FILES = 3
+
+
+def nothing_readable(contents: Contents, copies: Sequence[Script], outline: Outline) -> str:
+    causes = [f"{quoted(file.path)} {file.why}" for file in sorted(contents.unread, key=_likeliest_first)]
+    causes += [f"{quoted(script.origin)} came with the handout" for script in copies]
+    causes += [
+        f"{quoted(path)} {'is not Python' if data else 'is empty'}" for path, data in contents.data.items()
+    ]
+    files = listed(wanted.file for wanted in outline.wanted) or "your Python files"
+    if not causes:
+        return f"The submission is empty. Hand in {files}."
+    return f"There is no Python code to grade: {_joined(causes)}. Hand in {files}."
+
+
+def what_was_graded(choice: Choice, stand_in: Mapping[str, Script], outline: Outline) -> list[str]:
+    files: dict[str, list[str]] = defaultdict(list)
+    for file, script in stand_in.items():
+        files[script.origin].append(file)
+    notes = [
+        f"Graded {quoted(origin)} as {listed(names)}."
+        for origin, names in files.items()
+        if names != [origin.rpartition("/")[2]]
+    ]
+    strays: dict[str, list[str]] = defaultdict(list)
+    for wanted in outline.wanted:
+        home = choice.homes.get(wanted.name)
+        if home and home.origin != stand_in[wanted.file].origin:
+            strays[home.origin].append(wanted.name)
+    return notes + [f"Took {listed(names)} from {quoted(origin)}." for origin, names in strays.items()]
+
+
+def not_used(scripts: Sequence[Script], data: Sequence[str]) -> list[str]:
+    # Nobody expects tests to be graded, and the handout has a file of them.
+    expected = ("test_", "conftest.", "__init__.")
+    origins = [script.origin for script in scripts if not script.name.startswith(expected)]
+    notes = []
+    if origins:
+        notes.append(f"Not run, since no graded code imports it: {listed(map(quoted, origins))}.")
+    if data:
+        notes.append(f"Left out for its size or its name: {listed(map(quoted, data))}.")
+    return notes
+
+
+def not_found(choice: Choice, scripts: Sequence[Script], outline: Outline) -> list[str]:
+    if outline.wanted and not choice.homes:
+        names = listed((wanted.name for wanted in outline.wanted), 8)
+        origins = listed(quoted(script.origin) for script in scripts)
+        return [f"Found none of the names that the assignment asks for ({names}) in {origins}."]
+    # The work may be there under a name that is nearly right.
+    missing = {
+        name_key(wanted.name): wanted for wanted in outline.wanted if wanted.name not in choice.written
+    }
+    near = {
+        wanted.name: f"{quoted(script.origin)} defines {quoted(name)}, but the name must be {wanted.name}."
+        for script in (scripts if missing else ())
+        for name, bindings in script.scan.bindings.items()
+        if bindings[-1].how is How.DEFINED
+        and (wanted := missing.get(name.lower().replace("_", "")))
+        and name not in (wanted.name, *wanted.spellings)
+        and not any(name == other.name or name in other.spellings for other in outline.wanted)
+    }
+    return list(near.values())
+
+
+def clashes(scripts: Sequence[Script]) -> list[str]:
+    if not scripts:
+        return []
+    origins = listed(quoted(script.origin) for script in scripts)
+    return [f"A different file is imported under the same name as {origins}, and was used in its place."]
+
+
+def is_suspect(file: Unread, is_complete: bool) -> bool:
+    """Whether the score may be wrong for want of this file."""
+    if not file.may_hold_work or file.why in ("is empty", "has no code cells", LeftOut.EMPTY_ARCHIVE.value):
+        return False
+    return not is_complete or file.why == LeftOut.TOO_LARGE.value
+
+
+def not_read(files: Sequence[Unread]) -> list[str]:
+    causes = [f"{quoted(file.path)} {file.why}" for file in sorted(files, key=_likeliest_first)]
+    return [f"Not read: {_joined(causes)}."] if causes else []
+
+
+def _likeliest_first(file: Unread) -> bool:
+    return not file.may_hold_work
+
+
+def _joined(causes: list[str]) -> str:
+    more = len(causes) - _MOST_FILES
+    return "; ".join(causes if more <= 1 else [*causes[:_MOST_FILES], f"and {more} more files"])

@@ -1,0 +1,86 @@
+"""One piece of a student's Python, and what its name says about it."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from grader.intake.scan import How, Scan, scan
+
+_ENDING = re.compile(r"\.(?:py[w3]?|ipynb|txt)\b.*", re.IGNORECASE)
+# What browsers, course sites and file managers add to a name that is taken.
+_COPY_NUMBER = re.compile(r"(?: ?\(\d+\)| ?\[\d+\]|[- ]\d+|-[0-9a-f-]{36})\Z")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_SET_ASIDE = frozenset(
+    {"old", "older", "backup", "backups", "bak", "orig", "original", "copy", "draft", "prev", "previous"}
+    | {"broken", "unused", "test", "tests", "testing", "tester", "conftest", "scratch", "tmp", "temp", "toy"}
+    | {"demo", "example", "examples", "playground", "template", "skeleton", "starter", "notes", "checkpoint"}
+)
+
+
+class Likeness(IntEnum):
+    """How much a file's name is like the one that was asked for."""
+
+    NONE = 0
+    CONTAINS = 1
+    """``ada_nim.py``"""
+    VARIANT = 2
+    """``Nim.py``, ``nim (2).py``, ``nim.py.txt``"""
+    SAME = 3
+
+
+@lru_cache(maxsize=256)
+def name_key(stem: str) -> str:
+    """The same for every variant of a name."""
+    for _ in range(3):
+        stem = _COPY_NUMBER.sub("", stem.strip()[-100:])
+    return "".join(filter(str.isalnum, stem.lower()))
+
+
+@dataclass(eq=False)
+class Script:
+    """A Python file, the code of a notebook, or a file that a notebook writes. Not yet named for import."""
+
+    path: str
+    text: str
+    origin: str
+    cells: tuple[tuple[int, int], ...] = ()
+
+    def __post_init__(self) -> None:
+        folder, slash, self.name = self.path.rpartition("/")
+        self.folder = folder + slash
+        self.stem = _ENDING.sub("", self.name)
+        self.key = name_key(self.stem)
+
+    @cached_property
+    def scan(self) -> Scan:
+        return scan(self.text, [first for first, _ in self.cells])
+
+    @cached_property
+    def defined(self) -> set[str]:
+        bindings = self.scan.bindings.items()
+        return {name for name, each in bindings if any(binding.how is not How.IMPORTED for binding in each)}
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [word.lower() for word in _WORD.findall(self.path)]
+
+    @cached_property
+    def aside(self) -> int:
+        """How many words of its path mark it as a backup, a test or scratch work."""
+        return sum(word in _SET_ASIDE for word in self.words)
+
+    def likeness(self, file: str) -> Likeness:
+        name = file.rpartition("/")[2]
+        if self.name == name:
+            return Likeness.SAME
+        key = name_key(name.removesuffix(".py"))
+        if key == self.key:
+            return Likeness.VARIANT
+        return Likeness.CONTAINS if key in self.key else Likeness.NONE
+
+    def is_copy_of(self, given: str) -> bool:
+        """Work is often named after its assignment, but then it imports the given file of that name."""
+        if self.likeness(given) < Likeness.VARIANT or self.cells:
+            return False
+        return all(item.module != given.removesuffix(".py") for item in self.scan.imports)
