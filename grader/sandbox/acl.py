@@ -6,6 +6,7 @@ import fcntl
 import os
 import stat
 import struct
+import time
 from collections.abc import Iterator
 
 _ATTRIBUTE = "system.posix_acl_access"
@@ -34,7 +35,7 @@ def close_to(user: int, path: str) -> None:
 
 
 def reopen_to(user: int, path: str) -> None:
-    with _locked(path) as descriptor:
+    with contextlib.suppress(OSError), _locked(path) as descriptor:  # it may have gone, or have no ACLs
         entries = _read(descriptor)
         if entries.pop((_USER, user), None) is None:
             return
@@ -48,7 +49,11 @@ def _locked(path: str) -> Iterator[int]:
     """A batch's servers all change the same lists at the same moment."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        for _ in range(200):  # a lock that is held for longer is some other program's
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.005)
         yield descriptor
     finally:
         os.close(descriptor)

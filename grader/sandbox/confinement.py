@@ -6,7 +6,7 @@ from enum import Enum
 PROTECTIONS = {
     "limits": "time, memory, prints and scratch space are limited",
     "filesystem": "only Python, its packages and a scratch folder can be opened",
-    "network": "no connection can be made, not even to this machine",
+    "network": "no address can be reached, not even on this machine",
     "processes": "other processes are out of reach, and new ones are bounded",
 }
 

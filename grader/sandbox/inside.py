@@ -1,8 +1,8 @@
 """The child's side, on every system: from a bare interpreter to the call of the entry function."""
 
 import contextlib
+import errno
 import faulthandler
-import gc
 import importlib
 import io
 import os
@@ -12,6 +12,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, BinaryIO, NoReturn
 
+from grader.sandbox.environment import STARTUP_VARIABLES
 from grader.sandbox.scratch import LARGEST_FILE
 from grader.sandbox.stopped import EXIT_CLOSED, EXIT_MEMORY
 
@@ -39,10 +40,10 @@ def load(entry: str) -> Entry:
 
 
 def settle(scratch: str) -> None:
-    """Become what student code expects of Python. None of the grader can be imported after this."""
+    """Become what student code expects of Python, with the grader off the import path."""
     home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # noqa: PTH120
     sys.path.remove(home)  # if that is site-packages, it is listed a second time
-    for name in ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME"):
+    for name in STARTUP_VARIABLES:
         os.environ.pop(name, None)
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), scratch))
     os.chdir(scratch)
@@ -56,7 +57,7 @@ def settle(scratch: str) -> None:
     sys.stdin = sys.__stdin__ = _text(0, "r")  # type: ignore[misc]
     sys.stdout = sys.__stdout__ = _text(1, "w")  # type: ignore[misc]
     sys.stderr = sys.__stderr__ = _text(2, "w")  # type: ignore[misc]
-    gc.freeze()  # a collection would touch, and so copy, every page that is shared with the server
+    _arm_dumps()
 
 
 def lower_limit(kind: int, most: int) -> None:
@@ -73,14 +74,15 @@ def run(serve: Entry, own_bytes: int = 0, bell: bool = False) -> NoReturn:
         requests = io.BufferedReader(_Ringing(REQUESTS) if bell else io.FileIO(REQUESTS), 1 << 16)
         answers = _Whole(ANSWERS, "w")
         _set_limits(own_bytes + (int(requests.readline()) << 20))
-        _arm_dumps()
         answers.write(b"ready\n")
         try:
             serve(requests, answers)
             status = 0
         except MemoryError:
             status = EXIT_MEMORY
-        except OSError:
+        except OSError as error:
+            if error.errno not in (errno.EBADF, errno.EPIPE):
+                raise
             status = EXIT_CLOSED
         except SystemExit as request:
             status = request.code & 0xFF if isinstance(request.code, int) else int(request.code is not None)
@@ -93,7 +95,7 @@ def run(serve: Entry, own_bytes: int = 0, bell: bool = False) -> NoReturn:
 class _Ringing(io.FileIO):
     """Rings before it waits for a request, so that the grader can sleep through a run of answers."""
 
-    def readinto(self, buffer: Any, write: Callable[[int, bytes], int] = os.write) -> int | None:  # type: ignore[override]
+    def readinto(self, buffer: Any, write: Callable[[int, bytes], int] = os.write) -> int | None:
         write(DUMP, b"\n")
         return super().readinto(buffer)
 

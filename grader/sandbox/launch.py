@@ -6,19 +6,7 @@ import sys
 from pathlib import Path
 
 from grader.errors import GraderError
-
-_ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    # Each arena and each BLAS thread reserves address space, which the memory cap would count.
-    "MALLOC_ARENA_MAX": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-}
-#: Some installations of Python cannot start without these. They are removed once it has.
-STARTUP_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME")
+from grader.sandbox.environment import FIXED_VARIABLES, STARTUP_VARIABLES
 
 # The folder or zip that holds ``grader`` comes after the standard library, so that it can shadow none of it.
 _BOOT = """\
@@ -35,19 +23,20 @@ def launch(module: str, *arguments: str, stdin: int, stdout: int, stderr: int) -
     home = str(Path(__file__).absolute().parents[2])
     packages = _package_folders()
     inherited = {name: os.environ[name] for name in (*STARTUP_VARIABLES, "SYSTEMROOT") if name in os.environ}
+    options = "-SB" if sys.dont_write_bytecode else "-S"
     python, flags = sys.executable, 0
     if sys.platform == "win32":
         # A virtual environment's python.exe only starts the real one, as another process.
         python, flags = getattr(sys, "_base_executable", python), subprocess.CREATE_NO_WINDOW
     try:
         return subprocess.Popen(
-            [python, "-S", "-c", _BOOT, module, home, str(len(packages)), *packages, *arguments],
+            [python, options, "-c", _BOOT, module, home, str(len(packages)), *packages, *arguments],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
             bufsize=0,
             cwd=Path(home).anchor,
-            env=_ENVIRONMENT | inherited,
+            env=FIXED_VARIABLES | inherited,
             start_new_session=True,
             creationflags=flags,
         )

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import resource
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.sandbox import inside, linux, namespaces, readable, user
+from grader.sandbox import acl, inside, linux, namespaces, readable, user
 from grader.sandbox.confinement import PRIVATE_FILES
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ class Layers:
 
     def __init__(self, folder: str, undo: contextlib.ExitStack) -> None:
         self.absent: dict[str, str] = {}  # layer -> why
-        self.descriptors: list[int] = []  # those that a child must keep
         self._folder = folder
         self._undo = undo
         self._root = os.geteuid() == 0
@@ -48,7 +47,7 @@ class Layers:
                 read = readable.readable(private, home, self._library_path)
                 needed = readable.import_folders()
                 ruleset.allow(read, needed, self._folder)
-                _require(lambda: (_no_new_privileges(), ruleset.enter(), readable.check_imports(len(needed))))
+                linux.rehearse(_no_new_privileges, ruleset.enter, lambda: readable.check_imports(len(needed)))
                 self._ruleset = ruleset
         if self._root:
             self._kept = linux.capabilities() & linux.CAP_DAC_READ_SEARCH
@@ -60,7 +59,7 @@ class Layers:
         if self._user is not None:
             user.become(self._user, bool(self._kept))
         linux.keep_capabilities(self._kept)
-        die_with_server()  # a change of user forgets it
+        linux.die_with_parent()  # a change of user forgets it
         _no_new_privileges()
         if self._ruleset:
             self._ruleset.enter()
@@ -114,7 +113,7 @@ class Layers:
         with self._layer("namespaces"):
             # Root needs no user namespace, and could not become another user inside one.
             if not self._root:
-                _require(namespaces.enter_user)  # some systems let it begin and then refuse the maps
+                linux.rehearse(namespaces.enter_user)  # some systems let it begin and then refuse the maps
                 namespaces.enter_user()
                 self._user_namespace = True
             namespaces.leave_network()
@@ -127,7 +126,7 @@ class Layers:
             from grader.sandbox.syscalls import Filter
 
             compiled = Filter()
-            _require(lambda: (_no_new_privileges(), compiled.enter()))
+            linux.rehearse(_no_new_privileges, compiled.enter, _use_a_file)
             self._filter = compiled
         with self._layer("Landlock"):
             from grader.sandbox.landlock import Ruleset
@@ -135,51 +134,41 @@ class Layers:
             self._ruleset = Ruleset()
 
     def _take_user(self, private: Sequence[str], home: str) -> None:
+        if linux.CAPS_OVER_USERS & ~linux.capabilities():
+            raise OSError("this root could not stop another user, or clear up after one")
         number = user.unused_id()
         # With Landlock to say what may be read, the user can be let past every file mode on the way.
         kept = self._kept if self._ruleset else 0
-        closed = [] if self._ruleset else self._close(number, private, home)
+        private = [] if self._ruleset else [*private, *{home} - {"/"}]
+        closed = self._close(number, private)
         needed = readable.import_folders()
-        barred = [f for f in needed if not user.open_to_all(f) or {*readable.ancestors(f)} & {*closed}]
+        barred = [f for f in needed if not user.open_to_all(f) or closed.intersection(readable.ancestors(f))]
         detours = user.Detours([] if kept else barred)
-
-        def become() -> None:
-            detours.take()
-            user.become(number, bool(kept))
-            linux.keep_capabilities(kept)
-
-        def can_work() -> None:
-            become()
-            readable.check_imports(len(needed))
-            os.listdir(self._folder)  # noqa: PTH208
-
-        def is_shut_out() -> None:
-            become()
-            for path in private:
-                if os.access(path, os.X_OK if Path(path).is_dir() else os.R_OK):
-                    raise OSError(f"{path} cannot be closed to the sandbox's user")
-
-        os.chown(self._folder, number, number)
-        if failure := linux.failure_of(can_work):
+        become = (
+            detours.take,
+            lambda: user.become(number, bool(kept)),
+            lambda: linux.keep_capabilities(kept),
+        )
+        try:
+            os.chown(self._folder, number, number)
+            linux.rehearse(*become, lambda: readable.check_imports(len(needed)), Path(self._folder).stat)
+        except OSError:
             os.chown(self._folder, 0, 0)
-            raise OSError(failure)
+            raise
         if not self._ruleset:
             with self._layer(PRIVATE_FILES):
-                _require(is_shut_out)
+                linux.rehearse(*become, lambda: user.check_shut_out(private))
                 self._private_closed = True
         detours.take()
-        self._user, self._kept, self.descriptors = number, kept, detours.descriptors
+        self._user, self._kept = number, kept
 
-    def _close(self, number: int, private: Sequence[str], home: str) -> list[str]:
-        from grader.sandbox import acl
-
-        closed = []
-        for path in dict.fromkeys([*private, home]):
-            if path not in readable.ancestors(self._folder):
-                with contextlib.suppress(OSError):  # whether it matters is tried afterwards
-                    acl.close_to(number, path)
-                    self._undo.callback(acl.reopen_to, number, path)
-                    closed.append(path)
+    def _close(self, number: int, private: Sequence[str]) -> set[str]:
+        closed = set()
+        for path in set(private).difference(readable.ancestors(self._folder)):
+            with contextlib.suppress(OSError):  # whether it matters is tried afterwards
+                acl.close_to(number, path)
+                self._undo.callback(acl.reopen_to, number, path)
+                closed.add(path)
         return closed
 
     def _most_threads(self) -> int:
@@ -193,17 +182,12 @@ class Layers:
         return everybodys + _SHARED_THREADS
 
 
-def die_with_server() -> None:
-    linux.prctl(linux.PR_SET_PDEATHSIG, 9)
-
-
 def _no_new_privileges() -> None:
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
 
 
-def _require(step: Callable[[], object]) -> None:
-    if failure := linux.failure_of(step):
-        raise OSError(failure)
+def _use_a_file() -> None:
+    Path(os.devnull).read_bytes()
 
 
 def _kernel() -> tuple[int, ...]:

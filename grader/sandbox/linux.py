@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator
 from types import ModuleType
 
 PR_SET_PDEATHSIG = 1
-PR_SET_DUMPABLE = 4
 PR_SET_KEEPCAPS = 8
 PR_SET_SECCOMP = 22
 PR_SET_CHILD_SUBREAPER = 36
 PR_SET_NO_NEW_PRIVS = 38
 CAP_DAC_READ_SEARCH = 1 << 2
+#: CHOWN, DAC_OVERRIDE, FOWNER and KILL: what it takes to clear up after another user.
+CAPS_OVER_USERS = 0b101011
 
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
@@ -32,6 +33,10 @@ def prctl(option: int, value: int, pointer: int = 0) -> None:
     call("prctl", option, value, pointer, 0, 0)
 
 
+def die_with_parent() -> None:
+    prctl(PR_SET_PDEATHSIG, 9)
+
+
 def capabilities() -> int:
     """The first 32 of this process's effective capabilities."""
     sets = _Capabilities()
@@ -43,13 +48,14 @@ def keep_capabilities(kept: int) -> None:
     call("capset", _CAPABILITY_HEADER, _Capabilities(kept, kept))
 
 
-def failure_of(step: Callable[[], object]) -> str | None:
-    """Try a step that cannot be undone, in a process that is then thrown away. None if it worked."""
+def rehearse(*steps: Callable[[], object]) -> None:
+    """Try steps that cannot be undone, in a process that is then thrown away. OSError if one fails."""
     reading, writing = os.pipe()
     pid = os.fork()
     if pid == 0:
         try:
-            step()
+            for step in steps:
+                step()
             os._exit(0)
         except Exception as error:
             os.write(writing, describe(error).encode(errors="replace")[:500])
@@ -58,7 +64,8 @@ def failure_of(step: Callable[[], object]) -> str | None:
     os.close(writing)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     with os.fdopen(reading, "rb") as said:
-        return (said.read().decode(errors="replace") or f"ended with status {status}") if status else None
+        if status:
+            raise OSError(said.read().decode(errors="replace") or f"a trial ended with status {status}")
 
 
 def describe(error: Exception) -> str:
@@ -73,8 +80,8 @@ def describe(error: Exception) -> str:
 def libraries_by_name() -> Iterator[None]:
     """Let the dynamic loader find libc and libseccomp for their Python bindings.
 
-    They ask ctypes.util, which runs ldconfig or a compiler each time: that is a quarter of the server's
-    start, and fails on small images that have neither.
+    They ask ctypes.util, which runs ldconfig or a compiler each time: that is slow, and fails on small
+    images that have neither.
     """
     util = ModuleType("ctypes.util")
     vars(util)["find_library"] = {"c": "libc.so.6", "seccomp": "libseccomp.so.2"}.get

@@ -12,7 +12,10 @@ SCRATCH, DUMP, DUMP_REQUEST = "scratch", "dump", "dump-request"
 
 
 def main(role: str, *arguments: str) -> None:
-    {"child": _child, "keeper": _keeper}[role](*arguments)
+    if role == "keeper":
+        _keeper(*arguments)
+    else:
+        _child(*arguments)
 
 
 def kill(pid: int) -> None:
@@ -43,7 +46,7 @@ def _child(entry: str, folder: str, dump_by: str) -> None:
 
 
 def _dump_on_request(request: str, descriptor: int) -> None:
-    """For Windows, which has no signal to ask with. A C call that keeps the interpreter's lock gives no line."""
+    """Windows has no signal to ask with. A C call that keeps the interpreter's lock gives no line."""
     import _thread
     import faulthandler
 
@@ -57,16 +60,17 @@ def _dump_on_request(request: str, descriptor: int) -> None:
 
 
 def _keeper(temporary: str) -> None:
-    """Make the folder. Once the grader has gone, however it went, kill its last child and remove the folder."""
+    """Make the folder. Once the grader has gone, however it went, kill its child and remove the folder."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    pid = 0
     folder = scratch.create(temporary, "/tmp", "/var/tmp")
     try:
         os.write(1, os.fsencode(folder) + b"\n")
-        pid = 0
-        for line in sys.stdin.buffer:
+        while line := sys.stdin.readline().strip():
             pid = int(line)
+    finally:
         if pid:
             kill(pid)
-    finally:
         for _ in range(100):
             with contextlib.suppress(OSError):
                 scratch.remove(folder)

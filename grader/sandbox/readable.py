@@ -1,7 +1,7 @@
 """Which paths a child may read: Python, its packages and shared libraries, less what is private."""
 
 # A system's library folder can have thousands of entries, and strings are several times quicker here.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH112, PTH114, PTH117, PTH118, PTH120, PTH208
 
 import os
 import sys

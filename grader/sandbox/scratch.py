@@ -1,14 +1,16 @@
 """The child's scratch folder: making it, measuring it, and emptying it of whatever the child left."""
 
 # These run between every two children, where pathlib's objects cost more than the system calls.
-# ruff: noqa: PTH
+# ruff: noqa: PTH101, PTH102, PTH104, PTH106, PTH108, PTH118, PTH120, PTH208
 
 import os
 import stat
+import sys
 
 LARGEST_FILE = 16 << 20
 MOST_BYTES = 32 << 20
-MOST_ENTRIES = 2000
+MOST_ENTRIES = 5000
+_LEAST_ROOM = 8 << 20  # for the copy of the submission
 
 
 def create(*places: str) -> str:
@@ -23,6 +25,14 @@ def create(*places: str) -> str:
         else:
             return folder
     raise OSError(f"cannot make a scratch folder in {' or '.join(dict.fromkeys(failures))}")
+
+
+def require_room(folder: str) -> None:
+    """A full disk is our fault, and must not show up later as the student's."""
+    if sys.platform != "win32":
+        disk = os.statvfs(folder)
+        if disk.f_blocks and disk.f_bfree * disk.f_frsize < _LEAST_ROOM:
+            raise OSError(f"no space is left in {os.path.dirname(folder)}")
 
 
 def overflows(folder: str) -> bool:

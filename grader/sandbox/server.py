@@ -4,19 +4,26 @@ It keeps one confined child ready, and answers the grader's short questions abou
 end of the socket closes, for whatever reason, it kills the child and removes all that it made.
 """
 
+import _signal  # type: ignore[import-not-found]
 import _socket
 import contextlib
 import fcntl
-import io
+import gc
 import os
 import signal
 import sys
 from typing import NoReturn
 
-from grader.sandbox import inside, linux, scratch, user, wire
-from grader.sandbox.layers import Layers, die_with_server
+from grader.sandbox import inside, linux, reaping, scratch, user, wire
+from grader.sandbox.layers import Layers
 
-_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+# The signals that end the server, and what each does in a child. The signal module's enums would cost
+# every child a quarter of a millisecond.
+_ENDINGS = {
+    _signal.SIGTERM: _signal.SIG_DFL,
+    _signal.SIGHUP: _signal.SIG_DFL,
+    _signal.SIGINT: _signal.default_int_handler,
+}
 _PIPE_BYTES = 1 << 18
 
 
@@ -56,7 +63,9 @@ def _serve(
         layers.prepare(private, home)
     wire.send(control, layers.report() if layers else None)
     own_bytes = inside.own_bytes()
+    gc.freeze()  # a collection in a child would touch, and so copy, every page that it shares
     while True:
+        scratch.require_room(folder)
         pid, pipes = _fork(serve, layers, own_bytes)
         try:
             wire.send(control, pid, pipes)
@@ -64,7 +73,7 @@ def _serve(
                 os.close(pipe)
             _attend(control, pid, folder)
         finally:
-            _kill_all(pid)
+            reaping.end_all(pid)
             if layers:
                 layers.tidy()
         scratch.empty(folder)
@@ -96,13 +105,12 @@ def _be_child(serve: inside.Entry, layers: Layers | None, own_bytes: int, pipes:
         for number, descriptor in pipes.items():
             os.dup2(descriptor, number, inheritable=number <= 2)
         os.setsid()
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        signal.signal(signal.SIGHUP, signal.SIG_DFL)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        for number, handler in _ENDINGS.items():
+            _signal.signal(number, handler)
         if layers:
             layers.enter()
         else:
-            die_with_server()
+            linux.die_with_parent()
         # Everything else that the server opened lies below these: its socket, the ruleset, the far ends.
         os.closerange(3, inside.REQUESTS)
         inside.run(serve, own_bytes, bell=True)
@@ -113,47 +121,12 @@ def _be_child(serve: inside.Entry, layers: Layers | None, own_bytes: int, pipes:
 
 
 def _attend(control: _socket.socket, pid: int, folder: str) -> None:
-    """Until the grader wants the next child. This one is not reaped before, so its id stays its own."""
+    """Until the grader wants the next child."""
     while (question := wire.receive(control)[0]) != "next":
         if question == "status":
-            wire.send(control, _status(pid))
+            wire.send(control, reaping.status_of(pid))
         elif question == "overflows":
             wire.send(control, scratch.overflows(folder))
         elif question == "interrupt":
             os.kill(pid, signal.SIGUSR2)
             os.kill(pid, signal.SIGCONT)
-
-
-def _status(pid: int) -> int | None:
-    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    if ended is None:
-        return None
-    return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
-
-
-def _kill_all(pid: int) -> None:
-    """Without seccomp a child can have children. Orphans come to this process, whatever their session."""
-    doomed = [pid]
-    while True:
-        for each in doomed:
-            for target in (-each, each):
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.kill(target, signal.SIGKILL)
-        for each in doomed:
-            os.waitpid(each, 0)
-        try:
-            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        except ChildProcessError:
-            return
-        if not (doomed := _children()):
-            return
-
-
-def _children() -> list[int]:
-    found = []
-    with contextlib.suppress(OSError):
-        for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
-            with contextlib.suppress(OSError, IndexError), io.FileIO(f"/proc/{name}/stat") as stat:
-                if int(stat.read().rpartition(b")")[2].split()[1]) == os.getpid():
-                    found.append(int(name))
-    return found

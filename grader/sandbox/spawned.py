@@ -52,6 +52,7 @@ class Spawner:
     def child(self, memory_mb: int) -> Channel:
         try:
             self._entrust(0)  # fails if the keeper has gone
+            scratch.require_room(self._folder)
             folder = Path(self._folder, os.urandom(4).hex())
             (folder / plain.SCRATCH).mkdir(parents=True)
             (folder / plain.DUMP).touch()
@@ -63,7 +64,7 @@ class Spawner:
         """Wait until nothing is left, and give the keeper's last words."""
         if self._keeper.returncode is not None:
             return ""
-        said = self._keeper.communicate()[1]
+        said = self._keeper.communicate(b"\n")[1]  # a fork of the grader may hold the pipe open
         if self._folder:
             with contextlib.suppress(OSError):
                 scratch.remove(self._folder)  # in case the keeper was killed

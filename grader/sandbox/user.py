@@ -5,12 +5,14 @@ import fcntl
 import os
 import stat
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.sandbox import linux, scratch
 
 _SHARED_FOLDERS = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
-_FIRST_DETOUR = 30
+# Well above what a child opens, or closes by accident.
+_FIRST_DETOUR = 100
 
 
 def unused_id() -> int:
@@ -40,17 +42,21 @@ def open_to_all(folder: str) -> bool:
         return False
 
 
+def check_shut_out(paths: Sequence[str]) -> None:
+    for path in paths:
+        if os.access(path, os.X_OK) or os.access(path, os.R_OK):
+            raise OSError(f"{path} cannot be closed to the sandbox's user")
+
+
 class Detours:
     """Reaches Python's folders through descriptors, when the way to them is closed, as /root is."""
 
     def __init__(self, folders: list[str]) -> None:
         self._routes = {}
-        self.descriptors = []
         for folder in sorted(folders, key=len, reverse=True):
             opened = os.open(folder, os.O_PATH)
-            self.descriptors.append(fcntl.fcntl(opened, fcntl.F_DUPFD, _FIRST_DETOUR))
+            self._routes[folder] = f"/proc/self/fd/{fcntl.fcntl(opened, fcntl.F_DUPFD, _FIRST_DETOUR)}"
             os.close(opened)
-            self._routes[folder] = f"/proc/self/fd/{self.descriptors[-1]}"
 
     def take(self) -> None:
         """Make later imports go this way, also those from packages that are loaded already."""

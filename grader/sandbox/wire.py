@@ -9,7 +9,7 @@ from typing import Any
 _LENGTH = struct.Struct("I")
 
 
-def send(socket: _socket.socket, message: object, descriptors: Sequence[int] = ()) -> None:
+def send(socket: _socket.socket, message: Any, descriptors: Sequence[int] = ()) -> None:
     body = marshal.dumps(message)
     data = _LENGTH.pack(len(body)) + body
     if descriptors:

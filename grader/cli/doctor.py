@@ -1,0 +1,59 @@
+"""``grader doctor``: what student code can and cannot do on this machine."""
+
+import platform
+import textwrap
+from collections.abc import Iterator
+
+import click
+
+from grader.errors import GraderError
+from grader.model.text import printable
+from grader.sandbox.confinement import PRIVATE_FILES, PROTECTIONS, Confinement
+from grader.sandbox.trials import Findings, Trial, examine
+
+_PROMISES = PROTECTIONS | {PRIVATE_FILES: "solutions, submissions and results are closed to it"}
+
+
+@click.command("doctor")
+@click.option(
+    "--confinement",
+    type=click.Choice([choice.value for choice in Confinement]),
+    default=Confinement.AUTO.value,
+    show_default=True,
+    help="The setting to try. With 'required', a missing protection is an error.",
+)
+def command(confinement: str) -> None:
+    """Try each protection against student code, and say what is missing and why."""
+    findings = examine(Confinement(confinement))
+    click.echo(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
+    for name in _PROMISES:
+        if name in findings.protections or name in findings.missing:
+            click.echo("\n".join(_section(name, findings)) + "\n")
+    if findings.broken:
+        attempts = ", ".join(trial.attempt for trial in findings.broken)
+        raise GraderError(f"a protection that should hold does not. Student code could: {attempts}")
+    if findings.missing:
+        click.echo(f"Missing: {', '.join(findings.missing)}. Grading works, and each result lists what held.")
+        click.echo("To refuse to grade without them all, pass --confinement required.")
+    else:
+        click.echo("Every protection holds.")
+
+
+def _section(name: str, findings: Findings) -> Iterator[str]:
+    if name in findings.missing:
+        state, colour, words = "missing", "yellow", printable(findings.missing[name])
+    elif any(trial.protection == name for trial in findings.broken):
+        state, colour, words = "BROKEN", "red", "an attempt got through"
+    else:
+        state, colour, words = "holds", "green", _PROMISES[name]
+    yield f"{click.style(name, bold=True)}: {click.style(state, fg=colour)}"
+    yield textwrap.fill(words, 78, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
+    for trial in findings.trials:
+        if trial.protection == name:
+            yield f"    {trial.attempt:<26}{_outcome(trial)}"
+
+
+def _outcome(trial: Trial) -> str:
+    if trial.refusal is None:
+        return click.style("succeeded", fg="yellow")
+    return f"stopped ({printable(trial.refusal)})" if trial.telling else "fails without confinement too"
