@@ -65,7 +65,7 @@ class Filter:
 
 def _rules() -> "seccomp.SyscallFilter":
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.ENOSYS))
-    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.ERRNO(errno.ENOSYS))
     # The kernel runs a new filter once for every call that there is, so a tree loads 1 ms sooner than a list.
     with contextlib.suppress(OSError):  # before libseccomp 2.5
         rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, 2)

@@ -1,0 +1,47 @@
+import subprocess
+import sys
+
+from click.testing import CliRunner
+
+from grader.cli import cli
+from grader.errors import GraderError
+from grader.sandbox.sandbox import Sandbox
+from tests.sandbox.helpers import ENTRY
+
+
+def doctor(*arguments):
+    done = subprocess.run(
+        [sys.executable, "-m", "grader", "doctor", *arguments], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return {section.split(":")[0]: section for section in done.stdout.split("\n\n")}
+
+
+def test_each_protection_that_is_listed_stops_its_attempts():
+    sections = doctor()
+    with Sandbox(entry=ENTRY) as sandbox:
+        for name in sandbox.protections:
+            head, _, *attempts = sections[name].split("\n")
+            assert head == f"{name}: holds"
+            assert attempts
+            assert all("stopped (" in attempt for attempt in attempts)
+
+
+def test_what_is_missing_is_named_with_its_reason():
+    sections = doctor("--confinement", "plain")
+    assert sections["limits"].count("stopped (") == 5
+    assert sections["network"].split("\n") == [
+        "network: missing",
+        "  confinement is set to plain",
+        "    connect to this machine   succeeded",
+    ]
+
+
+def test_a_protection_that_is_listed_and_does_not_hold_is_an_error(monkeypatch):
+    monkeypatch.setattr(Sandbox, "protections", ("limits", "network"))
+    monkeypatch.setattr(Sandbox, "missing", {})
+    prepare = Sandbox.start
+    monkeypatch.setattr(Sandbox, "start", lambda self, memory: (self._prepare(), prepare(self, memory))[1])
+    result = CliRunner().invoke(cli, ["doctor", "--confinement", "off"])
+    assert "network: BROKEN" in result.output
+    assert isinstance(result.exception, GraderError)
