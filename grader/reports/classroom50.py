@@ -46,8 +46,8 @@ def render_classroom50(result: Result) -> str:
 
 
 def _scale(scores: list[Decimal]) -> int:
-    """Scores must be whole. They are hundredths even where ones would do, so a class shares one maximum."""
-    scale = 100
+    """Scores must be whole. They are tenths even where ones would do, so that a class shares one maximum."""
+    scale = 10
     while any(score * scale % 1 for score in scores):
         scale *= 10
     return scale

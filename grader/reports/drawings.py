@@ -4,7 +4,7 @@ from grader.model.result import Board, Branch
 
 # In CSS pixels, to match drawings.css.
 _CHARACTER, _NODE_MARGINS, _NOTE, _TWIG = 7.9, 30, 150, 28
-_DESK = 740
+_PHONE, _DESK = 310, 740
 
 
 def store_height(board: Board) -> int:
@@ -15,6 +15,8 @@ def store_height(board: Board) -> int:
 
 def tree_layout(tree: Branch) -> str:
     """From the top down where that fits, else from left to right, else as an outline, which always does."""
+    if _width_down(tree) <= _PHONE:
+        return "narrow"
     if _width_down(tree) <= _DESK:
         return "down"
     return "across" if _width_across(tree) <= _DESK else "outline"

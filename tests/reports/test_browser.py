@@ -140,13 +140,17 @@ def test_the_policy_would_stop_a_script_that_got_in(visit):
 
 
 def test_both_pages_fit_a_phone_and_follow_dark_mode(visit):
-    wide = Branch("n" * 40, (Branch("n" * 40, (Branch("n" * 40),) * 5),) * 6)
+    label = "A to move 4 4 4 4 4 4 (0) 4 4 4 4 4 4 (0)"
+    wide = Branch(label, (Branch(label, (Branch(label),) * 5),) * 6)
     drawn = replace(CHECKS[0], counterexample=replace(CHECKS[3].counterexample, tree=wide))
     long_name = replace(ADJUSTED, student=Student("1" * 80, "W" * 200))
     for text in (render_student_page(result_of([drawn]), SUBMISSION), class_page([*CLASS[:30], long_name])):
         page = visit(text)
         page.set_viewport_size({"width": 340, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") == 340
+        assert page.evaluate(
+            "[...document.querySelectorAll('figure')].every(f => f.scrollWidth <= f.clientWidth)"
+        )
         red = "parseInt(getComputedStyle(document.body).backgroundColor.slice(4))"
         page.emulate_media(color_scheme="light")
         assert page.evaluate(red) > 200

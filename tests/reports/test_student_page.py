@@ -122,6 +122,7 @@ def test_colouring_changes_no_character_of_the_code(text):
 
 def test_a_tree_too_wide_to_hang_down_is_turned():
     long = "n" * 40
-    assert tree_layout(Branch("A", (Branch("B"),) * 8)) == "down"
+    assert tree_layout(Branch("A", (Branch("B"),) * 8)) == "narrow"
+    assert tree_layout(Branch("A", (Branch("B"),) * 16)) == "down"
     assert tree_layout(Branch("A", (Branch(long),) * 8)) == "across"
     assert tree_layout(Branch(long, (Branch(long, (Branch(long),) * 3),))) == "outline"
