@@ -1,0 +1,48 @@
+"""From the score that the checks gave to the final one, and back."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from grader.batch.lateness import Penalty
+from grader.batch.overrides import Override
+from grader.model.result import Adjustment, Result, Status, Student
+
+NOTHING_HANDED_IN = "Nothing was handed in."
+"""The note on the result of a student who has only an override."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """All that goes into a student's result without running their code."""
+
+    student: Student
+    penalty: Penalty | None = None
+    override: Override | None = None
+
+
+def adjust(result: Result, terms: Terms) -> Result:
+    """The late penalty comes first. An override has the last word, and shows that a person has looked."""
+    score, status, notes = result.score, result.status, result.notes
+    adjustments = []
+    if terms.penalty and score is not None and status is not Status.NOT_GRADABLE:
+        taken = min(score, round(result.max_score * terms.penalty.percent / 100, 2))
+        adjustments.append(Adjustment("late", -taken, terms.penalty.reason))
+        score -= taken
+        if terms.penalty.doubt:
+            status, notes = Status.NEEDS_REVIEW, (terms.penalty.doubt, *notes)
+    override = terms.override
+    # When the grader failed there is nothing to add to, and counting from zero would blame the student.
+    if override and (override.is_final or score is not None):
+        before = score or Decimal(0)
+        score = max(override.amount if override.is_final else before + override.amount, Decimal(0))
+        adjustments.append(Adjustment("override", score - before, override.reason))
+        status = Status.GRADED
+    return replace(
+        result, student=terms.student, score=score, status=status, notes=notes, adjustments=tuple(adjustments)
+    )
+
+
+def unadjust(result: Result, status: Status, notes: int) -> Result:
+    """Undo ``adjust``, given the status and the number of notes that there were before it."""
+    kept = result.notes[len(result.notes) - notes :]
+    return replace(result, score=result.automatic_score, status=status, notes=kept, adjustments=())

@@ -1,0 +1,153 @@
+"""The same jobs on a Dask cluster. Each Dask thread hands its job to a worker process of ours."""
+
+import pickle
+import threading
+import time
+import uuid
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from grader.batch.crew import Crew
+from grader.batch.fingerprint import code_digest
+from grader.batch.job import Job, Outcome, Setup, conclude, grader_error
+from grader.errors import GraderError, UsageError
+
+CONNECT_SECONDS = 10
+NO_WORKER_SECONDS = 60
+_IDLE_SECONDS = 5
+_OTHER_VERSION = "has another version of the grader than this machine, or none. Install the same one there."
+
+
+@contextmanager
+def connect(address: str, code: str) -> Iterator[Any]:
+    """A client of a cluster whose workers all run this ``code``."""
+    try:
+        import distributed
+    except ImportError:
+        raise UsageError(
+            "--scheduler needs Dask. In the grader's folder, run: pip install '.[dask]'"
+        ) from None
+    new_client: Any = distributed.Client
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            client = new_client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (ValueError, TypeError) as error:
+        raise UsageError(
+            f"{address!r} is not a scheduler's address, such as tcp://host:8786: {error}"
+        ) from None
+    except OSError:
+        raise GraderError(f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s.") from None
+    with client:
+        for worker, theirs in client.run(code_digest, on_error="return").items():
+            # One that died while it was asked is no reason to stop.
+            if theirs != code and not isinstance(theirs, OSError):
+                raise GraderError(f"the Dask worker at {worker} {_OTHER_VERSION}")
+        yield client
+
+
+def grade_on_cluster(jobs: Iterator[Job], setup: Setup, client: Any, code: str) -> Iterator[Outcome]:
+    """Outcomes as they are ready. Dask itself gives a lost worker's jobs to the others."""
+    # The setup goes with every job, so that no worker holds anything that another would need.
+    packed = zlib.compress(pickle.dumps(setup))
+    batch = uuid.uuid4().hex
+    finished: SimpleQueue[Any] = SimpleQueue()
+    waiting: dict[Any, Job] = {}
+    capacity = _Capacity(client)
+    while True:
+        while len(waiting) < 3 * max(capacity.threads(), 1) and (job := next(jobs, None)):
+            future = client.submit(grade_remotely, batch, code, packed, pickle.dumps(job), pure=False)
+            waiting[future] = job
+            future.add_done_callback(finished.put)
+        if not waiting:
+            return
+        try:
+            future = finished.get(timeout=1)
+        except Empty:
+            continue
+        yield _outcome(future, waiting.pop(future), setup)
+        future.release()
+
+
+def _outcome(future: Any, job: Job, setup: Setup) -> Outcome:
+    try:
+        outcome: Outcome = pickle.loads(future.result())
+    except (UsageError, GraderError):
+        raise
+    except (CancelledError, OSError):
+        raise _lost("the connection to the Dask scheduler was lost") from None
+    except Exception as error:
+        return conclude(job, grader_error(setup.plan, f"on the cluster: {type(error).__name__}"), None)
+    return outcome
+
+
+def _lost(what: str) -> GraderError:
+    return GraderError(f"{what}. Finished results are kept, and the same command carries on from them.")
+
+
+class _Capacity:
+    """How many jobs the cluster can do at once, asked anew each second since workers come and go."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._threads = 0
+        self._next_look = self._last_seen = time.monotonic()
+
+    def threads(self) -> int:
+        now = time.monotonic()
+        if now >= self._next_look:
+            try:
+                self._threads = sum(self._client.nthreads().values())
+            except Exception:
+                raise _lost("the connection to the Dask scheduler was lost") from None
+            self._next_look = now + 1
+            if self._threads:
+                self._last_seen = now
+            elif now - self._last_seen > NO_WORKER_SECONDS:
+                raise _lost(f"the Dask cluster has had no worker for {NO_WORKER_SECONDS} s")
+        return self._threads
+
+
+# The rest runs in a Dask worker, which outlives the batch.
+_lock = threading.Lock()
+_crews: dict[str, Crew] = {}
+_running: Counter[str] = Counter()
+_timers: dict[str, threading.Timer] = {}
+
+
+def grade_remotely(batch: str, code: str, setup: bytes, job: bytes) -> bytes:
+    """Takes bytes, so that a worker that joined late can check its version before it unpickles anything."""
+    with _lock:
+        if batch not in _crews:
+            if code_digest() != code:
+                raise GraderError(f"a Dask worker that joined during the batch {_OTHER_VERSION}")
+            _crews[batch] = Crew(pickle.loads(zlib.decompress(setup)))
+        if timer := _timers.pop(batch, None):
+            timer.cancel()
+        _running[batch] += 1
+        crew = _crews[batch]
+    try:
+        return pickle.dumps(crew.do(pickle.loads(job)))
+    finally:
+        with _lock:
+            _running[batch] -= 1
+            if not _running[batch]:
+                # Nobody says when a batch is over, least of all one that was killed.
+                timer = _timers[batch] = threading.Timer(_IDLE_SECONDS, _retire, [batch])
+                timer.daemon = True
+                timer.start()
+
+
+def _retire(batch: str) -> None:
+    with _lock:
+        if _timers.get(batch) is not threading.current_thread():
+            return
+        del _timers[batch], _running[batch]
+        crew = _crews.pop(batch)
+    crew.close()

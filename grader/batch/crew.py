@@ -1,0 +1,123 @@
+"""Worker processes on this machine, started when they are first needed and replaced when they die."""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+
+from grader.batch.job import Job, Outcome, Setup, conclude, grader_error
+from grader.errors import GraderError
+
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from grader.batch.worker import main; main()"
+_TRIES = 2
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        cores = len(os.sched_getaffinity(0))
+        with suppress(OSError, ValueError):
+            # A container may see every core of its host and be allowed two.
+            quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+            return min(cores, -(-quota // period))
+        return cores
+    return os.cpu_count() or 1
+
+
+class Crew:
+    """Each thread that calls ``do`` gets a worker to itself."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._lock = threading.Lock()
+        self._idle: list[subprocess.Popen[bytes]] = []
+        self._workers: set[subprocess.Popen[bytes]] = set()
+        self._closed = False
+
+    def do(self, job: Job) -> Outcome:
+        for _ in range(_TRIES):
+            worker, first = self._take()
+            assert worker.stdin and worker.stdout
+            try:
+                worker.stdin.write((pickle.dumps(self._setup) if first else b"") + pickle.dumps(job))
+                worker.stdin.flush()
+                reply: Outcome | Exception = pickle.load(worker.stdout)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                self._dismiss([worker])
+                continue
+            with self._lock:
+                self._idle.append(worker)
+            if isinstance(reply, Exception):
+                raise reply
+            return reply
+        cause = f"its worker died twice, last with status {worker.returncode}"
+        return conclude(job, grader_error(self._setup.plan, cause), None)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            workers = list(self._workers)
+        self._dismiss(workers)
+
+    def _take(self) -> tuple["subprocess.Popen[bytes]", bool]:
+        with self._lock:
+            if self._closed:
+                raise GraderError("the batch was stopped")
+            while self._idle:
+                worker = self._idle.pop()
+                if worker.poll() is None:
+                    return worker, False
+            worker = subprocess.Popen(
+                [sys.executable, "-c", _BOOT, *_import_path()],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                start_new_session=True,
+            )
+            self._workers.add(worker)
+            return worker, True
+
+    def _dismiss(self, workers: list["subprocess.Popen[bytes]"]) -> None:
+        for worker in workers:
+            assert worker.stdin
+            with suppress(OSError):
+                worker.stdin.close()
+        for worker in workers:
+            assert worker.stdout
+            try:
+                worker.wait(10)
+            except subprocess.TimeoutExpired:
+                worker.kill()
+                worker.wait()
+            worker.stdout.close()
+            with self._lock:
+                self._workers.discard(worker)
+
+
+def _import_path() -> list[str]:
+    """Ours, less the current folder: that may be the download, with a student's ``random.py`` in it."""
+    here, home = Path.cwd(), Path(__file__).absolute().parents[2]
+    folders = (Path(entry).absolute() for entry in sys.path)
+    return [str(folder) for folder in folders if folder != here or folder == home]
+
+
+def grade_locally(jobs: Iterator[Job], setup: Setup, workers: int) -> Iterator[Outcome]:
+    """Outcomes as they are ready. Jobs are drawn just ahead of the workers, so few are ever in memory."""
+    crew = Crew(setup)
+    threads = ThreadPoolExecutor(workers)
+    waiting: set[Future[Outcome]] = set()
+    try:
+        while True:
+            while len(waiting) < 2 * workers and (job := next(jobs, None)):
+                waiting.add(threads.submit(crew.do, job))
+            if not waiting:
+                return
+            done, waiting = wait(waiting, return_when=FIRST_COMPLETED)
+            for future in done:
+                yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        crew.close()

@@ -1,0 +1,78 @@
+"""The download beside the roster: who is who, who is in which group, and who handed in nothing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from grader.gradebooks.people import Person, group_key, pair, person_of
+from grader.model.result import Student
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    students: tuple[Student, ...]
+    """In the order given, with what the roster adds."""
+    people: tuple[tuple[Person, str], ...]
+    """Everybody, by all that they are known as, each with the id of their submission."""
+    missing: tuple[Student, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+def enrol(students: Sequence[Student], roster: Sequence[Person]) -> Enrolment:
+    groups = defaultdict(list)
+    for place, person in enumerate(roster):
+        if person.group:
+            groups[group_key(person.group)].append(place)
+    teams = {s.id: groups[key] for s in students if not s.members and (key := group_key(s.name)) in groups}
+    singles = [(m, s.id) for s in students if s.id not in teams for m in s.members or (s,)]
+    found = pair([person_of(member) for member, _ in singles], roster)
+
+    accounted = {place for places in (*teams.values(), *found) for place in places}
+    people = [(roster[place], owner) for owner, places in teams.items() for place in places]
+    people += ((Person(s.name, (s.id,)), s.id) for s in students if s.id in teams)
+    known: dict[str, Person] = {}
+    notices = []
+    for (member, owner), places in zip(singles, found, strict=True):
+        person = person_of(member)
+        if len(places) == 1:
+            person = known[member.id] = _merged(person, roster[places[0]])
+        elif places:
+            choices = " or ".join(str(roster[place]) for place in places[:4])
+            notices.append(f"{person} could be {choices} on the roster, so one of those may be missing.")
+        elif roster:
+            notices.append(f"{person} handed in work, but matches nobody on the roster. It was graded.")
+        people.append((person, owner))
+
+    enriched = []
+    for student in students:
+        if student.id in teams:
+            student = replace(student, members=tuple(_student(roster[place]) for place in teams[student.id]))
+        elif not student.members and (row := known.get(student.id)):
+            student = replace(student, name=row.name, username=row.username or None, email=row.email or None)
+        enriched.append(student)
+
+    missing = []
+    taken = {student.id for student in students}
+    for place, person in enumerate(roster):
+        if place not in accounted:
+            absent = _student(person)
+            while absent.id in taken:
+                absent = replace(absent, id=f"{absent.id} (roster)")
+            taken.add(absent.id)
+            missing.append(absent)
+            people.append((person, absent.id))
+    return Enrolment(tuple(enriched), tuple(people), tuple(missing), tuple(notices))
+
+
+def _merged(downloaded: Person, row: Person) -> Person:
+    return Person(
+        row.name or downloaded.name,
+        (*downloaded.ids, *row.ids),
+        downloaded.username or row.username,
+        downloaded.email or row.email,
+    )
+
+
+def _student(row: Person) -> Student:
+    identity = next(iter(row.ids), row.username or row.email or row.name)
+    return Student(identity, row.name or identity, username=row.username or None, email=row.email or None)

@@ -1,0 +1,63 @@
+"""What goes to a worker and what comes back. A job carries its files, so a worker needs no shared disk."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.batch.adjustments import Terms, adjust
+from grader.downloads.work import Work
+from grader.model.plan import Plan
+from grader.model.result import Result, Status
+from grader.model.result_json import to_json
+from grader.model.submission import Submission
+from grader.model.text import one_line
+from grader.reports.class_page import Row, summarise
+from grader.reports.student_page import render_student_page
+from grader.sandbox.confinement import Confinement
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The same for every job, and sent to each worker once."""
+
+    plan: Plan
+    confinement: Confinement
+    private: tuple[Path, ...]
+
+
+@dataclass(frozen=True)
+class Job:
+    terms: Terms
+    page: str
+    work: Work
+    automatic: Result | None = None
+    """What the checks gave, if that is known already. No student code runs then."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    json: bytes
+    html: bytes
+    row: Row
+    status: Status
+    """Before any adjustment, as is the number of ``notes``."""
+    notes: int
+    protections: tuple[str, ...]
+
+
+def conclude(job: Job, automatic: Result, submission: Submission | None) -> Outcome:
+    result = adjust(automatic, job.terms)
+    # An override settles the score, but the pages should still say that no check ran.
+    shown = replace(result, status=automatic.status) if automatic.status is Status.NOT_GRADABLE else result
+    return Outcome(
+        to_json(result).encode(),
+        render_student_page(shown, submission).encode(),
+        replace(summarise(shown, job.page), status=result.status),
+        automatic.status,
+        len(automatic.notes),
+        automatic.protections,
+    )
+
+
+def grader_error(plan: Plan, cause: str) -> Result:
+    note = f"The grader itself failed, so this work has no score yet ({one_line(cause)})."
+    return Result(plan.name, Status.GRADER_ERROR, None, plan.max_score, notes=(note,))

@@ -1,0 +1,113 @@
+"""Who is late, and what it costs."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from grader.errors import UsageError
+from grader.model.plan import LatePolicy
+from grader.model.result import Student, points
+
+_DUE = re.compile(
+    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Penalty:
+    percent: Decimal
+    """Of the maximum score."""
+    reason: str
+    doubt: str = ""
+
+
+def read_due(text: str) -> datetime:
+    """A date alone means the end of that day."""
+    match = _DUE.fullmatch(text.strip())
+    try:
+        if match:
+            time = re.sub(r"^(\d):", r"0\1:", match[2] or "23:59")
+            offset = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", (match[3] or "").upper().replace("Z", "+00:00"))
+            return datetime.fromisoformat(f"{match[1]}T{time}{offset}")
+    except ValueError:
+        pass
+    raise UsageError(
+        f"cannot read the due date {text!r}. Write it like 2026-10-05T23:59 or 2026-10-05T23:59-04:00."
+    )
+
+
+def check_policy(policy: LatePolicy) -> None:
+    if policy.due is not None:
+        read_due(policy.due)
+    for percent in (policy.percent, policy.percent_per_day):
+        if not percent.is_finite() or not 0 <= percent <= 100:
+            raise UsageError(f"a late penalty is a percentage from 0 to 100, not {percent}.")
+    if not 0 <= policy.grace_minutes <= 1_000_000:
+        raise UsageError(f"the grace period cannot be {policy.grace_minutes} minutes.")
+
+
+def judge(student: Student, policy: LatePolicy) -> tuple[Student, Penalty | None]:
+    """Without both a due date and a time of submission, the platform's own mark decides."""
+    days = None
+    if policy.due and student.submitted:
+        overdue = _overdue(datetime.fromisoformat(student.submitted), read_due(policy.due))
+        student = replace(student, late=overdue > timedelta(minutes=policy.grace_minutes))
+        days = math.ceil(overdue / timedelta(days=1))
+    percent = min(policy.percent + policy.percent_per_day * (days or 1), Decimal(100))
+    if not student.late or not percent:
+        return student, None
+    how_late = "Marked late" if days is None else "1 day late" if days == 1 else f"{days} days late"
+    doubt = ""
+    if days is None and policy.percent_per_day:
+        doubt = "The download marks this late but does not say by how much. The penalty is for one day."
+    return student, Penalty(percent, f"{how_late}, {points(percent)}% of the maximum", doubt)
+
+
+def _overdue(submitted: datetime, due: datetime) -> timedelta:
+    if submitted.tzinfo is None:
+        # The site wrote the course's own clock, which is the one that the due date is on.
+        due = due.replace(tzinfo=None)
+    elif due.tzinfo is None:
+        due = due.astimezone()
+    if not due.second:
+        # Work that is due at 23:59 is on time at 23:59:40.
+        submitted = submitted.replace(second=0)
+    return submitted - due
+
+
+def policy_notices(policy: LatePolicy, students: Sequence[Student]) -> list[str]:
+    """Where the policy cannot do what its author expects."""
+    times = [student.submitted for student in students if student.submitted]
+    untimed = len(students) - len(times)
+    notices = []
+    if policy.due and untimed:
+        who = f"{untimed} of the submissions" if times else "the submissions"
+        notices.append(
+            f"The download has no time for {who}, so only work that the site marks as late is late."
+        )
+    if (
+        policy.due
+        and times
+        and read_due(policy.due).tzinfo is None
+        and datetime.fromisoformat(times[0]).tzinfo
+    ):
+        zone = read_due(policy.due).astimezone().strftime("%Z, %z")
+        notices.append(
+            f"The due date has no UTC offset, so it was read in this machine's time zone ({zone})."
+        )
+    if not policy.due and (policy.percent or policy.percent_per_day) and not any(s.late for s in students):
+        notices.append("There is a late penalty but no due date, and the download marks nobody as late.")
+    return notices
+
+
+def describe(policy: LatePolicy) -> str:
+    terms = {
+        f"due {policy.due}": policy.due,
+        f"{points(policy.percent)}% once": policy.percent,
+        f"{points(policy.percent_per_day)}% a day": policy.percent_per_day,
+        f"{policy.grace_minutes} minutes' grace": policy.grace_minutes,
+    }
+    return ", ".join(words for words, is_set in terms.items() if is_set) or "not set"

@@ -1,0 +1,54 @@
+"""A line for each result that was written, so that the next run knows what it can keep.
+
+It is only a cache. A line that is torn, or that this version cannot read, costs one regrade.
+"""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.model.codec import decode, encode
+from grader.model.result import Status
+from grader.reports.class_page import Row
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: Row
+    grading: str
+    """This, ``work`` and ``terms`` are digests of what the result was made from."""
+    work: str
+    terms: str
+    checksums: tuple[int, ...]
+    """Of the result and the page as they were written."""
+    status: Status
+    """Before any adjustment, as is the number of ``notes``."""
+    notes: int
+    protections: tuple[str, ...]
+
+    def compact(self) -> "Entry":
+        """Every row repeats the same long text, which one copy can serve."""
+        return replace(self, row=replace(self.row, rubric=sys.intern(self.row.rubric)))
+
+
+def read_ledger(path: Path) -> tuple[dict[str, Entry], int]:
+    """The last entry for each page, and how many lines there are."""
+    entries = {}
+    lines = 0
+    if path.exists():
+        with path.open("rb") as file:
+            for line in filter(bytes.strip, file):
+                lines += 1
+                try:
+                    entry = decode(Entry, json.loads(line)).compact()
+                except (ValueError, TypeError, AttributeError, ArithmeticError):
+                    continue
+                entries[entry.row.page] = entry
+    return entries, lines
+
+
+def ledger_lines(entries: Iterable[Entry]) -> Iterator[bytes]:
+    # The line break comes first, so that a torn line never spoils the one after it.
+    return (b"\n" + json.dumps(encode(entry), separators=(",", ":")).encode() for entry in entries)

@@ -1,0 +1,48 @@
+"""The end of a batch: the class page, the table of scores and the summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from grader.batch.folder import Folder
+from grader.batch.scores import scores_csv
+from grader.batch.summary import BatchSummary, Standing
+from grader.gradebooks.people import label
+from grader.intake.names import listed
+from grader.model.plan import Plan
+from grader.model.result import Status, Student
+from grader.reports.class_page import render_class_page
+
+
+def write_report(
+    plan: Plan, folder: Folder, pages: Sequence[str], missing: Sequence[Student], notices: Sequence[str]
+) -> BatchSummary:
+    removed, attic = folder.keep_only(pages)
+    folder.check_scores()
+    entries = [folder.entries[page] for page in pages]
+    rows = [entry.row for entry in entries]
+    present = {row.student.id for row in rows}
+    notices = [*folder.notices, *notices]
+    if gone := [entry.row.student for entry in removed if entry.row.student.id not in present]:
+        names = listed(label(student.name, student.id) for student in gone)
+        where = f" Their results are now in {attic}." if attic else ""
+        notices.insert(0, f"No longer in the download: {names}.{where}")
+
+    index = render_class_page(plan.title, rows, missing, notices).encode()
+    folder.finish(scores_csv(plan, rows, missing), index)
+
+    mistakes = Counter(
+        name for row in rows for name in dict.fromkeys(f.summary for f in row.faults if f.named)
+    )
+    held = {entry.protections for entry in entries if entry.status in (Status.GRADED, Status.NEEDS_REVIEW)}
+    return BatchSummary(
+        title=plan.title,
+        max_score=plan.max_score,
+        platform="plain",
+        standings=tuple(Standing(r.student, r.status, r.score, r.notes, folder.path / r.page) for r in rows),
+        checked=len(rows),
+        mistakes=tuple((students, name) for name, students in mistakes.most_common()),
+        missing=tuple(missing),
+        notices=tuple(notices),
+        kept=(),
+        protections=tuple(name for name in min(held) if all(name in each for each in held)) if held else None,
+    )

@@ -1,0 +1,37 @@
+"""What a batch tells its caller. The results themselves are in the folder."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from grader.model.result import Status, Student
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: Student
+    status: Status
+    score: Decimal | None
+    notes: tuple[str, ...]
+    """Why a person should look, if one should."""
+    feedback: Path
+
+
+@dataclass(frozen=True)
+class BatchSummary:
+    title: str
+    max_score: Decimal
+    platform: str
+    """``canvas``, ``moodle``, ``blackboard``, ``brightspace``, ``gradescope`` or ``plain``."""
+    standings: tuple[Standing, ...]
+    checked: int
+    """How many submissions this run graded. The others kept their automatic score."""
+    mistakes: tuple[tuple[int, str], ...]
+    """The commonest first, each to complete a sentence: 41 students "cannot empty a row"."""
+    missing: tuple[Student, ...]
+    notices: tuple[str, ...]
+    """Anything else that a person should know."""
+    kept: tuple[str, ...]
+    """``roster`` and ``overrides``, where an earlier run's were used."""
+    protections: tuple[str, ...] | None
+    """Those that held for every submission. None if no student code ever ran."""

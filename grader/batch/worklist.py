@@ -1,0 +1,95 @@
+"""Deciding, for each submission, how much of the last run's work still holds."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from grader.batch.adjustments import NOTHING_HANDED_IN, Terms, unadjust
+from grader.batch.fingerprint import digest, work_digest
+from grader.batch.folder import Folder
+from grader.batch.job import Job, Outcome, grader_error
+from grader.batch.ledger import Entry
+from grader.downloads.handin import HandIn
+from grader.downloads.work import Work, read_work
+from grader.gradebooks.people import label
+from grader.model.plan import Plan
+from grader.model.result import Result, Status
+from grader.model.result_json import from_data
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    handin: HandIn | None
+    """None for a student who handed in nothing, and has an override all the same."""
+    terms: Terms
+    page: str
+
+
+@dataclass
+class Worklist:
+    plan: Plan
+    folder: Folder
+    grading: str
+    regrade: bool
+    on_done: Callable[[], None]
+    checked: int = 0
+    """How many submissions went through the checks in this run."""
+    notices: list[str] = field(default_factory=list)
+    _pending: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def jobs(self, tasks: Sequence[Task]) -> Iterator[Job]:
+        """Reads one submission at a time, and passes over those whose files are up to date."""
+        for task in tasks:
+            work, automatic = self._read(task)
+            digests = (work_digest(work), digest([repr(task.terms)]))
+            entry = self.folder.entries.get(task.page)
+            result, page_is_whole = self.folder.stored(entry) if entry else (None, False)
+            if entry and result and automatic is None and self._still_holds(entry, digests[0]):
+                if page_is_whole and entry.terms == digests[1]:
+                    self.on_done()
+                    continue
+                automatic = unadjust(from_data(json.loads(result)), entry.status, entry.notes)
+            if entry:
+                self._check_override(entry, task.terms, digests[0])
+            self.checked += automatic is None
+            self._pending[task.page] = digests
+            yield Job(task.terms, task.page, work, automatic)
+
+    def record(self, outcome: Outcome) -> None:
+        work, terms = self._pending.pop(outcome.row.page)
+        checksums = (zlib.crc32(outcome.json), zlib.crc32(outcome.html))
+        entry = Entry(
+            outcome.row,
+            self.grading,
+            work,
+            terms,
+            checksums,
+            outcome.status,
+            outcome.notes,
+            outcome.protections,
+        )
+        self.folder.record(entry, outcome.json, outcome.html)
+        self.on_done()
+
+    def _read(self, task: Task) -> tuple[Work, Result | None]:
+        if task.handin is None:
+            return Work({}, refusal=NOTHING_HANDED_IN), None
+        try:
+            return read_work(task.handin, self.plan.outline), None
+        except Exception as error:
+            return Work({}, refusal="unread"), grader_error(self.plan, f"reading it: {error!r}")
+
+    def _still_holds(self, entry: Entry, work: str) -> bool:
+        is_same = (entry.grading, entry.work) == (self.grading, work)
+        return is_same and entry.status is not Status.GRADER_ERROR and not self.regrade
+
+    def _check_override(self, entry: Entry, terms: Terms, work: str) -> None:
+        if any(adjustment.kind == "override" for adjustment in entry.row.adjustments):
+            who = label(terms.student.name, terms.student.id)
+            if terms.override is None:
+                self.notices.append(f"{who} no longer has an override.")
+            elif entry.work != work:
+                self.notices.append(
+                    f"{who} has handed in other work since the override, which still applies."
+                )

@@ -1,0 +1,49 @@
+"""``grader export``"""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader.batch.export import ACCEPTABLE, export_grades
+from grader.cli.batch_display import NUMBER, counted, heading, item
+from grader.gradebooks.platforms import PLATFORMS
+from grader.model.result import points
+from grader.model.text import one_line
+
+
+@click.command()
+@click.argument("results", metavar="DIR", type=Path)
+@click.option("--to", required=True, type=click.Choice(list(PLATFORMS), case_sensitive=False))
+@click.option("--out", required=True, type=Path, metavar="FILE", help="The file to upload.")
+@click.option("--template", type=Path, metavar="CSV", help="The gradebook as the course site exports it.")
+@click.option("--column", metavar="TITLE", help="The column to fill, when its title does not tell.")
+@click.option("--out-of", type=NUMBER, metavar="POINTS", help="Scale to this, not to the column's maximum.")
+@click.option(
+    "--accept",
+    multiple=True,
+    type=click.Choice(ACCEPTABLE),
+    help="Also write the scores of results with this status. May be given twice.",
+)
+def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options: Any) -> None:
+    """Write a batch's scores as a gradebook upload."""
+    summary = export_grades(results, to, out, out_of=out_of, **options)
+    click.echo(
+        f"Wrote {counted(summary.written, 'score')} out of {points(summary.maximum)} "
+        f"to {one_line(summary.column)!r} in {one_line(str(out))}"
+    )
+    _section("Not written", summary.held, "Settle these with the batch's --overrides, or use --accept.")
+    _section("No row in the gradebook", summary.unmatched, "A --roster on the batch can link names to ids.")
+    _section("No result", summary.without_result)
+    _section("Notices", summary.notices)
+
+
+def _section(title: str, lines: Sequence[str], advice: str = "") -> None:
+    if lines:
+        heading(f"{title} ({len(lines)})")
+        for line in lines:
+            item(line)
+        if advice:
+            item(advice, dim=True)

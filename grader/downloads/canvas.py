@@ -1,0 +1,46 @@
+"""Canvas: flat files named ``quillada_LATE_4021_88317_nim-1.py``, with the user's id and then the file's."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from grader.downloads.handin import Piece, Reading
+from grader.downloads.items import Item
+from grader.intake.names import quoted
+from grader.model.result import Student
+from grader.model.submission import Outline
+
+_FILE = r"(?:(?P<number>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+_NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_FILE}")
+_ANONYMOUS = re.compile(rf"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_FILE}")
+_CLASH_SUFFIX = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.[^.]*\Z)")
+
+
+def read(items: Sequence[Item], outline: Outline) -> Reading:
+    by_student = defaultdict(list)
+    for item in items:
+        if match := _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name):
+            student = Student(match["id"], match["name"] or match["id"], late=bool(match["late"]))
+            piece = Piece(student, item, match["file"] or match["typed"])
+            by_student[student.id].append((int(match["number"] or 0), piece))
+    pieces: list[Piece] = []
+    for numbered in by_student.values():
+        numbered.sort(key=lambda pair: -pair[0])
+        pieces += _without_replaced([piece for _, piece in numbered], outline)
+    return Reading(pieces)
+
+
+def _without_replaced(newest_first: Sequence[Piece], outline: Outline) -> Iterator[Piece]:
+    """``nim-1.py`` replaces an older ``nim.py``, but ``part-2.py`` does not replace ``part-1.py``."""
+    plain_names = {*outline.skeleton, *(piece.name for piece in newest_first)}
+    seen: dict[str, str] = {}
+    for piece in newest_first:
+        plain = _CLASH_SUFFIX.sub("", piece.name)
+        plain = plain if plain in plain_names else piece.name
+        if plain in seen:
+            note = f"Used {quoted(seen[plain])}, which was uploaded after {quoted(piece.name)}."
+            yield replace(piece, is_work=False, note=note)
+        else:
+            seen[plain] = piece.name
+            yield piece

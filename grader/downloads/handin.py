@@ -1,0 +1,55 @@
+"""What a platform's module makes of a download: whose each item is, and from which upload."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from grader.downloads.items import Item
+from grader.model.result import Student
+from grader.model.submission import Outline
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """One item of the download that belongs to a student."""
+
+    student: Student
+    """``submitted`` is the time of this upload."""
+    item: Item
+    name: str = ""
+    """What the student called it. Empty for a folder that the platform made."""
+    upload: str = ""
+    """Pieces that share it were handed in together, and a later upload sorts later."""
+    is_work: bool = True
+    """False for a receipt, or a file that a later one replaced."""
+    note: str = ""
+    doubt: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class HandIn:
+    """Everything from one student or group, not yet read."""
+
+    student: Student
+    uploads: tuple[tuple[Piece, ...], ...]
+    """The newest first."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One platform's view of a folder."""
+
+    pieces: Sequence[Piece]
+    own: Sequence[Item] = ()
+    """The platform's own files, which belong to no student."""
+    notices: Sequence[str] = field(default_factory=tuple)
+
+
+@dataclass(frozen=True)
+class Download:
+    platform: str
+    """One of ``recognise.PLATFORMS``, or ``plain``."""
+    handins: tuple[HandIn, ...]
+    notices: tuple[str, ...]
+
+
+Reader = Callable[[Sequence[Item], Outline], Reading]

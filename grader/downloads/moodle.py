@@ -1,0 +1,21 @@
+"""Moodle: a folder ``Ada Quill_5512_assignsubmission_file`` each, or flat files with that prefix."""
+
+import re
+from collections.abc import Sequence
+
+from grader.downloads.handin import Piece, Reading
+from grader.downloads.items import Item
+from grader.model.result import Student
+from grader.model.submission import Outline
+
+# The default group has no number.
+_NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d*))?_assignsubmission_(?P<kind>[a-z0-9]+)(?:_(?P<file>.*))?")
+
+
+def read(items: Sequence[Item], outline: Outline) -> Reading:
+    pieces = []
+    for item in items:
+        if match := _NAME.fullmatch(item.name):
+            student = Student(match["id"] or match["name"], match["name"] or match["id"] or "")
+            pieces.append(Piece(student, item, match["file"] or ("" if item.is_folder else match["kind"])))
+    return Reading(pieces)

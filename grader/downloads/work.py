@@ -1,0 +1,104 @@
+"""Reading one student's files: the newest upload, and whatever only an earlier one has."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.downloads.handin import HandIn, Piece
+from grader.errors import NotGradable
+from grader.intake.files import read_entries
+from grader.intake.kinds import is_code_name, left_out
+from grader.intake.limits import Budget
+from grader.intake.names import listed, quoted, unclashed
+from grader.model.submission import Files, Outline
+
+_COPY_SUFFIX = re.compile(r"(?: ?\(\d+\))?(\.py|\.ipynb)?(?:\.txt)?\Z")
+
+
+@dataclass(frozen=True)
+class Work:
+    files: Files
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+    refusal: str = ""
+    """Why there is nothing to grade."""
+
+
+def read_work(handin: HandIn, outline: Outline) -> Work:
+    pieces = [piece for upload in handin.uploads for piece in upload]
+    notes = list(dict.fromkeys(piece.note for piece in pieces if piece.note))
+    doubts = list(dict.fromkeys(piece.doubt for piece in pieces if piece.doubt))
+    if not any(piece.is_work for piece in pieces):
+        return Work({}, refusal="No file was handed in.")
+    try:
+        files = dict(_read(handin.uploads[0]))
+    except NotGradable as refusal:
+        return Work({}, tuple(notes), refusal=str(refusal))
+    if handin.uploads[1:]:
+        notes.append(f"Graded the newest of {len(handin.uploads)} uploads.")
+    # What is taken from earlier uploads has one budget, however many they are.
+    budget = Budget()
+    for upload in handin.uploads[1:]:
+        when = (upload[0].student.submitted or "").replace("T", " ")[:16]
+        earlier = f"the upload of {when}" if when else "an earlier upload"
+        try:
+            doubts += _borrow(files, _read(upload), earlier, outline, budget)
+        except NotGradable:
+            doubts.append(
+                f"Could not compare the newest upload with {earlier}, which is over the size limits."
+            )
+    return Work(files, tuple(notes), tuple(doubts))
+
+
+def _read(upload: Sequence[Piece]) -> Files:
+    budget = Budget()
+    return read_entries(
+        entry for piece in upload if piece.is_work for entry in piece.item.entries(piece.name, budget)
+    )
+
+
+def _borrow(
+    files: dict[str, bytes], earlier: Files, source: str, outline: Outline, budget: Budget
+) -> list[str]:
+    """Add the files that ``files`` lacks, and say so."""
+    have = {_kind_of(path) for path, data in files.items() if not left_out(data)}
+    have.update(map(_kind_of, outline.given))
+    lacking = {
+        path: data for path, data in earlier.items() if _kind_of(path) not in have and not left_out(data)
+    }
+    if not lacking:
+        return []
+    budget.spend(files=len(lacking), size=sum(map(len, lacking.values())))
+    defined = _defines(files, outline)
+    # Beside the newest code, so that imports between the two work.
+    folder = min((path[: path.rfind("/") + 1] for path in files if is_code_name(path)), key=len, default="")
+    old_folder = min(
+        (path[: path.rfind("/") + 1] for path in earlier if is_code_name(path)), key=len, default=""
+    )
+    taken, replaced = [], []
+    for path, data in lacking.items():
+        names = _defines({path: data}, outline) if is_code_name(path) else set()
+        if names and names <= defined:
+            # Under its proper name, the old file would win against the newer work.
+            replaced.append(quoted(path))
+        else:
+            files[unclashed(folder + path.removeprefix(old_folder), files)] = data
+            taken.append(quoted(path))
+    said = [f"Took {listed(taken)} from {source}, as the newest upload has no such file."] if taken else []
+    if replaced:
+        said.append(f"Left out {listed(replaced)} from {source}, as a newer file defines the same names.")
+    return said
+
+
+def _kind_of(path: str) -> str:
+    """``lab/Nim (2).py`` is another copy of ``nim.py``."""
+    return _COPY_SUFFIX.sub(r"\1", path.rpartition("/")[2].casefold(), count=1)
+
+
+def _defines(files: Files, outline: Outline) -> set[str]:
+    from grader.intake.work import find_work
+
+    try:
+        return set(find_work(files, outline).homes)
+    except NotGradable:
+        return set()

@@ -1,0 +1,62 @@
+"""Blackboard: rows match on ``Username``, and a grade column is ``Nim Lab [Total Pts: 20] |70415``."""
+
+import re
+from collections.abc import Container, Sequence
+
+from grader.errors import UsageError
+from grader.gradebooks.gradebook import (
+    Gradebook,
+    Platform,
+    Target,
+    choose_column,
+    new_sheet,
+    number_and_login,
+)
+from grader.gradebooks.people import Person
+from grader.gradebooks.roster import PERSON_HEADINGS, PersonColumns
+from grader.gradebooks.spreadsheet import Sheet, Style, as_text, tidy
+from grader.model.result import points
+
+_COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<points>[^\[\]]*)\])? ?\|\d+")
+
+
+def prepare(sheet: Sheet, target: Target) -> Gradebook:
+    username = sheet.column("username")
+    if username is None:
+        raise UsageError(f"{sheet.name} is not a Blackboard gradebook: it needs the column Username.")
+    columns = {at: match for at, cell in enumerate(sheet.header) if (match := _COLUMN.fullmatch(tidy(cell)))}
+    # Totals are worked out by Blackboard, which marks them "up to" so many points.
+    titles = {at: match["title"] for at, match in columns.items() if "up to" not in match[0].casefold()}
+    column = choose_column(sheet, titles, target)
+    people = PersonColumns.of(sheet)
+    by_username = PersonColumns((username, *people.ids), username, people.email, people.names, None)
+    return Gradebook(sheet, list(map(by_username.read, sheet.rows)), column, _maximum(sheet.header[column]))
+
+
+def fresh(people: Sequence[Person], target: Target, native: Container[Person]) -> Gradebook:
+    title = target.column or f"{target.title} [Total Pts: {points(target.maximum)}]"
+    usernames = {person: number_and_login(person)[1] or _folder_name(person) for person in people}
+    known = [person for person in people if usernames[person]]
+    rows = [(as_text(usernames[person]), "") for person in known]
+    sheet = new_sheet(("Username", as_text(title)), rows, Style(quote_all=True))
+    return Gradebook(sheet, known, 1, _maximum(title), notices=() if _COLUMN.fullmatch(title) else (_NO_ID,))
+
+
+def _folder_name(person: Person) -> str:
+    return person.name if person.name in person.ids and " " not in person.name else ""
+
+
+def _maximum(title: str) -> str:
+    match = re.search(r"\[[^\[\]\d]*(\d(?:[\d,.]*\d)?)([^\[\]]*)\][^\[\]]*$", tidy(title))
+    if match is None:
+        return ""
+    # A column that is shown as a percentage reads what is typed into it as one.
+    return "100" if "percentage" in match[2].casefold() else match[1]
+
+
+_NO_ID = (
+    "Blackboard will make a new text column, left out of totals. To fill the assignment's own, give "
+    "--template, or its whole heading as --column 'Nim Lab [Total Pts: 20] |70415'."
+)
+
+PLATFORM = Platform("Blackboard", PERSON_HEADINGS.__contains__, "Username", prepare, fresh, own_ids=True)

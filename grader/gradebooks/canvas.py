@@ -1,0 +1,70 @@
+"""Canvas: ``Student, ID, SIS User ID, SIS Login ID, Section``, then a column for each assignment."""
+
+import re
+from collections.abc import Container, Sequence
+
+from grader.errors import UsageError
+from grader.gradebooks.gradebook import (
+    Gradebook,
+    Platform,
+    Target,
+    choose_column,
+    new_sheet,
+    number_and_login,
+)
+from grader.gradebooks.people import Person
+from grader.gradebooks.roster import PersonColumns
+from grader.gradebooks.spreadsheet import Sheet, as_text, heading, tidy
+
+_HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+_ASSIGNMENT = re.compile(r"(.*?) ?\(\d+\)")
+_TOTAL = re.compile(r"(current|final|override) (score|points|grade|status)", re.IGNORECASE)
+
+
+def prepare(sheet: Sheet, target: Target) -> Gradebook:
+    section = sheet.column("section")
+    if section is None or sheet.column("id") is None:
+        raise UsageError(f"{sheet.name} is not a Canvas gradebook: it needs the columns ID and Section.")
+    cells = {at: tidy(cell) for at, cell in enumerate(sheet.header) if at > section}
+    titles = {at: match[1] for at, cell in cells.items() if (match := _ASSIGNMENT.fullmatch(cell))}
+    if target.column or not titles:
+        # A column that the user added by hand has no id, and proposes a new assignment.
+        titles = {at: titles.get(at, cell) for at, cell in cells.items() if not _TOTAL.search(cell)}
+    column = choose_column(sheet, titles, target)
+    people = list(map(PersonColumns.of(sheet).read, sheet.rows))
+    maxima = (
+        row.text(column)
+        for row, person in zip(sheet.rows, people, strict=True)
+        if person is None and "pointspossible" in heading("".join(row.cells[:section]))
+    )
+    excused = {at: "is excused" for at, row in enumerate(sheet.rows) if row.text(column).upper() == "EX"}
+    return Gradebook(sheet, people, column, next(maxima, ""), excused)
+
+
+def fresh(people: Sequence[Person], target: Target, native: Container[Person]) -> Gradebook:
+    # The ids in an anonymous download mean nothing to the import.
+    people = [person for person in people if person.name != "anon"]
+    rows = []
+    for person in people:
+        number, login = number_and_login(person)
+        # Any other scheme's number under ID would be taken for some other Canvas user.
+        ids = (number, "") if person in native else ("", number)
+        rows.append([*map(as_text, (person.name, *ids, login)), "", ""])
+    title = target.column or target.title
+    notices = () if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),)
+    # There is no Points Possible row, which would change the assignment's maximum.
+    return Gradebook(new_sheet((*_HEADER, as_text(title)), rows), people, len(_HEADER), notices=notices)
+
+
+_NO_ID = (
+    "Unless an assignment is called {!r}, Canvas will ask where these grades go. --column sets the title."
+)
+
+PLATFORM = Platform(
+    "Canvas",
+    {heading(cell) for cell in _HEADER}.__contains__,
+    "Student, ID and Section",
+    prepare,
+    fresh,
+    own_ids=True,
+)

@@ -1,0 +1,128 @@
+"""Putting scores into a gradebook's rows, and accounting for every score and row that is left over."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+
+from grader.gradebooks.gradebook import Gradebook, Platform
+from grader.gradebooks.people import Person, group_key, pair, strangers
+from grader.gradebooks.spreadsheet import to_csv
+from grader.model.result import points
+from grader.model.text import one_line
+
+
+@dataclass(frozen=True)
+class Grade:
+    person: Person
+    score: Decimal | None
+    """None when it is held back."""
+    max_score: Decimal
+    why_held: str = ""
+    is_native: bool = False
+    """Whether the person's main id is of the gradebook's own scheme."""
+
+
+@dataclass(frozen=True)
+class Filled:
+    data: bytes
+    written: int
+    held: tuple[str, ...]
+    unmatched: tuple[str, ...]
+    without_result: tuple[str, ...]
+    notices: tuple[str, ...]
+
+
+def match_rows(
+    book: Gradebook, grades: Sequence[Grade], platform: Platform
+) -> tuple[dict[int, list[Grade]], list[str]]:
+    """The grades that claim each row, and the people who have no row."""
+    rows = [at for at, person in enumerate(book.people) if person]
+    people = [person for person in book.people if person]
+    teams = defaultdict(list)
+    for row, person in zip(rows, people, strict=True):
+        if person.group:
+            teams[group_key(person.group)].append(row)
+    claims = defaultdict(list)
+    singles = []
+    for grade in grades:
+        team = teams.get(group_key(grade.person.name), ())
+        for row in team:
+            claims[row].append(grade)
+        if not team:
+            singles.append(grade)
+
+    unmatched = []
+    for is_native in (True, False):
+        some = [grade for grade in singles if grade.is_native is is_native]
+        for grade, places in zip(
+            some, pair([grade.person for grade in some], people, is_native), strict=True
+        ):
+            if platform.numbers_teams:
+                places = [place for place in places if not strangers(grade.person, people[place])]
+            if len(places) == 1:
+                claims[rows[places[0]]].append(grade)
+            elif places:
+                unmatched.append(
+                    f"{grade.person} could be {' or '.join(str(people[at]) for at in places[:4])}"
+                )
+            else:
+                unmatched.append(str(grade.person))
+    return claims, unmatched
+
+
+def fill(
+    book: Gradebook, claims: dict[int, list[Grade]], unmatched: Sequence[str], maximum: Decimal | None
+) -> Filled:
+    """One column changes. A cell that gets no score keeps what it had, since a blank can erase a grade."""
+    table = [list(row.cells) for row in book.sheet.rows]
+    held, without_result, notices = [], [], list(book.notices)
+    written = replaced = 0
+    for at, (row, person) in enumerate(zip(book.sheet.rows, book.people, strict=True)):
+        if person is None:
+            continue
+        old = row.text(book.column)
+        keeps = f" (keeps {one_line(old, 20)})" if old else ""
+        grades = claims.get(at, [])
+        scores = {
+            _scaled(grade.score, grade.max_score, maximum) for grade in grades if grade.score is not None
+        }
+        if not grades:
+            without_result.append(str(person))
+        elif at in book.closed:
+            held.append(f"{person}: {book.closed[at]} in the gradebook")
+        elif not scores:
+            held.append(f"{person}{keeps}: {grades[0].why_held}")
+        elif len(scores) > 1:
+            held.append(
+                f"{person}{keeps}: has different scores as {' and '.join(str(g.person) for g in grades)}"
+            )
+        else:
+            [score] = scores
+            text = points(score).replace(".", _decimal_mark(book))
+            if _trimmed(old) != _trimmed(text):
+                table[at][book.column] = text
+                replaced += bool(old)
+            written += 1
+            if score > (maximum or grades[0].max_score) and not book.takes_extra_credit:
+                notices.append(f"{text} for {person} is over the maximum, and the site may cap or skip it.")
+    if replaced:
+        notices.append(f"Replaced {replaced} of the grades that the column already had.")
+    data = to_csv([book.sheet.header, *table], book.sheet.style)
+    return Filled(data, written, tuple(held), tuple(unmatched), tuple(without_result), tuple(notices))
+
+
+def _scaled(score: Decimal, max_score: Decimal, maximum: Decimal | None) -> Decimal:
+    if maximum is None or maximum == max_score or not max_score:
+        return score
+    return (score * maximum / max_score).quantize(Decimal("0.01"), ROUND_HALF_UP)
+
+
+def _decimal_mark(book: Gradebook) -> str:
+    """That of the site's language, as the maximum shows it."""
+    return "," if book.maximum.rfind(",") > book.maximum.rfind(".") else "."
+
+
+def _trimmed(number: str) -> str:
+    plain = number.replace(",", ".")
+    return plain.rstrip("0").rstrip(".") if "." in plain else plain

@@ -1,0 +1,100 @@
+"""What the four platforms' gradebooks have in common: a table, one column to fill, and a person a row."""
+
+import re
+from collections.abc import Callable, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from grader.errors import UsageError
+from grader.gradebooks.people import Person
+from grader.gradebooks.spreadsheet import Row, Sheet, Style, heading, tidy
+
+
+@dataclass(frozen=True)
+class Target:
+    """The column that the user is after."""
+
+    assignment: str
+    title: str
+    maximum: Decimal
+    column: str | None = None
+    """As the user named it."""
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    """A platform's file, ready to take scores."""
+
+    sheet: Sheet
+    people: Sequence[Person | None]
+    """Whom each row is about."""
+    column: int
+    maximum: str = ""
+    """As the file writes it, which also shows its decimal mark. Empty when it does not say."""
+    closed: Mapping[int, str] = field(default_factory=dict)
+    """Rows that must stay as they are, each with the reason."""
+    takes_extra_credit: bool = True
+    notices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Platform:
+    title: str
+    is_heading: Callable[[str], bool]
+    headings: str
+    """Those that its files have, for the message about a file that lacks them."""
+    prepare: Callable[[Sheet, Target], Gradebook]
+    fresh: Callable[[Sequence[Person], Target, Container[Person]], Gradebook] | None
+    """A new file for these people. The last argument has those whose main id is this platform's own."""
+    own_ids: bool
+    """Whether its downloads and its gradebook number people alike."""
+    numbers_teams: bool = False
+    """Whether a number in its downloads may be a team's, so that the name must agree too."""
+
+
+def new_sheet(header: Sequence[str], rows: Sequence[Sequence[str]], style: Style | None = None) -> Sheet:
+    numbered = tuple(Row(line, tuple(cells)) for line, cells in enumerate(rows, 2))
+    return Sheet("the new file", tuple(header), numbered, style or Style())
+
+
+def number_and_login(person: Person) -> tuple[str, str]:
+    """A student number and a username, as far as they are known. A folder's name may be either."""
+    numbers = [text for text in person.ids if any(map(str.isdigit, text)) and " " not in text]
+    numbers = [text for text in numbers if text != person.username and "@" not in text]
+    logins = [text for text in person.ids if text not in numbers and " " not in text]
+    return next(iter(numbers), ""), person.username or next(iter(logins), "")
+
+
+def choose_column(sheet: Sheet, titles: Mapping[int, str], target: Target) -> int:
+    """The column to fill, out of those that hold grades. ``titles`` has their names without ids or points."""
+    if target.column is not None:
+        wanted = heading(target.column)
+        for matches in (
+            [at for at in titles if heading(sheet.header[at]) == wanted],
+            [at for at, title in titles.items() if heading(title) == wanted],
+            [at for at in titles if _words(target.column) <= _words(sheet.header[at])],
+        ):
+            if matches:
+                break
+    else:
+        names = (heading(target.assignment), heading(target.title))
+        matches = [at for at, title in titles.items() if _words(target.assignment) <= _words(title)]
+        matches = matches or [at for at, title in titles.items() if heading(title) in names]
+        if len(titles) == 1:
+            matches = list(titles)
+    if len(matches) == 1:
+        return matches[0]
+    if not titles:
+        raise UsageError(
+            f"{sheet.name} has no column for grades. Create the assignment, then export it again."
+        )
+    choices = ", ".join(repr(tidy(sheet.header[at])) for at in matches or titles)
+    trouble = "several columns" if matches else "no column"
+    raise UsageError(
+        f"{sheet.name} has {trouble} for {target.column or target.assignment!r}. "
+        f"Choose with --column: {choices}."
+    )
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))

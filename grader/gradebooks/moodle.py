@@ -1,0 +1,58 @@
+"""Moodle's offline grading worksheet. Its headings follow the user's language, so its shape is the guide."""
+
+import re
+from dataclasses import replace
+
+from grader.errors import UsageError
+from grader.gradebooks.gradebook import Gradebook, Platform, Target, choose_column
+from grader.gradebooks.people import Person
+from grader.gradebooks.roster import PersonColumns
+from grader.gradebooks.spreadsheet import Row, Sheet
+
+_PARTICIPANT = re.compile(r"\D+(\d+)")
+_POINTS = re.compile(r"\d[\d ,.]*")
+
+
+def prepare(sheet: Sheet, target: Target) -> Gradebook:
+    identifier = sheet.column("identifier") or 0
+    if not sheet.rows or not all(_PARTICIPANT.fullmatch(row.text(identifier)) for row in sheet.rows):
+        raise UsageError(
+            f"{sheet.name} is not a Moodle grading worksheet, whose rows begin like 'Participant 5512'. "
+            "Choose 'Download grading worksheet' in the assignment."
+        )
+    grade, maximum = _grade_columns(sheet, target)
+    changeable = sheet.column("gradecanbechanged")
+    locked = {at: "is locked" for at, row in enumerate(sheet.rows) if row.text(changeable).casefold() == "no"}
+    columns = PersonColumns(
+        (),
+        sheet.column("username"),
+        next((at for at, cell in enumerate(sheet.rows[0].cells) if re.fullmatch(r"\S+@\S+", cell)), None),
+        tuple(sheet.columns("fullname")) or (() if sheet.column("identifier") is not None else (1,)),
+        sheet.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep"),
+    )
+    people = [_person(row, identifier, columns, sheet.column("idnumber")) for row in sheet.rows]
+    return Gradebook(sheet, people, grade, sheet.rows[0].text(maximum), locked, takes_extra_credit=False)
+
+
+def _person(row: Row, identifier: int, columns: PersonColumns, id_number: int | None) -> Person:
+    ids = (re.sub(r"\D", "", row.text(identifier)), row.text(id_number))
+    return replace(columns.read(row) or Person(), ids=tuple(filter(None, ids)), group=row.text(columns.group))
+
+
+def _grade_columns(sheet: Sheet, target: Target) -> tuple[int, int | None]:
+    """The grade, and the maximum: the last column to hold the same number in every row."""
+    constant = [
+        at
+        for at in range(1, len(sheet.header))
+        if len({row.text(at) for row in sheet.rows}) == 1 and _POINTS.fullmatch(sheet.rows[0].text(at))
+    ]
+    maximum = sheet.column("maximumgrade") or max(constant, default=None)
+    if target.column is not None:
+        return choose_column(sheet, dict(enumerate(sheet.header)), target), maximum
+    if maximum is None:
+        raise UsageError(f"{sheet.name} has no maximum grade. The assignment must be graded in points.")
+    return sheet.column("grade") or maximum - 1, maximum
+
+
+# No fresh file: a team's number in the download would be taken for some participant's.
+PLATFORM = Platform("Moodle", bool, "Identifier and Grade", prepare, None, own_ids=True, numbers_teams=True)

@@ -1,0 +1,78 @@
+"""The people in a sheet. A roster is any sheet that names them, so a gradebook serves as one."""
+
+import re
+from dataclasses import dataclass
+
+from grader.errors import UsageError
+from grader.gradebooks.people import Person
+from grader.gradebooks.spreadsheet import Row, SavedFile, Sheet, read_sheet, tidy
+
+_ID = (
+    *("id", "identifier", "userid", "canvasid", "studentid", "sid", "sisuserid", "orgdefinedid"),
+    *("idnumber", "studentnumber", "studentno", "uid"),
+)
+_USERNAME = ("username", "user", "login", "loginid", "sisloginid", "netid")
+_EMAIL = ("email", "emailaddress", "mail", "studentemail")
+_NAME = ("name", "fullname", "studentname", "student")
+_FIRST = ("firstname", "givenname", "first")
+_LAST = ("lastname", "surname", "familyname", "last")
+_GROUP = ("group", "groupname", "team")
+
+NAME_HEADINGS = frozenset((*_NAME, *_FIRST, *_LAST, *_EMAIL))
+PERSON_HEADINGS = frozenset((*_ID, *_USERNAME, *NAME_HEADINGS))
+WHO = "an id, username, email or name column"
+
+
+@dataclass(frozen=True)
+class PersonColumns:
+    """Where a sheet says whom a row is about."""
+
+    ids: tuple[int, ...]
+    username: int | None
+    email: int | None
+    names: tuple[int, ...]
+    group: int | None
+
+    @classmethod
+    def of(cls, sheet: Sheet) -> "PersonColumns":
+        first, last, whole = sheet.column(*_FIRST), sheet.column(*_LAST), sheet.column(*_NAME)
+        # Beside "Surname", a column called "Name" is the first name.
+        parts = (whole if first is None else first, whole if last is None else last)
+        names = tuple(dict.fromkeys(column for column in parts if column is not None))
+        username, email, group = (sheet.column(*headings) for headings in (_USERNAME, _EMAIL, _GROUP))
+        ids = tuple(sheet.columns(*_ID))
+        if not ids and not names and username is None and email is None:
+            raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
+        return cls(ids, username, email, names, group)
+
+    def read(self, row: Row) -> Person | None:
+        """None for a row that is about nobody, such as Canvas's "Points Possible"."""
+        ids = tuple(filter(None, (_identifier(row.text(column)) for column in self.ids)))
+        name = tidy(" ".join(row.text(column) for column in self.names))
+        username, email = _identifier(row.text(self.username)), row.text(self.email)
+        if "points possible" in name.casefold() and not ids:
+            return None
+        if name and not self.ids:
+            # In a column headed "student", people write ids as readily as names.
+            ids = (name,)
+        return (
+            Person(name, ids, username, email, row.text(self.group))
+            if ids or name or username or email
+            else None
+        )
+
+
+def _identifier(text: str) -> str:
+    """Without what platforms put before an id, and the tricks that make a spreadsheet keep leading zeros."""
+    return re.sub(r"""^(?:[#']|Participant ?(?=\d+$))|^="(.*)"$""", r"\1", text, flags=re.IGNORECASE)
+
+
+def read_roster(file: SavedFile) -> tuple[Person, ...]:
+    sheet = read_sheet(file, PERSON_HEADINGS.__contains__, WHO)
+    columns = PersonColumns.of(sheet)
+    for row in sheet.rows:
+        sheet.check_width(row)
+    people = tuple(dict.fromkeys(filter(None, map(columns.read, sheet.rows))))
+    if not people:
+        raise UsageError(f"{file.name} lists no students.")
+    return people

@@ -1,0 +1,207 @@
+"""CSV files as spreadsheets really save them, and CSV that no spreadsheet will run."""
+
+import codecs
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.intake.encoding import decode_text
+from grader.model.text import one_line
+
+MAX_BYTES = 50_000_000
+_DELIMITERS = ",;\t|"
+_ROWS_ABOVE_HEADER = 20
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class SavedFile:
+    name: str
+    """What messages call it."""
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a file was saved, so that it can be saved the same way."""
+
+    delimiter: str = ","
+    encoding: str = "utf-8"
+    newline: str = "\r\n"
+    quote_all: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+    """As saved, and at least as many as the header has."""
+
+    def text(self, column: int | None) -> str:
+        return "" if column is None else tidy(self.cells[column])
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    header: tuple[str, ...]
+    rows: tuple[Row, ...]
+    style: Style
+
+    def columns(self, *headings: str) -> list[int]:
+        """Every column under one of these headings, in the order given."""
+        found = [heading(cell) for cell in self.header]
+        return [at for wanted in headings for at, cell in enumerate(found) if cell == wanted]
+
+    def column(self, *headings: str) -> int | None:
+        return next(iter(self.columns(*headings)), None)
+
+    def fault(self, row: Row, what: str) -> UsageError:
+        return UsageError(f"{self.name}, line {row.line}: {what}")
+
+    def check_width(self, row: Row) -> None:
+        if len(row.cells) > len(self.header):
+            raise self.fault(
+                row,
+                f"{len(row.cells)} cells under {len(self.header)} headings. "
+                f'Put "quotes" round any cell that holds {self.style.delimiter!r}.',
+            )
+
+    def number(self, row: Row, text: str) -> Decimal:
+        try:
+            return read_number(text)
+        except ValueError as error:
+            raise self.fault(row, str(error)) from None
+
+
+def tidy(text: str) -> str:
+    """Without the spaces and invisible marks that come along when text is pasted."""
+    if not text.isascii():
+        text = re.sub("[\u200b\u200e\u200f\u2060\ufeff]", "", unicodedata.normalize("NFC", text))
+    return " ".join(text.split())
+
+
+def heading(text: str) -> str:
+    """``Student ID``, ``student_id`` and ``STUDENT-ID:`` are all ``studentid``."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).casefold()))
+
+
+def read_sheet(file: SavedFile, known: Callable[[str], bool], expected: str) -> Sheet:
+    """The table in a file. Its header is the early row with the most cells whose ``heading`` is ``known``."""
+    path, data = file.name, file.data
+    text = decode_text(data)
+    best: tuple[int, int, str] | None = None
+    for delimiter in _DELIMITERS:
+        for line, cells in islice(_records(text, delimiter), _ROWS_ABOVE_HEADER):
+            score = sum(known(heading(cell)) for cell in cells if not re.search(r"[;\t]", cell.strip()))
+            if score > (best[0] if best else 0):
+                best = (score, line, delimiter)
+    if best is None:
+        found = (
+            f"It begins {one_line(text.strip().splitlines()[0], 60)!r}." if text.strip() else "It is empty."
+        )
+        raise UsageError(f"{path} has no header row with {expected}. {found}")
+
+    _, start, delimiter = best
+    first = text.split("\n", start)[start - 1]
+    if delimiter not in first:
+        # A single column has no delimiter, so "Quill, Ada" in it is one cell.
+        delimiter = "\t" if '"' not in text else delimiter
+    records = [record for record in _records(text, delimiter, f"{delimiter} " in first) if record[0] >= start]
+    header = _trimmed(records[0][1], 0)
+    for line, cells in records:
+        if "\n" in "".join(cells) and _is_unclosed(text, line, delimiter):
+            raise UsageError(f'{path}, line {line}: a cell opens with " and is never closed.')
+    rows = tuple(Row(line, _trimmed(cells, len(header))) for line, cells in records[1:])
+    style = Style(
+        delimiter,
+        _encoding(data),
+        "\r\n" if b"\r" in data[:100_000] else "\n",
+        all(f'"{cell}"' in first for cell in header),
+    )
+    return Sheet(path, header, tuple(row for row in rows if row.cells != header), style)
+
+
+def load(path: Path) -> SavedFile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise UsageError(f"{path} is over {MAX_BYTES // 1_000_000} MB, too large for a class list.")
+    if data.startswith(_WORKBOOKS):
+        raise UsageError(f"{path} is a workbook or an archive, not a CSV file. Save the sheet as CSV.")
+    return SavedFile(str(path), data)
+
+
+def _records(text: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds anything, with the line it starts on."""
+    csv.field_size_limit(MAX_BYTES)
+    reader = csv.reader(io.StringIO(text.replace("\0", "")), delimiter=delimiter, skipinitialspace=spaced)
+    line = 1
+    for cells in reader:
+        if any(tidy(cell) for cell in cells):
+            yield line, cells
+        line = reader.line_num + 1
+
+
+def _is_unclosed(text: str, line: int, delimiter: str) -> bool:
+    """Whether a stray quote made the row at this line swallow those after it."""
+    lines = islice(io.StringIO(text), line - 1, None)
+    try:
+        next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
+
+
+def _trimmed(cells: list[str], width: int) -> tuple[str, ...]:
+    while len(cells) > width and not cells[-1].strip():
+        cells.pop()
+    return (*cells, *[""] * (width - len(cells)))
+
+
+def _encoding(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
+
+
+def read_number(text: str) -> Decimal:
+    """``87.5``, ``87,5`` and ``1,000.00``. Raises ValueError with a message for the user."""
+    plain = re.sub(r"[\s'\u2019]", "", unicodedata.normalize("NFKC", text)).replace("\u2212", "-")
+    if re.fullmatch(r"[+-]?[1-9],\d{3}", plain):
+        whole, decimal = plain.replace(",", ""), plain.replace(",", ".")
+        raise ValueError(f"{text!r} could be {whole} or {decimal}. Write the one that you mean.")
+    if re.fullmatch(r"[+-]?\d{1,3}(,\d{3})+\.\d+", plain):
+        plain = plain.replace(",", "")
+    elif re.fullmatch(r"[+-]?\d{1,3}(\.\d{3})+,\d+", plain):
+        plain = plain.replace(".", "")
+    if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", plain):
+        raise ValueError(f"{one_line(text, 40)!r} is not a number.")
+    return Decimal(plain.replace(",", "."))
+
+
+def as_text(text: str) -> str:
+    """A cell that a spreadsheet shows as it is, even when it looks like a formula."""
+    line = one_line(text, 2000)
+    return f"'{line}" if unicodedata.normalize("NFKC", line).lstrip().startswith(tuple("=+-@")) else line
+
+
+def to_csv(rows: Iterable[Sequence[str]], style: Style) -> bytes:
+    text = io.StringIO()
+    csv.writer(
+        text,
+        delimiter=style.delimiter,
+        lineterminator=style.newline,
+        quoting=csv.QUOTE_ALL if style.quote_all else csv.QUOTE_MINIMAL,
+    ).writerows(rows)
+    return text.getvalue().encode(style.encoding, "replace")
