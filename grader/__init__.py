@@ -1,3 +1,43 @@
-"""An automated grader for game-tree assignments."""
+"""An automated grader for game-tree assignments.
+
+The names in ``__all__`` are the public interface. Each is imported when first used, since the confined
+child and the students' self-check import this package too and must stay small.
+"""
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from grader.api import Assignment, grade, list_assignments, open_grader, write_handout
+    from grader.errors import GraderError, RubricError, UsageError
+    from grader.model.result import CheckResult, Result, Status, Verdict
+    from grader.model.result_json import to_json
+    from grader.reports.formats import render
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Assignment",
+    "CheckResult",
+    "GraderError",
+    "Result",
+    "RubricError",
+    "Status",
+    "UsageError",
+    "Verdict",
+    "grade",
+    "list_assignments",
+    "open_grader",
+    "render",
+    "to_json",
+    "write_handout",
+]
+
+_MODULES = ("errors", "model.result", "model.result_json", "reports.formats", "api")
+
+
+def __getattr__(name: str) -> object:
+    from importlib import import_module
+
+    for module in _MODULES if name in __all__ else ():
+        if name in (names := vars(import_module(f"grader.{module}"))):
+            return names[name]
+    raise AttributeError(f"module 'grader' has no attribute {name!r}")

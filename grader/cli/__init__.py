@@ -1,4 +1,4 @@
-"""The ``grader`` command. Each subcommand is ``command`` in the module of its name, imported only when run."""
+"""The ``grader`` command. Each subcommand is ``command`` in the module of its name, imported when run."""
 
 import importlib
 import io

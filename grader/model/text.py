@@ -1,4 +1,4 @@
-"""Making text from outside safe to show. It stays readable, and can no longer act on a terminal or a parser."""
+"""Making text from outside safe to show. It stays readable, but cannot act on a terminal or a parser."""
 
 import re
 

@@ -1,0 +1,90 @@
+"""The functions behind the commands. ``grader`` itself offers each of them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.sandbox.confinement import Confinement
+
+if TYPE_CHECKING:
+    from grader.checks.grader import Grader
+    from grader.model.result import Result
+
+StrPath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    title: str
+    max_score: Decimal
+
+
+def list_assignments() -> list[Assignment]:
+    """The assignments that come with the grader."""
+    from grader.assignment.checks import counted_ids
+    from grader.assignment.rubric import load_rubric
+    from grader.assignment.shipped import shipped_names
+
+    listed = []
+    for rubric in map(load_rubric, shipped_names()):
+        total = sum((Decimal(str(rubric.checks[id]["points"])) for id in counted_ids(rubric)), Decimal(0))
+        listed.append(Assignment(rubric.name, rubric.data["title"], total))
+    return listed
+
+
+def open_grader(
+    assignment: StrPath,
+    *,
+    seed: str | None = None,
+    confinement: Confinement | str = Confinement.AUTO,
+    private: Sequence[StrPath] = (),
+) -> Grader:
+    """A grader for many submissions. Use it in a ``with`` block, and call its ``grade(path)`` for each."""
+    from grader.sandbox.sandbox import Sandbox
+
+    # The sandbox's server warms up while the rest is imported and the answers are worked out.
+    sandbox = Sandbox(Confinement(confinement), [Path(path) for path in private if Path(path).exists()])
+    try:
+        from grader.assignment.load import compile_plan, private_paths
+        from grader.assignment.rubric import load_rubric
+        from grader.checks.grader import Grader
+
+        rubric = load_rubric(assignment)
+        sandbox.keep_private(private_paths(rubric))
+        return Grader(compile_plan(rubric, seed), sandbox=sandbox)
+    except BaseException:
+        sandbox.close()
+        raise
+
+
+def grade(
+    assignment: StrPath,
+    submission: StrPath,
+    *,
+    seed: str | None = None,
+    confinement: Confinement | str = Confinement.AUTO,
+) -> Result:
+    """Grade a folder, a single file or an archive. Raises UsageError for a wrong path or a faulty rubric."""
+    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        return grader.grade(submission)
+
+
+def write_handout(
+    assignment: StrPath, out: StrPath, *, solution: bool = False, notebook: bool = False, force: bool = False
+) -> list[Path]:
+    """Write the students' folder, and give the paths of its files."""
+    from grader.assignment.handout import handout_files, write_files
+    from grader.assignment.load import compile_plan
+    from grader.assignment.reference import DEFAULT_SEED
+    from grader.assignment.rubric import load_rubric
+
+    rubric = load_rubric(assignment)
+    files = handout_files(rubric, compile_plan(rubric, DEFAULT_SEED), solution, notebook)
+    write_files(files, Path(out), force)
+    return [Path(out, name) for name in sorted(files)]

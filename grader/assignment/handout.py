@@ -1,0 +1,68 @@
+"""The students' folder. It is itself a valid submission."""
+
+from decimal import Decimal
+from pathlib import Path
+
+from grader.assignment.documents import read_text
+from grader.assignment.rubric import Rubric
+from grader.assignment.sources import gather, texts
+from grader.errors import UsageError
+from grader.intake.names import is_debris
+from grader.model.plan import Plan
+from grader.model.result import points
+
+README = "README.md"
+
+
+def handout_files(
+    rubric: Rubric, plan: Plan, solution: bool = False, notebook: bool = False
+) -> dict[str, bytes]:
+    """Everything in the template's folders, with the skeleton as files, as a notebook, or filled in."""
+    found = {
+        path.relative_to(folder).as_posix(): path
+        for folder in rubric.templates
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
+    skeletons = rubric.data["files"]
+    files = {
+        name: path.read_bytes()
+        for name, path in found.items()
+        if name not in skeletons and not is_debris(name)
+    }
+    readme = (
+        (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
+    )
+    written = {README: readme, **texts(gather(rubric).given)}
+    if notebook:
+        from grader.assignment.notebook import skeleton_notebook
+
+        written[f"{plan.name}.ipynb"] = skeleton_notebook(plan, readme, solution)
+    else:
+        written.update(plan.reference if solution else plan.outline.skeleton)
+    return files | {name: text.encode() for name, text in written.items()}
+
+
+def _points(plan: Plan) -> str:
+    """Written from the rubric, so that it stays true when an instructor changes the points."""
+    lines = ["## Points", "", "| Part | Check | Points |", "|---|---|---|"]
+    for check in filter(lambda check: check.counted, plan.checks):
+        title = check.title.replace("|", "\\|") + (" (hidden)" if check.hidden else "")
+        lines.append(f"| {check.part} | {title} | {points(check.points)} |")
+    return "\n".join([*lines, f"| | Total | {points(Decimal(plan.max_score))} |", ""])
+
+
+def write_files(files: dict[str, bytes], out: Path, force: bool = False) -> None:
+    """Refuses, before it writes anything, to replace a file that differs: it may be somebody's work."""
+    if out.exists() and not out.is_dir():
+        raise UsageError(f"{out} is a file. Name a folder.")
+    changed = [
+        name for name, data in files.items() if (out / name).exists() and (out / name).read_bytes() != data
+    ]
+    if changed and not force:
+        raise UsageError(
+            f"{out} already has a different {', '.join(changed)}. Use another folder, or --force to replace."
+        )
+    for name, data in files.items():
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+        (out / name).write_bytes(data)

@@ -1,0 +1,135 @@
+"""Turning a case from ``cases.py`` into a question, with the reference's answer to it."""
+
+import json
+from collections.abc import Callable
+from string import Formatter
+from typing import Any
+
+from grader.assignment.reference import Case, Reference
+from grader.child.probes import PROBES
+from grader.model.plan import Question
+
+MOST_DRAWN = 24
+
+Settings = dict[str, Any]
+
+
+def fields_of(template: str) -> list[str]:
+    return [field for _, field, _, _ in Formatter().parse(template) if field is not None]
+
+
+def as_code(template: str) -> str:
+    """``minimax({tree})`` as the child evaluates it, where each field is a variable."""
+    return template.format(**{field: field for field in fields_of(template)})
+
+
+def _copied(value: Any) -> Any:
+    """As it comes out of JSON."""
+    return json.loads(json.dumps(value))
+
+
+def _made(reference: Reference, board: Any, *player: int) -> str:
+    return f"{reference.work.game['state']}({', '.join(map(repr, (board, *player)))})"
+
+
+def _constructor(case: Case, settings: Settings, reference: Reference) -> Question:
+    board = case["board"]
+    return Question({"board": board}, _made(reference, board), board, board, case.get("about", ""))
+
+
+def _successors(case: Case, settings: Settings, reference: Reference) -> Question:
+    board, states = case["board"], reference.work.states
+    readings = case.get("readings") or [[states.read(move) for move in states.moves(states.make(board))]]
+    readings = [list(dict.fromkeys(map(reference.read_board, reading))) for reading in readings]
+    if all(set(reading) == set(readings[0]) for reading in readings):
+        readings = readings[:1]
+    ask = {key: case[key] for key in ("board", "via") if key in case}
+    if len(readings[0]) <= 3:
+        ask["twice"] = True
+    return Question(
+        ask, f"{_made(reference, board)}.moves()", _copied(readings), board, _about(case, reference)
+    )
+
+
+def _turns(case: Case, settings: Settings, reference: Reference) -> Question:
+    board, player = case["board"], case.get("player")
+    call = _made(reference, board, *([] if player is None else [player]))
+    return Question({"board": board, "player": player}, call, player or 0, board, case.get("about", ""))
+
+
+def _about(case: Case, reference: Reference) -> str:
+    reached = (
+        f"This is the state as {_made(reference, case['via'])}.moves() gives it." if "via" in case else ""
+    )
+    return " ".join(filter(None, [reached, case.get("about", "")]))
+
+
+def _call(case: Case, settings: Settings, reference: Reference) -> Question:
+    options, kind = settings["options"], settings["kind"]
+    ask: dict[str, Any] = {"values": {}}
+    for field in settings["fields"]:
+        if _is_json(case[field]):
+            ask["values"][field] = case[field]
+        else:
+            ask.setdefault("code", {})[field] = repr(case[field])
+    shown = case.get("shown") or settings.get("shown", settings["call"])
+    call = shown.format(**{field: repr(case[field]) for field in fields_of(shown)})
+
+    def answer() -> Any:
+        return PROBES[kind](reference.work, options, reference.namespace)(_copied(ask))
+
+    expected: Any = None
+    if kind != "tree":
+        expected = {
+            "accept": [reference.work.plain(each) for each in case["accept"]]
+            if "accept" in case
+            else [answer()]
+        }
+        if "drawing" in case:
+            expected["drawing"] = _drawing(*case["drawing"], reference)
+        if "expected" in case:
+            expected["words"] = case["expected"]
+    elif "moves_from" not in options:
+        expected = {"nodes": answer()["nodes"]}
+    board = (
+        case["board"] if "board" in case else reference.read_board(case["state"]) if "state" in case else None
+    )
+    return Question(ask, call, _copied(expected), _copied(board), _about(case, reference))
+
+
+def _is_json(value: Any) -> bool:
+    if type(value) is dict:
+        return all(type(key) is str and _is_json(item) for key, item in value.items())
+    return (
+        all(map(_is_json, value))
+        if type(value) is list
+        else value is None or type(value) in (str, int, bool, float)
+    )
+
+
+def _drawing(root: Any, caption: Callable[[Any], str], reference: Reference) -> list[Any]:
+    """The top of a tree, in as many whole levels as fit: [caption, state, children] for each node."""
+    work = reference.work
+
+    def entry(node: Any) -> list[Any]:
+        return [caption(node), work.plain(getattr(node, work.game["node_state"])), []]
+
+    level = [(root, entry(root))]
+    top, room = level[0][1], MOST_DRAWN
+    while level:
+        below = [(child, parent) for node, parent in level for child in getattr(node, work.game["children"])]
+        room -= len(below)
+        if room < 0:
+            break
+        level = [(child, entry(child)) for child, _ in below]
+        for (_, drawn), (_, parent) in zip(level, below, strict=True):
+            parent[2].append(drawn)
+    return top
+
+
+# The kinds that make the student's states themselves, and so need no ``call``.
+OF_STATES = {"constructor": _constructor, "successors": _successors, "turns": _turns}
+
+
+def make_question(case: Case, settings: Settings, reference: Reference) -> Question:
+    return OF_STATES.get(settings["kind"], _call)(case, settings, reference)

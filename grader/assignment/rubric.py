@@ -1,0 +1,119 @@
+"""A rubric file, laid over the ones that it extends."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.documents import Document, Key, suggestion
+from grader.assignment.shipped import find_rubric
+from grader.errors import RubricError, UsageError
+
+_GAME = {"board": "board", "turn": "player", "tree": "GameTree", "node_state": "state", "children": "moves"}
+
+
+@dataclass(frozen=True)
+class Rubric:
+    name: str
+    documents: tuple[Document, ...]
+    """The one that is extended comes first."""
+    data: dict[str, Any]
+    references: tuple[Path, ...]
+    """Folders, in the same order. A file in a later one takes the place of its namesake."""
+    templates: tuple[Path, ...]
+
+    @property
+    def checks(self) -> dict[str, dict[str, Any]]:
+        parts = self.data.get("checks", {})
+        return {f"{part}.{name}": check for part, checks in parts.items() for name, check in checks.items()}
+
+    @property
+    def game(self) -> dict[str, Any]:
+        return {**_GAME, **self.data.get("game", {})}
+
+    def fault(self, key: Key, problem: str) -> RubricError:
+        """The error, pointing at the last file that sets as much of the key as any does."""
+        for length in range(len(key), -1, -1):
+            for document in reversed(self.documents):
+                if document.has(key[:length]):
+                    return document.fault(key, problem)
+        raise AssertionError("every document has the empty key")
+
+    def must_be_among(self, key: Key, what: str, words: Iterable[str], known: Iterable[str]) -> None:
+        known = list(known)
+        for word in words:
+            if word not in known:
+                raise self.fault(key, f"there is no {what} {word!r}. {suggestion(word, known)}")
+
+
+def load_rubric(assignment: str | os.PathLike[str]) -> Rubric:
+    documents = _lineage(find_rubric(assignment))
+    data: dict[str, Any] = {}
+    dropped: list[str] = []
+    for document in documents:
+        data = _overlay(data, document.data)
+        dropped += document.data.get("drop", [])
+    data["drop"] = dropped
+    name = documents[-1].data.get("name", documents[-1].path.stem)
+    references = _folders(documents, "reference", "reference")
+    return Rubric(
+        name, tuple(documents), data, references, _folders(documents, "template", "student_template")
+    )
+
+
+def _lineage(path: Path) -> list[Document]:
+    documents: list[Document] = []
+    while True:
+        document = Document.read(path)
+        _nest_dotted_ids(document.data)
+        document.validate("rubric.schema.json")
+        documents.insert(0, document)
+        if "extends" not in document.data:
+            return documents
+        try:
+            path = find_rubric(document.data["extends"], document.path.parent)
+        except UsageError as error:
+            raise document.fault(["extends"], str(error)) from None
+        if any(path.samefile(seen.path) for seen in documents):
+            raise document.fault(["extends"], "a rubric cannot extend itself.")
+
+
+def _nest_dotted_ids(data: dict[str, Any]) -> None:
+    """``[checks."nim.moves"]`` means ``[checks.nim.moves]``."""
+    checks = data.get("checks")
+    if isinstance(checks, dict):
+        data["checks"] = {}
+        for id, value in checks.items():
+            part, dot, name = id.partition(".")
+            data["checks"] = _overlay(data["checks"], {part: {name: value} if dot else value})
+
+
+def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        both_tables = isinstance(value, dict) and isinstance(under.get(key), dict)
+        merged[key] = _overlay(under[key], value) if both_tables else value
+    return merged
+
+
+def _folders(documents: list[Document], key: str, usual: str) -> tuple[Path, ...]:
+    """For each rubric, the folder that it names, or else the one of its name beside ``rubrics/``."""
+    folders = []
+    for document in documents:
+        here = document.path.resolve()
+        own_name = document.data.get("name", here.stem)
+        candidates = [here.parents[0].parent / usual / name for name in (here.stem, own_name)]
+        if key in document.data:
+            candidates = [here.parent / document.data[key]]
+        folder = next((candidate for candidate in candidates if candidate.is_dir()), None)
+        if folder:
+            folders.append(folder.resolve())
+        elif key in document.data or document is documents[0]:
+            advice = (
+                ""
+                if key in document.data
+                else f' Set {key} = "FOLDER", or start from a rubric with extends = "NAME".'
+            )
+            raise document.fault([key], f"there is no folder {candidates[0]}.{advice}")
+    return tuple(dict.fromkeys(folders))

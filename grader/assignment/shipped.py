@@ -1,0 +1,29 @@
+"""The assignments that come with the grader, and finding a rubric by name or path."""
+
+import os
+from pathlib import Path
+
+from grader.errors import UsageError
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Installed, the three folders of assignment data are inside the package. In a checkout they are beside it.
+ROOT = _PACKAGE if (_PACKAGE / "rubrics").is_dir() else _PACKAGE.parent
+
+
+def shipped_names() -> list[str]:
+    return sorted(path.stem for path in (ROOT / "rubrics").glob("*.toml"))
+
+
+def find_rubric(assignment: str | os.PathLike[str], base: Path = Path()) -> Path:
+    """A shipped name, the path of a rubric file, or the name of one in ``rubrics/`` under ``base``."""
+    text = os.fspath(assignment)
+    if text in shipped_names():
+        return ROOT / "rubrics" / f"{text}.toml"
+    for path in (base / text, base / f"{text}.toml", base / "rubrics" / f"{text}.toml"):
+        if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+            return path
+    if text.endswith(".toml") or Path(text).name != text:
+        raise UsageError(f"no such rubric file: {base / text}")
+    from grader.assignment.documents import suggestion
+
+    raise UsageError(f"no assignment named {text!r}. {suggestion(text, shipped_names())}")

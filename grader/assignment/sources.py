@@ -1,0 +1,60 @@
+"""The text of an assignment's files, gathered from the folders of its rubric."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.assignment.documents import read_text
+from grader.assignment.rubric import Rubric
+from grader.child import toys
+
+TOYS = "toys.py"
+
+# For an assignment that has no boards to read.
+_NO_STATES = "def read(value):\n    return None\n\n\nFORMS = [lambda board: board]\n"
+
+
+@dataclass(frozen=True)
+class Sources:
+    """Each field maps a file's name to where it is."""
+
+    solution: dict[str, Path]
+    skeleton: dict[str, Path]
+    given: dict[str, Path]
+    probes: dict[str, Path]
+    cases: list[Path]
+
+    @property
+    def probe_texts(self) -> dict[str, str]:
+        return {"states.py": _NO_STATES, **texts(self.probes)}
+
+
+def texts(files: dict[str, Path]) -> dict[str, str]:
+    return {name: read_text(path) for name, path in files.items()}
+
+
+def every(folders: tuple[Path, ...], name: str) -> list[Path]:
+    return [folder / name for folder in folders if (folder / name).exists()]
+
+
+def gather(rubric: Rubric) -> Sources:
+    def last(folders: tuple[Path, ...], name: str, key: list[str]) -> Path:
+        found = every(folders, name)
+        if not found:
+            raise rubric.fault(key, f"there is no file {folders[-1] / name}.")
+        return found[-1]
+
+    files = rubric.data.get("files", {})
+    given = {
+        name: Path(toys.__file__) if name == TOYS else last(rubric.templates, name, ["given"])
+        for name in rubric.data.get("given", [])
+    }
+    probes = {"states.py": path for path in every(rubric.references, "states.py")}
+    for number, path in enumerate(every(rubric.references, "probes.py")):
+        probes[f"probes{number or ''}.py"] = path
+    return Sources(
+        {name: last(rubric.references, name, ["files", name]) for name in files},
+        {name: last(rubric.templates, name, ["files", name]) for name in files},
+        given,
+        probes,
+        every(rubric.references, "cases.py"),
+    )

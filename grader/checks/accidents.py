@@ -1,0 +1,157 @@
+"""Putting into words the ways that a student's code can fail to give an answer."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from grader.checks.messages import Crash, Frame
+from grader.model.plan import Limits
+from grader.model.result import Location, Verdict
+from grader.model.submission import Source
+from grader.model.text import one_line
+from grader.sandbox.process import Cause, Stopped
+
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]""")
+
+
+@dataclass(frozen=True)
+class Accident:
+    verdict: Verdict
+    sentence: str
+    """Follows the call: "raised KeyError: 3"."""
+    actual: str
+    """A few words, to stand beside the expected answer."""
+    frames: tuple[Frame, ...] = ()
+    signature: str = ""
+    """The same for the same accident in another student's code."""
+    missing_module: bool = False
+
+    @property
+    def hit_limit(self) -> bool:
+        return self.verdict in (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.OUTPUT)
+
+
+def steady(text: str) -> str:
+    """Without the addresses and scratch paths that differ from run to run."""
+    return _SCRATCH.sub("", _ADDRESS.sub("", text))
+
+
+def from_crash(crash: Crash, limits: Limits) -> Accident:
+    text = steady(crash.text)
+    error = f"{crash.type}: {text}" if text else crash.type
+    frames = crash.frames
+    if crash.cause == "unwritten":
+        name = crash.name or (f"{frames[-1].function}()" if frames else "a function")
+        return Accident(
+            Verdict.UNWRITTEN, f"needs {name}, which is not written yet.", "not written yet", frames
+        )
+    if crash.name:
+        why = f"has a syntax error: {text}" if crash.cause == "syntax" else f"could not be loaded: {error}"
+        sentence = _closed(f"needs {crash.name}, which {why}")
+        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type, crash.cause == "module")
+    if crash.cause == "memory":
+        return _out_of_memory(limits, frames)
+    if crash.cause == "recursion":
+        sentence = "raised RecursionError: the calls never reach a base case, or never get closer to it."
+        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type)
+    sentence = {
+        "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
+        "exit": "called sys.exit() instead of returning an answer.",
+        "syntax": _closed(f"has a syntax error: {text}"),
+        "foreign": _closed(f"raised {error}")
+        + " A state of another game has only moves(), isover() and draw().",
+    }.get(crash.cause, _closed(f"raised {error}"))
+    actual = {"input": "a call of input()", "exit": "a call of sys.exit()"}.get(crash.cause, crash.type)
+    return Accident(Verdict.CRASHED, sentence, actual, frames, error, crash.cause == "module")
+
+
+def from_stop(stop: Stopped, limits: Limits) -> Accident:
+    frames = _fold(Frame(path, line, one_line(name, 60)) for path, line, name in stop.frames)
+    detail = one_line(stop.detail, 40)
+    if stop.cause is Cause.MEMORY:
+        return _out_of_memory(limits, frames)
+    verdict, sentence, actual = {
+        Cause.CPU: (
+            Verdict.TIMEOUT,
+            f"was still running at the limit of {limits.cpu_seconds:g} s of processor time. "
+            "Look for a loop that never ends, or work that is done over and over.",
+            "no answer in time",
+        ),
+        Cause.WALL: (
+            Verdict.TIMEOUT,
+            f"was still sleeping or waiting at the limit of {limits.wall_seconds:g} s.",
+            "no answer in time",
+        ),
+        Cause.OUTPUT: (
+            Verdict.OUTPUT,
+            f"kept printing until it was stopped (the limits are {limits.output_mb:g} MB and "
+            f"{limits.cpu_seconds:g} s). Look for a print in a loop that never ends.",
+            "endless output",
+        ),
+        Cause.FILES: (Verdict.OUTPUT, "wrote more files than its scratch folder may hold.", "too many files"),
+        Cause.EXITED: (
+            Verdict.CRASHED,
+            f"ended the whole program with status {detail}, as os._exit() does, instead of returning.",
+            "the program ended",
+        ),
+        Cause.SIGNAL: (
+            Verdict.CRASHED,
+            f"crashed Python itself with {detail}"
+            + (", a segmentation fault." if detail == "SIGSEGV" else "."),
+            detail,
+        ),
+        Cause.CLOSED: (
+            Verdict.CRASHED,
+            "closed the program's file descriptors, so that no answer could come back.",
+            "closed descriptors",
+        ),
+        Cause.GARBLED: (
+            Verdict.CRASHED,
+            "wrote to a descriptor of the grader's, so that no answer could be read.",
+            "an unreadable answer",
+        ),
+    }[stop.cause]
+    return Accident(verdict, sentence, actual, frames, actual)
+
+
+def _out_of_memory(limits: Limits, frames: tuple[Frame, ...]) -> Accident:
+    sentence = (
+        f"kept taking more memory until it was stopped (the limit is {limits.memory_mb} MB). "
+        "Look for a list or a tree that grows without end."
+    )
+    return Accident(Verdict.MEMORY, sentence, "out of memory", frames, "memory")
+
+
+def _closed(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "?", "!")) else sentence + "."
+
+
+def _fold(frames: Iterable[Frame]) -> tuple[Frame, ...]:
+    """A stack that was cut off at some moment has no count worth showing."""
+    return tuple(reversed(dict.fromkeys(reversed(list(frames)))))
+
+
+def locate(frames: Iterable[Frame], sources: Mapping[str, Source]) -> Location | None:
+    """The innermost line that is the student's own."""
+    own = [frame for frame in frames if frame.path in sources]
+    return sources[own[-1].path].locate(own[-1].line) if own else None
+
+
+def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> str:
+    lines = []
+    for frame in [frame for frame in frames if frame.path in sources][-8:]:
+        source = sources[frame.path]
+        inside = "" if frame.function == "<module>" else f", in {frame.function}"
+        # The depth at which recursion overflows depends on how the grader was started.
+        again = (
+            ""
+            if frame.count == 1
+            else " (again and again)"
+            if frame.count > 50
+            else f" ({frame.count} times)"
+        )
+        lines.append(one_line(f"{source.locate(frame.line)}{inside}{again}"))
+        code = source.text.split("\n")[frame.line - 1 : frame.line]
+        lines += ["    " + one_line(line.strip(), 120) for line in code if line.strip()]
+    return "\n".join(lines)

@@ -1,0 +1,156 @@
+"""A mark as the student reads it: the points, the smallest failing call, and the line."""
+
+import re
+from dataclasses import replace
+from decimal import ROUND_DOWN, Decimal
+
+from grader.checks.accidents import format_traceback, from_crash, locate
+from grader.checks.examination import Examination, Mark
+from grader.checks.kinds import KINDS
+from grader.checks.kinds.base import Words
+from grader.checks.loading import Function
+from grader.checks.messages import Frame
+from grader.checks.outcome import Failure, Outcome
+from grader.model.plan import Check, Plan
+from grader.model.result import CheckResult, Counterexample, Verdict
+from grader.model.text import one_line
+
+# However little is wrong, a fault costs at least a quarter of its check.
+MOST_PARTIAL_CREDIT = Decimal("0.75")
+# A longer call is left to the counterexample, and the message names the function.
+MOST_CALL = 70
+
+_LEAK = (
+    "The same call is right when it is the first one made, so something is kept from call to call: "
+    "a global, a class attribute or a default argument."
+)
+
+
+def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
+    score = check.points if verdict is Verdict.PASSED else Decimal(0)
+    return CheckResult(
+        check.id, check.part, check.title, verdict, score, check.points, message, hidden=check.hidden
+    )
+
+
+def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
+    check = mark.check
+    if mark.verdict is Verdict.PASSED:
+        return blank(check, mark.verdict, mark.remark)
+    function = exam.session.loader.functions.get(check.function, Function())
+    if mark.outcome is None:
+        return _report_unrun(mark, function, exam, plan)
+    outcome, sources = mark.outcome, exam.session.loader.sources
+    failure, accident = outcome.lead, outcome.lead.accident
+    words = Words(accident.sentence, accident.actual) if accident else _explain(failure)
+    frames, leak = (accident.frames if accident else ()), False
+    if mark.verdict is Verdict.WRONG and not accident:
+        frames, leak = _look_closer(check, outcome, exam)
+
+    question = failure.question
+    subject = (
+        question.call if len(question.call) <= MOST_CALL else f"In the case shown, {_spoken(check.function)}"
+    )
+    message = " ".join(
+        filter(None, [subject, words.sentence, question.about, leak and _LEAK, outcome.route.advice])
+    )
+    if mark.verdict is Verdict.UNWRITTEN:
+        message = _unwritten(check, frames, message)
+    rules = exam.context.rules
+    counterexample = Counterexample(
+        question.call,
+        words.expected or KINDS[outcome.route.kind].expected(outcome.route, question, rules),
+        words.actual or words.sentence,
+        _imports(question.call, plan),
+        rules.draw(question.board),
+        words.tree,
+    )
+    share = Decimal(f"{mark.credit:.6f}") * MOST_PARTIAL_CREDIT
+    return replace(
+        blank(check, mark.verdict, message),
+        score=(check.points * share).quantize(Decimal("0.1"), ROUND_DOWN),
+        counterexample=None if mark.verdict is Verdict.UNWRITTEN else counterexample,
+        location=locate(frames, sources) or locate(function.frames, sources),
+        traceback=format_traceback(frames, sources)
+        if accident and mark.verdict is not Verdict.UNWRITTEN
+        else "",
+        printed=outcome.transcript.printed,
+        behaviour=None if outcome.hit_limit or mark.verdict is Verdict.UNWRITTEN else outcome.behaviour,
+    )
+
+
+def _explain(failure: Failure) -> Words:
+    assert failure.finding.explain
+    return failure.finding.explain()
+
+
+def _look_closer(check: Check, outcome: Outcome, exam: Examination) -> tuple[tuple[Frame, ...], bool]:
+    """Ask the failing question alone, in a fresh child: which line answered, and is it right this time?"""
+    if outcome.route.kind == "successors":
+        return (), False
+    exam.session.close()
+    alone = exam.ask(outcome.route, [outcome.lead.question], trace=check.function)
+    trace = alone.transcript.answers[0].trace
+    returned = trace["returned"] if trace and KINDS[outcome.route.kind].has_return_line else []
+    if alone.verdict is Verdict.PASSED:
+        return (), True
+    return tuple(Frame(path, line, "") for path, line in returned[:1]), False
+
+
+def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan) -> CheckResult:
+    check, sources = mark.check, exam.session.loader.sources
+    owner, name = check.function.partition(".")[0], _spoken(check.function)
+    if mark.follows:
+        other = mark.follows.check
+        why = (
+            f"{_spoken(other.function)} hit a limit"
+            if mark.verdict is not Verdict.SKIPPED
+            else "that is not so yet"
+        )
+        message = f'Not run. It needs "{other.title}", and {why}.'
+        return replace(blank(check, mark.verdict, message), follows=other.id)
+    if mark.verdict is Verdict.SKIPPED:
+        return blank(check, mark.verdict, f"{name} gave nothing that this check could judge.")
+    if function.crash:
+        accident = from_crash(function.crash, plan.limits)
+        message = accident.sentence.replace(f"needs {owner}, which", owner, 1)
+        where, traceback = locate(accident.frames, sources), format_traceback(accident.frames, sources)
+        return replace(blank(check, mark.verdict, message), location=where, traceback=traceback)
+    if function.state == "absent":
+        file = next(wanted.file for wanted in plan.outline.wanted if wanted.name == owner)
+        message = f"{owner} is not written yet: nothing of that name was found. It belongs in {file}."
+    elif function.near:
+        method = check.function.partition(".")[2]
+        message = f"{owner} has {one_line(function.near, 60)}, but the method must be called {method}."
+    else:
+        message = _unwritten(check, (), "")
+    return replace(blank(check, mark.verdict, message), location=locate(function.frames, sources))
+
+
+def _unwritten(check: Check, frames: tuple[Frame, ...], otherwise: str) -> str:
+    is_own = not frames or frames[-1].function == check.function.rpartition(".")[2]
+    is_constructor = bool(frames) and frames[-1].function == "__init__" and "." not in check.function
+    if (is_own and (frames or not otherwise)) or (is_constructor and check.function[0].isupper()):
+        return f"{_spoken(check.function)} is not written yet. Its docstring says what it must do."
+    return otherwise
+
+
+def _spoken(function: str) -> str:
+    is_class = function[0].isupper() and "." not in function
+    return f"{function}.__init__()" if is_class else f"{function}()"
+
+
+def _imports(call: str, plan: Plan) -> str:
+    """The imports that a pasted call needs."""
+    names = set(re.findall(r"[A-Za-z_]\w*", call))
+    offered: dict[str, list[str]] = {}
+    for wanted in plan.outline.wanted:
+        offered.setdefault(wanted.file, []).append(wanted.name)
+    for file, text in plan.given.items():
+        offered[file] = re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE)
+    if "toys.py" in plan.outline.given:
+        offered["toys.py"] = ["Toy", "toy_tree"]
+    used = {
+        file.removesuffix(".py"): [name for name in each if name in names] for file, each in offered.items()
+    }
+    return "; ".join(f"from {module} import {', '.join(each)}" for module, each in used.items() if each)

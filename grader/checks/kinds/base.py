@@ -1,0 +1,60 @@
+"""What every kind of check is made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from grader.checks.messages import Shape
+from grader.checks.rules import Rules
+from grader.model.plan import Question, Route
+from grader.model.result import Branch
+
+Answered = Sequence[tuple[Question, Any]]
+
+
+@dataclass(frozen=True)
+class Words:
+    """A wrong answer, explained."""
+
+    sentence: str
+    """Follows the call: "lacks [0, 1]."."""
+    actual: str
+    expected: str = ""
+    """Where it is more exact than the kind's usual wording."""
+    tree: Branch | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    credit: float
+    """1 for a right answer, and less the less of it is right."""
+    signature: Any = None
+    """What is wrong, in a form that is equal for two students who made the same mistake.
+
+    It is ``()`` where such students could differ for reasons that are no mistake.
+    """
+    explain: Callable[[], Words] | None = None
+
+
+RIGHT = Finding(1)
+
+
+@dataclass
+class Context:
+    """What is known of this submission so far."""
+
+    rules: Rules
+    seen: dict[str, Mapping[Any, Any]] = field(default_factory=dict)
+    """For each earlier check, the student's own answer on each board."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    shape: Callable[[Rules], Shape]
+    """Which values a probe of this kind can send."""
+    judge: Callable[[Route, Answered, Context], Sequence[Finding | None]]
+    """A finding for each answer, or None where the question does not apply."""
+    expected: Callable[[Route, Question, Rules], str]
+    """The right answer in words."""
+    has_return_line: bool = False
+    """Whether the ``return`` that gave a wrong answer tells more than the ``def``."""

@@ -1,0 +1,199 @@
+"""A tree is the tree of its game. The route's ``aspect`` says which side of that is judged.
+
+``shape``   each node has as many children as it should, whatever the nodes hold
+``nodes``   each node that is there holds its state, and has its children under the documented name
+``whole``   both at once
+``reach``   the root has children where it should, which shows that the game was asked for its moves
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from grader.checks.kinds.base import RIGHT, Answered, Context, Finding, Kind, Words
+from grader.checks.kinds.subtrees import Comparison, Nodes, draw, size, surplus
+from grader.checks.messages import Shape, freeze, is_text, record
+from grader.checks.rules import Rules, listing
+from grader.model.plan import Question, Route
+from grader.model.text import one_line
+
+MOST_DEPTH = 100
+
+
+def _shape(rules: Rules) -> Shape:
+    def is_table(nodes: Any) -> bool:
+        return type(nodes) is list and bool(nodes) and all(is_node(*each) for each in enumerate(nodes))
+
+    def is_node(position: int, node: Any) -> bool:
+        if type(node) is not list or len(node) != 2 or type(node[1]) is not list:
+            return False
+        has_label = node[0] is None or rules.is_label(node[0])
+        return has_label and all(type(child) is int and 0 <= child < position for child in node[1])
+
+    return record({"nodes": is_table, "faults": record({}, child=is_text, children=is_text)})
+
+
+def _judge(route: Route, answered: Answered, context: Context) -> list[Finding | None]:
+    aspect = route.options.get("aspect", "whole")
+    findings: list[Finding | None] = []
+    for question, answer in answered:
+        finding = None
+        for right in _right_trees(route, question, context):
+            attempt = _compare(aspect, route, answer, right, context.rules)
+            finding = attempt if finding is None or attempt.credit > finding.credit else finding
+            if finding is RIGHT:
+                break
+        findings.append(finding)
+    return findings
+
+
+def _right_trees(route: Route, question: Question, context: Context) -> Iterator[Nodes]:
+    """The reference's tree; or, to carry an error forward, those that the student's own states make."""
+    if "moves_from" not in route.options:
+        yield question.expected["nodes"]
+        return
+    moves = context.seen.get(route.options["moves_from"], {})
+    endings = [context.seen.get(check, {}) for check in route.options.get("ended_from", ())]
+    for stops in ([], endings):
+        try:
+            yield _grow(freeze(question.board), moves, stops, context.rules)
+        except LookupError:
+            return
+
+
+def _grow(root: Any, moves: Mapping[Any, Any], stops: list[Mapping[Any, Any]], rules: Rules) -> Nodes:
+    nodes: list[Any] = []
+    positions: dict[Any, int] = {}
+
+    def answer(answers: Mapping[Any, Any], board: Any) -> Any:
+        return answers[board] if board in answers else answers.get(rules.essence(board))
+
+    def visit(board: Any, depth: int) -> int:
+        if board not in positions:
+            own = answer(moves, board)
+            if own is None or "moves" not in own or len(own) > 1 or depth > MOST_DEPTH:
+                raise LookupError
+            following = () if any(answer(stop, board) == 1 for stop in stops) else freeze(own["moves"])
+            nodes.append((("board", board), [visit(move, depth + 1) for move in following]))
+            positions[board] = len(nodes) - 1
+        return positions[board]
+
+    visit(root, 0)
+    # A game with hardly any moves would let a tree with no children pass.
+    if len(nodes) == 1 and not stops:
+        raise LookupError
+    return nodes
+
+
+def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules) -> Finding:
+    own, faults = answer["nodes"], answer["faults"]
+    attribute = rules.game["children"]
+    if aspect == "reach":
+        return RIGHT if own[-1][1] or not right[-1][1] else _plainly(0, "has no children.", "no children")
+    if aspect != "nodes" and "child" in faults:
+        thing = one_line(faults["child"], 80)
+        return _plainly(
+            0.3, f"has {thing} among the children in .{attribute}. Each child must be a tree.", thing, "child"
+        )
+    if aspect != "nodes":
+        comparison = Comparison(own, right, rules, labelled=aspect == "whole" and own[-1][0] is not None)
+        if not comparison.equal:
+            return _misshapen(comparison, rules)
+    if aspect == "shape":
+        return RIGHT
+    if "children" in faults:
+        fault = one_line(faults["children"], 120)
+        sentence = (
+            f"must have a collection of child trees in the attribute .{attribute} of every node. {fault}."
+        )
+        return _plainly(0.6, sentence, fault, fault.partition(" in .")[0])
+    if own[-1][0] is None and route.options.get("state") == "optional":
+        return RIGHT if own[-1][1] or not right[-1][1] else _plainly(0, "has no children.", "no children")
+    if any(label is None for label, _ in own):
+        sentence = f"has a node that does not keep its state. Store it in .{rules.game['node_state']}."
+        return _plainly(0.4 if aspect == "whole" else 0, sentence, "no state")
+    return _mislabelled(own, right, rules) or RIGHT
+
+
+def _plainly(credit: float, sentence: str, actual: str, signature: str = "") -> Finding:
+    return Finding(credit, signature or actual, lambda: Words(sentence, actual))
+
+
+def _misshapen(comparison: Comparison, rules: Rules) -> Finding:
+    own, right = comparison.own, comparison.right
+    sizes = size(own), size(right)
+
+    def explain() -> Words:
+        mismatch = comparison.mismatch()
+        (label, children), (right_label, right_children) = own[mismatch.path[-1]], right[mismatch.twin]
+        keys = [[rules.identity(label) for label, _ in nodes] for nodes in (own, right)]
+        extra, lacking = comparison.unmatched(mismatch.path[-1], mismatch.twin)
+        if label is not None:
+            extra = surplus(children, keys[0], right_children, keys[1])
+            lacking = surplus(right_children, keys[1], children, keys[0])
+        where = _where(rules.show_label(right_label), len(mismatch.path) - 1)
+        if len(children) != len(right_children):
+            note = f"{_children(len(children))}, not {len(right_children)}"
+            sentence = f"has {_children(len(children))} {where}, where there should be {len(right_children) or 'none'}."
+        elif label is not None and keys[0][mismatch.path[-1]] != keys[1][mismatch.twin]:
+            note, sentence = "the wrong state", f"holds {rules.show_label(label)} {where}."
+        else:
+            note, sentence = "the wrong children", f"has the wrong children {where}."
+        names = [rules.show_label(right[each][0]) for each in lacking]
+        actual, expected = (
+            f"{size(nodes)} nodes; below that one, {listing([rules.show_label(nodes[c][0]) for c in below]) or 'none'}"
+            for nodes, below in ((own, children), (right, right_children))
+        )
+        return Words(sentence, actual, expected, draw(own, mismatch.path, note, names, extra, rules))
+
+    # A lone root is what an unwritten loop gives, and earns nothing.
+    credit = 0.9 * (min(sizes) - 1) / max(1, max(sizes) - 1)
+    return Finding(credit, sizes[0], explain)
+
+
+def _mislabelled(own: Nodes, right: Nodes, rules: Rules) -> Finding | None:
+    """The first node whose state is not the root's own, or is not one move from its parent's."""
+    keys, right_keys = ([rules.identity(label) for label, _ in nodes] for nodes in (own, right))
+    legal: dict[Any, set[Any]] = {}
+    for key, (_, children) in zip(right_keys, right, strict=True):
+        legal.setdefault(key, set()).update(right_keys[child] for child in children)
+    root = len(own) - 1
+    paths = {root: (root,)}
+    wrong = root if keys[root] != right_keys[-1] else None
+    queue = [root]
+    for node in queue:
+        # What lies below the end of the right tree is for the check of shape to judge.
+        for child in own[node][1] if wrong is None and legal.get(keys[node]) else ():
+            if keys[child] not in legal[keys[node]] and wrong is None:
+                paths[child], wrong = (*paths[node], child), child
+            elif child not in paths:
+                paths[child] = (*paths[node], child)
+                queue.append(child)
+    if wrong is None:
+        return None
+    path, held = paths[wrong], rules.show_label(own[wrong][0])
+    if len(path) == 1:
+        expected = rules.show_label(right[-1][0])
+        sentence = f"holds {held} at its root, not the state that it was given."
+    else:
+        expected = f"a state one move from {rules.show_label(own[path[-2]][0])}"
+        sentence = f"has a child that holds {held}, which is not {expected}."
+    words = Words(sentence, held, expected, draw(own, path, "the wrong state", [], [], rules))
+    return Finding(0 if len(path) == 1 else 0.4, ("state", len(path) == 1, own[wrong][0][0]), lambda: words)
+
+
+def _where(label: str, depth: int) -> str:
+    return "at its root" if depth == 0 else f"at the node for {label}, {depth} level{'s' * (depth > 1)} down"
+
+
+def _children(count: int) -> str:
+    return "no children" if count == 0 else "1 child" if count == 1 else f"{count} children"
+
+
+def _expected(route: Route, question: Question, rules: Rules) -> str:
+    if not question.expected or route.options.get("aspect") == "nodes":
+        return "a tree of this state"
+    count = size(question.expected["nodes"])
+    return f"a tree of {count} node{'s' * (count > 1)}"
+
+
+KIND = Kind(_shape, _judge, _expected)

@@ -1,0 +1,96 @@
+"""How a submission did on one route: its failures, and the share of the work that is right."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Any
+
+from grader.checks.accidents import Accident
+from grader.checks.kinds import KINDS
+from grader.checks.kinds.base import Context, Finding
+from grader.checks.messages import freeze
+from grader.checks.session import Transcript
+from grader.model.plan import Question, Route
+from grader.model.result import Verdict
+
+
+@dataclass(frozen=True)
+class Failure:
+    question: Question
+    position: int
+    finding: Finding
+    accident: Accident | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    route: Route
+    transcript: Transcript
+    failures: tuple[Failure, ...]
+    """Smallest case first."""
+    judged: int
+    """How many questions applied. With none, the route says nothing either way."""
+    credit: float
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.failures:
+            return Verdict.PASSED if self.judged else Verdict.SKIPPED
+        accident = self.lead.accident
+        return accident.verdict if accident else Verdict.WRONG
+
+    @property
+    def lead(self) -> Failure:
+        """The failure to show: the smallest, unless a later one hit a limit and so cut the check short."""
+        return self.failures[-1] if self.hit_limit else self.failures[0]
+
+    @property
+    def hit_limit(self) -> bool:
+        accident = self.failures[-1].accident if self.failures else None
+        return accident is not None and accident.hit_limit
+
+    @property
+    def behaviour(self) -> str | None:
+        """A digest of all the wrong answers."""
+        wrong = [(f.position, f.finding.signature) for f in self.failures if f.finding.signature != ()]
+        return blake2b(json.dumps(wrong).encode(), digest_size=8).hexdigest() if self.failures else None
+
+
+def weigh(route: Route, questions: Sequence[Question], transcript: Transcript, context: Context) -> Outcome:
+    pairs = list(zip(questions, transcript.answers, strict=False))
+    answered = [(question, answer.value) for question, answer in pairs if answer.answered]
+    findings = iter(KINDS[route.kind].judge(route, answered, context) if answered else ())
+    # Questions that the child did not live to see earn nothing.
+    credits = [(question, 0.0) for question in questions[len(pairs) :]]
+    failures = []
+    for position, (question, answer) in enumerate(pairs):
+        finding = next(findings) if answer.answered else None
+        if answer.accident:
+            finding = Finding(0, answer.accident.signature)
+        if finding is not None:
+            credits.append((question, finding.credit))
+            if finding.credit < 1:
+                failures.append(Failure(question, position, finding, answer.accident))
+    credit = 1.0 if not failures else 0.0 if _is_constant(answered, questions) else _mean(credits)
+    return Outcome(route, transcript, tuple(failures), len(credits), credit if credits else 0.0)
+
+
+def _is_constant(answered: list[tuple[Question, Any]], questions: Sequence[Question]) -> bool:
+    """One answer to everything, where the right answer varies, shows no work."""
+    same = len({json.dumps(value) for _, value in answered}) == 1
+    return same and len({_class_of(question) for question in questions}) > 1
+
+
+def _class_of(question: Question) -> Any:
+    expected = question.expected
+    return freeze(expected.get("accept", expected) if type(expected) is dict else expected)
+
+
+def _mean(credits: list[tuple[Question, float]]) -> float:
+    """Where there are few right answers, each counts the same, so that guessing the commonest earns little."""
+    classes: dict[Any, list[float]] = {}
+    for question, credit in credits:
+        classes.setdefault(_class_of(question), []).append(credit)
+    groups = list(classes.values()) if len(classes) <= 3 else [[credit for _, credit in credits]]
+    return sum(sum(group) / len(group) for group in groups) / len(groups)

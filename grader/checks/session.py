@@ -1,0 +1,135 @@
+"""The conversation with a submission: one child for as long as it lives, and a fresh one when asked for."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from grader.checks.accidents import Accident, from_crash, from_stop, steady
+from grader.checks.loading import Loader, Unloadable, allow
+from grader.checks.messages import Crash, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
+from grader.model.plan import Plan, Question, Route
+from grader.model.result import Verdict
+from grader.model.submission import Submission
+from grader.model.text import one_line, printable
+from grader.sandbox.process import Cause, Process, Stopped
+from grader.sandbox.sandbox import Sandbox
+
+_NAMES = ("board", "turn", "node_state", "children", "children_style")
+_is_done = row(map_of(is_text))
+
+
+class OutOfTime(Exception):
+    """The submission's total budget is spent."""
+
+
+@dataclass(slots=True)
+class Answer:
+    """A value for the judge, or an accident, or neither when the question does not apply."""
+
+    answered: bool
+    value: Any = None
+    accident: Accident | None = None
+    trace: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Transcript:
+    answers: list[Answer] = field(default_factory=list)
+    """One for each question, up to the one that the child did not survive."""
+    printed: str = ""
+    fresh: bool = True
+    """Whether these were the first questions that the child was asked."""
+
+
+class Session:
+    def __init__(self, sandbox: Sandbox, plan: Plan, submission: Submission) -> None:
+        self._limits = plan.limits
+        self._deadline = time.monotonic() + plan.limits.total_seconds
+        self.loader = Loader(sandbox, plan, submission, self._deadline)
+        self.names: dict[str, str] = {}
+        """The attribute names that the student chose, as learnt so far."""
+        self._process: Process | None = None
+        self._fresh = True
+
+    def open(self) -> Process:
+        if time.monotonic() > self._deadline:
+            raise OutOfTime
+        if self._process is None:
+            self._process, self._fresh = self.loader.load(), True
+        return self._process
+
+    def close(self) -> None:
+        """End the child. The next question starts another."""
+        if self._process:
+            self._process.close()
+            self._process = None
+
+    def ask(self, route: Route, questions: Sequence[Question], shape: Shape, trace: str = "") -> Transcript:
+        """With ``trace``, the name of a function, each answer also says what that function did."""
+        try:
+            process = self.open()
+        except Unloadable as failure:
+            accident = replace(
+                failure.accident, sentence=f"cannot run: loading the file {failure.accident.sentence}"
+            )
+            return Transcript([Answer(False, accident=accident)])
+        fresh, self._fresh = self._fresh, False
+        left = self._deadline - time.monotonic()
+        limits = self._limits
+        if left < limits.wall_seconds:
+            limits = replace(limits, cpu_seconds=min(left, limits.cpu_seconds), wall_seconds=left)
+        options = {key: route.options[key] for key in ("call", "stand_ins", "height") if key in route.options}
+        asks = [question.ask for question in questions]
+        request = {"kind": route.kind, "options": options, "asks": asks, "names": self.names, "trace": trace}
+        answers: list[Answer] = []
+        try:
+            allow(process, limits)
+            process.send(json.dumps(request).encode())
+            alive = self._listen(process, answers, len(asks), shape, bool(trace))
+        except (Stopped, Garbled) as error:
+            accident = from_stop(
+                error if isinstance(error, Stopped) else Stopped(Cause.GARBLED), self._limits
+            )
+            if limits is not self._limits and accident.verdict is Verdict.TIMEOUT:
+                raise OutOfTime from None
+            # A child that answers everything and then dies has not answered its last question properly.
+            answers[min(len(answers), len(asks) - 1) :] = [Answer(False, accident=accident)]
+            alive = False
+        printed = steady(printable(process.printed()))[:3000]
+        if not alive:
+            self.close()
+        return Transcript(answers, printed, fresh)
+
+    def _listen(
+        self, process: Process, answers: list[Answer], count: int, shape: Shape, traced: bool
+    ) -> bool:
+        """Fill ``answers``, and say whether the child is fit for more."""
+        for _ in range(count):
+            tag, rest = read(process.receive())
+            if len(rest) != 1 + traced:
+                raise Garbled
+            answer = self._answer(tag, rest[0], shape)
+            answer.trace = expect(is_trace, rest[1]) if traced else None
+            answers.append(answer)
+            if answer.accident and answer.accident.hit_limit:
+                return False
+        tag, rest = read(process.receive())
+        if tag != "done":
+            raise Garbled
+        names = expect(_is_done, rest)[0]
+        self.names.update({key: one_line(names[key], 80) for key in _NAMES if key in names})
+        return True
+
+    def _answer(self, tag: str, body: Any, shape: Shape) -> Answer:
+        if tag == "value":
+            return Answer(True, expect(shape, body))
+        if tag == "excused":
+            return Answer(False)
+        if tag == "fault":
+            sentence = steady(one_line(expect(is_text, body), 500))
+            return Answer(False, accident=Accident(Verdict.WRONG, sentence, "", signature=sentence))
+        if tag == "crash":
+            return Answer(False, accident=from_crash(Crash.read(body), self._limits))
+        raise Garbled

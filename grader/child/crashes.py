@@ -1,0 +1,60 @@
+"""An exception as plain data, with the student's own frames and none of ours."""
+
+from collections.abc import Container
+from traceback import walk_tb
+from typing import Any
+
+from grader.child.signals import InputCalled, Unloadable
+from grader.child.toys import Toy
+
+MOST_TEXT = 400
+MOST_FRAMES = 12
+
+_CAUSES = (
+    (NotImplementedError, "unwritten"),
+    (MemoryError, "memory"),
+    (RecursionError, "recursion"),
+    (InputCalled, "input"),
+    (SystemExit, "exit"),
+    (SyntaxError, "syntax"),
+    (ModuleNotFoundError, "module"),
+)
+
+
+def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any]:
+    if isinstance(error, Unloadable):
+        return {**error.crash, "name": error.name}
+    cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "")
+    if isinstance(error, AttributeError) and isinstance(getattr(error, "obj", None), Toy):
+        cause = "foreign"
+    frames = [
+        (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
+        for frame, line in walk_tb(error.__traceback__)
+        if frame.f_code.co_filename in files
+    ]
+    text = _text(error)
+    if isinstance(error, SyntaxError) and error.filename and error.filename in files:
+        frames.append((error.filename, error.lineno or 1, "<module>"))
+        text = str(error.msg)[:MOST_TEXT]
+    return {
+        "type": type(error).__name__[:100],
+        "text": text,
+        "cause": cause,
+        "frames": _fold(frames),
+        "name": "",
+    }
+
+
+def _text(error: BaseException) -> str:
+    try:
+        return str(error)[:MOST_TEXT]
+    except BaseException:
+        return ""
+
+
+def _fold(frames: list[tuple[str, int, str]]) -> list[list[Any]]:
+    """Each distinct frame once, with its count. Recursion through several functions folds too."""
+    counts: dict[tuple[str, int, str], int] = {}
+    for frame in frames:
+        counts[frame] = counts.pop(frame, 0) + 1
+    return [[*frame, count] for frame, count in counts.items()][-MOST_FRAMES:]

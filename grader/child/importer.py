@@ -1,0 +1,131 @@
+"""Importing the student's modules one top-level statement at a time, so that one failure spoils no more."""
+
+import __future__
+
+import ast
+import sys
+import time
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.child.blocks import Broken, parse
+from grader.child.crashes import describe_crash
+from grader.child.demos import DEFINITIONS, IMPORTS, find_demos
+from grader.child.signals import Unloadable
+
+# Annotations are never evaluated, as from Python 3.14 on, so that a class may name itself in them.
+_FLAGS = __future__.annotations.compiler_flag
+
+
+class Placeholder(type):
+    """The class of what stands under a name whose definition or import failed. It can be imported, not used."""
+
+    crash: dict[str, Any]
+
+    def __call__(cls, *args: object, **kwargs: object) -> Any:
+        raise Unloadable(cls.__name__, cls.crash)
+
+    def __getattr__(cls, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return cls
+
+
+class Importer:
+    """A finder and loader for ``sys.meta_path``."""
+
+    def __init__(self, request: dict[str, Any], tell: Callable[..., None]) -> None:
+        self.sources = {source["module"]: source for source in request["sources"]}
+        self.files = {source["path"] for source in request["sources"]}
+        self.modules: list[ModuleType] = []
+        self.tell = tell
+        self._aliases = request["aliases"]
+        self._wanted = [
+            name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
+        ]
+        self._stopped = {(path, line): crash for path, line, crash in request["stopped"]}
+        self._demos_end = time.process_time() + request["demo_seconds"]
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
+        if name not in self.sources and name not in self._aliases:
+            return None
+        is_package = name in self.sources and self.sources[name]["path"].endswith("/__init__.py")
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        name = module.__name__
+        if name not in self.sources:
+            __import__(self._aliases[name])
+            sys.modules[name] = sys.modules[self._aliases[name]]
+            return
+        source = self.sources[name]
+        file = Path(source["path"]).absolute()
+        module.__file__ = str(file)
+        if file.name == "__init__.py":
+            module.__path__ = [str(file.parent)]
+        self.modules.append(module)
+        self._run(source, vars(module))
+
+    def _run(self, source: dict[str, Any], names: dict[str, Any]) -> None:
+        path = source["path"]
+        if (path, 0) in self._stopped:
+            return
+        self.tell("at", path, 0, False)
+        items = parse(source["text"], path, source["cells"])
+        demos = find_demos([item for item in items if not isinstance(item, Broken)], self._wanted)
+        lines = source["text"].split("\n")
+        stubs: set[str] = set()
+        for item in (part for whole in items for part in _one_name_each(whole)):
+            crash = self._try(item, item in demos, path, names)
+            for name in _bound_names(item):
+                # As in a notebook, an earlier definition outlives a later one that fails, but a stub does not.
+                if crash and (name not in names or name in stubs):
+                    names[name] = Placeholder(name, (), {"crash": crash})
+                elif isinstance(item, DEFINITIONS):
+                    is_stub = any(
+                        "NotImplementedError" in line for line in lines[item.lineno : item.end_lineno]
+                    )
+                    (stubs.add if is_stub else stubs.discard)(name)
+
+    def _try(self, item: ast.stmt | Broken, demo: bool, path: str, names: dict[str, Any]) -> Any:
+        """Run one statement, and give its crash if it has one."""
+        if (path, item.lineno) in self._stopped:
+            return self._stopped[path, item.lineno]
+        if demo and time.process_time() >= self._demos_end:
+            return None
+        try:
+            if isinstance(item, Broken):
+                raise item.error
+            self.tell("at", path, item.lineno, demo)
+            exec(compile(ast.Module([item], []), path, "exec", _FLAGS, dont_inherit=True), names)
+        except BaseException as error:
+            crash = describe_crash(error, self.files)
+            crash["frames"] = crash["frames"] or [[path, item.lineno, "<module>", 1]]
+            self.tell("failed", path, item.lineno, crash)
+            return crash
+        return None
+
+
+def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:
+    """``import a, b`` as two statements, since ``b`` may be there when ``a`` is not."""
+    if isinstance(item, ast.Import):
+        return [ast.copy_location(ast.Import([name]), item) for name in item.names]
+    if isinstance(item, ast.ImportFrom):
+        return [
+            ast.copy_location(ast.ImportFrom(item.module, [name], item.level), item) for name in item.names
+        ]
+    return [item]
+
+
+def _bound_names(item: ast.stmt | Broken) -> list[str]:
+    if isinstance(item, IMPORTS):
+        return [alias.asname or alias.name.partition(".")[0] for alias in item.names if alias.name != "*"]
+    if isinstance(item, (Broken, *DEFINITIONS)) and item.name:
+        return [item.name]
+    return []

@@ -1,0 +1,57 @@
+"""Toy games, each written out as a table. The feedback uses them, so you can paste its calls.
+
+    Toy({"A": ["B", "C"], "B": "lost", "C": "draw"})
+
+is the state A, the first in the table. Its moves lead to B, where the player to move has lost, and
+to C, a draw. A toy state has moves(), isover() and draw(), and nothing else that you may rely on.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+Table = Mapping[str, Sequence[str]]
+
+
+class Toy:
+    def __init__(self, table: Table, name: str | None = None) -> None:
+        self._game = tuple((key, row if isinstance(row, str) else tuple(row)) for key, row in table.items())
+        self._name = name or self._game[0][0]
+
+    def _row(self) -> Sequence[str]:
+        return dict(self._game)[self._name]
+
+    def _at(self, name: str) -> "Toy":
+        state = object.__new__(type(self))
+        state._game, state._name = self._game, name
+        return state
+
+    def moves(self) -> Iterator["Toy"]:
+        row = self._row()
+        return (self._at(name) for name in (() if isinstance(row, str) else row))
+
+    def isover(self) -> bool:
+        return self._row() == "lost"
+
+    def draw(self) -> bool:
+        return self._row() == "draw"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Toy) and (self._name, self._game) == (other._name, other._game)
+
+    def __hash__(self) -> int:
+        return hash((self._name, self._game))
+
+    def __repr__(self) -> str:
+        table = {name: row if isinstance(row, str) else list(row) for name, row in self._game}
+        return f"Toy({table}, {self._name!r})"
+
+
+def toy_tree(table: Table, name: str | None = None, node: Callable[..., Any] = SimpleNamespace) -> Any:
+    """A ready-made tree of a toy game, for trying a function of trees without a GameTree of your own."""
+    start = Toy(table, name)
+    nodes = {key: node(state=start._at(key), moves=[]) for key in table}
+    for key, row in table.items():
+        if not isinstance(row, str):
+            nodes[key].moves.extend(nodes[child] for child in row)
+    return nodes[start._name]

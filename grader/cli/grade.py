@@ -1,0 +1,72 @@
+from decimal import Decimal
+from pathlib import Path
+
+import click
+
+from grader.cli.options import confinement_option, paint, seed_option, terminal_width, warn_if_unconfined
+from grader.errors import GraderError, UsageError
+from grader.reports.formats import FORMATS, render
+from grader.sandbox.confinement import Confinement
+
+
+def _percent(context: click.Context, option: click.Parameter, text: str | None) -> Decimal | None:
+    try:
+        if text is None or 0 <= (percent := Decimal(text.removesuffix("%").replace(",", "."))) <= 100:
+            return None if text is None else percent
+    except ArithmeticError:
+        pass
+    raise UsageError(f"--fail-under takes a percentage from 0 to 100, not {text!r}.")
+
+
+@click.command(short_help="Grade one submission.")
+@click.argument("assignment")
+@click.argument("submission", type=Path)
+@click.option("--format", "format", type=click.Choice(list(FORMATS)), default="text", show_default=True)
+@click.option("--out", type=Path, metavar="FILE", help="Write the report here, not to standard output.")
+@click.option(
+    "--fail-under", metavar="PERCENT", callback=_percent, help="Exit with 1 when the score is below this."
+)
+@click.option("--for-student", is_flag=True, help="Leave out all that would give a hidden check away.")
+@click.option("--verbose", "-v", is_flag=True, help="In the text report, explain every failed check in full.")
+@seed_option
+@confinement_option
+def command(
+    assignment: str,
+    submission: Path,
+    format: str,
+    out: Path | None,
+    fail_under: Decimal | None,
+    for_student: bool,
+    verbose: bool,
+    seed: str | None,
+    confinement: Confinement,
+) -> int:
+    """Grade SUBMISSION, which is a folder, a single file or an archive."""
+    from grader.api import open_grader
+    from grader.reports.text import render_text
+
+    if out and out.is_dir():
+        raise UsageError(f"--out takes a file, and {out} is a folder.")
+    if out and out.exists() and submission.exists() and out.samefile(submission):
+        raise UsageError(f"--out would replace the submission itself, {out}.")
+    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        result, work = grader.read_and_grade(submission)
+    warn_if_unconfined(result.protections)
+    if for_student:
+        result = result.for_student()
+    if format == "text":
+        report = (
+            render_text(result, everything=verbose)
+            if out
+            else render_text(result, paint, terminal_width(), verbose)
+        )
+    else:
+        report = render(format, result, work)
+    if out:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        out.write_bytes(report.encode())
+    else:
+        click.echo(report if format == "text" else report.encode(), nl=False)
+    if result.score is None:
+        raise GraderError(" ".join(result.notes))
+    return 1 if fail_under is not None and result.score * 100 < fail_under * result.max_score else 0

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+import click
+
+from grader.api import write_handout
+from grader.model.text import one_line
+
+
+@click.command(short_help="Write the students' folder.")
+@click.argument("assignment")
+@click.option("--out", type=Path, required=True, metavar="DIR")
+@click.option("--solution", is_flag=True, help="Fill it with the reference. Not for students.")
+@click.option("--notebook", is_flag=True, help="Give the skeleton as one Jupyter notebook.")
+@click.option("--force", is_flag=True, help="Replace files in DIR that differ.")
+def command(assignment: str, out: Path, solution: bool, notebook: bool, force: bool) -> None:
+    """Write the handout, the skeleton and the self-check of ASSIGNMENT into a folder."""
+    for path in write_handout(assignment, out, solution=solution, notebook=notebook, force=force):
+        click.echo(one_line(str(path), 1000))

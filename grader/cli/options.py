@@ -1,0 +1,54 @@
+"""What several commands share."""
+
+import os
+import shutil
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from grader.sandbox.confinement import Confinement
+
+confinement_option = click.option(
+    "--confinement",
+    type=click.Choice([each.value for each in Confinement]),
+    default=Confinement.AUTO.value,
+    envvar="GRADER_CONFINEMENT",
+    callback=lambda context, option, value: Confinement(value),
+    help="auto: all the protection that this machine offers. required: refuse to grade without all of it. "
+    "off: limits only. plain: a plain subprocess, as on macOS and Windows.",
+)
+
+seed_option = click.option(
+    "--seed",
+    envvar="GRADER_SEED",
+    help="A private seed for the larger cases, in place of the rubric's. Also read from GRADER_SEED.",
+)
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "good": {"fg": "green"},
+    "bad": {"fg": "red", "bold": True},
+    "warn": {"fg": "yellow"},
+    "strong": {"bold": True},
+    "faint": {"dim": True},
+}
+
+
+def paint(text: str, style: str) -> str:
+    """Coloured for standard output, unless that is no terminal or NO_COLOR is set."""
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty()
+    return text if is_plain else click.style(text, **_STYLES[style])
+
+
+def terminal_width() -> int:
+    return min(100, shutil.get_terminal_size().columns) if sys.stdout.isatty() else 100
+
+
+def warn_if_unconfined(protections: Sequence[str]) -> None:
+    lacking = [name for name in ("filesystem", "network", "processes") if name not in protections]
+    if protections and lacking:
+        click.echo(
+            f"grader: student code ran without these protections: {', '.join(lacking)}. See 'grader doctor'.",
+            err=True,
+        )

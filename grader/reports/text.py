@@ -1,0 +1,118 @@
+"""A result for a terminal or a log. It leads with the one thing to fix."""
+
+import textwrap
+from collections.abc import Callable, Iterator
+
+from grader.model.result import CheckResult, Result, Status, Verdict, points
+from grader.model.text import one_line, printable
+from grader.reports.statuses import STATUS_SENTENCES
+
+Paint = Callable[[str, str], str]
+"""Takes a text and one of the styles good, bad, warn, strong and faint."""
+
+
+def _plain(text: str, style: str) -> str:
+    return text
+
+
+def render_text(result: Result, paint: Paint = _plain, width: int = 100, everything: bool = False) -> str:
+    """With ``everything``, each failed check is explained in full, not only the first."""
+    return "\n".join(_report(result, paint, width, everything)) + "\n"
+
+
+def explain(check: CheckResult) -> str:
+    """All that is known of one failed check, as plain lines that are not wrapped."""
+    return "\n".join(_details(check, _plain, None, ""))
+
+
+def _report(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
+    first = result.fix_first
+    score = "no score" if result.score is None else f"{points(result.score)} / {points(result.max_score)}"
+    style = "good" if result.checks and not first else "strong"
+    yield paint(f"{one_line(result.assignment)}: {score}", style)
+    if result.status in STATUS_SENTENCES:
+        yield from (paint(line, "warn") for line in _wrapped(STATUS_SENTENCES[result.status], width, ""))
+    if result.status in (Status.GRADED, Status.NEEDS_REVIEW):
+        if first:
+            yield ""
+            yield paint("Fix this first: ", "bad") + paint(one_line(first.title), "strong")
+            yield from _details(first, paint, width, "  ")
+        yield ""
+        yield from _table(result, paint, width, everything)
+    changes = [f"Adjusted by {points(each.change)}: {each.reason}" for each in result.adjustments]
+    if changes or result.notes:
+        yield ""
+        yield paint("Notes", "strong")
+        for note in (*changes, *result.notes):
+            yield from _wrapped(note, width, "    ", "  - ")
+
+
+def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
+    scores = {check.id: f"{points(check.score)}/{points(check.max_score)}" for check in result.checks}
+    room = max(map(len, scores.values()), default=0)
+    for part in dict.fromkeys(check.part for check in result.checks):
+        checks = [check for check in result.checks if check.part == part]
+        earned, most = sum(check.score for check in checks), sum(check.max_score for check in checks)
+        yield paint(one_line(part), "strong") + paint(f"  {points(earned)}/{points(most)}", "faint")  # type: ignore[arg-type]
+        for check in checks:
+            is_pending = check.verdict in (Verdict.UNWRITTEN, Verdict.SKIPPED)
+            mark = (
+                paint("ok  ", "good")
+                if check.passed
+                else paint("todo", "warn")
+                if is_pending
+                else paint("FAIL", "bad")
+            )
+            verdict = (
+                ""
+                if check.passed or check.verdict is Verdict.WRONG
+                else paint(f" ({check.verdict.label})", "faint")
+            )
+            yield f"  {mark} {scores[check.id]:>{room}}  {one_line(check.title)}{verdict}"
+            indent = " " * (room + 9)
+            if (
+                check is result.fix_first
+                or check.follows
+                or (check.verdict is Verdict.UNWRITTEN
+                and not everything)
+            ):
+                continue
+            if everything and not check.passed:
+                yield from _details(check, paint, width, indent)
+            elif check.message:
+                where = f" ({check.location})" if check.location else ""
+                yield from (paint(line, "faint") for line in _wrapped(check.message + where, width, indent))
+
+
+def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -> Iterator[str]:
+    yield from _wrapped(check.message, width, indent)
+    rows = []
+    if example := check.counterexample:
+        # A call is never wrapped, so that it can be pasted.
+        rows += [("try", example.setup, "faint"), ("" if example.setup else "try", example.call, "strong")]
+        rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
+    rows += [("at", check.traceback or str(check.location or ""), ""), ("printed", check.printed, "faint")]
+    rows = [row for row in rows if row[1]]
+    if rows:
+        yield ""
+    for label, text, style in rows:
+        for number, line in enumerate(printable(text).splitlines()):
+            yield (
+                indent
+                + paint(f"{'' if number else label:<10}", "faint")
+                + (paint(line, style) if style else line)
+            )
+
+
+def _wrapped(text: str, width: int | None, indent: str, first: str | None = None) -> list[str]:
+    line = one_line(text, 3000)
+    if width is None:
+        return [indent + line]
+    return textwrap.wrap(
+        line,
+        max(width, len(indent) + 30),
+        initial_indent=first or indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

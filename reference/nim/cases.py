@@ -1,0 +1,135 @@
+"""The cases of the Nim checks, smallest first. Each function gets a seeded random generator."""
+
+from collections.abc import Iterator
+from itertools import product
+from random import Random
+from typing import Any
+
+from gametree import GameTree
+from minimax import minimax
+from nim import Nim
+
+from grader.assignment.toy_games import toy_tables
+from grader.child.toys import Toy
+
+Case = dict[str, Any]
+
+# Reached by a move, a state must behave as a new one does. The empty board is met only in this way, so a
+# student for whom no move leads there is never asked about it.
+_REACHED = [([2], [0]), ([2], [1]), ([3], [2]), ([1, 2], [1, 0]), ([1, 2], [1, 1]), ([2, 0, 3], [2, 0, 2])]
+# Together, their trees have about 1,300 nodes.
+_PLAYED = [
+    [1],
+    [2],
+    [1, 1],
+    [3],
+    [1, 2],
+    [0, 2, 1],
+    [1, 1, 1],
+    [4],
+    [2, 2],
+    [3, 1],
+    [1, 1, 2],
+    [2, 3],
+    [4, 2],
+    [1, 2, 3],
+]
+_OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+
+
+def _small() -> list[list[int]]:
+    """The 152 boards with one to three rows of at most four objects, the empty ones aside."""
+    every = (list(rows) for length in (1, 2, 3) for rows in product(range(5), repeat=length) if any(rows))
+    return sorted(every, key=lambda rows: (sum(rows) + len(rows), len(rows)))
+
+
+def _large(random: Random) -> list[list[int]]:
+    """More rows and longer ones, so that a table of answers fails."""
+    drawn = [
+        [random.randint(0, 7) for _ in range(length)] + [random.randint(5, 9)]
+        for length in (0, 1, 2, 3, 4, 6)
+    ]
+    nearly_over = [[0] * random.randint(3, 7) + ending for ending in ([1], [1, 0], [2], [1, 0, 1])]
+    for rows in drawn:
+        random.shuffle(rows)
+    return sorted([*drawn, *nearly_over, [random.randint(11, 24), 1]], key=sum)
+
+
+def _readings(rows: list[int]) -> list[list[list[int]]]:
+    """The moves under each of the three readings of how the game ends."""
+    moves = [state.rows for state in Nim(rows).moves()]
+    return [moves, [] if Nim(rows).isover() else moves, [move for move in moves if any(move)]]
+
+
+def few_boards(random: Random) -> list[Case]:
+    return [{"board": rows} for rows in (*_PLAYED, *_large(random))]
+
+
+def boards(random: Random) -> list[Case]:
+    return [{"board": rows} for rows in (*_small(), *_large(random))]
+
+
+def reached_boards(random: Random) -> list[Case]:
+    empty = "On the empty board the player to move has won, so the game is neither lost nor tied."
+    return [{"via": via, "board": rows, "about": "" if any(rows) else empty} for via, rows in _REACHED]
+
+
+def boards_with_moves(random: Random) -> list[Case]:
+    reached = [{"via": via, "board": rows} for via, rows in _REACHED]
+    return [{**case, "readings": _readings(case["board"])} for case in (*boards(random), *reached)]
+
+
+def boards_with_players(random: Random) -> list[Case]:
+    played = ([2], [1, 1], [1, 2], [3, 0, 2], [1, 1, 1, 1])
+    return [{"board": rows, "player": player} for rows in played for player in (0, 1, None)]
+
+
+def positions(random: Random) -> list[Case]:
+    return [{"board": rows} for rows in _PLAYED]
+
+
+def small_positions(random: Random) -> list[Case]:
+    return [{"board": rows} for rows in _PLAYED if sum(rows) <= 4]
+
+
+def toy_games(random: Random) -> list[Case]:
+    """For building trees, the smallest games and the largest show all that those between would."""
+    tables = toy_tables(random)
+    return [{"table": table} for table in (*tables[:12], *tables[12:-6:5], *tables[-6:])]
+
+
+def toy_values(random: Random) -> Iterator[Case]:
+    for table in toy_tables(random):
+        tree = GameTree(Toy(table))
+        yield {"table": table, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+
+
+def toy_choices(random: Random) -> Iterator[Case]:
+    for table in toy_tables(random):
+        tree = GameTree(Toy(table))
+        values = {name: minimax(GameTree(Toy(table, name))) for name in table}
+        yield {"table": table, "values": values, **_choice(tree)}
+
+
+def position_values(random: Random) -> Iterator[Case]:
+    for rows in _PLAYED:
+        tree = GameTree(Nim(rows))
+        yield {"board": rows, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+
+
+def position_choices(random: Random) -> Iterator[Case]:
+    for rows in _PLAYED[:-2]:
+        yield {"board": rows, **_choice(GameTree(Nim(rows)))}
+
+
+def _choice(tree: GameTree) -> Case:
+    """Every move that keeps the position's value is a best one."""
+    value = minimax(tree)
+    best = [] if tree.state.isover() else [child.state for child in tree.moves if -minimax(child) == value]
+    about = "" if best else "The game has ended."
+    return {"accept": best or [None], "drawing": (tree, _caption), "about": about}
+
+
+def _caption(tree: GameTree) -> str:
+    state = tree.state
+    return f"{state.rows if isinstance(state, Nim) else vars(state)['_name']}: {_OUTCOMES[minimax(tree)]}"
