@@ -18,7 +18,6 @@ _BY_VERDICT = {
     Verdict.OUTPUT: "print too much",
     Verdict.SKIPPED: "could not be checked",
 }
-_MOST_NOTES = 6
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,6 @@ class Row:
 def summarise(result: Result, page: str) -> Row:
     checks = () if result.status is Status.NOT_GRADABLE else result.checks
     failed = [check for check in checks if not check.passed]
-    notes = () if result.status is Status.GRADED else result.notes[:_MOST_NOTES]
     return Row(
         student=result.student or Student("", page),
         page=page,
@@ -77,7 +75,7 @@ def summarise(result: Result, page: str) -> Row:
         failed=tuple(one_line(check.id) for check in failed),
         faults=tuple(_fault(check) for check in failed if not check.follows),
         adjustments=result.adjustments,
-        notes=tuple(one_line(note, 400) for note in notes),
+        notes=() if result.status is Status.GRADED else tuple(one_line(note, 1000) for note in result.notes),
     )
 
 

@@ -86,12 +86,12 @@ class _File:
         self.coloured = _TOKEN.sub(_span, _escaped(shown)).split("\n") if shown else []
 
     def around(self, line: int) -> range:
-        """The whole definition that starts on this line, or else a few lines either side."""
+        """The whole definition that holds this line, or else a few lines either side."""
         first, last = max(1, line - 5), min(len(self.lines), line + 3)
-        if _DEFINITION.match(self.lines[line - 1]):
-            first = last = line
-            for number, text in enumerate(self.lines[line : line + _EXCERPT_LINES], line + 1):
-                if text.strip() and _indent(text) <= _indent(self.lines[line - 1]):
+        if start := self._definition(line):
+            first, last = start, line
+            for number, text in enumerate(self.lines[line : start + _EXCERPT_LINES], line + 1):
+                if _is_code(text) and _indent(text) <= _indent(self.lines[start - 1]):
                     break
                 last = number
         cell = self.source.locate(line).cell
@@ -101,6 +101,17 @@ class _File:
             if number == line or (self.lines[number - 1].strip() and self.source.locate(number).cell == cell)
         ]
         return range(kept[0], kept[-1] + 1)
+
+    def _definition(self, line: int) -> int | None:
+        """Where the function or class round this line starts, if that is near. The code need not parse."""
+        depth = _indent(self.lines[line - 1]) + 1
+        for number in range(line, max(0, line - _EXCERPT_LINES), -1):
+            text = self.lines[number - 1]
+            if _is_code(text) and _indent(text) < depth:
+                if _DEFINITION.match(text):
+                    return number
+                depth = _indent(text)
+        return None
 
     def html(self, numbers: range, marks: Collection[int], anchors: bool) -> Markup:
         """Built here, not in the template, where a loop over the lines would take most of the page's time."""
@@ -144,3 +155,8 @@ def _span(token: re.Match[str]) -> str:
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
+
+
+def _is_code(line: str) -> bool:
+    """Blank lines, comments and the closing bracket of a long signature say nothing about blocks."""
+    return line.lstrip()[:1] not in ("", "#", ")")

@@ -100,3 +100,8 @@ def test_a_class_with_nothing_graded_has_a_page_without_figures(results):
 )
 def test_a_feedback_link_is_always_a_file(path, link):
     assert f'href="{link}"' in render_class_page("nim", [summarise(MIXED, path)])
+
+
+def test_the_queue_gives_the_reason_however_many_notes_come_before_it():
+    wordy = replace(REVIEW, notes=("A remark.",) * 12 + REVIEW.notes)
+    assert "Two files define Nim." in render_class_page("nim", rows_of(wordy))

@@ -66,10 +66,18 @@ def test_lines_are_marked_in_files_and_in_notebook_cells():
     assert lines == [(9, "def moves(self):"), (2, "return 1 / 0")] * 2
 
 
-def test_an_excerpt_of_a_definition_runs_to_its_end():
-    where = Location("nim (2).py", 9)
+@pytest.mark.parametrize("line", [9, 12, 14])
+def test_an_excerpt_is_the_whole_function_round_the_line(line):
+    where = Location("nim (2).py", line)
     excerpt = Code(SUBMISSION.sources, [where]).excerpt(where)
     assert words(excerpt.html).splitlines() == NIM_PY.splitlines()[8:14]
+
+
+def test_an_excerpt_at_top_level_is_the_lines_either_side():
+    where = Location("a.py", 12)
+    text = "def f():\n    pass\n" + "".join(f"x = {n}\n" for n in range(3, 30))
+    excerpt = Code([Source("a.py", text, "a.py")], [where]).excerpt(where)
+    assert words(excerpt.html).splitlines() == [f"x = {n}" for n in range(7, 16)]
 
 
 def test_modules_written_by_one_notebook_are_told_apart():
