@@ -17,6 +17,7 @@ MOST_LINES = 2000
 MOST_FILES = 20
 MOST_COLUMNS = 300
 _EXCERPT_LINES = 24
+_MOST_COLOURED = 60_000  # Characters. Colour would make a pasted table of numbers ten times the size.
 
 # Colour only has to look right, on code that may not parse, within a page's millisecond. A lexer takes ten.
 _TOKEN = re.compile(
@@ -56,14 +57,14 @@ class Code:
         for index in sorted(range(len(sources)), key=lambda index: index not in marked):
             if index in marked or (room and len(self._files) < MOST_FILES):
                 file = self._files[index] = _File(sources[index], f"f{index}", room)
-                room -= len(file.coloured)
+                room -= len(file.markup)
         self.files_left_out = len(sources) - len(self._files)
 
     def listings(self) -> list[Listing]:
         listings = []
         for index, file in sorted(self._files.items()):
             marks = {line for place, line in self._places.values() if place == index}
-            shown = len(file.coloured)
+            shown = len(file.markup)
             body = file.html(range(1, shown + 1), marks, anchors=True)
             listings.append(Listing(file.name, body, len(file.lines) - shown, bool(marks)))
         return listings
@@ -73,7 +74,7 @@ class Code:
             return None
         index, line = self._places[location]
         file = self._files[index]
-        anchor = f"{file.id}-{line}" if line <= len(file.coloured) else None
+        anchor = f"{file.id}-{line}" if line <= len(file.markup) else None
         return Excerpt(file.html(file.around(line), {line}, anchors=False), anchor)
 
 
@@ -83,7 +84,10 @@ class _File:
         self.name = source.origin
         self.lines = source.text.removesuffix("\n").split("\n")
         shown = self.lines[:room]
-        self.coloured = _TOKEN.sub(_span, _escaped(shown)).split("\n") if shown else []
+        text = _escaped(shown)
+        if len(text) <= _MOST_COLOURED:
+            text = _TOKEN.sub(_span, text)
+        self.markup = text.split("\n") if shown else []
 
     def around(self, line: int) -> range:
         """The whole definition that holds this line, or else a few lines either side."""
@@ -123,8 +127,8 @@ class _File:
                 offset = number - 1
                 if anchors:
                     out.append(f'<span class="cell">Cell {cells[number]}</span>')
-            coloured = number <= len(self.coloured)
-            text = self.coloured[number - 1] if coloured else _escaped([self.lines[number - 1]])
+            listed = number <= len(self.markup)
+            text = self.markup[number - 1] if listed else _escaped([self.lines[number - 1]])
             if number in marks:
                 anchor = f' id="{self.id}-{number}"' if anchors else ""
                 out.append(f'<mark{anchor} data-n="{number - offset}">{text}\n</mark>')

@@ -134,3 +134,9 @@ def test_a_tree_too_wide_to_hang_down_is_turned():
     assert tree_layout(Branch("A", (Branch("B"),) * 16)) == "down"
     assert tree_layout(Branch("A", (Branch(long),) * 8)) == "across"
     assert tree_layout(Branch(long, (Branch(long, (Branch(long),) * 3),))) == "outline"
+
+
+def test_a_pasted_table_of_numbers_does_not_swell_the_page():
+    text = ("1," * 140 + "\n") * 1000
+    page = render_student_page(PERFECT, Submission((Source("nim.py", text, "nim.py"),), {}))
+    assert len(text) < len(page) < 1.5 * len(text)
