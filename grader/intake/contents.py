@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, field
 
 from grader.intake.encoding import decode_text, tidy_code
+from grader.intake.imports import outwards, parent
 from grader.intake.kinds import (
     LeftOut,
     foreign_kind,
+    is_archive_name,
     is_code_name,
     is_notebook_name,
     left_out,
@@ -56,6 +58,12 @@ def sort_files(files: Files, outline: Outline) -> Contents:
             is_hidden = left_out(data) in (LeftOut.LINK, LeftOut.UNREADABLE, LeftOut.DAMAGED)
             is_folder = is_hidden and "." not in path.rpartition("/")[2]
             contents.unread.append(Unread(path, why, may_hold_work(path) or is_folder))
+    # The self-check writes a zip beside itself, which goes stale as the student works on.
+    checks = {path[: path.rfind("/") + 1] for path in files if path.lower().endswith(".pyz")}
+    for script in contents.scripts:
+        script.aside += any(
+            is_archive_name(folder[:-1]) and parent(folder) in checks for folder in outwards(script.folder)
+        )
     return contents
 
 

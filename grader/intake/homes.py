@@ -14,6 +14,7 @@ from grader.intake.scripts import Likeness, Script
 from grader.model.submission import Outline, Wanted
 
 _DIGITS = re.compile(r"\d+")
+_MAX_COMPARED = 12
 _LATEST = frozenset({"final", "new", "latest", "fixed", "submission", "submit"})
 
 
@@ -47,7 +48,8 @@ def choose_homes(
                 choice.homes[wanted.name] = winner.script
             continue
         choice.homes[wanted.name] = winner.script
-        others = [other for other in found[wanted] if _differs(other, winner)]
+        likely = ranking.order(found[wanted])[:_MAX_COMPARED]
+        others = [other for other in likely if _differs(other, winner)]
         rivals = [other for other in others if ranking.is_rival(other, winner)]
         if rivals or others:
             origins = (winner.script.origin, *(other.script.origin for other in rivals or others))
@@ -87,10 +89,11 @@ class _Ranking:
         self.written_near = Counter(one.script.folder for one in written)
         self._imported: set[Script] | None = None
 
+    def order(self, found: list[Candidate]) -> list[Candidate]:
+        return sorted(found, key=self._rank, reverse=True) if len(found) > 1 else found
+
     def best(self, found: list[Candidate]) -> Candidate:
-        if len(found) == 1:
-            return found[0]
-        first, *rest = sorted(found, key=self._rank, reverse=True)
+        first, *rest = self.order(found)
         # A file that was begun and abandoned keeps the right name, while the work goes on in another.
         finished = (
             other

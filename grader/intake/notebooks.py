@@ -65,9 +65,10 @@ def _cells(text: str) -> list[Any]:
     try:
         # Not strict, since editing a notebook as text easily leaves a raw tab in a string.
         notebook = json.loads(text, strict=False, parse_int=lambda digits: int(digits[:18]))
-    except (ValueError, RecursionError):
-        cut_off = text.lstrip().startswith("{")
-        raise NotANotebook("is cut off or damaged" if cut_off else "is not a notebook") from None
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and text.lstrip().startswith("{"):
+            raise NotANotebook(f"is cut off or damaged at line {error.lineno}") from None
+        raise NotANotebook("is not a notebook") from None
     if not isinstance(notebook, dict):
         raise NotANotebook("is not a notebook")
     cells = _listed_cells(notebook)

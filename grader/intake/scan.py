@@ -100,9 +100,13 @@ def _mask(text: str) -> tuple[str, bool]:
         token = match[0]
         if token[0] == "#":
             return ""
-        if token.startswith(('"""', "'''")) and not token.endswith(token[:3], 3):
+        if token.startswith(('"""', "'''")):
+            left_open |= not token.endswith(token[:3], 3)
+        elif token[0] == "'" != token[-1] and '"""' in token:
+            # An apostrophe in a docstring that is being read as code.
             left_open = True
-        return '""' + "\\\n" * token.count("\n")
+        # Line numbers are kept. Only where code follows the string must its lines be joined as well.
+        return '""' + ("\n" if text.startswith("\n", match.end()) else "\\\n") * token.count("\n")
 
     return _MASKED.sub(replace, text), left_open
 

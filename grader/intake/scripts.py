@@ -51,6 +51,9 @@ class Script:
         self.folder = folder + slash
         self.stem = _ENDING.sub("", self.name)
         self.key = name_key(self.stem)
+        self.words = [word.lower() for word in _WORD.findall(self.path)]
+        self.aside = sum(word in _SET_ASIDE for word in self.words)
+        """How many signs there are that it is a backup, a test or scratch work."""
 
     @cached_property
     def scan(self) -> Scan:
@@ -60,15 +63,6 @@ class Script:
     def defined(self) -> set[str]:
         bindings = self.scan.bindings.items()
         return {name for name, each in bindings if any(binding.how is not How.IMPORTED for binding in each)}
-
-    @cached_property
-    def words(self) -> list[str]:
-        return [word.lower() for word in _WORD.findall(self.path)]
-
-    @cached_property
-    def aside(self) -> int:
-        """How many words of its path mark it as a backup, a test or scratch work."""
-        return sum(word in _SET_ASIDE for word in self.words)
 
     def likeness(self, file: str) -> Likeness:
         name = file.rpartition("/")[2]

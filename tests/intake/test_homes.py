@@ -106,6 +106,13 @@ def test_copies_that_differ_only_in_comments_are_not_rivals():
     assert (home(found, "Nim").origin, found.notes, found.doubts) == ("nim.py", (), ())
 
 
+def test_the_zip_that_the_self_check_left_is_a_backup():
+    files = {**CLEAN, "nim.zip": zipped({"nim.py": OTHER_NIM})}
+    assert work(files).doubts
+    found = work({**files, "check.pyz": zipped({})})
+    assert (home(found, "Nim").text, found.doubts) == (NIM, ())
+
+
 def test_copies_that_differ_in_a_helper_are_rivals():
     text = "def size(row):\n    return row\n" + NIM.replace("range(row)", "range(size(row))")
     assert work({**REST, "nim.py": text, "nim-1.py": text.replace("return row", "return 1")}).doubts
@@ -150,6 +157,7 @@ def test_work_found_only_in_a_backup_is_graded_with_a_doubt():
         "print((1,\n" + NIM,
         "x = 'open\n" + NIM,
         '"""open\n' + NIM.replace("class Nim:", 'class Nim:\n    """Doc."""'),
+        '"""open\n' + NIM.replace("class Nim:", 'class Nim:\n    """It\'s Nim."""'),
         NIM.replace("Nim", "Game") + "Nim = Game\n",
         SKELETON["nim.py"] + NIM.replace("Nim", "Game") + "x = Nim = Game\n",
         "Nim: type = type('Nim', (), {})\n",

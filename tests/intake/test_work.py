@@ -33,7 +33,7 @@ UNREADABLE = [
     ("lab.ipynb", "[]", "is not a notebook"),
     ("lab.ipynb", "{}", "is not a notebook: it has no cells"),
     ("lab.ipynb", "[" * 200_000, "is not a notebook"),
-    ("lab.ipynb", notebook(EVERYTHING)[:-30], "is cut off or damaged"),
+    ("lab.ipynb", notebook(EVERYTHING)[:-30], "is cut off or damaged at line 1"),
     ("lab.ipynb", notebook(), "has no code cells"),
     ("notes.txt", "Sorry, I ran out of time.", "is not Python"),
     ("toys.py", "class Toy: pass", "came with the handout"),
