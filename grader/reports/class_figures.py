@@ -18,6 +18,11 @@ class PassRate:
     passed: int
     total: int
 
+    @property
+    def percent(self) -> int:
+        """Rounded, but 100 only when everyone passes."""
+        return 100 if self.passed == self.total else min(99, round(100 * self.passed / self.total))
+
 
 @dataclass(frozen=True)
 class Group:

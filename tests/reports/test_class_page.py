@@ -6,7 +6,7 @@ import pytest
 
 from grader.model.codec import decode, encode
 from grader.model.result import Adjustment, Student
-from grader.reports.class_figures import groups, pass_rates, score_bin
+from grader.reports.class_figures import PassRate, groups, pass_rates, score_bin
 from grader.reports.class_page import Row, render_class_page, summarise
 from tests.reports.samples import (
     ADJUSTED,
@@ -105,3 +105,8 @@ def test_a_feedback_link_is_always_a_file(path, link):
 def test_the_queue_gives_the_reason_however_many_notes_come_before_it():
     wordy = replace(REVIEW, notes=("A remark.",) * 12 + REVIEW.notes)
     assert "Two files define Nim." in render_class_page("nim", rows_of(wordy))
+
+
+@pytest.mark.parametrize(("passed", "total", "percent"), [(10, 11, 91), (999, 1000, 99), (7, 7, 100)])
+def test_a_pass_rate_is_100_only_when_everyone_passes(passed, total, percent):
+    assert PassRate("nim.moves", "nim", "", passed, total).percent == percent
