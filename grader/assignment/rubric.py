@@ -1,7 +1,7 @@
 """A rubric file, laid over the ones that it extends."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,11 @@ class Rubric:
     def game(self) -> dict[str, Any]:
         return {**_GAME, **self.data.get("game", {})}
 
+    def as_far_as(self, folder: Path) -> "Rubric":
+        """The rubric that brought this reference folder, without those that extend it."""
+        earlier = (_assemble(self.documents[: count + 1]) for count in range(len(self.documents)))
+        return next(rubric for rubric in earlier if folder in rubric.references)
+
     def fault(self, key: Key, problem: str) -> RubricError:
         """The error, pointing at the last file that sets as much of the key as any does."""
         for length in range(len(key), -1, -1):
@@ -48,7 +53,10 @@ class Rubric:
 
 
 def load_rubric(assignment: str | os.PathLike[str]) -> Rubric:
-    documents = _lineage(find_rubric(assignment))
+    return _assemble(_lineage(find_rubric(assignment)))
+
+
+def _assemble(documents: Sequence[Document]) -> Rubric:
     data: dict[str, Any] = {}
     dropped: list[str] = []
     for document in documents:
@@ -97,7 +105,7 @@ def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _folders(documents: list[Document], key: str, usual: str) -> tuple[Path, ...]:
+def _folders(documents: Sequence[Document], key: str, usual: str) -> tuple[Path, ...]:
     """For each rubric, the folder that it names, or else the one of its name beside ``rubrics/``."""
     folders = []
     for document in documents:

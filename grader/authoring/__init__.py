@@ -1,0 +1,1 @@
+"""For instructors: starting an assignment, and proving its rubric."""

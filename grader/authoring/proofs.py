@@ -1,0 +1,121 @@
+"""Right work gets full marks, the skeleton none, and each known mistake is charged once and named."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from grader.authoring.bench import Bench
+from grader.authoring.report import Claim
+from grader.authoring.solutions import Solution
+from grader.checks.grader import Grader
+from grader.errors import GraderError
+from grader.model.plan import Mistake, Plan
+from grader.model.result import CheckResult, Result, Status, points
+from grader.sandbox.sandbox import Sandbox
+
+
+def prove_reference_and_skeleton(plan: Plan, bench: Bench) -> tuple[Claim, Claim]:
+    def trial(sandbox: Sandbox, texts: Mapping[str, str]) -> Result:
+        return _grade(sandbox, replace(plan, mistakes=()), texts)
+
+    reference, skeleton = bench.each("reference and skeleton", trial, [plan.reference, plan.outline.skeleton])
+    total = points(plan.max_score)
+    earned = [
+        f"The skeleton earns {points(check.score)} in {check.id}. Work that is handed out should be worth 0."
+        for check in skeleton.checks
+        if check.score
+    ]
+    return (
+        Claim(
+            f"The reference gets {_score(reference)} of {total}.",
+            tuple(_shortfalls("The reference", reference, [check.id for check in reference.checks])),
+        ),
+        Claim(f"The skeleton gets {_score(skeleton)} of {total}.", tuple(earned)),
+    )
+
+
+def prove_solutions(plan: Plan, solutions: list[Solution], bench: Bench) -> Claim:
+    def trial(sandbox: Sandbox, solution: Solution) -> list[str]:
+        result = _scored(Grader(replace(plan, mistakes=()), sandbox=sandbox).grade(solution.path))
+        return list(_shortfalls(f"The correct solution {solution.path}", result, solution.checks))
+
+    counted = sum(check.counted for check in plan.checks)
+    is_partial = any(len(solution.checks) < counted for solution in solutions)
+    summary = "Other correct solutions: {} get full marks"
+    summary += " in the checks that they were written for." if is_partial else "."
+    return _tally(summary, bench.each("correct solutions", trial, solutions), "other correct solutions")
+
+
+def prove_mistakes(plan: Plan, bench: Bench) -> Claim:
+    graders: dict[Sandbox, Grader] = {}
+
+    def trial(sandbox: Sandbox, mistake: Mistake) -> list[str]:
+        # A grader remembers how each mistake behaves, so it is worth keeping.
+        if sandbox not in graders:
+            graders[sandbox] = Grader(plan, sandbox=sandbox)
+        result = graders[sandbox].grade_files(_encoded({**plan.reference, **mistake.files}))
+        return list(_mischarges(mistake, _scored(result)))
+
+    summary = "Known mistakes: {} are named, and cost points in their own part only."
+    return _tally(summary, bench.each("known mistakes", trial, plan.mistakes), "known mistakes")
+
+
+def _shortfalls(who: str, result: Result, checks: Collection[str]) -> Iterator[str]:
+    if result.status is Status.NOT_GRADABLE:
+        yield f"{who} cannot be graded: {' '.join(result.notes)}"
+        return
+    failed = [check for check in result.checks if check.id in checks and not check.passed]
+    for check in failed:
+        yield f"{who} fails {check.id}: {_why(check)}"
+    if not failed and result.status is not Status.GRADED and len(checks) == len(result.checks):
+        yield f"{who} is marked {result.status.value}: {' '.join(result.notes)}"
+
+
+def _mischarges(mistake: Mistake, result: Result) -> Iterator[str]:
+    id = mistake.misconception.id
+    own = next(check for check in result.checks if check.id == mistake.check)
+    if own.passed:
+        yield f"The mistake {id} passes {own.id}. Add a case that shows it, or name the check that does."
+    elif own.misconception is None:
+        yield f"The mistake {id} fails {own.id}, but is not named in the feedback: {_why(own)}"
+    elif own.misconception.id != id:
+        yield (
+            f"The mistake {id} is taken for {own.misconception.id}, which answers every case of {own.id} "
+            "in the same way. Add a case that tells them apart, or keep only one."
+        )
+    for check in result.checks:
+        if check.part != own.part and check.score < check.max_score:
+            yield f"The mistake {id} is in the part {own.part}, but also costs points in {check.id}: {_why(check)}"
+
+
+def _tally(summary: str, faults: list[list[str]], things: str) -> Claim:
+    if not faults:
+        return Claim(f"There are no {things} to try.")
+    return Claim(summary.format(f"{faults.count([])} of {len(faults)}"), _joined(faults))
+
+
+def _joined(lists: Iterable[list[str]]) -> tuple[str, ...]:
+    return tuple(item for each in lists for item in each)
+
+
+def _why(check: CheckResult) -> str:
+    return check.message + (f" ({check.location})" if check.location else "")
+
+
+def _score(result: Result) -> str:
+    assert result.score is not None
+    return points(result.score)
+
+
+def _encoded(texts: Mapping[str, str]) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in texts.items()}
+
+
+def _grade(sandbox: Sandbox, plan: Plan, texts: Mapping[str, str]) -> Result:
+    return _scored(Grader(plan, sandbox=sandbox).grade_files(_encoded(texts)))
+
+
+def _scored(result: Result) -> Result:
+    """Our own failure proves nothing about the rubric, either way."""
+    if result.score is None:
+        raise GraderError(" ".join(result.notes))
+    return result
