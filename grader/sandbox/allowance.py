@@ -45,10 +45,11 @@ class Allowance:
         self._first = self._first or usage
         computing = usage.all_cpu - (self._latest or usage).all_cpu
         self._latest = usage
-        self._charged += max(computing, elapsed) if usage.asleep else computing
+        self._charged += computing if usage.asleep is False else max(computing, elapsed)
         # Only the answering thread counts here, so that a thread left spinning costs no points.
         if usage.main_cpu - self._first.main_cpu > self._cpu:
             return Cause.CPU
-        if self._charged > self._wall or self._waited > _PATIENCE * backstop:
+        wall = backstop if usage.asleep is None else self._wall
+        if self._charged > wall or self._waited > _PATIENCE * backstop:
             return Cause.WALL
         return None

@@ -139,6 +139,7 @@ def _arm_dumps() -> None:
 
 def own_bytes() -> int:
     """The address space that this interpreter holds already. The memory cap comes on top of it."""
-    with contextlib.suppress(OSError), io.FileIO("/proc/self/statm") as file:
-        return int(file.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError), io.FileIO("/proc/self/statm") as file:
+            return int(file.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
     return 32 << 20

@@ -25,11 +25,16 @@ class Ruleset:
     """Denies all that this kernel's Landlock can deny, until ``allow`` says otherwise."""
 
     def __init__(self) -> None:
-        self.version = landlock.get_abi_version()
-        self._handled = abi.get_supported_fs(self.version)
+        try:
+            version = landlock.get_abi_version()
+        except landlock.LandlockDisabledError:
+            raise OSError("it is not available until it is added to the kernel's lsm= option") from None
+        except landlock.LandlockError:
+            raise OSError("not available: it needs Linux 5.13, and a container may withhold it") from None
+        self._handled = abi.get_supported_fs(version)
         self._descriptor = landlock.create_ruleset(
             landlock.RulesetAttr(
-                self._handled, abi.get_supported_net(self.version), abi.get_supported_scope(self.version)
+                self._handled, abi.get_supported_net(version), abi.get_supported_scope(version)
             )
         )
 

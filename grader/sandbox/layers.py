@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.sandbox import acl, inside, linux, namespaces, readable, user
+from grader.sandbox import acl, evidence, inside, linux, namespaces, readable, user
 from grader.sandbox.confinement import PRIVATE_FILES
 
 if TYPE_CHECKING:
     from grader.sandbox.landlock import Ruleset
     from grader.sandbox.syscalls import Filter
 
+_USER, _BOUND, _BARRIER = "unprivileged user", "limit on processes", "barrier between processes"
 _THREADS = 64
 # Where the count takes in the user's other programs too, leave room for those to grow.
 _SHARED_THREADS = 512
@@ -47,18 +48,22 @@ class Layers:
                 read = readable.readable(private, home, self._library_path)
                 needed = readable.import_folders()
                 ruleset.allow(read, needed, self._folder)
-                linux.rehearse(_no_new_privileges, ruleset.enter, lambda: readable.check_imports(len(needed)))
+                linux.rehearse(_no_new_privileges, ruleset.enter, lambda: evidence.check_imports(len(needed)))
                 self._ruleset = ruleset
         if self._root:
             self._kept = linux.capabilities() & linux.CAP_DAC_READ_SEARCH
-            with self._layer("user"):
+            with self._layer(_USER):
                 self._take_user(private, home)
+        with self._layer(_BOUND):
+            linux.rehearse(self._give_up_rights, evidence.check_process_limit)
+        if not self._ruleset:
+            with self._layer(_BARRIER):
+                grader = os.getppid()
+                linux.rehearse(self._give_up_rights, lambda: evidence.check_hidden(grader))
 
     def enter(self) -> None:
         inside.lower_limit(resource.RLIMIT_NPROC, self._most_threads())
-        if self._user is not None:
-            user.become(self._user, bool(self._kept))
-        linux.keep_capabilities(self._kept)
+        self._give_up_rights()
         linux.die_with_parent()  # a change of user forgets it
         _no_new_privileges()
         if self._ruleset:
@@ -74,33 +79,36 @@ class Layers:
     def report(self) -> tuple[list[str], dict[str, str]]:
         """The protections that hold beyond the limits, and why each other one does not."""
         landlock, seccomp, own_user = bool(self._ruleset), bool(self._filter), self._user is not None
-        # Each protection, whether it holds, and the layers that would have given it.
-        table = (
+        apart = own_user or (seccomp and (landlock or self._user_namespace))
+        # Each way in which a protection can fail, with the layers that would have prevented it.
+        gaps = (
+            ("filesystem", not landlock, ["Landlock"]),
             # Landlock leaves chmod, utime and sockets with paths open to the owner of the files.
-            (
-                "filesystem",
-                landlock and (seccomp or own_user),
-                ["seccomp", "user"] if landlock else ["Landlock"],
-            ),
-            ("network", seccomp or "namespaces" not in self.absent, ["seccomp", "namespaces"]),
-            # Root's threads are unbounded, and seccomp alone leaves /proc/PID/mem open.
-            (
-                "processes",
-                own_user or (not self._root and seccomp and (landlock or self._user_namespace)),
-                ["user"] if self._root else ["Landlock", "namespaces"] if seccomp else ["seccomp"],
-            ),
+            ("filesystem", not (seccomp or own_user), ["seccomp", _USER]),
+            ("network", not seccomp and "namespaces" in self.absent, ["seccomp", "namespaces"]),
+            # seccomp alone leaves /proc/PID/mem open.
+            ("processes", not apart, [_USER, "Landlock", "namespaces"] if seccomp else [_USER, "seccomp"]),
+            ("processes", _BOUND in self.absent, [_USER if _USER in self.absent else _BOUND]),
+            ("processes", _BARRIER in self.absent, [_BARRIER]),
         )
-        held = [name for name, holds, _ in table if holds]
-        missing = {name: self._why(layers) for name, holds, layers in table if not holds}
+        missing: dict[str, str] = {}
+        for name, is_open, layers in gaps:
+            if is_open:
+                missing.setdefault(name, self._why(layers))
+        held = [name for name in ("filesystem", "network", "processes") if name not in missing]
         if self._private_closed:
             held.append(PRIVATE_FILES)
         elif PRIVATE_FILES in self.absent:
             missing[PRIVATE_FILES] = self.absent[PRIVATE_FILES]
         return held, missing
 
+    def _give_up_rights(self) -> None:
+        if self._user is not None:
+            user.become(self._user, bool(self._kept))
+        linux.keep_capabilities(self._kept)
+
     def _why(self, layers: list[str]) -> str:
-        names = {"user": "unprivileged user"}
-        return "; ".join(f"no {names.get(x, x)} ({self.absent[x]})" for x in layers if x in self.absent)
+        return "; ".join(f"no {layer} ({self.absent[layer]})" for layer in layers if layer in self.absent)
 
     @contextlib.contextmanager
     def _layer(self, name: str) -> Iterator[None]:
@@ -126,7 +134,7 @@ class Layers:
             from grader.sandbox.syscalls import Filter
 
             compiled = Filter()
-            linux.rehearse(_no_new_privileges, compiled.enter, _use_a_file)
+            linux.rehearse(_no_new_privileges, compiled.enter, evidence.check_files)
             self._filter = compiled
         with self._layer("Landlock"):
             from grader.sandbox.landlock import Ruleset
@@ -151,13 +159,13 @@ class Layers:
         )
         try:
             os.chown(self._folder, number, number)
-            linux.rehearse(*become, lambda: readable.check_imports(len(needed)), Path(self._folder).stat)
+            linux.rehearse(*become, lambda: evidence.check_imports(len(needed)), Path(self._folder).stat)
         except OSError:
             os.chown(self._folder, 0, 0)
             raise
         if not self._ruleset:
             with self._layer(PRIVATE_FILES):
-                linux.rehearse(*become, lambda: user.check_shut_out(private))
+                linux.rehearse(*become, lambda: evidence.check_shut_out(private))
                 self._private_closed = True
         detours.take()
         self._user, self._kept = number, kept
@@ -184,10 +192,6 @@ class Layers:
 
 def _no_new_privileges() -> None:
     linux.prctl(linux.PR_SET_NO_NEW_PRIVS, 1)
-
-
-def _use_a_file() -> None:
-    Path(os.devnull).read_bytes()
 
 
 def _kernel() -> tuple[int, ...]:

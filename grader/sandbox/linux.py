@@ -34,7 +34,8 @@ def prctl(option: int, value: int, pointer: int = 0) -> None:
 
 
 def die_with_parent() -> None:
-    prctl(PR_SET_PDEATHSIG, 9)
+    with contextlib.suppress(OSError):  # it only matters if the server itself is killed
+        prctl(PR_SET_PDEATHSIG, 9)
 
 
 def capabilities() -> int:

@@ -6,7 +6,6 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from importlib.machinery import PathFinder
 
 _LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64", "/nix/store")
 _DATA = ("/etc/ld.so.cache", "/etc/localtime", "/usr/share/zoneinfo", "/dev/urandom", "/dev/zero")
@@ -79,19 +78,6 @@ def without(roots: Iterable[str], excluded: Iterable[str]) -> list[str]:
 def ancestors(path: str) -> Iterator[str]:
     while (parent := os.path.dirname(path)) != path:
         yield (path := parent)
-
-
-def check_imports(folders: int) -> None:
-    """Raise unless this process can still import from that many folders: otherwise every student fails."""
-    if len(import_folders()) < folders:
-        raise OSError("Python's packages would be out of reach")
-    for folder in filter(os.path.isdir, import_folders()):
-        os.listdir(folder)
-    spec = PathFinder.find_spec("heapq")
-    if spec is None or spec.origin is None:
-        raise OSError("the standard library would be out of reach")
-    if os.path.exists(spec.origin):  # not so in a zipped library
-        os.close(os.open(spec.origin, os.O_RDONLY))
 
 
 def _names(folder: str) -> list[str]:

@@ -55,7 +55,8 @@ def _serve(
     folder = scratch.create("/tmp" if barred else temporary, "/tmp", "/var/tmp", temporary)
     undo.callback(scratch.remove, folder)
     wire.send(control, folder)
-    linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
+    with contextlib.suppress(OSError):  # gVisor lacks it
+        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
     layers = Layers(folder, undo) if confine else None
     inside.settle(folder)
     (private, home), _ = wire.receive(control)
@@ -84,7 +85,8 @@ def _fork(serve: inside.Entry, layers: Layers | None, own_bytes: int) -> tuple[i
     requests, answers, prints, dump = os.pipe(), os.pipe(), os.pipe(), os.pipe()
     with contextlib.suppress(OSError):
         fcntl.fcntl(answers[0], fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
-    os.fchmod(prints[1], 0o622)  # so that another user can open /dev/stdout
+    with contextlib.suppress(OSError):
+        os.fchmod(prints[1], 0o622)  # so that another user can open /dev/stdout
     theirs = {
         1: prints[1],
         2: prints[1],

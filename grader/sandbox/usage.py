@@ -11,14 +11,17 @@ class Usage(NamedTuple):
     main_cpu: float  # seconds, in the thread that answers
     all_cpu: float  # seconds, in every thread
     resident: int  # bytes
-    asleep: bool  # by its own choice: not running, and not waiting for a core or a disk
+    asleep: bool | None  # by its own choice, and not waiting for a core or a disk; None if unknown
 
 
 def measure(pid: int) -> Usage | None:
     """None where the system will not say."""
-    if sys.platform == "win32":
-        return None
     try:
+        if sys.platform == "win32":
+            from grader.sandbox.windows import cpu_and_memory
+
+            cpu, resident = cpu_and_memory(pid)
+            return Usage(cpu, cpu, resident, asleep=None)
         return from_proc(pid) if sys.platform == "linux" else from_ps(pid)
     except (OSError, ValueError, IndexError, subprocess.SubprocessError):
         return None

@@ -5,7 +5,6 @@ import fcntl
 import os
 import stat
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from grader.sandbox import linux, scratch
@@ -40,12 +39,6 @@ def open_to_all(folder: str) -> bool:
         return all(step.stat().st_mode & stat.S_IXOTH for step in (path, *path.parents))
     except OSError:
         return False
-
-
-def check_shut_out(paths: Sequence[str]) -> None:
-    for path in paths:
-        if os.access(path, os.X_OK) or os.access(path, os.R_OK):
-            raise OSError(f"{path} cannot be closed to the sandbox's user")
 
 
 class Detours:

@@ -1,4 +1,4 @@
-"""What the plain path needs from Windows: pipes that can be read without waiting, and a cap on memory."""
+"""What the plain path needs from Windows: pipes to peek at, a cap on memory, and readings."""
 
 import sys
 
@@ -14,6 +14,7 @@ from grader.sandbox.channel import CHUNK  # noqa: E402
 
 _EXTENDED_LIMIT_INFORMATION = 9
 _JOB_MEMORY, _NO_CRASH_DIALOG, _KILL_ON_CLOSE = 0x200, 0x400, 0x2000
+_QUERY_AND_READ = 0x410
 _INTERPRETER_MB = 32
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
@@ -60,6 +61,28 @@ class Job:
 
     def close(self) -> None:
         _winapi.CloseHandle(self._handle)
+
+
+class _Memory(ctypes.Structure):
+    _fields_ = (
+        ("size_and_faults", wintypes.DWORD * 2),
+        ("peak", ctypes.c_size_t),
+        ("resident", ctypes.c_size_t),
+        ("others", ctypes.c_size_t * 6),
+    )
+
+
+def cpu_and_memory(pid: int) -> tuple[float, int]:
+    """Seconds, and resident bytes."""
+    process = _winapi.OpenProcess(_QUERY_AND_READ, False, pid)
+    try:
+        handle, memory = wintypes.HANDLE(process), _Memory()
+        times = [ctypes.c_uint64() for _ in ("created", "exited", "kernel", "user")]
+        _checked(_kernel.GetProcessTimes(handle, *map(ctypes.byref, times)))
+        _checked(_kernel.K32GetProcessMemoryInfo(handle, ctypes.byref(memory), ctypes.sizeof(memory)))
+    finally:
+        _winapi.CloseHandle(process)
+    return (times[2].value + times[3].value) / 1e7, memory.resident
 
 
 def open_pipe() -> tuple[int, int]:

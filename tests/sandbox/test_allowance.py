@@ -22,6 +22,7 @@ def ends(reading, printed=0, gap=0.1):
         pytest.param(lambda t: Usage(0, 0, 0, True), 6, Cause.WALL, id="asleep"),
         pytest.param(lambda t: Usage(0, t, 0, False), 6, Cause.WALL, id="waiting for its own thread"),
         pytest.param(lambda t: Usage(0, 0, 0, False), 120, Cause.WALL, id="never given a core"),
+        pytest.param(lambda t: Usage(0, 0, 0, None), 6, Cause.WALL, id="asleep or starved"),
         pytest.param(lambda t: None, 6, Cause.WALL, id="not measurable"),
         pytest.param(lambda t: Usage(t, t, int(t * 4e7), False), 2.1, Cause.MEMORY, id="growing"),
         pytest.param(lambda t: Usage(t, t, 400 << 20, False), 2.1, Cause.CPU, id="large from before"),

@@ -1,5 +1,6 @@
 """What a child can do to itself, on the fork server and on the plain path alike."""
 
+import contextlib
 import json
 import os
 import subprocess
@@ -187,7 +188,8 @@ result = [os.listdir("."), here, hash("nim"), sys.stdin.read(), hasattr(os, "mar
     first = run(sandbox, look)
     mess = "import os; os.mark = 1\n"
     mess += "for _ in range(600): os.mkdir('deep' * 4); os.chdir('deep' * 4)\nos.mkdir('locked', 0)"
-    assert run(sandbox, mess) is None
+    with contextlib.suppress(Stopped):  # a tick may find the folder too deep to measure
+        run(sandbox, mess)
     assert run(sandbox, look) == first == [[], True, first[2], "", False, False]
 
 

@@ -1,0 +1,52 @@
+"""Checks that a layer does its work and breaks nothing. Each runs in a rehearsal, and raises OSError."""
+
+import os
+import resource
+from collections.abc import Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from grader.sandbox import inside, linux, readable
+
+
+def check_imports(folders: int) -> None:
+    """That many folders are still open to imports. Otherwise every student would fail."""
+    found = [Path(folder) for folder in readable.import_folders()]
+    if len(found) < folders:
+        raise OSError("Python's packages would be out of reach")
+    for folder in filter(Path.is_dir, found):
+        os.scandir(folder).close()
+    spec = PathFinder.find_spec("heapq")
+    if spec is None or spec.origin is None:
+        raise OSError("the standard library would be out of reach")
+    if Path(spec.origin).exists():  # not so in a zipped library
+        os.close(os.open(spec.origin, os.O_RDONLY))
+
+
+def check_files() -> None:
+    Path(os.devnull).read_bytes()
+
+
+def check_shut_out(paths: Sequence[str]) -> None:
+    for path in paths:
+        if os.access(path, os.X_OK) or os.access(path, os.R_OK):
+            raise OSError(f"{path} cannot be closed to the sandbox's user")
+
+
+def check_process_limit() -> None:
+    """Root is exempt from the limit, and an imitation of Linux may accept it and then ignore it."""
+    inside.lower_limit(resource.RLIMIT_NPROC, 0)
+    try:
+        linux.rehearse()  # a fork, and nothing more
+    except BlockingIOError:
+        return
+    raise OSError("the kernel does not enforce RLIMIT_NPROC here")
+
+
+def check_hidden(pid: int) -> None:
+    """gVisor shows one user's environment to another."""
+    try:
+        Path(f"/proc/{pid}/environ").read_bytes()
+    except OSError:
+        return
+    raise OSError("this kernel lets a child read the grader's environment")
