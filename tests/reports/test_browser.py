@@ -94,7 +94,7 @@ def test_a_group_a_check_and_a_band_each_narrow_the_table(visit):
         (group.locator("button"), stuck),
         (page.locator(".histogram button").last, [r.student.id for r in results if r.score == 100]),
         (page.locator(".rates button").first, stuck),
-        (page.locator(".controls button", has_text="Needs a person"), ["4007", "4013", "4021"]),
+        (page.locator(".controls button", has_text="Needs a person"), ["4007", "4013", "4021", "9"]),
         (page.locator(".controls button", has_text="Nothing handed in"), ["9"]),
     ):
         button.click()
