@@ -84,10 +84,10 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
     for kind in summary.kept:
         item(f"Used the {kind} kept from an earlier run (--forget {kind} to stop).", indent=0, dim=True)
     _scores(summary)
-    if summary.mistakes:
-        heading("Most common mistakes")
-        for students, mistake in summary.mistakes[:5]:
-            click.echo(f"  {students:>{len(str(summary.mistakes[0][0]))}} x  {one_line(mistake)}")
+    if shared := [(f"{students:,}", mistake) for students, mistake in summary.mistakes[:5] if students > 1]:
+        heading("Shared mistakes")
+        for students, mistake in shared:
+            click.echo(f"  {students:>{len(shared[0][0])}} students {one_line(mistake)}")
     heading("Results")
     for name, what in (
         (layout.INDEX, "the class"),
@@ -140,7 +140,7 @@ def _standing(standing: Standing, max_score: Decimal) -> None:
     has_score = standing.status is Status.NEEDS_REVIEW and standing.score is not None
     score = f"  {points(standing.score or Decimal(0))}/{points(max_score)}" if has_score else ""
     click.echo(f"  {label(standing.student.name, standing.student.id)}  {status}{score}")
-    for note in standing.notes[:2]:
+    for note in standing.notes[:3]:
         item(note, indent=4, dim=True)
 
 
@@ -175,7 +175,7 @@ def counted(number: int, noun: str) -> str:
 
 def _style(text: str, **style: Any) -> str:
     """Click itself drops the styles in a pipe."""
-    return text if os.environ.get("NO_COLOR") else click.style(text, **style)
+    return text if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else click.style(text, **style)
 
 
 def _can_show(text: str, stream: Any) -> bool:
