@@ -79,12 +79,10 @@ def write_handout(
     assignment: StrPath, out: StrPath, *, solution: bool = False, notebook: bool = False, force: bool = False
 ) -> list[Path]:
     """Write the students' folder, and give the paths of its files."""
-    from grader.assignment.handout import handout_files, write_files
-    from grader.assignment.load import compile_plan
-    from grader.assignment.reference import DEFAULT_SEED
+    from grader.assignment.handout import write_files
     from grader.assignment.rubric import load_rubric
+    from grader.selfcheck.build import handout
 
-    rubric = load_rubric(assignment)
-    files = handout_files(rubric, compile_plan(rubric, DEFAULT_SEED), solution, notebook)
+    files = handout(load_rubric(assignment), solution, notebook)
     write_files(files, Path(out), force)
     return [Path(out, name) for name in sorted(files)]

@@ -1,0 +1,129 @@
+"""``python check.pyz``. The engine is imported only once the sandbox has begun to warm up."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+import zipimport
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.errors import NotGradable, UsageError
+from grader.model.text import one_line
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from grader.model.plan import Plan
+    from grader.model.result import Result
+    from grader.selfcheck.folder import HandIn
+
+
+def main(archive: Path, arguments: list[str]) -> int:
+    """0 when every check passes, 1 when one does not, 2 for wrong usage and 3 for a failure of our own."""
+    options = _parser().parse_args(arguments)
+    try:
+        # The code is the student's own, on their own machine, so it needs limits and no confinement.
+        is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
+        with Sandbox(Confinement.PLAIN if is_plain else Confinement.OFF) as sandbox:
+            return _check(archive, options, sandbox)
+    except (UsageError, NotGradable) as error:
+        print(one_line(str(error), 2000), file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # The reader has seen enough, as head does. Python would complain once more on leaving.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("GRADER_DEBUG"):
+            raise
+        cause = one_line(f"{type(error).__name__}: {error}")
+        print(f"The self-check itself failed ({cause}). Please tell the course staff.", file=sys.stderr)
+        return 3
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python check.pyz", description="Check the work in the folder that this file is in."
+    )
+    parser.add_argument("part", nargs="?", metavar="PART", help="check only this part, or this file")
+    parser.add_argument("-v", "--verbose", action="store_true", help="explain every failed check in full")
+    parser.add_argument("--zip", action="store_true", help="write the zip to hand in, and check that")
+    # For test_check.py and for the GitHub workflow.
+    parser.add_argument("--report", choices=["tests", "github"], help=argparse.SUPPRESS)
+    return parser
+
+
+def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
+    from grader.reports.text import render_text
+    from grader.selfcheck import terminal
+    from grader.selfcheck.folder import write_zip
+    from grader.selfcheck.frozen import PLAN_FILE, thaw
+    from grader.selfcheck.selection import select
+
+    terminal.accept_any_text()
+    frozen = thaw(zipimport.zipimporter(str(archive)).get_data(PLAN_FILE))
+    plan = frozen.plan if options.part is None else select(frozen.plan, options.part)
+    hand_in = write_zip(archive.parent, plan.name) if options.zip else None
+    result = _grade(plan, sandbox, archive.parent, hand_in)
+    if result.score is None and sys.platform == "linux":
+        # The fork server needs ctypes and /proc, which some installations lack.
+        with Sandbox(Confinement.PLAIN) as sandbox:
+            result = _grade(plan, sandbox, archive.parent, hand_in)
+    all_pass = result.score is not None and result.fix_first is None
+
+    if options.report == "tests":
+        report = _for_tests(result, plan)
+    elif options.report == "github":
+        from grader.reports.github import render_github
+
+        report = render_github(result)
+    else:
+        report = render_text(result, terminal.painter(), terminal.width(), options.verbose)
+        closing = _closing(all_pass, options.part is None, frozen.withheld, hand_in)
+        report += "\n" + closing if closing else ""
+    print(report, end="", flush=True)
+    return 3 if result.score is None else int(not all_pass)
+
+
+def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -> Result:
+    from grader.checks.grader import Grader
+    from grader.selfcheck.folder import read_work
+
+    grader = Grader(plan, sandbox=sandbox)
+    try:
+        return grader.grade(hand_in.path) if hand_in else grader.grade_files(read_work(folder, plan.name))
+    except NotGradable as cause:
+        return grader.not_gradable(str(cause))
+
+
+def _closing(all_pass: bool, is_whole: bool, withheld: int, hand_in: HandIn | None) -> str:
+    from grader.intake.names import listed
+
+    lines = []
+    if all_pass and is_whole and not hand_in:
+        lines.append("Every check here passes. 'python check.pyz --zip' writes the file to hand in.")
+    if withheld and is_whole:
+        count = "1 hidden check runs" if withheld == 1 else f"{withheld} hidden checks run"
+        lines.append(f"{count} only when your work is graded.")
+    if hand_in:
+        lines.append(f"Wrote {hand_in.path}")
+        lines.append(f"It holds {listed(hand_in.names, 12) or 'nothing'}.")
+        if hand_in.left_out:
+            lines.append(f"Left out as an archive, a link or too large: {listed(hand_in.left_out)}.")
+        lines.append("Hand it in." if all_pass else "You can hand it in, but not every check passes yet.")
+    return "".join(one_line(line, 2000) + "\n" for line in lines)
+
+
+def _for_tests(result: Result, plan: Plan) -> str:
+    """JSON: for each check, its feedback, or null when it passed."""
+    import json
+
+    from grader.model.result import Status
+    from grader.reports.text import explain
+
+    feedback: dict[str, str | None] = {check.id: " ".join(result.notes) for check in plan.checks}
+    if result.status is not Status.NOT_GRADABLE:
+        feedback |= {check.id: None if check.passed else explain(check) for check in result.checks}
+    return json.dumps(feedback) + "\n"

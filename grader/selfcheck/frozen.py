@@ -1,0 +1,39 @@
+"""A plan as a file, for the self-check and the platform bundles."""
+
+import json
+from dataclasses import dataclass
+
+from grader.errors import GraderError
+from grader.model.codec import decode, encode
+from grader.model.plan import Plan
+
+PLAN_FILE = "plan.json"
+_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Frozen:
+    plan: Plan
+    withheld: int = 0
+    """How many hidden checks were taken out."""
+
+
+def for_students(plan: Plan) -> Frozen:
+    """The engine runs hidden checks last and never counts on one, so the rest go the same without them."""
+    visible = tuple(check for check in plan.checks if not check.hidden)
+    # Field by field, so that whatever a plan gains later stays out until it is named here.
+    public = Plan(
+        plan.name, plan.title, plan.outline, visible, plan.given, plan.probes, plan.game, plan.limits
+    )
+    return Frozen(public, sum(check.hidden and check.counted for check in plan.checks))
+
+
+def freeze(frozen: Frozen) -> bytes:
+    return json.dumps({"version": _VERSION, **encode(frozen)}, separators=(",", ":")).encode()
+
+
+def thaw(text: bytes) -> Frozen:
+    data = json.loads(text)
+    if data.get("version") != _VERSION:
+        raise GraderError(f"{PLAN_FILE} was written by another version of the grader")
+    return decode(Frozen, data)

@@ -1,0 +1,34 @@
+"""Checking one part of an assignment."""
+
+from dataclasses import replace
+
+from grader.errors import UsageError
+from grader.intake.names import listed, quoted
+from grader.model.plan import Check, Plan
+
+
+def select(plan: Plan, word: str) -> Plan:
+    """A plan that scores only a part, a check or a file, with the verdicts that the whole plan would give."""
+    chosen = {check.id for check in _named(plan, word)}
+    routes = [route for check in plan.checks if check.id in chosen for route in (*check.routes, check.also)]
+    needed = chosen.union(*(route.options.get("leans_on", ()) for route in routes if route))
+    # Earlier checks decide how these are put, so they run too.
+    last = max(index for index, check in enumerate(plan.checks) if check.id in needed)
+    checks = (replace(check, counted=check.id in chosen) for check in plan.checks[: last + 1])
+    return replace(plan, checks=tuple(checks))
+
+
+def parts(plan: Plan) -> str:
+    return listed((check.part for check in plan.checks if check.counted), 50)
+
+
+def _named(plan: Plan, word: str) -> list[Check]:
+    key = word.lower().replace("\\", "/").removeprefix("./")
+    counted = [check for check in plan.checks if check.counted]
+    in_file = {wanted.name for wanted in plan.outline.wanted if wanted.file.lower() in (key, f"{key}.py")}
+    found = [check for check in counted if key in (check.part.lower(), check.id.lower())] or [
+        check for check in counted if check.function.partition(".")[0] in in_file
+    ]
+    if not found:
+        raise UsageError(f"There is no part called {quoted(word)}. The parts are {parts(plan)}.")
+    return found
