@@ -175,7 +175,9 @@ def counted(number: int, noun: str) -> str:
 
 def _style(text: str, **style: Any) -> str:
     """Click itself drops the styles in a pipe."""
-    return text if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else click.style(text, **style)
+    return (
+        text if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" else click.style(text, **style)
+    )
 
 
 def _can_show(text: str, stream: Any) -> bool:

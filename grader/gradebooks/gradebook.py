@@ -9,6 +9,8 @@ from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.spreadsheet import Row, Sheet, Style, heading, tidy
 
+_STUDENT_NUMBER = re.compile(r"\d+|[A-Za-z]{0,2}\d[\d-]{3,}[A-Za-z]?")
+
 
 @dataclass(frozen=True)
 class Target:
@@ -59,8 +61,7 @@ def new_sheet(header: Sequence[str], rows: Sequence[Sequence[str]], style: Style
 
 def number_and_login(person: Person) -> tuple[str, str]:
     """A student number and a username, as far as they are known. A folder's name may be either."""
-    numbers = [text for text in person.ids if any(map(str.isdigit, text)) and " " not in text]
-    numbers = [text for text in numbers if text != person.username and "@" not in text]
+    numbers = [text for text in person.ids if _STUDENT_NUMBER.fullmatch(text) and text != person.username]
     logins = [text for text in person.ids if text not in numbers and " " not in text]
     return next(iter(numbers), ""), person.username or next(iter(logins), "")
 

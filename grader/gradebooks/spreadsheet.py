@@ -177,7 +177,8 @@ def _encoding(data: bytes) -> str:
 
 def read_number(text: str) -> Decimal:
     """``87.5``, ``87,5`` and ``1,000.00``. Raises ValueError with a message for the user."""
-    plain = re.sub(r"[\s'\u2019]", "", unicodedata.normalize("NFKC", text)).replace("\u2212", "-")
+    plain = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
+    plain = re.sub(r"(?<=[+-]) |[ '\u2019](?=\d{3}\b)", "", plain)
     if re.fullmatch(r"[+-]?[1-9],\d{3}", plain):
         whole, decimal = plain.replace(",", ""), plain.replace(",", ".")
         raise ValueError(f"{text!r} could be {whole} or {decimal}. Write the one that you mean.")

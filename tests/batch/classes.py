@@ -1,0 +1,66 @@
+"""Small classes to grade, and ways to look at a results folder."""
+
+import csv
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.downloads.layouts import write_folder
+
+ROOT = Path(__file__).parents[2]
+RIGHT = {
+    name: (ROOT / "reference/nim" / name).read_text() for name in ("nim.py", "gametree.py", "minimax.py")
+}
+NO_MINIMAX = {name: text for name, text in RIGHT.items() if name != "minimax.py"}
+SLOW = RIGHT | {"nim.py": RIGHT["nim.py"] + "\nimport time\ntime.sleep(0.2)\n"}
+GRADER = [sys.executable, "-m", "grader"]
+
+
+def write_class(path, **students):
+    return write_folder(
+        path, {f"{who}/{n}": text for who, work in students.items() for n, text in work.items()}
+    )
+
+
+def grader(*arguments, **options):
+    return subprocess.run([*GRADER, *map(str, arguments)], capture_output=True, text=True, **options)
+
+
+def start_batch(source, out, *flags):
+    command = [*GRADER, "batch", "nim", source, "--out", out, *flags]
+    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def results(out):
+    found = (json.loads(path.read_bytes()) for path in sorted((out / "results").iterdir()))
+    return {result["student"]["id"]: result for result in found}
+
+
+def scores(out):
+    with (out / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+def contents(out):
+    """What a reader of the folder sees."""
+    paths = (*out.glob("results/*"), *out.glob("feedback/*"), out / "scores.csv", out / "index.html")
+    return {path.relative_to(out): path.read_bytes() for path in paths}
+
+
+def wait_for(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return value
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,0 +1,114 @@
+"""A batch whose processes are killed, whose disk fills, or whose students are hostile."""
+
+import contextlib
+import errno
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from grader.batch import crew
+from grader.batch.export import export_grades
+from grader.batch.run import grade_batch
+from grader.errors import GraderError, UsageError
+from tests.batch.classes import (
+    RIGHT,
+    SLOW,
+    contents,
+    grader,
+    is_gone,
+    results,
+    scores,
+    start_batch,
+    wait_for,
+    write_class,
+)
+
+
+def slow_class(tmp_path, size):
+    return write_class(tmp_path / "class", **{f"s{number}": SLOW for number in range(size)})
+
+
+def written(out):
+    return list(out.glob("results/*.json"))
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_run_leaves_no_process_and_resumes(tmp_path, how):
+    source, out = slow_class(tmp_path, 4), tmp_path / "out"
+    batch = start_batch(source, out, "--jobs", "1")
+    wait_for(lambda: len(written(out)) >= 2)
+    batch.suspend()
+    with pytest.raises(UsageError, match="another run is using"):
+        grade_batch("nim", source, out)
+    family = batch.children(recursive=True)
+    batch.send_signal(how)
+    with contextlib.suppress(psutil.NoSuchProcess):
+        batch.resume()
+    assert "Traceback" not in batch.communicate()[1]
+    assert len(family) >= 2
+    wait_for(lambda: all(map(is_gone, family)), 10)
+
+    with pytest.raises(UsageError, match="did not finish"):
+        export_grades(out, "canvas", tmp_path / "upload.csv")
+    assert 1 <= grade_batch("nim", source, out).checked <= 3
+    assert [result["score"] for result in results(out).values()] == [100] * 4
+
+
+def test_a_killed_worker_costs_nothing(tmp_path):
+    out = tmp_path / "out"
+    batch = start_batch(slow_class(tmp_path, 3), out, "--jobs", "1")
+    wait_for(lambda: written(out))
+    [worker] = batch.children()
+    worker.kill()
+    batch.communicate()
+    assert batch.returncode == 0
+    assert [result["score"] for result in results(out).values()] == [100] * 3
+
+
+def test_a_submission_that_always_kills_its_worker_fails_alone(tmp_path, monkeypatch):
+    fatal = "import os, grader.batch.worker as w; f = w.find_work; "
+    fatal += "w.find_work = lambda files, outline: os._exit(7) if 'bad.py' in files else f(files, outline); "
+    monkeypatch.setattr(crew, "_BOOT", crew._BOOT.replace("from grader", fatal + "from grader"))
+    source = write_class(tmp_path / "class", ada={"bad.py": ""}, basil=RIGHT)
+    grade_batch("nim", source, tmp_path / "out", jobs=1)
+    ada, basil = results(tmp_path / "out").values()
+    assert (ada["status"], ada["score"], basil["score"]) == ("grader_error", None, 100)
+    assert "status 7" in ada["notes"][0]
+
+
+def test_a_full_disk_spoils_no_earlier_result(tmp_path, monkeypatch):
+    source, out = write_class(tmp_path / "class", ada=RIGHT, basil=RIGHT), tmp_path / "out"
+    grade_batch("nim", source, out, jobs=1)
+    before, write_bytes = contents(out), Path.write_bytes
+    (source / "ada/minimax.py").unlink()
+
+    def fill_up(path, data):
+        write_bytes(path, data[:1000])
+        if b"schema_version" in data:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write_bytes(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(GraderError, match=r"disk that holds .* is full"):
+        patch.setattr(Path, "write_bytes", fill_up)
+        grade_batch("nim", source, out, jobs=1)
+    assert contents(out) == before
+    assert not list(out.rglob(".draft*"))
+    assert grade_batch("nim", source, out, jobs=1).checked == 1
+
+
+def test_a_hostile_student_stays_text_and_reads_nobody_elses_work(tmp_path):
+    source, out = tmp_path / "class", tmp_path / "out"
+    thief = {"nim.py": f"exec(open({str(source / 'ada/nim.py')!r}).read())\nclass Nim(Nim): pass\n"}
+    name = "=cmd|<img src=x>\u202e"
+    write_class(source, ada=RIGHT, thief=thief, **{name: {}})
+    (source / name).mkdir()
+    run = grader("batch", "nim", source, "--out", out, "--jobs", "1")
+    assert "=cmd|<img src=x>\\u202e" in run.stdout
+    assert "'=cmd|<img src=x>\\u202e" in scores(out)
+    assert not any(b"<img" in page for path, page in contents(out).items() if path.suffix == ".html")
+    stolen = results(out)["thief"]
+    assert stolen["score"] == (0 if {"filesystem", "private-files"} & {*stolen["protections"]} else 40)
+    grade_batch("nim", source, out, jobs=1, confinement="off")
+    assert results(out)["thief"]["score"] == 40

@@ -1,0 +1,151 @@
+from decimal import Decimal
+
+import pytest
+
+from grader.batch.adjustments import Terms, adjust, unadjust
+from grader.batch.enrolment import enrol
+from grader.batch.lateness import Penalty, check_policy, judge, policy_notices
+from grader.batch.layout import feedback_pages
+from grader.batch.overrides import Override, assign_overrides, read_overrides
+from grader.errors import UsageError
+from grader.gradebooks.people import Person
+from grader.gradebooks.spreadsheet import SavedFile
+from grader.model.plan import LatePolicy
+from grader.model.result import CheckResult, Result, Status, Student, Verdict
+
+ADA = Student("0042", "Ada Quill")
+GROUP = Student("7", "Basil and Cleo", members=(Student("7", "Basil"), Student("8", "Cleo")))
+CLASS = [ADA, GROUP, Student("1", "Dario Thimble"), Student("2", "Dario Thimble")]
+
+
+def overrides(text):
+    rows = read_overrides(SavedFile("o.csv", text.encode()), Decimal(70))
+    return assign_overrides(rows, enrol(CLASS, ()).people, Decimal(70))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'id,score,reason\n0042,52.5,"Good, but late"\n',
+        "id,score,reason\n0042,52.5,Good, but late\n",
+        "Regrades\n\nStudent;Score;Reason\n42;52,5;Good, but late\n",
+        "name\tgrade\tcomment\nquill, ada\t75%\tGood, but late\n",
+    ],
+)
+def test_an_override_as_people_write_it(text):
+    assert overrides(text) == ({"0042": Override(Decimal("52.5"), True, "Good, but late")}, [])
+
+
+def test_an_override_that_cannot_be_applied_is_named():
+    changes, notices = overrides("student,change\n8,-2\n99,1\nDario Thimble,1\n42,\n")
+    assert changes == {"7": Override(Decimal(-2), False, "")}
+    assert notices == [
+        "o.csv, line 3: no student matches 99, so the override was not applied.",
+        "o.csv, line 4: Dario Thimble could be Dario Thimble (1) or Dario Thimble (2), "
+        "so the override was not applied.",
+        "o.csv, line 5: no score is given for 42, so nothing was changed.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,reason\n42,x\n", "needs a score or a change column"),
+        ("score,reason\n42,x\n", "needs an id"),
+        ("id,score\n42,lots\n", "line 2: 'lots' is not a number"),
+        ("id,score\n42,+5\n", "use a 'change' column"),
+        ("id,score,change\n42,5,5\n", "not both"),
+        ("id,score\n,5\n", "no student"),
+        ("id,score,reason\n42,52,5,Good\n", "4 cells under 3 headings"),
+        ("id,score\n7,5\n8,6\n", "line 2 and line 3 change the same score"),
+    ],
+)
+def test_a_faulty_override_stops_the_run(text, message):
+    with pytest.raises(UsageError, match=message):
+        overrides(text)
+
+
+@pytest.mark.parametrize(
+    ("due", "submitted", "percent"),
+    [
+        ("2026-10-05", "2026-10-05T23:59:59", None),
+        ("2026-10-05 23:59", "2026-10-06T00:09:30", None),
+        ("2026-10-05T23:59", "2026-10-06T00:10:00", 15),
+        ("2026-10-05T23:59", "2026-10-06T23:59:00", 15),
+        ("2026-10-05T23:59", "2026-10-07T00:00:00", 25),
+        ("2026-10-05T23:59", "2027-01-01T00:00:00", 100),
+        ("2026-10-05T23:59-04:00", "2026-10-06T03:00:00+00:00", None),
+        ("2026-10-05T23:59-0400", "2026-10-06T03:00:00", 15),
+        ("2026-10-05T9:00Z", "2026-10-05T13:00:00+00:00", 15),
+    ],
+)
+def test_lateness(due, submitted, percent):
+    policy = LatePolicy(due, Decimal(5), Decimal(10), grace_minutes=10)
+    student, penalty = judge(Student("1", "Ada", submitted=submitted), policy)
+    assert (student.late, penalty and penalty.percent) == (percent is not None, percent)
+
+
+def test_lateness_without_a_time():
+    late, daily = Student("1", "Ada", late=True), LatePolicy("2026-10-05", percent_per_day=Decimal(10))
+    assert judge(late, LatePolicy(percent=Decimal(10)))[1] == Penalty(10, "Marked late, 10% of the maximum")
+    assert "does not say by how much" in judge(late, daily)[1].doubt
+    assert judge(ADA, daily) == (ADA, None)
+    assert "no time for the submissions" in policy_notices(daily, [ADA])[0]
+
+
+@pytest.mark.parametrize(
+    "policy", [LatePolicy("5/10/2026"), LatePolicy("2026-02-30"), LatePolicy(percent=Decimal(101))]
+)
+def test_a_faulty_policy(policy):
+    with pytest.raises(UsageError):
+        check_policy(policy)
+
+
+def scored(score, status=Status.GRADED):
+    check = CheckResult("a", "a", "A", Verdict.WRONG, Decimal(score), Decimal(70))
+    return Result("nim", status, Decimal(score), Decimal(70), (check,), ("A note.",), student=ADA)
+
+
+@pytest.mark.parametrize(
+    ("automatic", "override", "score", "changes"),
+    [
+        (50, None, 43, [-7]),
+        (3, None, 0, [-3]),
+        (50, Override(Decimal(60), True, ""), 60, [-7, 17]),
+        (50, Override(Decimal(7), False, ""), 50, [-7, 7]),
+        (50, Override(Decimal(-99), False, ""), 0, [-7, -43]),
+    ],
+)
+def test_adjustments_add_up_and_can_be_undone(automatic, override, score, changes):
+    result = adjust(scored(automatic), Terms(ADA, Penalty(Decimal(10), "Late", "How late?"), override))
+    assert (result.score, [adjustment.change for adjustment in result.adjustments]) == (score, changes)
+    assert result.status is (Status.GRADED if override else Status.NEEDS_REVIEW)
+    assert unadjust(result, Status.GRADED, 1) == scored(automatic)
+
+
+def test_only_a_whole_score_settles_our_own_failure():
+    failed, penalty = Result("nim", Status.GRADER_ERROR, None, Decimal(70)), Penalty(Decimal(10), "Late")
+    assert adjust(failed, Terms(ADA, penalty, Override(Decimal(5), False, ""))).score is None
+    assert adjust(failed, Terms(ADA, penalty, Override(Decimal(5), True, ""))).score == 5
+
+
+def test_a_roster_names_the_missing_the_unknown_and_the_members_of_a_group():
+    roster = [
+        Person("Ada Quill", ("42",), "aquill"),
+        Person("Basil", ("50",), group="Team 1"),
+        Person("Cleo", ("51",), group="Team 1"),
+        Person("Dario", ("52",), group="Team 2"),
+    ]
+    enrolment = enrol([Student("0042", "quillada"), Student("50", "team1"), Student("9", "edie")], roster)
+    assert enrolment.students[0] == Student("0042", "Ada Quill", username="aquill")
+    assert [member.name for member in enrolment.students[1].members] == ["Basil", "Cleo"]
+    assert enrolment.missing == (Student("52", "Dario"),)
+    assert enrolment.notices == ("edie (9) handed in work, but matches nobody on the roster. It was graded.",)
+
+
+def test_file_names_are_safe_and_distinct():
+    ids = ["ada", "Ada", "../ada", "a/b", "a b", "CON", "李", "王", "x" * 300, "x" * 301, "-rf", "<b>"]
+    pages = [page.removeprefix("feedback/") for page in feedback_pages([Student(i, i) for i in ids]).values()]
+    assert len({page.casefold() for page in pages}) == len(ids)
+    assert all(page.isascii() and page[0].isalnum() and "/" not in page and len(page) < 140 for page in pages)
+    assert "CON.html" not in pages

@@ -1,0 +1,203 @@
+import json
+from decimal import Decimal
+
+import pytest
+
+from grader.batch.export import export_grades
+from grader.errors import UsageError
+from grader.model.result import Result, Status, Student
+from grader.model.result_json import to_json
+from tests.downloads.layouts import as_bytes, write_folder
+
+ADA, BASIL = Student("4021", "Ada Quill"), Student("4022", "Basil Fern")
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),Nim Lab (9042),Final Score
+,,,,,,Manual Posting,
+    Points Possible,,,,,10.00,20.00,(read only)
+"Quill, Ada",4021,0071,aquill,A,9.50,,95
+"Fern, Basil",4022,0072,bfern,A,,,
+"Quill, Ada",4023,0073,aquill2,A,,3.00,
+"""
+MOODLE = """\ufeffIdentifier,Full name,Status,Grade,Maximum Grade,Grade can be changed,Last modified (grade)
+Participant 4021,Ada Quill,Submitted,,10.00,Yes,-
+Participant 4022,Basil Fern,Submitted,,10.00,No,-
+"""
+
+
+@pytest.fixture
+def export(tmp_path):
+    def run(to, template, scores, downloaded_from=None, roster=None, **options):
+        """``scores`` has each student's score, or their status and score."""
+        state = {"assignment": "nim", "title": "Nim", "platform": downloaded_from or to, "late": {}}
+        files = {".grader/state.json": json.dumps(state | {"finished": True, "format": 1})}
+        for student, entry in scores.items():
+            status, score = entry if isinstance(entry, tuple) else (Status.GRADED, entry)
+            score = None if score is None else Decimal(score)
+            result = Result("nim", status, score, Decimal(100), notes=("Why.",), student=student)
+            files[f"results/{student.id}.json"] = to_json(result)
+        write_folder(tmp_path / "out", files | ({".grader/roster.csv": roster} if roster else {}))
+        if template:
+            options["template"] = tmp_path / "template.csv"
+            options["template"].write_bytes(as_bytes(template))
+        summary = export_grades(tmp_path / "out", to, tmp_path / options.pop("out", "upload.csv"), **options)
+        return summary, (tmp_path / "upload.csv").read_bytes()
+
+    return run
+
+
+def test_canvas_changes_one_cell_and_accounts_for_everybody(export):
+    scores = {ADA: "87.5", BASIL: (Status.NEEDS_REVIEW, 50), Student("9", "quillada"): 1}
+    summary, data = export("canvas", CANVAS, scores)
+    assert data.decode() == CANVAS.replace("9.50,,", "9.50,17.5,")
+    assert (summary.column, summary.maximum, summary.written) == ("Nim Lab (9042)", 20, 1)
+    assert summary.held == ("Fern, Basil (4022): needs review. Why.",)
+    assert (summary.unmatched, summary.without_result) == (("quillada (9)",), ("Quill, Ada (4023)",))
+
+
+@pytest.mark.parametrize(
+    ("status", "score", "cell"),
+    [(Status.NEEDS_REVIEW, 50, "10"), (Status.NOT_GRADABLE, 0, "0"), (Status.GRADER_ERROR, None, "")],
+)
+def test_a_flag_accepts_any_status_but_our_own_failure(export, status, score, cell):
+    assert export("canvas", CANVAS, {BASIL: (status, score)})[1].decode() == CANVAS
+    _, data = export("canvas", CANVAS, {BASIL: (status, score)}, accept=["needs_review", "not_gradable"])
+    assert f"bfern,A,,{cell},\n" in data.decode()
+
+
+def test_grades_already_in_the_column(export):
+    template = CANVAS.replace("9.50,,", "9.50,EX,").replace("bfern,A,,", "bfern,A,,4")
+    scores = {ADA: 100, BASIL: (Status.NOT_GRADABLE, 0), Student("4023", "quillada"): 100}
+    summary, data = export("canvas", template, scores)
+    assert data.decode() == template.replace("3.00", "20")
+    assert summary.held == (
+        "Quill, Ada (4021): is excused in the gradebook",
+        "Fern, Basil (4022) (keeps 4): not gradable. Why.",
+    )
+    assert summary.notices == ("Replaced 1 of the grades that the column already had.",)
+
+
+def test_choosing_the_column_and_the_scale(export):
+    two = CANVAS.replace("Essay", "Nim Quiz")
+    with pytest.raises(UsageError, match=r"several columns .* 'Nim Quiz \(7\)', 'Nim Lab \(9042\)'"):
+        export("canvas", two, {BASIL: 50})
+    assert "bfern,A,5,," in export("canvas", two, {BASIL: 50}, column="nim quiz")[1].decode()
+    assert "bfern,A,,0.67," in export("canvas", CANVAS, {BASIL: "66.5"}, out_of=1)[1].decode()
+
+
+def test_moodle(export):
+    summary, data = export("moodle", MOODLE, {ADA: 110, BASIL: 50})
+    assert data.decode() == MOODLE.replace("Submitted,,10.00,Yes", "Submitted,11,10.00,Yes")
+    assert summary.held == ("Basil Fern (4022): is locked in the gradebook",)
+    assert "over the maximum" in summary.notices[0]
+
+
+def test_moodle_in_another_language(export):
+    template = (
+        "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Zuletzt geändert (Bewertung)\r\n"
+        'Teilnehmer/in4021,Ada Quill,Abgegeben,,"10,00",-\r\n'
+    )
+    assert export("moodle", template, {ADA: 85})[1].decode() == template.replace("en,,", 'en,"8,5",')
+
+
+def test_a_moodle_teams_number_is_not_taken_for_a_participants(export):
+    template = (
+        MOODLE.replace("Status", "Group").replace("Fern,Submitted", "Fern,Team B").replace("No,", "Yes,")
+    )
+    summary, data = export("moodle", template, {Student("4021", "Team B"): 50, Student("4022", "Team X"): 1})
+    assert data.decode() == template.replace("Team B,,", "Team B,5,")
+    assert summary.unmatched == ("Team X (4022)",)
+
+
+def test_blackboard_keeps_its_encoding_and_quotes(export):
+    template = (
+        '"Last Name"\t"Username"\t"Total [Total Pts: up to 20 Score] |1"\t'
+        '"Lab 4 [Total Pts: 20 Score] |70415"\r\n'
+        '"Quill"\t"aquill"\t""\t"Needs Grading"\r\n'
+    )
+    _, data = export("blackboard", template.encode("utf-16"), {Student("aquill", "Ada Quill"): 50})
+    assert data == template.replace("Needs Grading", "10").encode("utf-16")
+
+
+def test_brightspace_matches_by_name_and_leaves_names_out(export):
+    template = (
+        "OrgDefinedId,Last Name,First Name,Email,Nim Lab Points Grade <Numeric MaxPoints:20>\n"
+        "#0071,Quill,Ada,a@school.example,\n#4021,Marzipan,Cleo,c@school.example,\n"
+    )
+    assert export("brightspace", template, {ADA: 50})[1].decode().splitlines() == [
+        "OrgDefinedId,Nim Lab Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator",
+        "#0071,10,#",
+        "#4021,,#",
+    ]
+
+
+def test_a_roster_links_a_download_to_a_gradebook_without_names(export):
+    template = "OrgDefinedId,Nim Points Grade,End-of-Line Indicator\n#0071,,#\n#4021,,#\n"
+    with pytest.raises(UsageError, match="--roster"):
+        export("brightspace", template, {ADA: 50})
+    summary, data = export("brightspace", template, {ADA: 50}, roster="id,name\n71,Ada Quill\n")
+    assert data.decode() == template.replace("71,", "71,50")
+    assert "not scaled" in summary.notices[0]
+
+
+def test_every_member_of_a_group_gets_its_score(export):
+    members = (Student("71", "Ada Quill"), Student("x", "Basil Fern"))
+    _, data = export("canvas", CANVAS, {Student("71", "Both", members=members): 50}, "gradescope")
+    assert data.decode() == CANVAS.replace("9.50,,", "9.50,10,").replace("bfern,A,,", "bfern,A,,10")
+
+
+@pytest.mark.parametrize(
+    ("to", "source", "student", "lines"),
+    [
+        (
+            "canvas",
+            "canvas",
+            Student("4021", "=ada"),
+            ["Student,ID,SIS User ID,SIS Login ID,Section,Nim", "'=ada,4021,,,,50"],
+        ),
+        (
+            "canvas",
+            "gradescope",
+            ADA,
+            ["Student,ID,SIS User ID,SIS Login ID,Section,Nim", "Ada Quill,,4021,,,50"],
+        ),
+        (
+            "blackboard",
+            "plain",
+            Student("aq12", "aq12"),
+            ['"Username","Nim [Total Pts: 100]"', '"aq12","50"'],
+        ),
+        (
+            "brightspace",
+            "plain",
+            Student("aq12", "aq12"),
+            ["Username,Nim Points Grade,End-of-Line Indicator", "aq12,50,#"],
+        ),
+        (
+            "brightspace",
+            "gradescope",
+            ADA,
+            ["OrgDefinedId,Nim Points Grade,End-of-Line Indicator", "4021,50,#"],
+        ),
+    ],
+)
+def test_a_fresh_file(export, to, source, student, lines):
+    assert export(to, None, {student: 50}, source)[1].decode().splitlines() == lines
+
+
+@pytest.mark.parametrize(
+    ("to", "template", "options", "message"),
+    [
+        ("moodle", None, {}, "only its own file"),
+        ("brightspace", None, {}, "no ids that Brightspace knows"),
+        ("moodle", CANVAS, {}, "not a Moodle grading worksheet"),
+        ("canvas", MOODLE, {}, "no header row with Student, ID and Section"),
+        ("moodle", MOODLE.replace("402", "502"), {}, "no row of"),
+        ("canvas", CANVAS.replace("20.00", "0"), {}, "worth no points"),
+        ("canvas", CANVAS, {"column": "Kalah"}, "no column for 'Kalah'"),
+        ("canvas", CANVAS, {"out": "template.csv"}, "is the template"),
+        ("canvas", CANVAS, {"out": "out/scores.csv"}, "belongs to the batch"),
+    ],
+)
+def test_what_cannot_be_exported(export, tmp_path, to, template, options, message):
+    with pytest.raises(UsageError, match=message):
+        export(to, template, {ADA: 50}, **options)
+    assert not (tmp_path / "upload.csv").exists()

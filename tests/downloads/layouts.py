@@ -1,0 +1,43 @@
+"""Building downloads, and reading them back."""
+
+import zipfile
+
+from grader.downloads.items import open_source
+from grader.downloads.recognise import recognise
+from grader.downloads.work import read_work
+from grader.model.submission import Outline, Wanted
+
+OUTLINE = Outline(
+    (Wanted("Nim", "nim.py"), Wanted("GameTree", "gametree.py")),
+    {"nim.py": "", "gametree.py": ""},
+    ("toys.py",),
+)
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+def write_folder(path, files):
+    path.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (path / name).parent.mkdir(parents=True, exist_ok=True)
+        if name.endswith("/"):
+            (path / name).mkdir()
+        else:
+            (path / name).write_bytes(as_bytes(content))
+    return path
+
+
+def write_zip(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def read(source, excluded=None):
+    """The download, and each id's student and work."""
+    with open_source(source, excluded) as root:
+        download = recognise(root, OUTLINE)
+        return download, {h.student.id: (h.student, read_work(h, OUTLINE)) for h in download.handins}
