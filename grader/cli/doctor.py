@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import click
 
+from grader.cli.options import confinement_option, paint
 from grader.errors import GraderError
 from grader.model.text import printable
 from grader.sandbox.confinement import PRIVATE_FILES, PROTECTIONS, Confinement
@@ -15,16 +16,10 @@ _PROMISES = PROTECTIONS | {PRIVATE_FILES: "solutions, submissions and results ar
 
 
 @click.command("doctor")
-@click.option(
-    "--confinement",
-    type=click.Choice([choice.value for choice in Confinement]),
-    default=Confinement.AUTO.value,
-    show_default=True,
-    help="The setting to try. With 'required', a missing protection is an error.",
-)
-def command(confinement: str) -> None:
+@confinement_option
+def command(confinement: Confinement) -> None:
     """Try each protection against student code, and say what is missing and why."""
-    findings = examine(Confinement(confinement))
+    findings = examine(confinement)
     click.echo(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
     for name in _PROMISES:
         if name in findings.protections or name in findings.missing:
@@ -41,12 +36,12 @@ def command(confinement: str) -> None:
 
 def _section(name: str, findings: Findings) -> Iterator[str]:
     if name in findings.missing:
-        state, colour, words = "missing", "yellow", printable(findings.missing[name])
+        state, style, words = "missing", "warn", printable(findings.missing[name])
     elif any(trial.protection == name for trial in findings.broken):
-        state, colour, words = "BROKEN", "red", "an attempt got through"
+        state, style, words = "BROKEN", "bad", "an attempt got through"
     else:
-        state, colour, words = "holds", "green", _PROMISES[name]
-    yield f"{click.style(name, bold=True)}: {click.style(state, fg=colour)}"
+        state, style, words = "holds", "good", _PROMISES[name]
+    yield f"{paint(name, 'strong')}: {paint(state, style)}"
     yield textwrap.fill(words, 78, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
     for trial in findings.trials:
         if trial.protection == name:
@@ -55,5 +50,5 @@ def _section(name: str, findings: Findings) -> Iterator[str]:
 
 def _outcome(trial: Trial) -> str:
     if trial.refusal is None:
-        return click.style("succeeded", fg="yellow")
+        return paint("succeeded", "warn")
     return f"stopped ({printable(trial.refusal)})" if trial.telling else "fails without confinement too"

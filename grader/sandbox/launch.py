@@ -23,14 +23,13 @@ def launch(module: str, *arguments: str, stdin: int, stdout: int, stderr: int) -
     home = str(Path(__file__).absolute().parents[2])
     packages = _package_folders()
     inherited = {name: os.environ[name] for name in (*STARTUP_VARIABLES, "SYSTEMROOT") if name in os.environ}
-    options = "-SB" if sys.dont_write_bytecode else "-S"
     python, flags = sys.executable, 0
     if sys.platform == "win32":
         # A virtual environment's python.exe only starts the real one, as another process.
         python, flags = getattr(sys, "_base_executable", python), subprocess.CREATE_NO_WINDOW
     try:
         return subprocess.Popen(
-            [python, options, "-c", _BOOT, module, home, str(len(packages)), *packages, *arguments],
+            [python, "-S", "-c", _BOOT, module, home, str(len(packages)), *packages, *arguments],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,

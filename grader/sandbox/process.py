@@ -1,5 +1,6 @@
 """One child, seen from the grader: lines go in and come out, within an allowance."""
 
+import math
 import time
 from collections import deque
 from typing import NoReturn
@@ -39,12 +40,16 @@ class Process:
             self.close()
             raise
 
-    def allow(self, cpu: float, wall: float, output: int) -> None:
-        """Start afresh with these seconds of CPU and wall time, and bytes of prints."""
+    def allow(self, cpu: float, wall: float, output: int, deadline: float = math.inf) -> None:
+        """Start afresh with these seconds of CPU and wall time, and bytes of prints.
+
+        A busy machine stretches those seconds, but not the ``deadline``, a ``time.monotonic`` reading.
+        """
         if not self._closed:
             self._channel.read_prints()  # they belong to the allowance before, which may be a hidden check
         self._allowance = Allowance(cpu, wall)
         self._ticked = time.monotonic()
+        self._deadline = deadline
         self._spent: Cause | None = None
         self._printed = Printed()
         self._most_printed = output
@@ -133,6 +138,8 @@ class Process:
             return Cause.MEMORY  # where the kernel has no cap to offer, as on macOS
         if self._channel.overflows():
             return Cause.FILES
+        if time.monotonic() > self._deadline:
+            return Cause.WALL
         return self._allowance.tick(elapsed, used, self._printed.size)
 
     def _split(self, answers: bytes) -> None:

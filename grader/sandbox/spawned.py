@@ -120,6 +120,7 @@ class _Spawned:
         return self._read(self._prints)
 
     def read_dump(self) -> bytes | None:
+        self._dump.seek(0, os.SEEK_CUR)  # some C libraries remember having met the end
         return self._dump.read(CHUNK)
 
     def status(self) -> int | None:

@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -130,6 +131,15 @@ def test_a_busy_machine_uses_up_no_time(sandbox):
         for rival in rivals:
             rival.kill()
             rival.wait()
+
+
+def test_a_deadline_ends_a_child_that_still_has_time(sandbox):
+    process = sandbox.start(512)
+    process.allow(500, 500, 100, deadline=time.monotonic())
+    process.send(json.dumps("while 1: pass").encode())
+    with pytest.raises(Stopped) as caught:
+        process.receive()
+    assert caught.value.cause is Cause.WALL
 
 
 def test_answers_that_came_before_a_death_are_given_first(sandbox):
