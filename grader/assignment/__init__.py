@@ -1,1 +1,1 @@
-"""An assignment's files (rubric, reference and skeleton), compiled into a plan or written out as a handout."""
+"""An assignment's rubric, reference and skeleton, compiled into a plan or written out as a handout."""

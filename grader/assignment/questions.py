@@ -43,7 +43,7 @@ def _successors(case: Case, settings: Settings, reference: Reference) -> Questio
     readings = [list(dict.fromkeys(map(reference.read_board, reading))) for reading in readings]
     if all(set(reading) == set(readings[0]) for reading in readings):
         readings = readings[:1]
-    ask = {key: case[key] for key in ("board", "via") if key in case}
+    ask: dict[str, Any] = {key: case[key] for key in ("board", "via") if key in case}
     if len(readings[0]) <= 3:
         ask["twice"] = True
     return Question(
@@ -59,7 +59,7 @@ def _turns(case: Case, settings: Settings, reference: Reference) -> Question:
 
 def _about(case: Case, reference: Reference) -> str:
     reached = (
-        f"This is the state as {_made(reference, case['via'])}.moves() gives it." if "via" in case else ""
+        f"This is the state as {_made(reference, case['via'])}.moves() gives it." if case.get("via") else ""
     )
     return " ".join(filter(None, [reached, case.get("about", "")]))
 
@@ -67,12 +67,14 @@ def _about(case: Case, reference: Reference) -> str:
 def _call(case: Case, settings: Settings, reference: Reference) -> Question:
     options, kind = settings["options"], settings["kind"]
     ask: dict[str, Any] = {"values": {}}
+    if "levels" in case:
+        ask["levels"] = case["levels"]
     for field in settings["fields"]:
         if _is_json(case[field]):
             ask["values"][field] = case[field]
         else:
             ask.setdefault("code", {})[field] = repr(case[field])
-    shown = case.get("shown") or settings.get("shown", settings["call"])
+    shown: str = case.get("shown") or settings.get("shown", settings["call"])
     call = shown.format(**{field: repr(case[field]) for field in fields_of(shown)})
 
     def answer() -> Any:
@@ -86,7 +88,7 @@ def _call(case: Case, settings: Settings, reference: Reference) -> Question:
             else [answer()]
         }
         if "drawing" in case:
-            expected["drawing"] = _drawing(*case["drawing"], reference)
+            expected["drawing"] = _drawing(case["drawing"], reference)
         if "expected" in case:
             expected["words"] = case["expected"]
     elif "moves_from" not in options:
@@ -107,9 +109,9 @@ def _is_json(value: Any) -> bool:
     )
 
 
-def _drawing(root: Any, caption: Callable[[Any], str], reference: Reference) -> list[Any]:
+def _drawing(drawing: tuple[Any, Callable[[Any], str]], reference: Reference) -> list[Any]:
     """The top of a tree, in as many whole levels as fit: [caption, state, children] for each node."""
-    work = reference.work
+    (root, caption), work = drawing, reference.work
 
     def entry(node: Any) -> list[Any]:
         return [caption(node), work.plain(getattr(node, work.game["node_state"])), []]

@@ -25,11 +25,18 @@ class Accident:
     frames: tuple[Frame, ...] = ()
     signature: str = ""
     """The same for the same accident in another student's code."""
-    missing_module: bool = False
+    cause: str = ""
+    """The child's word for a crash, such as "module" for one not installed; or the name of a stop's Cause."""
 
     @property
     def hit_limit(self) -> bool:
         return self.verdict in (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.OUTPUT)
+
+    def is_like(self, other: "Accident | None") -> bool:
+        """The same thing went wrong, on the same line."""
+        if other is None or (self.verdict, self.signature) != (other.verdict, other.signature):
+            return False
+        return [(f.path, f.line) for f in self.frames[-1:]] == [(f.path, f.line) for f in other.frames[-1:]]
 
 
 def steady(text: str) -> str:
@@ -44,26 +51,28 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
     if crash.cause == "unwritten":
         name = crash.name or (f"{frames[-1].function}()" if frames else "a function")
         return Accident(
-            Verdict.UNWRITTEN, f"needs {name}, which is not written yet.", "not written yet", frames
+            Verdict.UNWRITTEN, f"needs {name}, which is not written yet.", "not written yet", frames, name
         )
     if crash.name:
         why = f"has a syntax error: {text}" if crash.cause == "syntax" else f"could not be loaded: {error}"
         sentence = _closed(f"needs {crash.name}, which {why}")
-        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type, crash.cause == "module")
+        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type, crash.cause)
     if crash.cause == "memory":
         return _out_of_memory(limits, frames)
     if crash.cause == "recursion":
         sentence = "raised RecursionError: the calls never reach a base case, or never get closer to it."
-        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type)
+        # The frames below the recursion only happened to be running when the stack filled.
+        deepest = max((index for index, frame in enumerate(frames) if frame.count > 50), default=len(frames))
+        return Accident(Verdict.CRASHED, sentence, crash.type, frames[: deepest + 1], crash.type)
     sentence = {
         "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
         "exit": "called sys.exit() instead of returning an answer.",
         "syntax": _closed(f"has a syntax error: {text}"),
         "foreign": _closed(f"raised {error}")
-        + " A state of another game has only moves(), isover() and draw().",
+        + " It must work for any game, through moves(), isover() and draw() alone.",
     }.get(crash.cause, _closed(f"raised {error}"))
     actual = {"input": "a call of input()", "exit": "a call of sys.exit()"}.get(crash.cause, crash.type)
-    return Accident(Verdict.CRASHED, sentence, actual, frames, error, crash.cause == "module")
+    return Accident(Verdict.CRASHED, sentence, actual, frames, error, crash.cause)
 
 
 def from_stop(stop: Stopped, limits: Limits) -> Accident:
@@ -112,7 +121,7 @@ def from_stop(stop: Stopped, limits: Limits) -> Accident:
             "an unreadable answer",
         ),
     }[stop.cause]
-    return Accident(verdict, sentence, actual, frames, actual)
+    return Accident(verdict, sentence, actual, frames, actual, stop.cause.name)
 
 
 def _out_of_memory(limits: Limits, frames: tuple[Frame, ...]) -> Accident:
@@ -136,6 +145,23 @@ def locate(frames: Iterable[Frame], sources: Mapping[str, Source]) -> Location |
     """The innermost line that is the student's own."""
     own = [frame for frame in frames if frame.path in sources]
     return sources[own[-1].path].locate(own[-1].line) if own else None
+
+
+def enclosing_loop(frames: Iterable[Frame], sources: Mapping[str, Source]) -> tuple[Frame, ...]:
+    """The stack down to the innermost ``while`` that was running, whose first line is a likelier culprit
+    than wherever the clock happened to stop. With no such loop, the stack as it is."""
+    own = [frame for frame in frames if frame.path in sources]
+    for depth, frame in reversed(list(enumerate(own))):
+        lines, margin = sources[frame.path].text.split("\n")[: frame.line], 10**6
+        for number, line in reversed(list(enumerate(lines, 1))):
+            code = line.lstrip()
+            if code and not code.startswith("#") and len(line) - len(code) < margin:
+                margin = len(line) - len(code)
+                if re.match(r"while\b", code):
+                    return (*own[:depth], Frame(frame.path, number, frame.function))
+                if code.startswith("def "):
+                    break
+    return tuple(own)
 
 
 def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> str:

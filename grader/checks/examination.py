@@ -1,7 +1,7 @@
 """Taking one submission through the checks: which routes to try, and which outcome counts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Context
@@ -62,22 +62,30 @@ class Examination:
                 break
         if not outcomes:
             return self._unrun(check, blocker)
-        best = max(outcomes, key=lambda outcome: outcome.credit)
-        credit = best.credit
-        # A route taken because another part is broken isolates the fault, so it explains it best.
-        if best.failures and outcomes[0].route.if_failed and outcomes[0].verdict is Verdict.WRONG:
-            best = outcomes[0]
+        credit = max(outcome.credit for outcome in outcomes)
+        shown = _clearest(outcomes)
         also = check.also
         if also and self._applies(also) and not outcomes[-1].hit_limit and not self._stuck_in(check, also):
             further = self.run(also)
             if further.judged:
                 credit = credit * (1 - ALSO_SHARE) + further.credit * ALSO_SHARE
-                best = further if further.failures and (not best.failures or further.hit_limit) else best
-        if outcomes[-1].hit_limit:
-            best = outcomes[-1]
-        if best.failures and function and function.state in ("empty", "missing") and not best.hit_limit:
+            if further.hit_limit or (further.failures and not shown.failures):
+                shown = further
+        if shown.failures and function and function.state in ("empty", "missing") and not shown.hit_limit:
             return Mark(check, Verdict.UNWRITTEN)
-        return Mark(check, best.verdict, credit, best)
+        return Mark(check, shown.verdict, credit, shown, self._cause_of(check, shown))
+
+    def _cause_of(self, check: Check, outcome: Outcome) -> Mark | None:
+        """The earlier check whose fault this failure only repeats."""
+        for earlier in self.marks.values() if outcome.failures else ():
+            if earlier.verdict is Verdict.PASSED:
+                continue
+            theirs = earlier.outcome.lead if earlier.outcome and earlier.outcome.failures else None
+            if theirs and theirs.accident and theirs.accident.is_like(outcome.lead.accident):
+                return earlier
+            if earlier.check.part == check.part and earlier.check.function in outcome.route.uses:
+                return earlier
+        return None
 
     def run(self, route: Route) -> Outcome:
         outcome = self.ask(route, route.questions)
@@ -123,27 +131,13 @@ class Examination:
         essence = self.context.rules.essence
         self.context.seen[check.id] = {essence(board): value for board, value in seen.items() if board} | seen
 
-    def carry_forward(self, mark: Mark) -> Mark:
-        """Pass a check that is wrong only where it relies on a function that has been charged already."""
-        outcome = mark.outcome
-        if not outcome or mark.verdict is not Verdict.WRONG or len(outcome.failures) * 2 > outcome.judged:
-            return mark
-        if any(failure.accident for failure in outcome.failures):
-            return mark
-        essence = self.context.rules.essence
-        for id in outcome.route.options.get("leans_on", ()):
-            other = self.marks.get(id)
-            if not other or not other.outcome or other.verdict is Verdict.PASSED:
-                continue
-            wrong_there = {essence(freeze(failure.question.board)) for failure in other.outcome.failures}
-            questions = [failure.question for failure in outcome.failures]
-            if not all(essence(freeze(question.board)) in wrong_there for question in questions):
-                continue
-            answers = self.ask(outcome.route, questions, trace=mark.check.function).transcript.answers
-            if all(answer.trace and other.check.function in answer.trace["called"] for answer in answers):
-                remark = f"Wrong only where {other.check.function}() misleads it, which is charged there."
-                mark = self.marks[mark.check.id] = replace(
-                    mark, verdict=Verdict.PASSED, outcome=None, remark=remark
-                )
-                break
-        return mark
+
+def _clearest(outcomes: list[Outcome]) -> Outcome:
+    """The one to report, of those in the order tried."""
+    first, last = outcomes[0], outcomes[-1]
+    if not last.failures:
+        return last
+    # A route taken because another part is broken isolates the fault, so it explains it best.
+    if first.route.if_failed and first.verdict is Verdict.WRONG:
+        return first
+    return last if last.hit_limit else max(outcomes, key=lambda outcome: outcome.credit)

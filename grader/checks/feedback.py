@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 
-from grader.checks.accidents import format_traceback, from_crash, locate
+from grader.checks.accidents import enclosing_loop, format_traceback, from_crash, locate
 from grader.checks.examination import Examination, Mark
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Words
@@ -44,23 +44,22 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
     failure, accident = outcome.lead, outcome.lead.accident
     words = Words(accident.sentence, accident.actual) if accident else _explain(failure)
     frames, leak = (accident.frames if accident else ()), False
+    if accident and accident.hit_limit and accident.cause != "WALL":
+        frames = enclosing_loop(frames, sources)
     if mark.verdict is Verdict.WRONG and not accident:
         frames, leak = _look_closer(check, outcome, exam)
 
     question = failure.question
-    subject = (
-        question.call if len(question.call) <= MOST_CALL else f"In the case shown, {_spoken(check.function)}"
-    )
-    message = " ".join(
-        filter(None, [subject, words.sentence, question.about, leak and _LEAK, outcome.route.advice])
-    )
+    subject = question.call if len(question.call) <= MOST_CALL else f"{check.function}(...)"
+    advice = "" if accident and accident.cause == "foreign" else outcome.route.advice
+    message = " ".join(filter(None, [subject, words.sentence, question.about, _LEAK * leak, advice]))
     if mark.verdict is Verdict.UNWRITTEN:
         message = _unwritten(check, frames, message)
     rules = exam.context.rules
     counterexample = Counterexample(
-        question.call,
+        words.call or question.call,
         words.expected or KINDS[outcome.route.kind].expected(outcome.route, question, rules),
-        words.actual or words.sentence,
+        words.actual or f"it {words.sentence.partition('. ')[0].removesuffix('.')}",
         _imports(question.call, plan),
         rules.draw(question.board),
         words.tree,
@@ -74,6 +73,7 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
         traceback=format_traceback(frames, sources)
         if accident and mark.verdict is not Verdict.UNWRITTEN
         else "",
+        follows=mark.follows.check.id if mark.follows else None,
         printed=outcome.transcript.printed,
         behaviour=None if outcome.hit_limit or mark.verdict is Verdict.UNWRITTEN else outcome.behaviour,
     )
@@ -115,7 +115,12 @@ def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan)
         accident = from_crash(function.crash, plan.limits)
         message = accident.sentence.replace(f"needs {owner}, which", owner, 1)
         where, traceback = locate(accident.frames, sources), format_traceback(accident.frames, sources)
-        return replace(blank(check, mark.verdict, message), location=where, traceback=traceback)
+        # Every check of a class that cannot be loaded fails for the one reason.
+        kin = (id for id, each in exam.marks.items() if each.check.function.partition(".")[0] == owner)
+        follows = first if (first := next(kin)) != check.id else None
+        return replace(
+            blank(check, mark.verdict, message), location=where, traceback=traceback, follows=follows
+        )
     if function.state == "absent":
         file = next(wanted.file for wanted in plan.outline.wanted if wanted.name == owner)
         message = f"{owner} is not written yet: nothing of that name was found. It belongs in {file}."

@@ -31,7 +31,7 @@ class Grader:
         private: Sequence[Path] = (),
         sandbox: Sandbox | None = None,
     ) -> None:
-        """``private`` paths are kept from student code. A ``sandbox`` that was started early is taken over."""
+        """``private`` paths are kept from student code. A ``sandbox`` started early is taken over."""
         self.plan = plan
         self._rules = Rules(plan)
         self._sandbox = sandbox or Sandbox(confinement, private)

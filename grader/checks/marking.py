@@ -1,9 +1,9 @@
 """One submission, from its first question to its result."""
 
 from contextlib import suppress
-from dataclasses import replace
 from decimal import Decimal
 
+from grader.checks.carrying import carry_forward
 from grader.checks.diagnosis import Diagnoser, Symptom, symptom
 from grader.checks.examination import Examination, Mark
 from grader.checks.feedback import blank, report
@@ -48,7 +48,7 @@ def mark_submission(plan: Plan, submission: Submission, exam: Examination, diagn
     doubts += _doubts(plan, exam)
     status = Status.NEEDS_REVIEW if doubts else Status.GRADED
     score = sum((check.score for check in checks), Decimal(0))
-    return Result(plan.name, status, score, plan.max_score, tuple(checks), (*notes, *doubts))
+    return Result(plan.name, status, score, plan.max_score, tuple(checks), (*doubts, *notes))
 
 
 def _mark_all(
@@ -60,26 +60,14 @@ def _mark_all(
 ) -> None:
     for check in checks:
         mark = exam.mark(check)
-        results[check.id] = _link(report(mark, exam, plan), results)
-        if not results[check.id].follows and (seen := symptom(mark, exam)):
+        results[check.id] = report(mark, exam, plan)
+        if not mark.follows and (seen := symptom(mark, exam)):
             symptoms[check.id] = seen
     for check in checks:
         mark = exam.marks[check.id]
-        if (carried := exam.carry_forward(mark)) is not mark:
+        if (carried := carry_forward(mark, exam)) is not mark:
             results[check.id] = report(carried, exam, plan)
             symptoms.pop(check.id, None)
-
-
-def _link(result: CheckResult, earlier: dict[str, CheckResult]) -> CheckResult:
-    """Point a check that stumbled on the very line of an earlier one back to it."""
-    if result.follows or result.location is None or result.verdict in (Verdict.PASSED, Verdict.WRONG):
-        return result
-    same = (
-        other.id
-        for other in earlier.values()
-        if (other.verdict, other.location) == (result.verdict, result.location)
-    )
-    return replace(result, follows=next(same, None))
 
 
 def _own_names(plan: Plan, exam: Examination) -> list[str]:
@@ -100,7 +88,7 @@ def _doubts(plan: Plan, exam: Examination) -> list[str]:
         )
     if any(_lacks_module(mark, exam) for mark in exam.marks.values()):
         doubts.append(
-            "Points were lost to a module that was not handed in and is not installed. A person should look."
+            "Points were lost to a module that is neither handed in nor installed. A person should look."
         )
     return doubts
 
@@ -110,4 +98,4 @@ def _lacks_module(mark: Mark, exam: Examination) -> bool:
     if function and function.crash:
         return function.crash.cause == "module"
     accident = mark.outcome.lead.accident if mark.outcome and mark.outcome.failures else None
-    return accident is not None and accident.missing_module
+    return accident is not None and accident.cause == "module"

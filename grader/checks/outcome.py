@@ -43,7 +43,7 @@ class Outcome:
     @property
     def lead(self) -> Failure:
         """The failure to show: the smallest, unless a later one hit a limit and so cut the check short."""
-        return self.failures[-1] if self.hit_limit else self.failures[0]
+        return self.failures[-1] if self.hit_limit else min(self.failures, key=lambda f: f.finding.debatable)
 
     @property
     def hit_limit(self) -> bool:
@@ -88,7 +88,7 @@ def _class_of(question: Question) -> Any:
 
 
 def _mean(credits: list[tuple[Question, float]]) -> float:
-    """Where there are few right answers, each counts the same, so that guessing the commonest earns little."""
+    """Where there are few right answers each counts the same, so guessing the commonest earns little."""
     classes: dict[Any, list[float]] = {}
     for question, credit in credits:
         classes.setdefault(_class_of(question), []).append(credit)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -32,9 +33,7 @@ def parse(text: str, path: str, cells: Sequence[int]) -> list[ast.stmt | Broken]
             pass
     lines = text.split("\n")
     edges = sorted({0, len(lines), *(line - 1 for line in cells)})
-    return [
-        item for start, end in zip(edges, edges[1:], strict=False) for item in _cell(lines, start, end, path)
-    ]
+    return [item for start, end in pairwise(edges) for item in _cell(lines, start, end, path)]
 
 
 def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stmt | Broken]:

@@ -21,7 +21,7 @@ _FLAGS = __future__.annotations.compiler_flag
 
 
 class Placeholder(type):
-    """The class of what stands under a name whose definition or import failed. It can be imported, not used."""
+    """What stands under a name whose definition or import failed. It can be imported, but not used."""
 
     crash: dict[str, Any]
 
@@ -84,7 +84,7 @@ class Importer:
         for item in (part for whole in items for part in _one_name_each(whole)):
             crash = self._try(item, item in demos, path, names)
             for name in _bound_names(item):
-                # As in a notebook, an earlier definition outlives a later one that fails, but a stub does not.
+                # As in a notebook, an earlier definition outlives a later one that fails. A stub does not.
                 if crash and (name not in names or name in stubs):
                     names[name] = Placeholder(name, (), {"crash": crash})
                 elif isinstance(item, DEFINITIONS):

@@ -29,13 +29,11 @@ def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str
     container = _CallableList if names.get("children_style") == "method" else list
 
     def init(self: Any, *args: Any, **keywords: Any) -> None:
-        state, moves = [*args, *keywords.values(), None][:2]
+        moves = keywords.pop("moves", args[1] if len(args) > 1 else None)
+        state = [*args, *keywords.values()][0]
         if moves is None and isinstance(state, Toy):
             moves = toy_tree(dict(state._game), state._name, type(self)).moves
-        if moves is None:
-            moves = _unlisted(game["tree"], state)
-        else:
-            moves = container(moves)
+        moves = _unlisted(game["tree"]) if moves is None else container(moves)
         for name in held:
             object.__setattr__(self, name, moves if name in children_names else state)
 
@@ -57,7 +55,7 @@ def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str
     return type(game["tree"], (), body)
 
 
-def _unlisted(tree: str, state: object) -> Any:
+def _unlisted(tree: str) -> Any:
     """The children of a stand-in that was given none. Working them out is the student's task, not ours."""
 
     def refuse(*args: object) -> Any:

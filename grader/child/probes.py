@@ -31,7 +31,7 @@ def _successors(work: Work, options: Options, namespace: Namespace) -> Probe:
     def probe(ask: Any) -> Any:
         if not states.readable:
             return by_behaviour(ask)
-        state = states.after(ask["via"], ask["board"]) if "via" in ask else states.make(ask["board"])
+        state = states.after(ask.get("via"), ask["board"])
         before = states.read(state)
         moves = states.moves(state)
         boards = [states.read(move) for move in moves]
@@ -93,9 +93,20 @@ def _distinct(values: list[Any]) -> list[Any]:
     return [value for index, value in enumerate(values) if values.index(value) == index]
 
 
-def _call(work: Work, options: Options, namespace: Namespace, finish: Probe | None = None) -> Probe:
-    finish = finish or work.plain
+def _call(work: Work, options: Options, namespace: Namespace) -> Probe:
+    return _evaluating(work, options, namespace, lambda value, ask: work.plain(value))
 
+
+def _tree(work: Work, options: Options, namespace: Namespace) -> Probe:
+    def walk(tree: Any, ask: Any) -> Any:
+        return work.walk(tree, ask.get("levels", options.get("height")))
+
+    return _evaluating(work, options, namespace, walk)
+
+
+def _evaluating(
+    work: Work, options: Options, namespace: Namespace, finish: Callable[[Any, Any], Any]
+) -> Probe:
     def probe(ask: Any) -> Any:
         # Values are copied by their trip through JSON, so each question has arguments of its own.
         names = {**namespace, **ask["values"]}
@@ -104,13 +115,9 @@ def _call(work: Work, options: Options, namespace: Namespace, finish: Probe | No
             name: eval(_compiled(code), names) for name, code in options.get("stand_ins", {}).items()
         }
         with work.replaced(**stand_ins):
-            return finish(eval(_compiled(options["call"]), names))
+            return finish(eval(_compiled(options["call"]), names), ask)
 
     return probe
-
-
-def _tree(work: Work, options: Options, namespace: Namespace) -> Probe:
-    return _call(work, options, namespace, lambda tree: work.walk(tree, options.get("height")))
 
 
 @cache

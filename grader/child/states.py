@@ -60,7 +60,9 @@ class States:
         return listed
 
     def after(self, via: Any, board: Any) -> Any:
-        """The state with this board that the student's own ``moves()`` gives from the board ``via``."""
+        """The state with this board that the student's own ``moves()`` gives from ``via``, or a new one."""
+        if via is None:
+            return self.make(board)
         essence = self._rules.FORMS[-1]
         wanted = essence(self._rules.read(board))
         for state in self.moves(self.make(via)):

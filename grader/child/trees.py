@@ -25,11 +25,11 @@ class Walk:
         # The node is kept with its number, or its id could pass to another.
         self._seen: dict[tuple[int, int], tuple[Any, int | None]] = {}
         self._faults: dict[str, str] = {}
+        if not self._is_tree(root):
+            raise Fault(f"gives {'a state' if self._is_state(root) else sketch(root)}. It must give a tree.")
 
     def observe(self, height: int | None = None) -> dict[str, Any]:
         """The subtrees, children before parents and the root last, down to ``height`` if one is given."""
-        if not self._is_tree(self._root):
-            raise Fault(f"gives {sketch(self._root)}. It must give a tree.")
         self._visit(self._root, 0, height)
         return {"nodes": list(self._table), "faults": self._faults}
 
@@ -44,9 +44,9 @@ class Walk:
             raise Fault("gives a tree that goes on far past where it should end.")
         self._seen[identity] = (node, None)
         if type(node) is type(self._root) or self._is_tree(node):
-            state = self._state(node)
+            state = self.state(node)
             label = None if state is MISSING else self._label(state)
-            children = () if depth == height else self._children(node)
+            children = () if depth == height else self.children(node)
             key = (label, tuple(sorted([self._visit(child, depth + 1, height) for child in children])))
         else:
             self._faults.setdefault("child", "a state" if self._is_state(node) else sketch(node))
@@ -63,7 +63,7 @@ class Walk:
             return False
         return not self._is_state(thing) or any(map(self._is_state, stored(thing).values()))
 
-    def _state(self, node: Any) -> Any:
+    def state(self, node: Any) -> Any:
         state = attribute(node, self._state_name)
         if state is not MISSING and not callable(state):
             return state
@@ -75,7 +75,7 @@ class Walk:
                 return value
         return MISSING
 
-    def _children(self, node: Any) -> list[Any]:
+    def children(self, node: Any) -> list[Any]:
         name = self._children_name
         value = attribute(node, name)
         if type(value) is list and len(value) <= MOST_MOVES and (not value or type(value[0]) is type(node)):

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from grader.child.attributes import MISSING, sketch
 from grader.child.nodes import looked_up, node_class
-from grader.child.signals import Fault, Unloadable
+from grader.child.signals import Excused, Fault, Unloadable
 from grader.child.states import States
 from grader.child.toys import Toy, toy_tree
 from grader.child.trees import Walk
@@ -19,6 +19,8 @@ MOST_ITEMS = 2_000
 
 
 class Work:
+    Fault = Fault
+
     def __init__(
         self,
         found: Mapping[str, tuple[ModuleType, str]],
@@ -27,7 +29,7 @@ class Work:
         game: dict[str, Any],
         tree_source: str = "",
     ) -> None:
-        """``found`` gives the module and spelling of each wanted name; ``helpers`` are given files and probes."""
+        """``found`` has each wanted name's module and spelling. ``helpers`` are given files and probes."""
         self._found, self._modules, self._helpers, self._tree_source = found, modules, helpers, tree_source
         self._rules = helpers["states"]
         self._stand_ins: dict[str, Any] = {}
@@ -43,7 +45,7 @@ class Work:
         if name in self._stand_ins:
             return self._stand_ins[name]
         if name not in self._found:
-            crash = {"type": "NameError", "text": "", "cause": "unwritten", "frames": []}
+            crash = {"type": "NameError", "text": "", "cause": "unwritten", "frames": [], "name": name}
             raise Unloadable(name, crash)
         module, spelling = self._found[name]
         return getattr(module, spelling)
@@ -55,6 +57,10 @@ class Work:
     def fault(self, sentence: str) -> NoReturn:
         """Fail this case. The sentence follows the call in the feedback: "changes its argument."."""
         raise Fault(sentence)
+
+    def excuse(self) -> NoReturn:
+        """Leave this case out, as one that does not apply to this student."""
+        raise Excused
 
     @contextmanager
     def replaced(self, **stand_ins: Any) -> Iterator[None]:
@@ -90,7 +96,18 @@ class Work:
     def walk(self, tree: Any, height: int | None = None) -> dict[str, Any]:
         """A tree as data that can be compared, or returned from a probe of a ``tree`` check."""
         self.kept.append(tree)
-        return Walk(tree, self.label, self.game, self.names).observe(height)
+        return self._walk(tree).observe(height)
+
+    def state_of(self, node: Any) -> Any:
+        """The state in a node of the student's, under any name; or None."""
+        state = self._walk(node).state(node)
+        return None if state is MISSING else state
+
+    def children_of(self, node: Any) -> list[Any]:
+        return self._walk(node).children(node)
+
+    def _walk(self, tree: Any) -> Walk:
+        return Walk(tree, self.label, self.game, self.names)
 
     def label(self, thing: Any) -> tuple[str, Any]:
         """Which state this is."""

@@ -162,6 +162,7 @@ class Result:
     max_score: Decimal
     checks: tuple[CheckResult, ...] = ()
     notes: tuple[str, ...] = ()
+    """Those that say why a person should look come first."""
     protections: tuple[str, ...] = ()
     student: Student | None = None
     adjustments: tuple[Adjustment, ...] = ()

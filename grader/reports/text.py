@@ -73,8 +73,7 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
             if (
                 check is result.fix_first
                 or check.follows
-                or (check.verdict is Verdict.UNWRITTEN
-                and not everything)
+                or (check.verdict is Verdict.UNWRITTEN and not everything)
             ):
                 continue
             if everything and not check.passed:

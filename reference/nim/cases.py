@@ -3,16 +3,12 @@
 from collections.abc import Iterator
 from itertools import product
 from random import Random
-from typing import Any
 
 from gametree import GameTree
 from minimax import minimax
 from nim import Nim
 
-from grader.assignment.toy_games import toy_tables
-from grader.child.toys import Toy
-
-Case = dict[str, Any]
+from grader.authoring.cases import Case, Toy, toy_tables
 
 # Reached by a move, a state must behave as a new one does. The empty board is met only in this way, so a
 # student for whom no move leads there is never asked about it.
@@ -34,6 +30,7 @@ _PLAYED = [
     [4, 2],
     [1, 2, 3],
 ]
+_EMPTY = "On the empty board the player to move has won."
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 
 
@@ -70,8 +67,7 @@ def boards(random: Random) -> list[Case]:
 
 
 def reached_boards(random: Random) -> list[Case]:
-    empty = "On the empty board the player to move has won, so the game is neither lost nor tied."
-    return [{"via": via, "board": rows, "about": "" if any(rows) else empty} for via, rows in _REACHED]
+    return [{"via": via, "board": rows, "about": "" if any(rows) else _EMPTY} for via, rows in _REACHED]
 
 
 def boards_with_moves(random: Random) -> list[Case]:
@@ -80,7 +76,7 @@ def boards_with_moves(random: Random) -> list[Case]:
 
 
 def boards_with_players(random: Random) -> list[Case]:
-    played = ([2], [1, 1], [1, 2], [3, 0, 2], [1, 1, 1, 1])
+    played = ([2], [1, 1], [1, 2], [3, 0, 2], [1, 2, 1], [1, 1, 1, 1])
     return [{"board": rows, "player": player} for rows in played for player in (0, 1, None)]
 
 
@@ -114,12 +110,14 @@ def toy_choices(random: Random) -> Iterator[Case]:
 def position_values(random: Random) -> Iterator[Case]:
     for rows in _PLAYED:
         tree = GameTree(Nim(rows))
-        yield {"board": rows, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+        yield {"via": None, "board": rows, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+    yield {"via": [2], "board": [0], "about": _EMPTY}
 
 
 def position_choices(random: Random) -> Iterator[Case]:
     for rows in _PLAYED[:-2]:
-        yield {"board": rows, **_choice(GameTree(Nim(rows)))}
+        yield {"via": None, "board": rows, **_choice(GameTree(Nim(rows)))}
+    yield {"via": [2], "board": [0], **_choice(GameTree(Nim([0])))}
 
 
 def _choice(tree: GameTree) -> Case:

@@ -22,6 +22,8 @@ class Words:
     expected: str = ""
     """Where it is more exact than the kind's usual wording."""
     tree: Branch | None = None
+    call: str = ""
+    """Where another call than the question's own shows the fault."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Finding:
     It is ``()`` where such students could differ for reasons that are no mistake.
     """
     explain: Callable[[], Words] | None = None
+    debatable: bool = False
+    """Right under some other reading of the rules, and so a poor example to lead with."""
 
 
 RIGHT = Finding(1)

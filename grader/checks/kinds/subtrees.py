@@ -1,8 +1,9 @@
-"""A tree as the child sends it: a table of its distinct subtrees, children before parents and the root last."""
+"""A tree as the child sends it: a table of its distinct subtrees, children first and the root last."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from grader.checks.rules import Rules
@@ -98,7 +99,7 @@ def draw(
         spare[child] -= 1
     below += [Branch(label[:40], mark="missing") for label in lacking[:MOST_DRAWN]]
     branch = Branch(name(path[-1]), tuple(below), "wrong", note)
-    for parent, child in reversed(list(zip(path, path[1:], strict=False))[-4:]):
+    for parent, child in reversed(list(pairwise(path))[-4:]):
         siblings = [Branch(name(each)) for each in own[parent][1] if each != child][: MOST_DRAWN - 2]
         branch = Branch(name(parent), (branch, *siblings))
     return branch

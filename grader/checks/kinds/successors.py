@@ -4,12 +4,14 @@ A question expects a list of readings, each a list of boards.
 """
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from grader.checks.kinds.base import RIGHT, Answered, Context, Finding, Kind, Words
 from grader.checks.messages import Shape, either, freeze, is_count, is_flag, is_text, list_of, record
 from grader.checks.rules import Form, Rules
 from grader.model.plan import Question, Route
+from grader.model.text import one_line
 
 
 def _shape(rules: Rules) -> Shape:
@@ -44,9 +46,28 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
     findings: list[Finding | None] = []
     for (question, answer), own in zip(answered, moves, strict=True):
         chosen = reading if len(question.expected) > 1 else 0
-        is_right = len(answer) == 1 and fits(question, own, chosen)
-        findings.append(RIGHT if is_right else _wrong(question, answer, chosen, form, rules))
+        if len(answer) == 1 and fits(question, own, chosen):
+            findings.append(RIGHT)
+            continue
+        others = [each for each in range(len(question.expected)) if each != chosen]
+        attempts = [_wrong(question, answer, each, form, rules) for each in (chosen, *others)]
+        if len(answer) == 1 and any(fits(question, own, each) for each in others):
+            findings.append(_inconsistent(attempts[0]))
+        else:
+            findings.append(max(attempts, key=lambda finding: finding.credit))
     return findings
+
+
+def _inconsistent(finding: Finding) -> Finding:
+    def explain() -> Words:
+        assert finding.explain
+        words = finding.explain()
+        why = (
+            "The end of the game may be read in several ways, but your other answers follow a different one."
+        )
+        return replace(words, sentence=f"{words.sentence} {why}")
+
+    return replace(finding, explain=explain, debatable=True)
 
 
 def _difference(own: Counter[Any], right: Counter[Any], merges: bool) -> tuple[list[Any], list[Any]]:
@@ -72,14 +93,18 @@ def _wrong(question: Question, answer: Any, reading: int, form: Form, rules: Rul
         ]
         sentence = "; it also ".join(filter(None, faults)) + "."
         if "stranger" in answer:
-            sentence = f"gives {rules.show_label(['other', answer['stranger']])}, which is not a {rules.game['state']}."
-        elif "changed" in answer:
+            stranger = one_line(answer["stranger"], 100)
+            return Words(f"gives {stranger}, which is not a {rules.game['state']}.", stranger, "states")
+        if "changed" in answer:
             after = "".join(
                 f" to {rules.show(board)}" for board in answer["changed"][:1] if board is not None
             )
-            sentence = f"changes its own state{after}. The state must stay as it was."
-        elif not lacking and not extra:
-            sentence = "gives other moves when it is called a second time."
+            expected = f"the state is still {rules.show(question.board)} afterwards"
+            return Words(f"changes its own state{after}.", f"it has changed{after}", expected)
+        if not lacking and not extra:
+            return Words(
+                "gives other moves when it is called a second time.", "other moves", "the same moves"
+            )
         return Words(sentence, rules.show_all(moves) or "no moves", rules.show_all(legal) or "no moves")
 
     credit = max(0, min(overlap, 0.5 if oddities else 0.9))
@@ -109,12 +134,13 @@ def _judge_behaviour(route: Route, answered: Answered, rules: Rules) -> list[Fin
 
         def compare(question: Question, answer: Any) -> Finding | None:
             following = [known.get(rules.essence(board)) for board in moves(question.expected)]
-            if None in following:
-                return None
-            right, own = sorted(len(moves(each)) for each in following), answer.get("counts")
-            if own == right:
+            right, own = sorted(len(moves(each)) for each in following if each), answer.get("counts")
+            # On a large board, only the number of moves is known.
+            if own == right if all(following) else own is not None and len(own) == len(following):
                 return RIGHT
-            actual, expected = (f"states that have {rules.show_value(each)} moves" for each in (own, right))
+            actual, expected = f"{len(own or ())} moves", f"{len(following)} moves"
+            if actual == expected:
+                actual, expected = (f"states that have {rules.show_value(n)} moves" for n in (own, right))
             return Finding(0, own, lambda: Words("does not give the legal moves.", actual, expected))
 
         return [compare(question, answer) for question, answer in answered]

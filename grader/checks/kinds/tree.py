@@ -3,7 +3,7 @@
 ``shape``   each node has as many children as it should, whatever the nodes hold
 ``nodes``   each node that is there holds its state, and has its children under the documented name
 ``whole``   both at once
-``reach``   the root has children where it should, which shows that the game was asked for its moves
+``reach``   some root has children, which shows that the game was asked for its moves
 """
 
 from collections.abc import Iterator, Mapping
@@ -39,7 +39,8 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
         finding = None
         for right in _right_trees(route, question, context):
             attempt = _compare(aspect, route, answer, right, context.rules)
-            finding = attempt if finding is None or attempt.credit > finding.credit else finding
+            if attempt and (finding is None or attempt.credit > finding.credit):
+                finding = attempt
             if finding is RIGHT:
                 break
         findings.append(finding)
@@ -84,11 +85,11 @@ def _grow(root: Any, moves: Mapping[Any, Any], stops: list[Mapping[Any, Any]], r
     return nodes
 
 
-def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules) -> Finding:
+def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules) -> Finding | None:
     own, faults = answer["nodes"], answer["faults"]
     attribute = rules.game["children"]
     if aspect == "reach":
-        return RIGHT if own[-1][1] or not right[-1][1] else _plainly(0, "has no children.", "no children")
+        return RIGHT if own[-1][1] and right[-1][1] else None
     if aspect != "nodes" and "child" in faults:
         thing = one_line(faults["child"], 80)
         return _plainly(
@@ -107,7 +108,7 @@ def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules)
         )
         return _plainly(0.6, sentence, fault, fault.partition(" in .")[0])
     if own[-1][0] is None and route.options.get("state") == "optional":
-        return RIGHT if own[-1][1] or not right[-1][1] else _plainly(0, "has no children.", "no children")
+        return RIGHT if own[-1][1] else None
     if any(label is None for label, _ in own):
         sentence = f"has a node that does not keep its state. Store it in .{rules.game['node_state']}."
         return _plainly(0.4 if aspect == "whole" else 0, sentence, "no state")
@@ -133,15 +134,16 @@ def _misshapen(comparison: Comparison, rules: Rules) -> Finding:
         where = _where(rules.show_label(right_label), len(mismatch.path) - 1)
         if len(children) != len(right_children):
             note = f"{_children(len(children))}, not {len(right_children)}"
-            sentence = f"has {_children(len(children))} {where}, where there should be {len(right_children) or 'none'}."
+            sentence = (
+                f"has {_children(len(children))} {where}. It should have {len(right_children) or 'none'}."
+            )
         elif label is not None and keys[0][mismatch.path[-1]] != keys[1][mismatch.twin]:
             note, sentence = "the wrong state", f"holds {rules.show_label(label)} {where}."
         else:
             note, sentence = "the wrong children", f"has the wrong children {where}."
         names = [rules.show_label(right[each][0]) for each in lacking]
         actual, expected = (
-            f"{size(nodes)} nodes; below that one, {listing([rules.show_label(nodes[c][0]) for c in below]) or 'none'}"
-            for nodes, below in ((own, children), (right, right_children))
+            _family(nodes, below, rules) for nodes, below in ((own, children), (right, right_children))
         )
         return Words(sentence, actual, expected, draw(own, mismatch.path, note, names, extra, rules))
 
@@ -157,7 +159,7 @@ def _mislabelled(own: Nodes, right: Nodes, rules: Rules) -> Finding | None:
     for key, (_, children) in zip(right_keys, right, strict=True):
         legal.setdefault(key, set()).update(right_keys[child] for child in children)
     root = len(own) - 1
-    paths = {root: (root,)}
+    paths: dict[int, tuple[int, ...]] = {root: (root,)}
     wrong = root if keys[root] != right_keys[-1] else None
     queue = [root]
     for node in queue:
@@ -179,6 +181,11 @@ def _mislabelled(own: Nodes, right: Nodes, rules: Rules) -> Finding | None:
         sentence = f"has a child that holds {held}, which is not {expected}."
     words = Words(sentence, held, expected, draw(own, path, "the wrong state", [], [], rules))
     return Finding(0 if len(path) == 1 else 0.4, ("state", len(path) == 1, own[wrong][0][0]), lambda: words)
+
+
+def _family(nodes: Nodes, children: list[int], rules: Rules) -> str:
+    labels = [rules.show_label(nodes[child][0]) for child in children if nodes[child][0] is not None]
+    return f"{_children(len(children))} there" + (f": {listing(labels)}" if labels else "")
 
 
 def _where(label: str, depth: int) -> str:

@@ -10,11 +10,12 @@ from grader.checks.messages import is_shallow, list_of, row
 from grader.checks.rules import Rules, listing
 from grader.model.plan import Question, Route
 
-_WHEN = (
-    "at the start",
-    "after one move",
-    "after two moves",
-    "in the first state, once moves() has been called",
+# When each list was seen, and a call that shows it.
+_LEVELS = (
+    ("at the start", "{state}.{turn}"),
+    ("after one move", "{{a.{turn} for a in {state}.moves()}}"),
+    ("after two moves", "{{b.{turn} for a in {state}.moves() for b in a.moves()}}"),
+    ("once its moves() has been called", "a = {state}; list(a.moves()); a.{turn}"),
 )
 
 
@@ -24,17 +25,23 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
 
 def _compare(question: Question, levels: list[list[Any]], rules: Rules) -> Finding | None:
     first = question.expected
-    for when, right, players in zip(_WHEN, (first, 1 - first, first, first), levels, strict=True):
+    for (when, call), right, players in zip(_LEVELS, (first, 1 - first, first, first), levels, strict=True):
         if any(player != right for player in players):
-            own = listing([rules.show_value(player) for player in players], " or ")
-            words = Words(f"has player {own} {when}, when player {right} is to move.", own, str(right))
+            own = [rules.show_value(player) for player in players]
+            form = "{{{}}}" if call.startswith("{{") else "{}"
+            words = Words(
+                f"has player {listing(own, ' or ')} {when}, where player {right} is to move.",
+                form.format(listing(own)),
+                form.format(right),
+                call=call.format(state=question.call, turn=rules.game["turn"]),
+            )
             return Finding(0, when, lambda words=words: words)  # type: ignore[misc]
     # With no moves there is no sign that turns pass.
     return RIGHT if levels[0] and levels[1] else None
 
 
 KIND = Kind(
-    shape=lambda rules: row(*[list_of(is_shallow)] * len(_WHEN)),
+    shape=lambda rules: row(*[list_of(is_shallow)] * len(_LEVELS)),
     judge=_judge,
     expected=lambda route, question, rules: f"player {question.expected}, then {1 - question.expected}",
 )

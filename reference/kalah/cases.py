@@ -1,0 +1,210 @@
+"""The cases of the Kalah checks, smallest first. Each function gets a seeded random generator."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import Any
+
+from kalah import Player, State, get_player, initial_state, legal_moves, next_states, play, position
+from practice import own_store, tree_from
+from probes import DEPTHS
+from strategy import GameTree, minimax, prune
+
+from grader.authoring.cases import Case
+
+Pits = dict[int, Any]
+
+A, B = Player.A, Player.B
+
+FINISHED = position([0] * 6, [0] * 6, (26, 22), B)
+LAST_MOVE = position([0, 0, 0, 0, 0, 2], [0, 0, 1, 0, 0, 0], (24, 21), A)
+# Pit 6 earns another turn, and pit 1 captures.
+CHOICE = position([1, 0, 0, 0, 0, 1], [0, 0, 0, 1, 3, 0], (22, 20), A)
+# Pit 5 earns another turn, and pit 2 captures.
+B_CHOICE = position([0, 1, 0, 2, 0, 0], [0, 1, 0, 0, 2, 0], (19, 23), B)
+ENDING = position([0, 0, 0, 3, 0, 1], [0, 0, 0, 0, 2, 1], (21, 20), A)
+MIDDLE = position([0, 5, 1, 0, 2, 0], [3, 0, 0, 6, 0, 1], (17, 13), B)
+
+
+def _played(random: Random, most_moves: int) -> State:
+    """A position from a random game, in which each side has from two to this many pits to choose from."""
+    while True:
+        state = initial_state(random.choice([A, B]))
+        while moves := legal_moves(state):
+            counts = [sum(map(bool, side.pits)) for side in (state.a, state.b)]
+            if min(counts) >= 2 and max(counts) <= most_moves:
+                return state
+            state = play(state, random.choice(moves))
+
+
+def _all(state: State, height: int) -> Pits:
+    return {pit: _all(play(state, pit), height - 1) for pit in legal_moves(state)} if height else {}
+
+
+def _some(random: Random, state: State, height: int) -> Pits:
+    """One or two moves at each node, with branches of uneven length."""
+    moves = legal_moves(state) if height else []
+    pits = sorted(random.sample(moves, min(2, len(moves))))
+    return {pit: _some(random, play(state, pit), random.randint(height // 2, height - 1)) for pit in pits}
+
+
+def _size(pits: Pits) -> int:
+    return 1 + sum(map(_size, pits.values()))
+
+
+def endgames(random: Random) -> list[Case]:
+    return [{"state": state} for state in (FINISHED, LAST_MOVE, CHOICE, B_CHOICE, ENDING)]
+
+
+def given_trees(random: Random) -> list[Case]:
+    lone = [{"state": state, "pits": {}, "shown": "GameTree({state}, [])"} for state in (LAST_MOVE, CHOICE)]
+    return [
+        *lone,
+        *({"state": state, "pits": _some(random, state, 2)} for state in (CHOICE, B_CHOICE, ENDING)),
+    ]
+
+
+def openings(random: Random) -> list[Case]:
+    expected = "a tree, at once, whose children are built when .moves is read"
+    return [{"state": initial_state(player), "expected": expected} for player in Player]
+
+
+def first_players(random: Random) -> list[Case]:
+    return [
+        {"player": player, "state": initial_state(player), "accept": [initial_state(player)]}
+        for player in Player
+    ]
+
+
+def cuts(random: Random) -> list[Case]:
+    """Heights below, at and above the tree's own, and trees that have been cut already."""
+    trees = [
+        (CHOICE, _all(CHOICE, 1)),
+        (FINISHED, {}),
+        (CHOICE, _all(CHOICE, 2)),
+        (B_CHOICE, _all(B_CHOICE, 4)),
+    ]
+    small = [(height, state, pits) for state, pits in trees for height in range(3)]
+    state = _played(random, 4)
+    larger = [
+        (3, state, _some(random, state, 5)),
+        (6, ENDING, _all(ENDING, 8)),
+        (12, CHOICE, _all(CHOICE, 3)),
+    ]
+    # One level more than the height shows a cut that was not made, however large the tree below it.
+    return [{"height": h, "levels": h + 1, "state": s, "pits": pits} for h, s, pits in (*small, *larger)]
+
+
+def real_cuts(random: Random) -> list[Case]:
+    return [{"height": h, "levels": h + 1, "state": initial_state(player)} for h, player in ((1, A), (2, B))]
+
+
+def deep_cuts(random: Random) -> list[Case]:
+    expected = "the same tree afterwards as before"
+    cuts = ((1, CHOICE), (2, ENDING))
+    return [{"height": h, "state": s, "pits": _all(s, h + 1), "expected": expected} for h, s in cuts]
+
+
+def valued_trees(random: Random) -> Iterator[Case]:
+    """With every subtree of the small ones, so that the first case to fail goes wrong at its root."""
+    trees: dict[str, tuple[State, Pits]] = {}
+
+    def collect(state: State, pits: Pits) -> None:
+        trees[repr((state, pits))] = (state, pits)
+        for pit, below in pits.items():
+            if below:
+                collect(play(state, pit), below)
+
+    for state, height in (
+        (CHOICE, 0),
+        (FINISHED, 0),
+        (CHOICE, 1),
+        (B_CHOICE, 1),
+        (MIDDLE, 1),
+        (ENDING, 2),
+        (MIDDLE, 2),
+    ):
+        collect(state, _all(state, height))
+    for state in (_played(random, 4), _played(random, 5)):
+        collect(state, _some(random, state, 4))
+    for state, pits in sorted(trees.values(), key=lambda tree: _size(tree[1])):
+        tree = tree_from(state, pits)
+        for player in Player:
+            yield {"player": player, "state": state, "pits": pits, **_explained(player, tree)}
+
+
+def _explained(player: Player, tree: Any) -> Case:
+    def caption(node: Any) -> str:
+        value = minimax(player, node)
+        return f"{get_player(node.state).name} picks {value}" if node.moves else str(value)
+
+    worths = ", ".join(str(minimax(player, child)) for child in tree.moves)
+    mover = f"{get_player(tree.state).name} is to move at the root"
+    about = (
+        f"{mover}, whose children are worth {worths} to {player.name}."
+        if worths
+        else f"{mover}, which is a leaf."
+    )
+    return {"drawing": (tree, caption), "about": about}
+
+
+def valued_positions(random: Random) -> list[Case]:
+    return [
+        {"player": A, "state": MIDDLE, "height": 3},
+        {"player": B, "state": initial_state(B), "height": 2},
+    ]
+
+
+def _rated_states(random: Random) -> list[State]:
+    return [FINISHED, CHOICE, B_CHOICE, ENDING, MIDDLE, _played(random, 3)]
+
+
+def ratings(random: Random) -> Iterator[Case]:
+    for state in _rated_states(random):
+        tree = GameTree(state)
+        for depth in DEPTHS:
+            value = minimax(A, prune(depth, tree))
+            for player, worth in ((A, value), (B, -value)):
+                expected = f"{worth} (with DEPTH = {depth})"
+                yield {
+                    "depth": depth,
+                    "player": player,
+                    "state": state,
+                    "accept": [worth],
+                    "expected": expected,
+                }
+
+
+def made_up_ratings(random: Random) -> list[Case]:
+    about = "The other parts were replaced by stand-ins, so that their faults cost nothing here."
+    pairs = [(player, state) for state in (CHOICE, B_CHOICE) for player in Player]
+    values = (7, -3, 12, -9)
+    return [
+        {"player": p, "state": s, "value": v, "about": about} for (p, s), v in zip(pairs, values, strict=True)
+    ]
+
+
+def rated_together(random: Random) -> list[Case]:
+    return [{"states": [CHOICE, B_CHOICE, ENDING, MIDDLE], "accept": [True]}]
+
+
+def rated_moves(random: Random) -> Iterator[Case]:
+    """Each pit is the best one once, for either player, with empty pits before it and extra turns about."""
+    for state in (CHOICE, B_CHOICE, MIDDLE, initial_state(A), _played(random, 4)):
+        pits = legal_moves(state)
+        if len(set(next_states(state))) < len(pits):
+            continue
+        for turn in range(len(pits)):
+            # Every other time all the ratings are below zero.
+            worths = [(5, 2, 1, -3, -4, -8), (-11, -12, -15, -20, -31, -40)][turn % 2]
+            values = dict(sorted(zip(pits[turn:] + pits[:turn], worths, strict=False)))
+            rated = ", ".join(f"{value} after pit {pit}" for pit, value in values.items())
+            about = f"For {get_player(state).name}, who moves, this rating gives {rated}."
+            yield {"state": state, "values": values, "accept": [pits[turn]], "about": about}
+    yield {"state": MIDDLE, "values": {1: 3, 4: -2, 6: 3}, "accept": [1, 6]}
+
+
+def store_moves(random: Random) -> Iterator[Case]:
+    """A rating that is not the opposite for the other player."""
+    for state in (CHOICE, B_CHOICE, position([2, 0, 1, 0, 0, 3], [0, 1, 4, 0, 2, 0], (15, 20), A)):
+        stores = {pit: own_store(get_player(state), play(state, pit)) for pit in legal_moves(state)}
+        yield {"state": state, "accept": [pit for pit in stores if stores[pit] == max(stores.values())]}

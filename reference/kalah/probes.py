@@ -1,0 +1,150 @@
+"""The Kalah checks that are written in Python. They run beside the student's code, so none holds a solution."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import kalah
+from kalah import Player, State
+
+DEPTHS = range(2, 6)
+USUAL_DEPTH = 4
+
+_EAGER = "sets about building the whole game, which would never finish. Build children only when they are asked for."
+
+
+@contextmanager
+def _at_most(work: Any, sowings: int, sentence: str) -> Iterator[None]:
+    """Stop code that makes more moves than it can need, long before it runs out of time."""
+    sow = kalah._sow
+
+    def counted(state: State, pit: int) -> State:
+        nonlocal sowings
+        sowings -= 1
+        if sowings < 0:
+            work.fault(sentence)
+        return sow(state, pit)
+
+    kalah._sow = counted
+    try:
+        yield
+    finally:
+        kalah._sow = sow
+
+
+def is_lazy(work: Any, state: State) -> bool:
+    with _at_most(work, 50, _EAGER):
+        tree = work["GameTree"](state)
+    with _at_most(work, 300, f"waits until .moves is read, but then {_EAGER}"):
+        if not work.children_of(tree):
+            work.fault("has no children when they are asked for.")
+    return True
+
+
+class _Recorded:
+    """A stand-in for GameTree, which only remembers how it was made."""
+
+    def __init__(self, state: object, moves: object = None, height: object = None) -> None:
+        self.state, self.moves, self.height = state, moves, height
+
+
+def recorded_start(work: Any, player: Player) -> Any:
+    with work.replaced(GameTree=_Recorded), _at_most(work, 50, _EAGER):
+        tree = work["game_tree"](player)
+    if not isinstance(tree, _Recorded) or tree.moves is not None:
+        work.fault("must give a GameTree that has all of its moves.")
+    return tree.state
+
+
+def start(work: Any, player: Player) -> Any:
+    """The state at the root, once it is clear that the tree goes on to the end of a game."""
+    with _at_most(work, 50, _EAGER):
+        root = node = work["game_tree"](player)
+    with _at_most(work, 10_000, _EAGER):
+        for _ in range(300):
+            if not (children := work.children_of(node)):
+                break
+            node = children[0]
+    if not isinstance(work.state_of(node), State) or kalah.legal_moves(work.state_of(node)):
+        work.fault("gives a tree that stops before the game is over.")
+    return work.state_of(root)
+
+
+def shallowly(work: Any, cut: Callable[[], Any]) -> Any:
+    with _at_most(
+        work, 5_000, "goes through the whole tree, which would never finish. Go no deeper than the height."
+    ):
+        return cut()
+
+
+def leaves_alone(work: Any, height: int, tree: Any) -> bool:
+    before = work.walk(tree)
+    pruned = work["prune"](height, tree)
+    has_children = bool(work.children_of(pruned))
+    # A lazy prune does its work only now. Whether that work is right is another check's business.
+    with suppress(work.Fault):
+        work.walk(pruned)
+    if work.walk(tree) != before:
+        work.fault("changes the tree that it is given. Build new nodes, and leave the old ones as they are.")
+    if pruned is tree or not has_children:
+        work.excuse()
+    return True
+
+
+def _depth(work: Any) -> Any:
+    return work.beside("rating", "DEPTH", USUAL_DEPTH)
+
+
+def _require_depth(work: Any) -> None:
+    if _depth(work) not in DEPTHS:
+        work.fault(f"has DEPTH set outside {DEPTHS[0]} to {DEPTHS[-1]}.")
+
+
+def rated(work: Any, depth: int, player: Player, state: State) -> Any:
+    """Each case comes once for every accepted DEPTH, and only the student's own is asked."""
+    if _depth(work) in DEPTHS:
+        return work["rating"](player, state) if _depth(work) == depth else work.excuse()
+    if depth != USUAL_DEPTH:
+        work.excuse()
+    # The wrong DEPTH costs half of the cases, and the rest show whether the function itself is right.
+    if player is Player.A:
+        _require_depth(work)
+    with work.replaced(DEPTH=depth):
+        return work["rating"](player, state)
+
+
+def rated_with_stand_ins(work: Any, player: Player, state: State, value: int) -> Any:
+    """``value`` is made up. It is what the stand-in for minimax answers, if it is asked the right thing."""
+    _require_depth(work)
+    wanted_player = player
+
+    def prune(height: object, tree: object) -> _Recorded:
+        if not isinstance(tree, _Recorded) or tree.state != state or tree.moves is not None:
+            work.fault("must prune the tree of the state that it is given.")
+        return _Recorded(state, None, height)
+
+    def minimax(player: object, tree: object, *more: object, **named: object) -> int:
+        if not isinstance(tree, _Recorded) or tree.height != _depth(work):
+            work.fault("must give minimax the state's tree, pruned to DEPTH.")
+        if player is not wanted_player:
+            work.fault("must ask minimax about the player that it is given.")
+        return value
+
+    with work.replaced(GameTree=_Recorded, prune=prune, minimax=minimax):
+        return work["rating"](player, state)
+
+
+def agrees_with_own_parts(work: Any, states: list[State]) -> bool:
+    """Whether rating is the student's own minimax of their own prune of their own tree, faults and all."""
+    _require_depth(work)
+    cases = [(player, state) for state in states for player in Player]
+    try:
+        with _at_most(work, 100_000, _EAGER):
+            own = [work["minimax"](p, work["prune"](_depth(work), work["GameTree"](s))) for p, s in cases]
+    except (Exception, work.Fault):
+        work.excuse()
+    if None in own or all(value == own[0] for value in own):
+        work.excuse()
+    if [work["rating"](player, state) for player, state in cases] != own:
+        work.fault("is not your own minimax of the state's tree pruned to DEPTH.")
+    return True
