@@ -58,7 +58,8 @@ def overflows(folder: str) -> bool:
 
 def empty(folder: str) -> None:
     """Call it once the child is dead. No link is followed, and no depth or mode stops it."""
-    os.chmod(folder, 0o700)
+    if not _unlink_or_unlock(folder):
+        raise NotADirectoryError(f"{folder} is no longer a folder")
     while names := os.listdir(folder):
         for name in names:
             path = os.path.join(folder, name)

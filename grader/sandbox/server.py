@@ -12,6 +12,7 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import NoReturn
 
 from grader.sandbox import inside, linux, reaping, scratch, user, wire
@@ -50,11 +51,7 @@ def _serve(
     control: _socket.socket, entry: str, confine: bool, temporary: str, undo: contextlib.ExitStack
 ) -> NoReturn:
     serve = inside.load(entry)
-    # Root's children become another user, who must be able to get to the folder.
-    barred = confine and os.geteuid() == 0 and not user.open_to_all(temporary)
-    folder = scratch.create("/tmp" if barred else temporary, "/tmp", "/var/tmp", temporary)
-    undo.callback(scratch.remove, folder)
-    wire.send(control, folder)
+    folder = _make_scratch(control, temporary, confine and os.geteuid() == 0, undo)
     with contextlib.suppress(OSError):  # gVisor lacks it
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)
     layers = Layers(folder, undo) if confine else None
@@ -78,6 +75,19 @@ def _serve(
             if layers:
                 layers.tidy()
         scratch.empty(folder)
+
+
+def _make_scratch(control: _socket.socket, temporary: str, shared: bool, undo: contextlib.ExitStack) -> str:
+    """``shared`` means that the children may be another user, who must be able to get to the folder."""
+    barred = shared and not user.open_to_all(temporary)
+    outer = Path(scratch.create("/tmp" if barred else temporary, "/tmp", "/var/tmp", temporary))
+    undo.callback(scratch.remove, str(outer))
+    wire.send(control, str(outer))
+    if shared:
+        outer.chmod(0o711)
+    # The child owns only the inner folder, and so cannot swap it for a link that root would then empty.
+    (outer / "scratch").mkdir(0o700)
+    return str(outer / "scratch")
 
 
 def _fork(serve: inside.Entry, layers: Layers | None, own_bytes: int) -> tuple[int, list[int]]:

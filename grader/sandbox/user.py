@@ -71,5 +71,5 @@ def remove_litter(user: int) -> None:
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 with contextlib.suppress(OSError):
-                    if entry.stat(follow_symlinks=False).st_uid == user and entry.path != os.environ["HOME"]:
+                    if entry.stat(follow_symlinks=False).st_uid == user:
                         scratch.remove(entry.path)

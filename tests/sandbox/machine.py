@@ -3,6 +3,7 @@
 Run as ``machine.py FOLDER LACKING...``. The features are really taken away, by a seccomp filter of its own.
 """
 
+import contextlib
 import errno
 import json
 import os
@@ -93,6 +94,7 @@ def main(folder, *lacking):
     (folder / "shared.txt").chmod(0o666)
     (folder / "drop").chmod(0o777)
     os.environ["HOME"] = str(folder / "home")
+    litter = folder.with_name(f"{folder.name}-litter")
     take_away(lacking)
     confinement = Confinement.OFF if "confinement" in lacking else Confinement.AUTO
     with (
@@ -111,8 +113,14 @@ def main(folder, *lacking):
             protection: {name: run(sandbox, code) is None for name, code in codes.items()}
             for protection, codes in attempts(folder, listener.getsockname()[1], bystander.pid).items()
         }
+        swap = f"import os; here = os.getcwd(); os.rmdir(here); os.symlink({str(folder / 'class')!r}, here)"
+        run(sandbox, swap)
+        run(sandbox, f"import os; os.mkdir({str(litter)!r})")
         daemon = run(sandbox, DAEMON)
         run(sandbox, "")
+        report["intact"], report["litter"] = (folder / "class/other.py").exists(), litter.exists()
+        with contextlib.suppress(FileNotFoundError):
+            litter.rmdir()
         report["outlived"] = isinstance(daemon, int) and alive(daemon)
     print(json.dumps(report))
 

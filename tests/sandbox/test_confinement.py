@@ -51,7 +51,9 @@ def report_of(folder, who, lacking):
     if who == "ordinary" and IS_ROOT:
         identity = {"user": ORDINARY, "group": ORDINARY, "extra_groups": []}
         if not (user.open_to_all(sys.prefix) and user.open_to_all(sys.base_prefix)):
-            python = "/usr/bin/python3"
+            python = shutil.which("python3", path=os.defpath)
+            if not python or subprocess.call([python, "-S", "-c", "anext"]):  # new in Python 3.10
+                pytest.skip("needs a Python of 3.10 or later that every user can run")
         subprocess.run(["chown", "-R", f"{ORDINARY}:{ORDINARY}", folder], check=True)
     done = subprocess.run(
         [python, "-S", "-m", "tests.sandbox.machine", folder, *lacking.split()],
@@ -70,6 +72,7 @@ def test_every_attempt_succeeds_with_confinement_off(open_folder, who):
     report = report_of(open_folder, who, "confinement")
     assert [name for tried in report["succeeded"].values() for name, did in tried.items() if not did] == []
     assert (report["protections"], report["outlived"]) == (["limits"], False)
+    assert (report["intact"], report["litter"]) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +98,8 @@ def test_what_is_listed_holds_and_the_rest_is_explained(open_folder, who, lackin
     assert set(report["protections"]) == expected, report["missing"]
     assert set(report["missing"]) == ALL - expected
     assert all("not implemented" in why or "not available" in why for why in report["missing"].values())
-    assert (report["work"], report["outlived"]) == ("works", False)
+    assert (report["work"], report["outlived"], report["intact"]) == ("works", False, True)
+    assert report["litter"] == (who == "ordinary" and "landlock" in lacking)
     holding = expected | ({"private-files"} if "filesystem" in expected else set())
     got_past = [name for held in holding for name, did in report["succeeded"].get(held, {}).items() if did]
     assert got_past == []

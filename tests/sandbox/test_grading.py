@@ -61,14 +61,14 @@ def grade(work, confinement, cwd):
 
 
 @pytest.mark.parametrize(
-    ("where", "how"), [("checkout", READS), ("installed", READS), ("installed", IMPORTS)]
+    ("where", "how"), [("checkout", READS), ("installed", IMPORTS)], ids=["read", "import"]
 )
 def test_borrowing_the_reference_works_only_with_confinement_off(solution, installed, tmp_path, where, how):
     with Sandbox() as sandbox:
         if not {"filesystem", "private-files"} & set(sandbox.protections):
             pytest.skip(sandbox.missing["filesystem"])
-    cwd, data = (CHECKOUT, CHECKOUT) if where == "checkout" else (installed, installed / "grader")
-    fetch = how.format(path=str(data / "reference/nim/nim.py"))
+    cwd = CHECKOUT if where == "checkout" else installed
+    fetch = how.format(path=str(CHECKOUT / "reference/nim/nim.py"))
     work = with_code(solution, tmp_path, BORROWER.format(fetch=fetch))
     control, confined = grade(work, "off", cwd), grade(work, "auto", cwd)
     assert (control["score"], control["protections"]) == (control["max_score"], ["limits"])

@@ -16,6 +16,7 @@ from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import ENTRY, ask, run
 
 BRIEFLY = {"cpu": 0.1, "wall": 0.3}
+needs_ps = pytest.mark.skipif(not os.access("/bin/ps", os.X_OK), reason="needs /bin/ps")
 
 
 @pytest.fixture(scope="module", params=[Confinement.AUTO, Confinement.PLAIN], ids=["forked", "plain"])
@@ -203,6 +204,7 @@ result = [os.listdir("."), here, hash("nim"), sys.stdin.read(), hasattr(os, "mar
     assert run(sandbox, look) == first == [[], True, first[2], "", False, False]
 
 
+@needs_ps
 def test_ps_gives_the_readings_that_proc_does():
     with subprocess.Popen([sys.executable, "-c", "print(); input()"], stdin=-1, stdout=-1) as idle:
         idle.stdout.readline()
@@ -220,6 +222,7 @@ def test_without_signals_or_readings_as_on_windows_a_hang_still_has_its_line(mon
     assert (stop.cause, students_lines(stop)) == (Cause.WALL, [2])
 
 
+@needs_ps
 def test_where_memory_has_no_cap_as_on_macos_it_is_watched(monkeypatch):
     monkeypatch.setattr(usage, "measure", usage.from_ps)
     monkeypatch.setattr("grader.sandbox.process.Process._greet", uncapped_greeting)
