@@ -1,15 +1,18 @@
 """Reading an instructor's TOML file, and saying exactly where it is wrong."""
 
-import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from grader.assignment.spelling import suggestion
+from grader.assignment.vetted import is_vetted
 from grader.errors import RubricError
 from grader.intake.encoding import decode_text
 from grader.model.text import one_line
@@ -19,12 +22,24 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-if TYPE_CHECKING:
-    from jsonschema import ValidationError
+__all__ = ["Document", "Key", "read_text", "suggestion"]
 
 MOST_BYTES = 1 << 20
+# In the search for a key's line, a value that runs over more lines than this is given up on.
+_MOST_LINES = 100
 
 Key = Sequence[str | int]
+Data = dict[str, Any]
+
+# What an editor or a word processor puts in, and TOML does not take.
+_LOOKALIKES = {
+    "[\u201c\u201d\u2018\u2019\u201e]": "Type straight quotes in place of curly ones.",
+    "[\xa0\u2009\u200b\u202f\u3000\ufeff]": "The line has a no-break or invisible space. Type it again.",
+    r"=\s*(True|False|yes|no)\b": "Write true or false, in small letters.",
+    r"=\s*\d+,\d": "Write a decimal with a point.",
+    r'=\s*"[^"]*\\[^"nt\\]': "Write a path with / or put it in 'single quotes'.",
+    r"^[\w\s]+=\s*[A-Za-z]": 'Text goes in "quotes".',
+}
 
 
 def read_text(path: Path) -> str:
@@ -36,107 +51,78 @@ def read_text(path: Path) -> str:
         raise RubricError(f"cannot read {path}: {error.strerror}.") from None
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence with the nearest valid spelling, or with all of them."""
-    from difflib import get_close_matches
-
-    by_case = {each.lower(): each for each in known}
-    near = get_close_matches(word.lower(), by_case, n=1)
-    if near:
-        return f"Did you mean {by_case[near[0]]!r}?"
-    return f"Choose from {', '.join(by_case.values())}." if by_case else "There are none."
-
-
 @dataclass(frozen=True)
 class Document:
     path: Path
     text: str
-    data: dict[str, Any]
+    data: Data
+    tidy: Callable[[Data], Data] = dict
+    """What was done to the data after it was parsed."""
 
     @staticmethod
-    def read(path: Path) -> "Document":
+    def read(path: Path, tidy: Callable[[Data], Data] = dict) -> "Document":
         text = read_text(path)
         try:
-            return Document(path, text, _as_json(tomllib.loads(text)))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise RubricError(f"{path} is not valid TOML: {error}.") from None
+            return Document(path, text, tidy(_as_json(tomllib.loads(text))), tidy)
+        except (ValueError, RecursionError) as error:
+            raise _not_toml(path, text, error) from None
 
     def fault(self, key: Key, problem: str) -> RubricError:
-        line = self._line_of(key)
-        where = f"{self.path}" + (f", line {line}" if line else "")
         name = ".".join(str(part) for part in key if isinstance(part, str))
-        return RubricError(one_line(f"{where}: {name + ': ' if name else ''}{problem}", 600))
+        return RubricError(one_line(f"{self.where(key)}: {name + ': ' if name else ''}{problem}", 600))
+
+    def where(self, key: Key) -> str:
+        """The file, and the line that sets as much of the key as is there."""
+        while not self.has(key):
+            key = key[:-1]
+        return f"{self.path}, line {self._line_of(key)}" if key else str(self.path)
 
     def has(self, key: Key) -> bool:
-        value: Any = self.data
-        try:
-            for part in key:
-                value = value[part]
-        except (LookupError, TypeError):
+        return _has(self.data, key)
+
+    def validate(self, schema: Path) -> None:
+        schema_text = read_text(schema)
+        if is_vetted(self.path, self.text) and is_vetted(schema, schema_text):
+            return
+        from grader.assignment.validation import first_fault
+
+        if fault := first_fault(self.data, schema_text):
+            raise self.fault(*fault)
+
+    def _line_of(self, key: Key) -> int:
+        """The parser keeps no positions, so this finds the shortest start of the file that has the key."""
+        lines = self.text.split("\n")
+
+        def is_set_by(count: int) -> bool:
+            for end in range(count, count + _MOST_LINES):
+                with suppress(tomllib.TOMLDecodeError):
+                    return _has(self.tidy(tomllib.loads("\n".join(lines[:end]))), key)
             return False
-        return True
 
-    def validate(self, schema_name: str) -> None:
-        from jsonschema import Draft202012Validator
-
-        schema = json.loads(Path(__file__).with_name(schema_name).read_text(encoding="utf-8"))
-        errors = list(Draft202012Validator(schema).iter_errors(self.data))
-        if errors:
-            # An unknown key is often why a required one is missing, and the deepest error is the most exact.
-            error = min(errors, key=lambda error: (-len(error.path), error.validator == "required"))
-            raise self._explain(error, schema)
-
-    def _explain(self, error: "ValidationError", schema: dict[str, Any]) -> RubricError:
-        key = list(error.path)
-        if error.validator in ("additionalProperties", "unevaluatedProperties"):
-            known = list(_properties(error.schema, schema))
-            assert isinstance(error.instance, dict)
-            unknown = next(name for name in error.instance if name not in known)
-            return self.fault([*key, unknown], f"unknown key. {suggestion(unknown, known)}")
-        if error.validator == "enum":
-            assert isinstance(error.validator_value, list)
-            hint = suggestion(str(error.instance), error.validator_value)
-            return self.fault(key, f"unknown value {error.instance!r}. {hint}")
-        if error.validator == "const":
-            return self.fault(
-                key, f"this grader reads only {error.validator_value!r}. Is the file for a newer one?"
-            )
-        if error.validator == "type":
-            kinds = (
-                error.validator_value if isinstance(error.validator_value, list) else [error.validator_value]
-            )
-            return self.fault(
-                key, f"must be {' or '.join(_TYPES[str(kind)] for kind in kinds)}, not {error.instance!r}."
-            )
-        return self.fault(key, f"{error.message}.")
-
-    def _line_of(self, key: Key) -> int | None:
-        """The line of the last part of the key, found by following the parts down the file."""
-        position = None
-        for part in filter(lambda part: isinstance(part, str), key):
-            pattern = re.compile(
-                rf"""^[^#\n]*?(?<![\w-])({re.escape(str(part))})["']?[ \t]*[=.\]]""", re.MULTILINE
-            )
-            start = 0 if position is None else self.text.rfind("\n", 0, position) + 1
-            if found := pattern.search(self.text, start):
-                position = found.start(1)
-        return None if position is None else self.text.count("\n", 0, position) + 1
+        return bisect_left(range(len(lines)), True, key=is_set_by)
 
 
-_TYPES = {
-    "object": "a table",
-    "array": "a list",
-    "string": "text in quotes",
-    "number": "a number",
-    "integer": "a whole number",
-    "boolean": "true or false",
-}
+def _has(value: Any, key: Key) -> bool:
+    try:
+        for part in key:
+            value = value[part]
+    except (LookupError, TypeError):
+        return False
+    return True
 
 
-def _properties(part: Any, schema: dict[str, Any]) -> Iterator[str]:
-    yield from part.get("properties", ())
-    if "$ref" in part:
-        yield from _properties(schema["$defs"][part["$ref"].rpartition("/")[2]], schema)
+def _not_toml(path: Path, text: str, error: Exception) -> RubricError:
+    lines = text.rstrip().split("\n")
+    problem, _, place = str(error).partition(" (at ")
+    found = re.match(r"line (\d+)", place)
+    number = min(int(found[1]), len(lines)) if found else len(lines)
+    line = lines[number - 1]
+    hint = next((hint for sign, hint in _LOOKALIKES.items() if re.search(sign, line[:500])), "")
+    if "twice" in problem or "overwrite" in problem:
+        problem, hint = "this is set twice", ""
+    where = f"{path}, line {number}" if place else path
+    message = f"{where}: not valid TOML ({problem}): {line.strip()[:80]}" + (f"  {hint}" if hint else "")
+    return RubricError(one_line(message, 600))
 
 
 def _as_json(value: Any) -> Any:

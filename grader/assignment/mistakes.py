@@ -1,63 +1,90 @@
 """The known mistakes: each is an edit to the reference, kept in ``mistakes.toml`` with the words for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from grader.assignment.documents import Document, suggestion
+from grader.assignment.documents import Document
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import Sources, every
+from grader.assignment.spelling import nearest, suggestion
+from grader.assignment.vetted import is_vetted
 from grader.model.plan import Check, Mistake
 from grader.model.result import Misconception
+
+_SCHEMA = Path(__file__).with_name("mistakes.schema.json")
+
+
+class _Misfit(Exception):
+    """An edit does not fit its file. The arguments are the key at fault, and why."""
 
 
 def load_mistakes(
     rubric: Rubric, sources: Sources, reference: Mapping[str, str], checks: tuple[Check, ...]
 ) -> tuple[Mistake, ...]:
-    found = {m.misconception.id: m for m in _mistakes(rubric, sources, reference, checks)}
-    return tuple(found.values())
-
-
-def _mistakes(
-    rubric: Rubric, sources: Sources, reference: Mapping[str, str], checks: tuple[Check, ...]
-) -> Iterator[Mistake]:
     homes = {name: file for file, names in rubric.data["files"].items() for name in names}
     files = {check.id: homes[check.function.partition(".")[0]] for check in checks if check.counted}
+    mistakes = []
+    for id, document in _entries(rubric).items():
+        entry = document.data[id]
+        if entry["check"] not in files:
+            continue
+        file = entry.get("file", files[entry["check"]])
+        if file not in sources.solution:
+            raise document.fault([id, "file"], f"there is no file {file!r}. {suggestion(file, reference)}")
+        if file not in reference:
+            continue
+        solution = sources.solution[file]
+        try:
+            text = _edited(reference[file], entry, solution)
+            if not (is_vetted(document.path, document.text) and is_vetted(solution, reference[file])):
+                _must_compile(text, solution)
+        except _Misfit as misfit:
+            # An edit that was written for a file which this rubric has since replaced no longer applies.
+            if rubric.references.index(document.path.parent) < rubric.references.index(solution.parent):
+                continue
+            raise document.fault([id, misfit.args[0]], misfit.args[1]) from None
+        named = Misconception(id, entry["summary"], entry["hint"])
+        mistakes.append(Mistake(named, entry["check"], {file: text}))
+    return tuple(mistakes)
+
+
+def _entries(rubric: Rubric) -> dict[str, Document]:
+    """Each mistake's name, and the last file that has it."""
+    found: dict[str, Document] = {}
+    ids = rubric.checks
     for path in every(rubric.references, "mistakes.toml"):
         document = Document.read(path)
-        document.validate("mistakes.schema.json")
+        document.validate(_SCHEMA)
         for id, entry in document.data.items():
-            if entry["check"] not in rubric.checks:
-                hint = suggestion(entry["check"], rubric.checks)
+            if "drop" in entry:
+                if found.pop(id, None) is None:
+                    raise document.fault([id], f"there is no such inherited mistake. {suggestion(id, found)}")
+            elif entry["check"] in ids:
+                found[id] = document
+            else:
+                hint = suggestion(entry["check"], ids)
                 raise document.fault([id, "check"], f"there is no check {entry['check']!r}. {hint}")
-            if entry["check"] not in files:
-                continue
-            file = entry.get("file", files[entry["check"]])
-            if file not in reference:
-                raise document.fault(
-                    [id, "file"], f"there is no file {file!r}. {suggestion(file, reference)}"
-                )
-            text = apply_edit(reference[file], entry)
-            # An edit that was written for a file which this rubric has since replaced no longer applies.
-            is_stale = rubric.references.index(path.parent) < rubric.references.index(
-                sources.solution[file].parent
-            )
-            if text is None and not is_stale:
-                problem = (
-                    f"each old text must stand exactly once in {sources.solution[file]}, and have a new one."
-                )
-                raise document.fault([id, "old"], problem)
-            if text is not None:
-                yield Mistake(
-                    Misconception(id, entry["summary"], entry["hint"]), entry["check"], {file: text}
-                )
+    return found
 
 
-def apply_edit(text: str, entry: Mapping[str, Any]) -> str | None:
+def _edited(text: str, entry: Mapping[str, Any], path: Path) -> str:
     old, new = ([entry[key]] if isinstance(entry[key], str) else entry[key] for key in ("old", "new"))
     if len(old) != len(new):
-        return None
+        raise _Misfit("new", f"must have one text for each in old: {len(old)}, not {len(new)}.")
     for before, after in zip(old, new, strict=True):
-        if text.count(before) != 1:
-            return None
+        if before not in text:
+            near = nearest(before.strip(), map(str.strip, text.split("\n")), 0.4)
+            hint = f" The nearest line is {near!r}." if near else ""
+            raise _Misfit("old", f"{before!r:.100} is not in {path}.{hint}")
+        if (count := text.count(before)) > 1:
+            raise _Misfit("old", f"{before!r:.100} stands {count} times in {path}. Quote more of its line.")
         text = text.replace(before, after)
     return text
+
+
+def _must_compile(text: str, path: Path) -> None:
+    try:
+        compile(text, path.name, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError) as error:
+        raise _Misfit("new", f"leaves a syntax error: {error}.") from None

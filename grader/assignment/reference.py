@@ -1,26 +1,32 @@
 """Running the instructor's reference and cases in this process, to work out the right answers."""
 
+import inspect
 import io
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from importlib.machinery import ModuleSpec
+from itertools import islice
 from pathlib import Path
 from random import Random
 from traceback import walk_tb
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import TOYS, Sources
+from grader.assignment.spelling import nearest
+from grader.assignment.vetted import is_vetted
+from grader.assignment.watchdog import Stuck, Watchdog
 from grader.child import toys
 from grader.child.work import Work
 from grader.errors import RubricError
 from grader.model.text import one_line
 
 DEFAULT_SEED = "game-grader"
+MOST_CASES = 10_000
 
 # The assignment's modules are in sys.modules while it is being compiled.
 _ONE_AT_A_TIME = threading.RLock()
@@ -29,12 +35,15 @@ Case = dict[str, Any]
 
 
 class _Modules:
-    """A finder and loader that serves the assignment's files under their own names, and writes no bytecode."""
+    """A finder and loader. It serves the assignment's files by name, and writes no bytecode."""
 
     def __init__(self, paths: dict[str, Path]) -> None:
         self.paths = paths
+        self.withheld: Collection[str] = ()
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+        if name in self.withheld:
+            raise ImportError(f"{name}.py is not there yet when this file is loaded beside a student's code")
         return ModuleSpec(name, self) if name in self.paths else None  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
@@ -49,71 +58,99 @@ class _Modules:
 
 
 class Reference:
-    def __init__(self, rubric: Rubric, sources: Sources, seed: str) -> None:
-        def module(file: str) -> ModuleType:
-            return __import__(file.removesuffix(".py"))
-
-        self._seed = seed
-        helpers = {
-            file.removesuffix(".py"): module(file)
-            for file in (*sources.given, *sources.probes)
-            if file != TOYS
-        }
-        if "states" not in helpers:
-            helpers["states"] = ModuleType("states")
-            exec(sources.probe_texts["states.py"], vars(helpers["states"]))
-        for name in ("read", "FORMS"):
-            if not hasattr(helpers["states"], name):
-                raise RubricError(f"{sources.probes['states.py']} does not define {name}.")
-        self.read_board: Callable[[Any], Any] = helpers["states"].read
+    def __init__(self, rubric: Rubric, sources: Sources, seed: str, finder: _Modules, watchdog: Watchdog):
+        self._seed, self._watchdog, self.paths = seed, watchdog, list(finder.paths.values())
+        helpers = _load_helpers(sources, finder)
+        self.rules, self.rules_file = vars(helpers["states"]), sources.probes.get("states.py")
+        if not callable(self.rules.get("read")):
+            raise RubricError(f"{self.rules_file} must define the function read(value).")
+        if not isinstance(forms := self.rules.get("FORMS"), (list, tuple)) or not forms:
+            raise RubricError(f"{self.rules_file} must define FORMS, a list of one or more functions.")
+        self.read_board: Callable[[Any], Any] = self.rules["read"]
         found = {}
-        for file, names in rubric.data.get("files", {}).items():
-            defined = [name for name, value in vars(module(file)).items() if callable(value)]
+        for file, names in rubric.data["files"].items():
+            module = __import__(file.removesuffix(".py"))
+            defined = [name for name, value in vars(module).items() if callable(value)]
             rubric.must_be_among(
                 ["files", file], f"definition in {sources.solution[file]} called", names, defined
             )
-            found.update({name: (module(file), name) for name in names})
-        self.work = Work(found, [module(file) for file in sources.solution], helpers, rubric.game)
+            found.update({name: (module, name) for name in names})
+        self.modules = [__import__(file.removesuffix(".py")) for file in sources.solution]
+        self.work = Work(found, self.modules, helpers, rubric.game)
         self.namespace = self.work.namespace(list(found))
-        self.makers: dict[str, Callable[[Random], Any]] = {
+        self.makers: dict[str, FunctionType] = {
             name: value
-            for number in range(len(sources.cases))
-            for name, value in vars(module(_cases_name(number))).items()
-            if type(value) is type(module) and not name.startswith("_")
+            for module in map(__import__, sources.case_modules)
+            for name, value in vars(module).items()
+            if isinstance(value, FunctionType) and not name.startswith("_")
+            if value.__module__ == module.__name__
         }
-        self._cases: dict[str, list[Case]] = {}
+        self.made: dict[str, list[Case]] = {}
+        files = [(document.path, document.text) for document in rubric.documents]
+        files += [(path, read_text(path)) for path in sources.modules.values()]
+        self.is_vetted = all(is_vetted(path, text) for path, text in files)
+        """Whether all of it is as shipped, and so has been rehearsed by the tests."""
 
     def cases(self, name: str) -> list[Case]:
-        if name not in self._cases:
-            self._cases[name] = list(self.makers[name](Random(f"{self._seed}:{name}")))
-        return self._cases[name]
+        self._watchdog.restart()
+        if name not in self.made:
+            maker = self.makers[name]
+            try:
+                made = maker(Random(f"{self._seed}:{name}"))
+            except TypeError as error:
+                if error.__traceback__ and error.__traceback__.tb_next:
+                    raise
+                raise RubricError(
+                    f"{self.where(name)} must take one argument, the random generator."
+                ) from None
+            cases = list(islice(made, MOST_CASES + 1)) if isinstance(made, Iterable) else []
+            if not cases or not all(isinstance(case, dict) for case in cases):
+                raise RubricError(f"{self.where(name)} must give a list of one or more dictionaries.")
+            if len(cases) > MOST_CASES:
+                raise RubricError(f"{self.where(name)} gives more than the limit of {MOST_CASES} cases.")
+            self.made[name] = cases
+        return self.made[name]
+
+    def where(self, maker: str) -> str:
+        code = inspect.unwrap(self.makers[maker]).__code__
+        return f"{code.co_filename}, line {code.co_firstlineno}: {maker}()"
 
 
-def _cases_name(number: int) -> str:
-    return f"cases{number or ''}"
+def _load_helpers(sources: Sources, finder: _Modules) -> dict[str, ModuleType]:
+    """As the student's process does: in order, and before any solution."""
+    helpers = {}
+    for name in (file.removesuffix(".py") for file in (*sources.given, *sources.probes) if file != TOYS):
+        finder.withheld = finder.paths.keys() - {name}
+        helpers[name] = __import__(name)
+    finder.withheld = ()
+    if "states" not in helpers:
+        helpers["states"] = ModuleType("states")
+        exec(sources.probe_texts["states.py"], vars(helpers["states"]))
+    return helpers
 
 
 @contextmanager
 def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
-    files = {**sources.solution, **sources.given, **sources.probes}
-    paths = {path.stem: path for folder in rubric.references for path in folder.glob("*.py")}
-    paths |= {file.removesuffix(".py"): path for file, path in files.items()}
-    paths |= {_cases_name(number): path for number, path in enumerate(sources.cases)}
+    paths, limits = sources.modules, rubric.data.get("limits", {})
     finder = _Modules(paths)
+    seed = str(rubric.data.get("seed", DEFAULT_SEED) if seed is None else seed)
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
         displaced = {name: sys.modules.pop(name, None) for name in (*paths, "toys")}
         sys.modules["toys"] = toys
         sys.meta_path.insert(0, finder)
+        keyboard, sys.stdin = sys.stdin, io.StringIO()
+        watchdog = Watchdog(**{key: limits[key] for key in ("cpu_seconds", "memory_mb") if key in limits})
         try:
-            yield Reference(
-                rubric, sources, str(rubric.data.get("seed", DEFAULT_SEED) if seed is None else seed)
-            )
+            with watchdog:
+                yield Reference(rubric, sources, seed, finder, watchdog)
         except (RubricError, KeyboardInterrupt):
             raise
         except BaseException as error:
-            raise blame(error, paths, rubric) from error
+            stuck = f"this code {watchdog.reason}. Does it ever finish?" if isinstance(error, Stuck) else ""
+            raise blame(error, paths.values(), str(rubric.documents[-1].path), stuck) from error
         finally:
+            sys.stdin = keyboard
             sys.meta_path.remove(finder)
             for name, module in displaced.items():
                 sys.modules.pop(name, None)
@@ -121,15 +158,31 @@ def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Refe
                     sys.modules[name] = module
 
 
-def blame(error: BaseException, paths: dict[str, Path], rubric: Rubric) -> RubricError:
-    theirs = set(map(str, paths.values()))
+def places_of(error: BaseException, paths: Iterable[Path]) -> list[str]:
+    """The lines of the instructor's own that led to the error, innermost last."""
+    theirs = set(map(str, paths))
     places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
-    text = str(error)
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno or 1))
-        text = error.msg
-    where = [f"{file}, line {line}" for file, line in places if file in theirs] or [
-        str(rubric.documents[-1].path)
-    ]
-    doing = "".join(f" ({note})" for note in getattr(error, "__notes__", [])[:1])
-    return RubricError(one_line(f"{where[-1]}: {type(error).__name__}: {text}{doing}", 600))
+    return [f"{file}, line {line}" for file, line in places if file in theirs]
+
+
+def describe(error: BaseException) -> str:
+    """As Python words it, and with a guess at a misspelt name."""
+    text = error.msg if isinstance(error, SyntaxError) else str(error)
+    known: list[str] = []
+    if isinstance(error, AttributeError):
+        known = dir(error.obj)
+    elif isinstance(error, NameError):
+        frame = list(walk_tb(error.__traceback__))[-1][0]
+        known = [*frame.f_locals, *frame.f_globals, *frame.f_builtins]
+    name = getattr(error, "name", None)
+    near = nearest(name, set(known) - {name}, 0.75) if name and known else None
+    return f"{type(error).__name__}: {text}".removesuffix(": ") + (
+        f". Did you mean {near!r}?" if near else ""
+    )
+
+
+def blame(error: BaseException, paths: Iterable[Path], otherwise: str, problem: str = "") -> RubricError:
+    where = [otherwise, *places_of(error, paths)][-1]
+    return RubricError(one_line(f"{where}: {problem or describe(error)}", 600))

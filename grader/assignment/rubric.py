@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.documents import Document, Key, suggestion
+from grader.assignment.documents import Document, Key
 from grader.assignment.shipped import find_rubric
+from grader.assignment.spelling import nearest, suggestion
 from grader.errors import RubricError, UsageError
 
+_SCHEMA = Path(__file__).with_name("rubric.schema.json")
 _GAME = {"board": "board", "turn": "player", "tree": "GameTree", "node_state": "state", "children": "moves"}
 
 
@@ -63,6 +65,8 @@ def _assemble(documents: Sequence[Document]) -> Rubric:
         data = _overlay(data, document.data)
         dropped += document.data.get("drop", [])
     data["drop"] = dropped
+    if not data.get("files"):
+        raise documents[-1].fault([], 'a rubric needs a [files] table, or extends = "NAME" at its top.')
     name = documents[-1].data.get("name", documents[-1].path.stem)
     references = _folders(documents, "reference", "reference")
     return Rubric(
@@ -73,9 +77,8 @@ def _assemble(documents: Sequence[Document]) -> Rubric:
 def _lineage(path: Path) -> list[Document]:
     documents: list[Document] = []
     while True:
-        document = Document.read(path)
-        _nest_dotted_ids(document.data)
-        document.validate("rubric.schema.json")
+        document = Document.read(path, _nest_dotted_ids)
+        document.validate(_SCHEMA)
         documents.insert(0, document)
         if "extends" not in document.data:
             return documents
@@ -87,7 +90,7 @@ def _lineage(path: Path) -> list[Document]:
             raise document.fault(["extends"], "a rubric cannot extend itself.")
 
 
-def _nest_dotted_ids(data: dict[str, Any]) -> None:
+def _nest_dotted_ids(data: dict[str, Any]) -> dict[str, Any]:
     """``[checks."nim.moves"]`` means ``[checks.nim.moves]``."""
     checks = data.get("checks")
     if isinstance(checks, dict):
@@ -95,6 +98,7 @@ def _nest_dotted_ids(data: dict[str, Any]) -> None:
         for id, value in checks.items():
             part, dot, name = id.partition(".")
             data["checks"] = _overlay(data["checks"], {part: {name: value} if dot else value})
+    return data
 
 
 def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
@@ -114,14 +118,15 @@ def _folders(documents: Sequence[Document], key: str, usual: str) -> tuple[Path,
         candidates = [here.parents[0].parent / usual / name for name in (here.stem, own_name)]
         if key in document.data:
             candidates = [here.parent / document.data[key]]
-        folder = next((candidate for candidate in candidates if candidate.is_dir()), None)
+        folder = next((candidate for candidate in candidates if os.path.isdir(candidate)), None)  # noqa: PTH112
         if folder:
             folders.append(folder.resolve())
         elif key in document.data or document is documents[0]:
-            advice = (
-                ""
-                if key in document.data
-                else f' Set {key} = "FOLDER", or start from a rubric with extends = "NAME".'
-            )
-            raise document.fault([key], f"there is no folder {candidates[0]}.{advice}")
+            missing = Path(os.path.normpath(candidates[0]))
+            beside = [path.name for path in missing.parent.glob("*") if path.is_dir()]
+            if near := nearest(missing.name, beside):
+                advice = f" Did you mean {near!r}?" if key in document.data else f" Is it {near!r}?"
+            else:
+                advice = "" if key in document.data else f' Make it, or name another with {key} = "FOLDER".'
+            raise document.fault([key], f"there is no folder {missing}.{advice}")
     return tuple(dict.fromkeys(folders))

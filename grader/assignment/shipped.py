@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from grader.assignment.spelling import nearest, suggestion
 from grader.errors import UsageError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -23,7 +24,17 @@ def find_rubric(assignment: str | os.PathLike[str], base: Path = Path()) -> Path
         if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
             return path
     if text.endswith(".toml") or Path(text).name != text:
-        raise UsageError(f"no such rubric file: {base / text}")
-    from grader.assignment.documents import suggestion
+        beside = [Path(text).with_name(path.name).as_posix() for path in _rubrics((base / text).parent)]
+        near = nearest(text, [*beside, *shipped_names()], 0.8) or nearest(Path(text).stem, shipped_names(), 1)
+        raise UsageError(
+            f"no such rubric file: {base / text}" + (f". Did you mean {near!r}?" if near else "")
+        )
+    local = [path.stem for path in _rubrics(base if base.name == "rubrics" else base / "rubrics")]
+    raise UsageError(f"no assignment named {text!r}. {suggestion(text, [*shipped_names(), *local])}")
 
-    raise UsageError(f"no assignment named {text!r}. {suggestion(text, shipped_names())}")
+
+def _rubrics(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.glob("*.toml"))
+    except (OSError, ValueError):
+        return []

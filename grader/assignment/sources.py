@@ -5,9 +5,11 @@ from pathlib import Path
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
+from grader.assignment.spelling import nearest
 from grader.child import toys
 
 TOYS = "toys.py"
+_RESERVED = ("cases.py", "states.py", "probes.py")
 
 # For an assignment that has no boards to read.
 _NO_STATES = "def read(value):\n    return None\n\n\nFORMS = [lambda board: board]\n"
@@ -22,6 +24,19 @@ class Sources:
     given: dict[str, Path]
     probes: dict[str, Path]
     cases: list[Path]
+    folders: tuple[Path, ...]
+
+    @property
+    def modules(self) -> dict[str, Path]:
+        """All that the reference and the cases may import, by module name."""
+        found = {path.stem: path for folder in self.folders for path in folder.glob("*.py")}
+        files = {**self.solution, **self.given, **self.probes}
+        found |= {file.removesuffix(".py"): path for file, path in files.items() if file != TOYS}
+        return found | dict(zip(self.case_modules, self.cases, strict=True))
+
+    @property
+    def case_modules(self) -> list[str]:
+        return [f"cases{number or ''}" for number in range(len(self.cases))]
 
     @property
     def probe_texts(self) -> dict[str, str]:
@@ -40,15 +55,23 @@ def gather(rubric: Rubric) -> Sources:
     def last(folders: tuple[Path, ...], name: str, key: list[str]) -> Path:
         found = every(folders, name)
         if not found:
-            raise rubric.fault(key, f"there is no file {folders[-1] / name}.")
+            near = nearest(
+                name, [TOYS, *(path.name for folder in folders for path in folder.glob("*.py"))], 0.8
+            )
+            hint = f" Did you mean {near!r}?" if near else ""
+            raise rubric.fault(key, f"there is no file {folders[-1] / name}.{hint}")
         return found[-1]
 
     files = rubric.data.get("files", {})
+    for name in (*files, *rubric.data.get("given", [])):
+        if name in _RESERVED:
+            key = ["files", name] if name in files else ["given"]
+            raise rubric.fault(key, f"{name} has a meaning of its own in an assignment. Use another name.")
     given = {
         name: Path(toys.__file__) if name == TOYS else last(rubric.templates, name, ["given"])
         for name in rubric.data.get("given", [])
     }
-    probes = {"states.py": path for path in every(rubric.references, "states.py")}
+    probes = {path.name: path for path in every(rubric.references, "states.py")}
     for number, path in enumerate(every(rubric.references, "probes.py")):
         probes[f"probes{number or ''}.py"] = path
     return Sources(
@@ -57,4 +80,5 @@ def gather(rubric: Rubric) -> Sources:
         given,
         probes,
         every(rubric.references, "cases.py"),
+        rubric.references,
     )

@@ -1,7 +1,8 @@
 """Right work gets full marks, the skeleton none, and each known mistake is charged once and named."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from grader.authoring.bench import Bench
 from grader.authoring.report import Claim
@@ -84,17 +85,13 @@ def _mischarges(mistake: Mistake, result: Result) -> Iterator[str]:
         )
     for check in result.checks:
         if check.part != own.part and check.score < check.max_score:
-            yield f"The mistake {id} is in the part {own.part}, but also costs points in {check.id}: {_why(check)}"
+            yield f"The mistake {id}, of the part {own.part}, also costs points in {check.id}: {_why(check)}"
 
 
 def _tally(summary: str, faults: list[list[str]], things: str) -> Claim:
     if not faults:
         return Claim(f"There are no {things} to try.")
-    return Claim(summary.format(f"{faults.count([])} of {len(faults)}"), _joined(faults))
-
-
-def _joined(lists: Iterable[list[str]]) -> tuple[str, ...]:
-    return tuple(item for each in lists for item in each)
+    return Claim(summary.format(f"{faults.count([])} of {len(faults)}"), tuple(chain(*faults)))
 
 
 def _why(check: CheckResult) -> str:

@@ -27,7 +27,7 @@ def find_solutions(rubric: Rubric, plan: Plan) -> list[Solution]:
 
 
 def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
-    """An inherited solution knows nothing of a check that came later, nor of a file that was since replaced."""
+    """An inherited solution knows nothing of a later check, nor of a file that was since replaced."""
     counted = [check for check in plan.checks if check.counted]
     then, later = rubric.as_far_as(folder), rubric.references[rubric.references.index(folder) + 1 :]
     if not later and len(then.documents) == len(rubric.documents):
