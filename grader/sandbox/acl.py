@@ -18,6 +18,13 @@ _NO_ID = 0xFFFFFFFF
 _Entries = dict[tuple[int, int], int]
 
 
+def is_closable(path: str) -> bool:
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode) in (stat.S_IFDIR, stat.S_IFREG)
+    except OSError:
+        return False
+
+
 def close_to(user: int, path: str) -> None:
     """Add an entry that gives the user nothing. Where there are no ACLs, close the path to all "others"."""
     with _locked(path) as descriptor:

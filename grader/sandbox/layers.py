@@ -21,10 +21,10 @@ _SHARED_THREADS = 512
 
 
 class Layers:
-    """Used in this order: made, ``prepare``, then ``enter`` in each child, and ``undo`` at the end."""
+    """Used in this order: made, ``prepare``, then ``enter`` in each child, and ``tidy`` after it."""
 
     def __init__(self, folder: str, undo: contextlib.ExitStack) -> None:
-        self.absent: dict[str, str] = {}  # layer -> why
+        self._absent: dict[str, str] = {}  # layer -> why
         self._folder = folder
         self._undo = undo
         self._root = os.geteuid() == 0
@@ -85,11 +85,11 @@ class Layers:
             ("filesystem", not landlock, ["Landlock"]),
             # Landlock leaves chmod, utime and sockets with paths open to the owner of the files.
             ("filesystem", not (seccomp or own_user), ["seccomp", _USER]),
-            ("network", not seccomp and "namespaces" in self.absent, ["seccomp", "namespaces"]),
+            ("network", not seccomp and "namespaces" in self._absent, ["seccomp", "namespaces"]),
             # seccomp alone leaves /proc/PID/mem open.
             ("processes", not apart, [_USER, "Landlock", "namespaces"] if seccomp else [_USER, "seccomp"]),
-            ("processes", _BOUND in self.absent, [_USER if _USER in self.absent else _BOUND]),
-            ("processes", _BARRIER in self.absent, [_BARRIER]),
+            ("processes", _BOUND in self._absent, [_USER if _USER in self._absent else _BOUND]),
+            ("processes", _BARRIER in self._absent, [_BARRIER]),
         )
         missing: dict[str, str] = {}
         for name, is_open, layers in gaps:
@@ -98,8 +98,8 @@ class Layers:
         held = [name for name in ("filesystem", "network", "processes") if name not in missing]
         if self._private_closed:
             held.append(PRIVATE_FILES)
-        elif PRIVATE_FILES in self.absent:
-            missing[PRIVATE_FILES] = self.absent[PRIVATE_FILES]
+        elif PRIVATE_FILES in self._absent:
+            missing[PRIVATE_FILES] = self._absent[PRIVATE_FILES]
         return held, missing
 
     def _give_up_rights(self) -> None:
@@ -108,14 +108,14 @@ class Layers:
         linux.keep_capabilities(self._kept)
 
     def _why(self, layers: list[str]) -> str:
-        return "; ".join(f"no {layer} ({self.absent[layer]})" for layer in layers if layer in self.absent)
+        return "; ".join(f"no {layer} ({self._absent[layer]})" for layer in layers if layer in self._absent)
 
     @contextlib.contextmanager
     def _layer(self, name: str) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # the libraries have errors of their own, also on import
-            self.absent[name] = linux.describe(error)
+            self._absent[name] = linux.describe(error)
 
     def _enter_namespaces(self) -> None:
         with self._layer("namespaces"):
@@ -147,7 +147,8 @@ class Layers:
         number = user.unused_id()
         # With Landlock to say what may be read, the user can be let past every file mode on the way.
         kept = self._kept if self._ruleset else 0
-        private = [] if self._ruleset else [*private, *{home} - {"/"}]
+        # A pipe or a device can be named as an input too, and is not ours to close.
+        private = [] if self._ruleset else list(filter(acl.is_closable, [*private, *{home} - {"/"}]))
         closed = self._close(number, private)
         needed = readable.import_folders()
         barred = [f for f in needed if not user.open_to_all(f) or closed.intersection(readable.ancestors(f))]

@@ -15,10 +15,12 @@ from pathlib import Path
 import pyseccomp as seccomp
 
 import grader
+from grader.sandbox import linux
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import ENTRY, alive, run
 
+PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH = 24, 2
 CALLS = {
     "landlock": [("landlock_create_ruleset",)],
     "namespaces": [("unshare",)],
@@ -40,6 +42,8 @@ result = int(os.read(reading, 20))
 
 
 def take_away(features):
+    if "search" in features:  # as in a container, whose root may not search every folder
+        linux.prctl(PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH)
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     for feature in features:
         for call in CALLS.get(feature, []):

@@ -79,7 +79,7 @@ def test_every_attempt_succeeds_with_confinement_off(open_folder, who):
     ("who", "lacking", "expected"),
     [
         ("root", "", ALL),
-        ("root", "namespaces", ALL),
+        ("root", "namespaces search", ALL),
         ("root", "seccomp", ALL),
         ("root", "setuid", ALL - {"processes"}),
         ("root", "landlock", ALL - {"filesystem"} | {"private-files"}),
