@@ -23,7 +23,11 @@ def enrol(students: Sequence[Student], roster: Sequence[Person]) -> Enrolment:
     for place, person in enumerate(roster):
         if person.group:
             groups[group_key(person.group)].append(place)
-    teams = {s.id: groups[key] for s in students if not s.members and (key := group_key(s.name)) in groups}
+    teams = {
+        s.id: groups[key]
+        for s in students
+        if groups and not s.members and (key := group_key(s.name)) in groups
+    }
     singles = [(m, s.id) for s in students if s.id not in teams for m in s.members or (s,)]
     found = pair([person_of(member) for member, _ in singles], roster)
 

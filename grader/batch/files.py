@@ -27,12 +27,16 @@ def writing_to(place: Path) -> Iterator[None]:
         ) from None
 
 
-def replace_files(contents: Mapping[Path, bytes], scratch: Path) -> None:
+def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Path) -> None:
     """No file is replaced until all are written. ``scratch`` is a folder on the same disk."""
     drafts = {path: scratch / f".draft-{os.getpid()}-{number}" for number, path in enumerate(contents)}
     try:
         for path, draft in drafts.items():
-            draft.write_bytes(contents[path])
+            if isinstance(data := contents[path], bytes):
+                draft.write_bytes(data)
+            else:
+                with draft.open("wb") as file:
+                    file.writelines(data)
         for path, draft in drafts.items():
             draft.replace(path)
     except BaseException:

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from pathlib import Path
 
 from grader.downloads.work import Work
@@ -41,7 +41,12 @@ def code_digest() -> str:
 
 def grading_digest(plan: Plan, confinement: Confinement, code: str) -> str:
     """Of everything that decides the automatic score, but the submission."""
-    questions = json.dumps(encode(replace(plan, late=LatePolicy())), sort_keys=True)
+    # Several times quicker than encoding the plan first, which an unchanged rerun would notice.
+    questions = json.dumps(
+        replace(plan, late=LatePolicy()),
+        default=lambda value: vars(value) if is_dataclass(value) else encode(value),
+        sort_keys=True,
+    )
     return digest((questions, confinement.value, code, sys.platform, str(sys.version_info[:2])))
 
 

@@ -4,7 +4,7 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import count
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from grader.batch import layout
 from grader.batch.files import locked, replace_files, writing_to
+from grader.batch.fingerprint import digest
 from grader.batch.layout import State, read_state, result_of
 from grader.batch.ledger import Entry, ledger_lines, read_ledger
 from grader.errors import UsageError
@@ -131,12 +132,20 @@ class Folder:
         if data and zlib.crc32(data) != self._state.scores_checksum:
             self._rescue(layout.SCORES, data)
 
-    def finish(self, scores: bytes, index: bytes) -> None:
-        self._state = replace(self._state, finished=True, scores_checksum=zlib.crc32(scores))
+    def finish(self, made_from: str, render: Callable[[], tuple[bytes, bytes]]) -> None:
+        """``render`` gives the scores and the class page. It is not called if those on disk still hold."""
+        scores, index = self._read(layout.SCORES) or b"", self._read(layout.INDEX) or b""
+        contents = {}
+        if not self.previous or self.previous.report != digest((made_from, scores, index)):
+            scores, index = render()
+            contents = {layout.INDEX: index, layout.SCORES: scores}
+        report = digest((made_from, scores, index))
+        self._state = replace(self._state, finished=True, scores_checksum=zlib.crc32(scores), report=report)
         with writing_to(self.path):
-            self._write({layout.INDEX: index, layout.SCORES: scores, layout.STATE: self._state_json()})
+            self._write(contents | {layout.STATE: self._state_json()})
             if self._lines > len(self.entries):
-                self._write({layout.LEDGER: b"".join(ledger_lines(self.entries.values()))})
+                ledger = {self.path / layout.LEDGER: ledger_lines(self.entries.values())}
+                replace_files(ledger, self.path / layout.OWN)
 
     def _state_json(self) -> bytes:
         return json.dumps(encode(self._state), indent=2).encode()

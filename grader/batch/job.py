@@ -10,8 +10,7 @@ from grader.model.result import Result, Status
 from grader.model.result_json import to_json
 from grader.model.submission import Submission
 from grader.model.text import one_line
-from grader.reports.class_page import Row, summarise
-from grader.reports.student_page import render_student_page
+from grader.reports.class_row import Row, summarise
 from grader.sandbox.confinement import Confinement
 
 
@@ -45,6 +44,9 @@ class Outcome:
 
 
 def conclude(job: Job, automatic: Result, submission: Submission | None) -> Outcome:
+    # Jinja is slow to import, and a rerun with nothing to do never needs it.
+    from grader.reports.student_page import render_student_page
+
     result = adjust(automatic, job.terms)
     # An override settles the score, but the pages should still say that no check ran.
     shown = replace(result, status=automatic.status) if automatic.status is Status.NOT_GRADABLE else result

@@ -32,6 +32,8 @@ class State:
     finished: bool = False
     """False while results of two runs may lie side by side."""
     scores_checksum: int | None = None
+    report: str = ""
+    """A digest of the class page and the scores, with all that they were made from."""
     format: int = FORMAT
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from grader.model.codec import decode, encode
 from grader.model.result import Status
-from grader.reports.class_page import Row
+from grader.reports.class_row import Row
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from grader.batch.fingerprint import digest
 from grader.batch.folder import Folder
 from grader.batch.scores import scores_csv
 from grader.batch.summary import BatchSummary, Standing
@@ -10,7 +11,6 @@ from grader.gradebooks.people import label
 from grader.intake.names import listed
 from grader.model.plan import Plan
 from grader.model.result import Status, Student
-from grader.reports.class_page import render_class_page
 
 
 def write_report(
@@ -27,8 +27,13 @@ def write_report(
         where = f" Their results are now in {attic}." if attic else ""
         notices.insert(0, f"No longer in the download: {names}.{where}")
 
-    index = render_class_page(plan.title, rows, missing, notices).encode()
-    folder.finish(scores_csv(plan, rows, missing), index)
+    def render() -> tuple[bytes, bytes]:
+        from grader.reports.class_page import render_class_page
+
+        return scores_csv(plan, rows, missing), render_class_page(plan.title, rows, missing, notices).encode()
+
+    stamps = [(entry.row.page, entry.grading, entry.checksums) for entry in entries]
+    folder.finish(digest([repr((stamps, missing, notices))]), render)
 
     mistakes = Counter(
         name for row in rows for name in dict.fromkeys(f.summary for f in row.faults if f.named)

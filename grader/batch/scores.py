@@ -7,7 +7,7 @@ from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import Style, as_text, to_csv
 from grader.model.plan import Plan
 from grader.model.result import Student, points
-from grader.reports.class_page import Row
+from grader.reports.class_row import Row
 
 _HEADER = (
     *("id", "name", "status", "score", "max_score", "automatic_score", "late_penalty", "override", "reason"),

@@ -54,7 +54,7 @@ def fresh(people: Sequence[Person], target: Target, native: Container[Person]) -
 
 
 def _maximum(title: str) -> str:
-    match = re.search(r"MaxPoints: ?(\d[\d,.]*)", tidy(title), re.IGNORECASE)
+    match = re.search(r"Max[ _-]?Points: ?(\d[\d,.]*)", tidy(title), re.IGNORECASE)
     return match[1] if match else ""
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Sequence
+from itertools import takewhile
 
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import (
@@ -23,20 +24,19 @@ _TOTAL = re.compile(r"(current|final|override) (score|points|grade|status)", re.
 
 def prepare(sheet: Sheet, target: Target) -> Gradebook:
     section = sheet.column("section")
-    if section is None or sheet.column("id") is None:
-        raise UsageError(f"{sheet.name} is not a Canvas gradebook: it needs the columns ID and Section.")
+    if section is None or sheet.column("id") not in range(section):
+        raise UsageError(f"{sheet.name} is not a Canvas gradebook: it needs the column ID, and then Section.")
     cells = {at: tidy(cell) for at, cell in enumerate(sheet.header) if at > section}
     titles = {at: match[1] for at, cell in cells.items() if (match := _ASSIGNMENT.fullmatch(cell))}
     if target.column or not titles:
         # A column that the user added by hand has no id, and proposes a new assignment.
         titles = {at: titles.get(at, cell) for at, cell in cells.items() if not _TOTAL.search(cell)}
     column = choose_column(sheet, titles, target)
-    people = list(map(PersonColumns.of(sheet).read, sheet.rows))
-    maxima = (
-        row.text(column)
-        for row, person in zip(sheet.rows, people, strict=True)
-        if person is None and "pointspossible" in heading("".join(row.cells[:section]))
-    )
+    # The row "Points Possible" is named in the site's language, but no student's row is without an id.
+    read = map(PersonColumns.of(sheet).read, sheet.rows)
+    people = [person if person and person.identifiers else None for person in read]
+    above = takewhile(lambda pair: pair[1] is None, zip(sheet.rows, people, strict=True))
+    maxima = (row.text(column) for row, _ in above if re.search(r"\d", row.text(column)))
     excused = {at: "is excused" for at, row in enumerate(sheet.rows) if row.text(column).upper() == "EX"}
     return Gradebook(sheet, people, column, next(maxima, ""), excused)
 

@@ -15,11 +15,15 @@ _POINTS = re.compile(r"\d[\d ,.]*")
 
 def prepare(sheet: Sheet, target: Target) -> Gradebook:
     identifier = sheet.column("identifier") or 0
-    if not sheet.rows or not all(_PARTICIPANT.fullmatch(row.text(identifier)) for row in sheet.rows):
-        raise UsageError(
-            f"{sheet.name} is not a Moodle grading worksheet, whose rows begin like 'Participant 5512'. "
-            "Choose 'Download grading worksheet' in the assignment."
-        )
+    if not sheet.rows:
+        raise UsageError(f"{sheet.name} lists no students.")
+    for row in sheet.rows:
+        if not _PARTICIPANT.fullmatch(row.text(identifier)):
+            raise sheet.fault(
+                row,
+                "this is not a Moodle grading worksheet, whose rows all begin like 'Participant 5512'. "
+                "Choose 'Download grading worksheet' in the assignment.",
+            )
     grade, maximum = _grade_columns(sheet, target)
     changeable = sheet.column("gradecanbechanged")
     locked = {at: "is locked" for at, row in enumerate(sheet.rows) if row.text(changeable).casefold() == "no"}
@@ -31,7 +35,8 @@ def prepare(sheet: Sheet, target: Target) -> Gradebook:
         sheet.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep"),
     )
     people = [_person(row, identifier, columns, sheet.column("idnumber")) for row in sheet.rows]
-    return Gradebook(sheet, people, grade, sheet.rows[0].text(maximum), locked, takes_extra_credit=False)
+    top = next(filter(None, (row.text(maximum) for row in sheet.rows)), "")
+    return Gradebook(sheet, people, grade, top, locked, takes_extra_credit=False)
 
 
 def _person(row: Row, identifier: int, columns: PersonColumns, id_number: int | None) -> Person:

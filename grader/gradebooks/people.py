@@ -59,8 +59,10 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
 
     ``same_ids`` says that both lists number people alike, so that a namesake with another id is a stranger.
     """
-    by_name = _index(others, lambda person: person.names)
     found: list[list[int]] = [[] for _ in people]
+    if not people or not others:
+        return found
+    by_name = _index(others, lambda person: person.names)
     for keys in (_main_id, _identifiers, _loose_identifiers):
         index = _index(others, keys)
         taken = {places[0] for places in found if len(places) == 1}

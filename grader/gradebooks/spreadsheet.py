@@ -143,12 +143,12 @@ def load(path: Path) -> SavedFile:
 
 
 def _records(text: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds anything, with the line it starts on."""
+    """Each row but blank ones and ruled lines, with the line it starts on."""
     csv.field_size_limit(MAX_BYTES)
     reader = csv.reader(io.StringIO(text.replace("\0", "")), delimiter=delimiter, skipinitialspace=spaced)
     line = 1
     for cells in reader:
-        if any(tidy(cell) for cell in cells):
+        if any(letter.isalnum() for cell in cells for letter in cell):
             yield line, cells
         line = reader.line_num + 1
 
@@ -186,7 +186,7 @@ def read_number(text: str) -> Decimal:
         plain = plain.replace(",", "")
     elif re.fullmatch(r"[+-]?\d{1,3}(\.\d{3})+,\d+", plain):
         plain = plain.replace(".", "")
-    if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)", plain):
+    if not re.fullmatch(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)([Ee][+-]?0*[0-3])?", plain):
         raise ValueError(f"{one_line(text, 40)!r} is not a number.")
     return Decimal(plain.replace(",", "."))
 

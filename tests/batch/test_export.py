@@ -63,6 +63,11 @@ def test_a_flag_accepts_any_status_but_our_own_failure(export, status, score, ce
     assert f"bfern,A,,{cell},\n" in data.decode()
 
 
+def test_canvas_in_another_language(export):
+    template = "Student;ID;Section;Nim (1)\n    Mögliche Punkte;;;20,00\nQuill, Ada;4021;A;\n"
+    assert export("canvas", template, {ADA: "87.5"})[1].decode() == template.replace(";A;", ";A;17,5")
+
+
 def test_grades_already_in_the_column(export):
     template = CANVAS.replace("9.50,,", "9.50,EX,").replace("bfern,A,,", "bfern,A,,4")
     scores = {ADA: 100, BASIL: (Status.NOT_GRADABLE, 0), Student("4023", "quillada"): 100}

@@ -124,6 +124,7 @@ def test_edited_and_missing_files_are_written_anew_and_the_edits_saved(home):
     before = contents(home / "out")
     write_folder(home / "out", {"results/ada.json": "mine", "scores.csv": "mine"})
     (home / "out/feedback/basil.html").unlink()
+    (home / "out/index.html").unlink()
     with (home / "out/.grader/ledger.jsonl").open("a") as ledger:
         ledger.write('\n{"row":{"stu')
     summary = again(home)

@@ -35,6 +35,7 @@ def roster(content):
         "Student list, autumn\n\n,,\n" + CLEAN.replace("\n", "\n,,\n"),
         "Name\n" + CLEAN,
         CLEAN + CLEAN,
+        f"```\n{CLEAN}---,---\n```\n",
         CLEAN.replace("id,name,email", " Student ID ,FULL_NAME,E-Mail:"),
         CLEAN.replace("0042", '="0042"'),
         CLEAN.replace("0042", "'0042"),
@@ -75,6 +76,7 @@ def test_a_workbook_is_explained(tmp_path):
     ("text", "number"),
     [
         ("87,5", "87.5"),
+        ("8.75E+01", "87.5"),
         ("87,125", "87.125"),
         ("1,000.50", "1000.5"),
         ("1.000,5", "1000.5"),
