@@ -74,10 +74,14 @@ def _must_pass(check_id):
 '''
 
 
+def public_plan(rubric: Rubric) -> Plan:
+    """On the public seed whatever the rubric says, or students could read the cases of a private one."""
+    return compile_plan(rubric, DEFAULT_SEED)
+
+
 def handout(rubric: Rubric, solution: bool = False, notebook: bool = False) -> dict[str, bytes]:
     """The students' folder, with the self-check in it."""
-    # Always the public seed: students could read the cases that a private one gives.
-    plan = compile_plan(rubric, DEFAULT_SEED)
+    plan = public_plan(rubric)
     frozen = for_students(plan)
     program = {"__main__.py": _MAIN.encode(), PLAN_FILE: freeze(frozen), **modules((*ENGINE, *_OWN))}
     own = {CHECK_FILE: zipped(program), TEST_FILE: _test_file(frozen.plan).encode()}

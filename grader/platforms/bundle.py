@@ -1,0 +1,121 @@
+"""From an assignment to the files that an instructor uploads or commits."""
+
+import os
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+from grader.assignment.handout import write_files
+from grader.assignment.load import compile_plan
+from grader.assignment.rubric import load_rubric
+from grader.authoring.verify import verify
+from grader.batch.lateness import check_policy, read_due
+from grader.errors import RubricError, UsageError
+from grader.model.plan import Plan
+from grader.platforms import NAMES
+from grader.platforms.platform import PROGRAM_FILE, SPARE_SECONDS, Parts, Platform
+from grader.platforms.program import missing_libraries, program
+from grader.selfcheck.archive import mode_of
+from grader.selfcheck.build import handout, public_plan
+from grader.selfcheck.frozen import PLAN_FILE, Frozen, for_students, freeze
+
+
+@dataclass(frozen=True)
+class Bundle:
+    paths: tuple[Path, ...]
+    advice: tuple[str, ...]
+    """What to do with the files, and what to know before doing it."""
+
+
+class UnsoundRubric(RubricError):
+    """The rubric loads, but ``verify`` finds fault with it."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+
+def write_bundle(
+    assignment: str | os.PathLike[str],
+    platform: str,
+    out: str | os.PathLike[str],
+    *,
+    seed: str | None = None,
+    force: bool = False,
+) -> Bundle:
+    """Verify the rubric, then write its bundle. Raises UnsoundRubric, a RubricError, and writes nothing."""
+    if platform not in NAMES:
+        raise UsageError(f"no platform named {platform!r}. Choose from {', '.join(NAMES)}.")
+    report = verify(assignment, mutants=False, seed=seed)
+    if not report.ok:
+        raise UnsoundRubric(*report.faults)
+    chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
+    files, advice = assemble(assignment, platform, seed)
+    folder = Path(out)
+    if chosen.single_file and folder.suffix.lower() == Path(chosen.single_file).suffix:
+        folder, files = folder.parent, {folder.name: files[chosen.single_file]}
+    write_files(files, folder, force)
+    for name, data in files.items():
+        if mode_of(data) & 0o100:
+            (folder / name).chmod(mode_of(data))
+    return Bundle(tuple(folder / name for name in sorted(files)), tuple(advice))
+
+
+def assemble(
+    assignment: str | os.PathLike[str], platform: str, seed: str | None = None
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files and the advice, for a rubric that is taken to be sound."""
+    chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
+    rubric = load_rubric(assignment)
+    whole = public_plan(rubric) if chosen.is_public else compile_plan(rubric, seed)
+    plan = for_students(whole).plan if chosen.is_public else whole
+    if not plan.max_score:
+        raise UsageError(
+            f"students can read a {chosen.title} bundle, so it holds only the visible checks, "
+            "and none of those is worth any points."
+        )
+    warnings = []
+    if chosen.is_public:
+        warnings.append(
+            "Students can read this bundle, so it holds only the visible checks, on the public seed. "
+            "Take final grades from 'grader batch'."
+        )
+    else:
+        warnings.append("The bundle holds the solution and the hidden checks. Keep it from students.")
+        if lacking := missing_libraries():
+            warnings.append(
+                f"Student code will be less confined, since this machine lacks {' and '.join(lacking)}. "
+                f"For the full protection, run 'pip install {' '.join(lacking)}' and package again."
+            )
+    plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)
+    grading = {PROGRAM_FILE: program(platform), PLAN_FILE: freeze(Frozen(plan))}
+    return chosen.files(Parts(plan, grading, handout(rubric))), chosen.advice(plan) + warnings
+
+
+def _within_time(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
+    most = platform.seconds - SPARE_SECONDS
+    if plan.limits.total_seconds <= most:
+        return plan
+    warnings.append(
+        f"{platform.title} ends a job after {platform.seconds} s, so a submission gets {most} s there "
+        f"and not the rubric's {plan.limits.total_seconds:g} s."
+    )
+    return replace(plan, limits=replace(plan.limits, total_seconds=most))
+
+
+def _with_late_policy(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
+    late = plan.late
+    if not (late.percent or late.percent_per_day):
+        return plan
+    if not platform.applies_late_policy:
+        warnings.append(f"The rubric's late penalty is not applied on {platform.title}.")
+        return plan
+    check_policy(late)
+    warnings.append(f"The bundle takes the rubric's late penalty, so set none on {platform.title} as well.")
+    if late.due and (due := read_due(late.due)).tzinfo is None:
+        # The platform's machines keep another clock.
+        late = replace(late, due=due.astimezone().isoformat())
+        warnings.append(
+            f"The due date has no UTC offset, so it was read on this machine's clock: {late.due}."
+        )
+    return replace(plan, late=late)

@@ -1,0 +1,47 @@
+"""Classroom 50: a folder with ``autograder.py``, which runs in the student's checkout."""
+
+import shutil
+from pathlib import Path
+
+from grader.model.plan import Plan
+from grader.platforms.job import Job, publish
+from grader.platforms.platform import Parts, Platform
+from grader.reports.classroom50 import render_classroom50
+from grader.reports.markdown import render_markdown
+
+_AUTOGRADER = b'''\
+"""Grades the working folder with the program beside this file, and writes result.json there."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+sys.exit(subprocess.call([sys.executable, str(Path(__file__).with_name("grader.pyz")), "."]))
+'''
+
+
+def _files(parts: Parts) -> dict[str, bytes]:
+    return {"autograder.py": _AUTOGRADER, **parts.program}
+
+
+def _advice(plan: Plan) -> list[str]:
+    return [
+        "Commit the folder as CLASSROOM/autograders/ASSIGNMENT/ in the classroom50 repository, "
+        "and use 'grader handout' for the students' template."
+    ]
+
+
+# The job's 15 minutes include setting the runner up.
+PLATFORM = Platform("Classroom 50", _files, _advice, 720, is_public=True)
+
+
+def run(job: Job, checkout: Path) -> None:
+    """With no result.json and a failing exit status, the runner publishes an error and not a score."""
+    report, notes = checkout / "result.json", checkout / "release-body.md"
+    for committed in (report, notes):
+        if committed.is_dir() and not committed.is_symlink():
+            shutil.rmtree(committed)
+        committed.unlink(missing_ok=True)
+    result = job.grade(lambda grader: grader.grade(checkout), private=[checkout])
+    publish(report, render_classroom50(result))
+    publish(notes, render_markdown(result))

@@ -1,0 +1,53 @@
+"""GitHub: a student's repository, which is the handout with a workflow that runs its self-check."""
+
+from grader.model.plan import Plan
+from grader.platforms.platform import Parts, Platform
+
+_MINUTES = 15
+
+_WORKFLOW = f"""\
+name: Check
+
+on:
+  push:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{{{ github.workflow }}}}-${{{{ github.ref }}}}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    runs-on: ubuntu-latest
+    timeout-minutes: {_MINUTES}
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Run the checks
+        run: python check.pyz --report=github
+"""
+
+
+def _files(parts: Parts) -> dict[str, bytes]:
+    files = {**parts.handout, ".github/workflows/check.yml": _WORKFLOW.encode()}
+    # A template may have these already.
+    for name, lines in (
+        (".gitignore", b"__pycache__/\n.pytest_cache/\n*-submission.zip\n"),
+        (".gitattributes", b"*.pyz binary\n"),
+    ):
+        files[name] = (files.get(name, b"") + b"\n" + lines).lstrip()
+    return files
+
+
+def _advice(plan: Plan) -> list[str]:
+    return ["Push the folder as a template repository. Each push to a copy runs the checks."]
+
+
+PLATFORM = Platform("GitHub", _files, _advice, _MINUTES * 60, is_public=True)

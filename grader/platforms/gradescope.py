@@ -1,0 +1,90 @@
+"""Gradescope: a zip with ``setup.sh`` and ``run_autograder``, which is unpacked in /autograder/source."""
+
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from grader.batch.adjustments import Terms, adjust
+from grader.batch.lateness import judge, read_due
+from grader.errors import UsageError
+from grader.model.plan import LatePolicy, Plan
+from grader.model.result import Result, Status, Student, points
+from grader.platforms.job import Job, publish
+from grader.platforms.platform import Parts, Platform
+from grader.reports.gradescope import render_gradescope
+from grader.selfcheck.archive import zipped
+
+_ZIP = "autograder.zip"
+_USUAL_MEMORY_MB = 768
+_OWN_MEMORY_MB = 200
+
+_SETUP = b"""\
+#!/usr/bin/env bash
+# The grader needs only Python. To let students import a package, install it here.
+set -euo pipefail
+
+if ! python3 -c 'import ctypes' 2>/dev/null; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y python3
+fi
+if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+    echo "The grader needs Python 3.10 or later. Choose Ubuntu 22.04 or newer as the base image." >&2
+    exit 1
+fi
+"""
+
+_RUN = b"""\
+#!/usr/bin/env bash
+# To try this away from Gradescope, set GRADER_ROOT to a folder that holds autograder/.
+exec python3 "${GRADER_ROOT:-}/autograder/source/grader.pyz" "${GRADER_ROOT:-}/autograder"
+"""
+
+
+def _files(parts: Parts) -> dict[str, bytes]:
+    return {_ZIP: zipped({"setup.sh": _SETUP, "run_autograder": _RUN, **parts.program})}
+
+
+def _advice(plan: Plan) -> list[str]:
+    advice = [f"Upload the zip under Configure Autograder, and give it {points(plan.max_score)} points."]
+    if (needed := plan.limits.memory_mb + _OWN_MEMORY_MB) > _USUAL_MEMORY_MB:
+        advice.append(f"Give the container at least {needed} MB of memory, for the rubric's memory_mb.")
+    return advice
+
+
+PLATFORM = Platform("Gradescope", _files, _advice, 600, applies_late_policy=True, single_file=_ZIP)
+
+
+def run(job: Job, root: Path) -> None:
+    """With no results.json, Gradescope reports a failed autograder and not a score."""
+    results, submission = root / "results", root / "submission"
+    # It quotes earlier results, hidden checks included.
+    metadata = root / "submission_metadata.json"
+    results.mkdir(exist_ok=True)
+    (results / "results.json").unlink(missing_ok=True)
+    result = job.grade(lambda grader: grader.grade(submission), [results, metadata], [submission])
+    # Only staff see what is printed.
+    print(f"Protections: {', '.join(result.protections) or 'no code was run'}", file=sys.stderr)
+    publish(results / "results.json", render_gradescope(less_lateness(result, job.plan.late, metadata)))
+
+
+def less_lateness(result: Result, policy: LatePolicy, metadata: Path) -> Result:
+    if not (policy.percent or policy.percent_per_day) or not result.score:
+        return result
+    try:
+        data = json.loads(metadata.read_bytes())
+        student = Student("", "", submitted=read_due(data["created_at"]).isoformat())
+        return adjust(result, Terms(*judge(student, replace(policy, due=_due(data, policy)))))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, UsageError):
+        note = "Gradescope did not say when this was handed in or due, so no late penalty was taken."
+        return replace(result, status=Status.NEEDS_REVIEW, notes=(*result.notes, note))
+
+
+def _due(data: dict[str, Any], policy: LatePolicy) -> str:
+    """The rubric's date, else the site's. An extension for anyone in the group moves it."""
+    usual = (data.get("assignment") or {}).get("due_date")
+    own = ((user.get("assignment") or {}).get("due_date") for user in data.get("users") or ())
+    extensions = [date for date in own if date and usual and read_due(date) > read_due(usual)]
+    dates: list[Any] = [policy.due or usual, *extensions]
+    return str(max(dates, key=read_due))

@@ -1,0 +1,109 @@
+"""Grading one submission on a platform: in time, and with the bundle's secrets locked away."""
+
+import contextlib
+import os
+import signal
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from grader.checks.grader import Grader
+from grader.errors import GraderError
+from grader.model.plan import Plan
+from grader.model.result import Result, Status
+from grader.model.text import one_line
+from grader.platforms.platform import SPARE_SECONDS
+from grader.selfcheck.frozen import PLAN_FILE, thaw
+
+
+class _Overtime(BaseException):
+    """Not an Exception, so that nothing on the way takes it for a fault of its own."""
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan
+    bundle: Path
+    """The folder that holds the program and the plan."""
+
+    def grade(
+        self, work: Callable[[Grader], Result], secrets: Sequence[Path] = (), private: Sequence[Path] = ()
+    ) -> Result:
+        """Student code is kept from all these paths. The ``secrets`` are closed by their modes as well."""
+        secrets = [path for path in (self.bundle / PLAN_FILE, *secrets) if path.exists()]
+        private = [path for path in (self.bundle, *secrets, *private) if path.exists()]
+        try:
+            with (
+                _locked({self.bundle: 0o700} | dict.fromkeys(secrets, 0)),
+                _time_limit(self.plan.limits.total_seconds + SPARE_SECONDS * 3 / 4),
+                Grader(self.plan, private=private) as grader,
+            ):
+                return work(grader)
+        except _Overtime:
+            return self.failure("it ran out of time")
+        except Exception as error:
+            if os.environ.get("GRADER_DEBUG"):
+                raise
+            # The text of any other error could quote a hidden case.
+            return self.failure(
+                str(error) if isinstance(error, OSError | GraderError) else type(error).__name__
+            )
+
+    def failure(self, cause: str) -> Result:
+        note = f"The grader itself failed, so this work has no score yet ({one_line(cause)})."
+        return Result(self.plan.name, Status.GRADER_ERROR, None, self.plan.max_score, notes=(note,))
+
+
+def main(platform: str, program: str, folder: str) -> int:
+    """Exits with 3, and publishes no score, when the grader fails."""
+    bundle = Path(program).absolute().parent
+    try:
+        job = Job(thaw((bundle / PLAN_FILE).read_bytes()).plan, bundle)
+        import_module(f"grader.platforms.{platform}").run(job, Path(folder).absolute())
+    except (GraderError, OSError) as error:
+        print(f"grader: {one_line(str(error), 2000)}", file=sys.stderr)
+        return 3
+    return 0
+
+
+def publish(path: Path, text: str) -> None:
+    """Whole or not at all, and never through a link that was left in its place."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.urandom(6).hex()}")
+    with unfinished.open("xb") as file:
+        file.write(text.encode())
+    unfinished.replace(path)
+
+
+@contextlib.contextmanager
+def _locked(modes: dict[Path, int]) -> Iterator[None]:
+    """Mode 0 also stops code that runs as the grader's own user, where seccomp keeps it from chmod."""
+    with contextlib.ExitStack() as undo:
+        for path, mode in modes.items() if os.name == "posix" else ():
+            with contextlib.suppress(OSError):  # read-only, or somebody else's
+                before = stat.S_IMODE(path.stat().st_mode)
+                path.chmod(mode)
+                undo.callback(path.chmod, before)
+        yield
+
+
+@contextlib.contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """The engine keeps student code to its time. This is for a stall of our own."""
+    if sys.platform == "win32":
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise _Overtime
+
+    before = signal.signal(signal.SIGALRM, stop)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

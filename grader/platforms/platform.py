@@ -1,0 +1,35 @@
+"""What a platform's module is given, and what it must say."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from grader.model.plan import Plan
+
+PROGRAM_FILE = "grader.pyz"
+#: A job needs this much beyond the plan's ``total_seconds``, to start, name mistakes and report.
+SPARE_SECONDS = 40
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What a bundle is put together from."""
+
+    plan: Plan
+    program: Mapping[str, bytes]
+    """The grader and its frozen plan. ``python3 grader.pyz FOLDER`` calls the platform's ``run``."""
+    handout: Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Platform:
+    title: str
+    files: Callable[[Parts], dict[str, bytes]]
+    advice: Callable[[Plan], list[str]]
+    """What the instructor does next."""
+    seconds: int
+    """After this long the platform ends a job, with no result."""
+    is_public: bool = False
+    """Whether students can read the bundle."""
+    applies_late_policy: bool = False
+    single_file: str = ""
+    """The name of the one file, for a bundle that is not a folder."""

@@ -1,0 +1,138 @@
+"""A very small assignment with secrets that are easy to look for, and ways to run what is built from it."""
+
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+SOLUTION = """\
+def double(n):
+    return n + n  # solution-secret
+
+
+def negate(n):
+    return 0 - n
+"""
+SKELETON = (
+    "def double(n):\n    raise NotImplementedError\n\n\ndef negate(n):\n    raise NotImplementedError\n"
+)
+WRONG = SOLUTION.replace("n + n", "n * n")
+HANGING = SOLUTION.replace("    return 0 - n", "    while True:\n        pass")
+HIDDEN_CASE = "987654321"
+
+RUBRIC = """\
+title = "Sums"
+seed = "seed-secret"
+
+[files]
+"sums.py" = ["double", "negate"]
+
+[limits]
+cpu_seconds = 0.4
+
+[checks.double.small]
+title = "double() doubles"
+points = 4
+function = "double"
+kind = "value"
+cases = "drawn"
+call = "double({n})"
+
+[checks.double.large]
+title = "double() doubles a large number"
+points = 3
+function = "double"
+kind = "value"
+cases = "large"
+call = "through_probe(work, {n})"
+hidden = true
+
+[checks.negate.small]
+title = "negate() negates"
+points = 2
+function = "negate"
+kind = "value"
+cases = "drawn"
+call = "negate({n})"
+
+[checks.negate.shared]
+title = "negate() undoes itself"
+points = 1
+function = "negate"
+kind = "value"
+cases = "drawn"
+call = "negate(negate({n}))"
+hidden = true
+"""
+_FILES = {
+    "student_template/sums/sums.py": SKELETON,
+    "reference/sums/sums.py": SOLUTION,
+    "reference/sums/probes.py": "def through_probe(work, n):\n    return work['double'](n)\n",
+    "reference/sums/cases.py": f"""\
+def drawn(random):  # cases-secret
+    return [{{"n": 3}}, {{"n": random.randrange(10**11, 10**12)}}]
+
+
+def large(random):
+    return [{{"n": {HIDDEN_CASE}}}]
+""",
+    "reference/sums/mistakes.toml": """\
+[squares]
+check = "double.small"
+summary = "square the number"
+hint = "This is the hint-secret."
+old = "n + n"
+new = "n * n"
+""",
+}
+
+
+def write(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return folder
+
+
+def write_course(folder, rubric=RUBRIC):
+    """The path of the rubric."""
+    return write(folder, {**_FILES, "rubrics/sums.toml": rubric}) / "rubrics" / "sums.toml"
+
+
+@functools.cache
+def oldest_python():
+    """Python 3.10 where there is one, else this interpreter."""
+    named = os.environ.get("GRADER_TEST_PYTHON310")
+    found = named or shutil.which("python3.10")
+    if not found:
+        return sys.executable
+    # A version manager's shim may be there with no Python behind it.
+    asked = [found, "-c", "import sys; assert sys.version_info[:2] == (3, 10); print(sys.executable)"]
+    answer = subprocess.run(asked, capture_output=True, text=True, check=bool(named))
+    return answer.stdout.strip() or sys.executable
+
+
+def environment(**more):
+    """As on a student's machine: nothing of ours."""
+    ours = ("GRADER_", "PYTHON", "PYTEST_", "GITHUB_", "NO_COLOR")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return kept | {name: str(value) for name, value in more.items()}
+
+
+def run(*command, cwd=Path("/"), **variables):
+    return subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=environment(**variables),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+
+
+def check(folder, *arguments, **settings):
+    """Without site-packages, so nothing that is installed can help."""
+    return run(oldest_python(), "-S", folder / "check.pyz", *arguments, **settings)

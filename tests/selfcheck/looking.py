@@ -1,0 +1,44 @@
+"""Looking inside what is built."""
+
+import ast
+import io
+import sys
+import zipfile
+from random import Random
+
+# Each is used only where it can be imported.
+OPTIONAL = {"nbformat", "py_landlock", "pyseccomp"}
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def all_text(files):
+    """Of the files and of every zip among them."""
+    return "\n".join(
+        all_text(unzipped(data)) if name.endswith((".pyz", ".zip")) else data.decode()
+        for name, data in files.items()
+    )
+
+
+def unmet_imports(files):
+    """The modules that these import, and that are neither among them nor Python's own."""
+    held = {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in files}
+    wanted = set()
+    for name in files:
+        # The package's own names are imported when first used, which no bundle does.
+        is_ours = name.startswith("grader/") and name != "grader/__init__.py"
+        for node in ast.walk(ast.parse(files[name], feature_version=(3, 10))) if is_ours else ():
+            if isinstance(node, ast.Import):
+                wanted.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                wanted.add(node.module)
+    return {
+        name for name in wanted - held if name.partition(".")[0] not in {*sys.stdlib_module_names, *OPTIONAL}
+    }
+
+
+def drawn_with(seed):
+    return str(Random(f"{seed}:drawn").randrange(10**11, 10**12))

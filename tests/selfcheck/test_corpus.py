@@ -1,0 +1,86 @@
+"""On every known mistake and every other solution, the self-check's verdicts are the grader's."""
+
+import json
+import sys
+from dataclasses import replace
+
+import pytest
+
+from grader import write_handout
+from grader.assignment.load import load_plan
+from grader.assignment.rubric import load_rubric
+from grader.assignment.shipped import ROOT, shipped_names
+from grader.checks.grader import Grader
+from tests.selfcheck.course import run, write
+
+# Grades each path with the engine and plan in the archive. A solution may import an installed package.
+FROM_THE_ARCHIVE = """
+import json, sys, zipfile
+archive, *paths = sys.argv[1:]
+sys.path.insert(0, archive)
+from grader.checks import grader as engine
+from grader.sandbox.confinement import Confinement
+from grader.selfcheck.frozen import thaw
+assert engine.__file__.startswith(archive)
+with engine.Grader(thaw(zipfile.ZipFile(archive).read("plan.json")).plan, Confinement.OFF) as grader:
+    for path in paths:
+        print(json.dumps({c.id: [c.verdict.value, str(c.score)] for c in grader.grade(path).checks}))
+"""
+# An assignment with no solutions of its own only inherits a corpus.
+NAMES = [name for name in shipped_names() if (ROOT / "reference" / name / "solutions").is_dir()]
+
+
+def self_check(assignment, paths, folder):
+    write_handout(assignment, folder)
+    done = run(sys.executable, "-c", FROM_THE_ARCHIVE, folder / "check.pyz", *paths)
+    assert done.returncode == 0, done.stderr
+    return {path.name: json.loads(line) for path, line in zip(paths, done.stdout.splitlines(), strict=True)}
+
+
+def graded(plan, paths):
+    # Naming a mistake takes time and never changes a verdict.
+    with Grader(replace(plan, mistakes=())) as grader:
+        results = {path.name: grader.grade(path) for path in paths}
+    return {
+        name: {
+            check.id: [check.verdict.value, str(check.score)] for check in result.checks if not check.hidden
+        }
+        for name, result in results.items()
+    }
+
+
+def mistaken_work(plan, mistakes, folder):
+    return [write(folder / each.misconception.id, {**plan.reference, **each.files}) for each in mistakes]
+
+
+@pytest.mark.parametrize("half", [0, 1])
+@pytest.mark.parametrize("name", NAMES)
+def test_known_mistakes(name, half, tmp_path):
+    plan = load_plan(name)
+    paths = mistaken_work(plan, plan.mistakes[half::2], tmp_path)
+    verdicts = self_check(name, paths, tmp_path / "handout")
+    assert verdicts == graded(plan, paths)
+    assert any(verdict != "passed" for checks in verdicts.values() for verdict, _ in checks.values())
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_other_solutions(name, tmp_path):
+    """The grader's own verdicts on these are known: 'grader verify' fails unless all pass."""
+    plan = load_plan(name)
+    folder = load_rubric(name).references[-1] / "solutions"
+    paths = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))]
+    full = {check.id: "passed" for check in plan.checks if check.counted and not check.hidden}
+    for solution, checks in self_check(name, paths, tmp_path / "handout").items():
+        assert {id: verdict for id, (verdict, _) in checks.items()} == full, solution
+
+
+def test_visible_checks_that_depend_on_hidden_ones(tmp_path):
+    rubric = tmp_path / "hiding.toml"
+    rubric.write_text(
+        'extends = "nim"\n[checks.nim.isover]\nhidden = true\n[checks.tree.any_game]\nhidden = true\n'
+    )
+    plan = load_plan(rubric)
+    one_each = {mistake.check: mistake for mistake in reversed(plan.mistakes)}
+    chosen = [one_each[id] for id in ("nim.moves", "nim.isover", "tree.any_game", "minimax.value")]
+    paths = mistaken_work(plan, chosen, tmp_path)
+    assert self_check(rubric, paths, tmp_path / "handout") == graded(plan, paths)
