@@ -1,5 +1,6 @@
 """The same jobs on a Dask cluster. Each Dask thread hands its job to a worker process of ours."""
 
+import logging
 import pickle
 import threading
 import time
@@ -44,12 +45,27 @@ def connect(address: str, code: str) -> Iterator[Any]:
         ) from None
     except OSError:
         raise GraderError(f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s.") from None
-    with client:
+    with _quiet(), client:
         for worker, theirs in client.run(code_digest, on_error="return").items():
             # One that died while it was asked is no reason to stop.
             if theirs != code and not isinstance(theirs, OSError):
                 raise GraderError(f"the Dask worker at {worker} {_OTHER_VERSION}")
         yield client
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Dask logs pages of tracebacks when it loses its scheduler, which we report in a line."""
+    logger = logging.getLogger("distributed")
+    loggers = (logger, logger.getChild("client"))
+    levels = [each.level for each in loggers]
+    try:
+        for each in loggers:
+            each.setLevel(logging.CRITICAL)
+        yield
+    finally:
+        for each, level in zip(loggers, levels, strict=True):
+            each.setLevel(level)
 
 
 def grade_on_cluster(jobs: Iterator[Job], setup: Setup, client: Any, code: str) -> Iterator[Outcome]:

@@ -86,8 +86,10 @@ def export_grades(
         notices += ("The column's maximum is not known, so scores were not scaled. --out-of sets it.",)
     with writing_to(out):
         out.parent.mkdir(parents=True, exist_ok=True)
-        if out.exists() and not out.is_file():
-            out.write_bytes(filled.data)
+        # /dev/stdout may lead to an ordinary file, which is not ours to replace.
+        if out.exists() and (not out.is_file() or str(out.absolute().parent) in ("/dev", "/dev/fd")):
+            with out.open("ab") as stream:
+                stream.write(filled.data)
         else:
             replace_files({out.resolve(): filled.data}, out.resolve().parent)
     title, top = tidy(book.sheet.header[book.column]), maximum or target.maximum

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grader.errors import UsageError
-from grader.gradebooks.people import Person, pair
+from grader.gradebooks.people import Person, pair, strangers
 from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
 from grader.gradebooks.spreadsheet import Row, SavedFile, Sheet, read_sheet
 from grader.model.result import points
@@ -82,7 +82,14 @@ def assign_overrides(
     """The override for each submission's id, and notices. ``people`` has everyone, with their submission."""
     assigned: dict[str, OverrideRow] = {}
     notices = []
-    for row, places in zip(rows, pair([row.person for row in rows], [p for p, _ in people]), strict=True):
+    everybody = [person for person, _ in people]
+    matches = pair([row.person for row in rows], everybody)
+    by_id_alone = pair([replace(row.person, name="") for row in rows], everybody)
+    for row, matched, numbered in zip(rows, matches, by_id_alone, strict=True):
+        # One student's id beside another's name is a slip, and either could be meant.
+        places = matched if set(matched) <= set(numbered) and matched else sorted({*matched, *numbered})
+        if numbered and not matched:
+            places += pair([Person(row.person.name)], everybody)[0]
         owners = list(dict.fromkeys(people[place][1] for place in places))
         if row.override is None:
             notices.append(f"{row.place}: no score is given for {row.person}, so nothing was changed.")
@@ -96,6 +103,8 @@ def assign_overrides(
             if first.override != row.override:
                 line = row.place.rpartition(", ")[2]
                 raise UsageError(f"{first.place} and {line} change the same score ({row.person}). Keep one.")
+            if strangers(row.person, everybody[places[0]]):
+                notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
             if row.override.amount > maximum:
                 amount = points(row.override.amount)
                 notices.append(f"{row.place}: {amount} for {row.person} is over the maximum. It was applied.")

@@ -14,6 +14,7 @@ from grader.model.submission import Outline
 _FILE = r"(?:(?P<number>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 _NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_FILE}")
 _ANONYMOUS = re.compile(rf"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_FILE}")
+_MOST_FROM_A_LONE_STUDENT = 8
 _CLASH_SUFFIX = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.[^.]*\Z)")
 
 
@@ -24,6 +25,11 @@ def read(items: Sequence[Item], outline: Outline) -> Reading:
             student = Student(match["id"], match["name"] or match["id"], late=bool(match["late"]))
             piece = Piece(student, item, match["file"] or match["typed"])
             by_student[student.id].append((int(match["number"] or 0), piece))
+    # In ada_2026_10_05.py and lab_4_20817_ada.py the first number is everybody's, so no user's id.
+    names = [{piece.student.name for _, piece in numbered} for numbered in by_student.values()]
+    is_crowd = len(by_student) == 1 and sum(map(len, by_student.values())) > _MOST_FROM_A_LONE_STUDENT
+    if is_crowd or sum(map(len, names)) > 1.5 * len(names):
+        return Reading(())
     pieces: list[Piece] = []
     for numbered in by_student.values():
         numbered.sort(key=lambda pair: -pair[0])

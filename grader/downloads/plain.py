@@ -34,7 +34,7 @@ def read(items: Sequence[Item], outline: Outline) -> Reading:
         # They may be two attempts or two people, so each gets a score of its own and a person decides.
         names = listed(quoted(item.name + "/" * item.is_folder) for item in works)
         doubt = f"{names} seem to be from the same student. Each was graded on its own."
-        pieces += [_piece(Student(item.name, stem), item, doubt) for item in works]
+        pieces += [_piece(Student(item.name, stem, username=stem), item, doubt) for item in works]
     return Reading(pieces)
 
 

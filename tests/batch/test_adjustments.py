@@ -36,6 +36,18 @@ def test_an_override_as_people_write_it(text):
     assert overrides(text) == ({"0042": Override(Decimal("52.5"), True, "Good, but late")}, [])
 
 
+def test_an_id_and_a_name_that_disagree():
+    for others in ("", "1,Dario Thimble,5\n2,Dario Thimble,5\n"):
+        changes, [notice] = overrides(f"id,name,score\n8,Ada Quill,1\n{others}")
+        assert changes.keys() <= {"1", "2"}
+        assert "could be" in notice
+    changes, notices = overrides("id,name,score\n0042,Edie,1\n")
+    assert (list(changes), notices) == (
+        ["0042"],
+        ["o.csv, line 2: Edie (0042) was taken to be Ada Quill (0042)."],
+    )
+
+
 def test_an_override_that_cannot_be_applied_is_named():
     changes, notices = overrides("student,change\n8,-2\n99,1\nDario Thimble,1\n42,\n")
     assert changes == {"7": Override(Decimal(-2), False, "")}

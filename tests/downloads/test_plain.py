@@ -66,6 +66,12 @@ def test_one_students_folder_is_refused(tmp_path, files):
         read(write_folder(tmp_path, dict.fromkeys(files, NIM)))
 
 
+@pytest.mark.parametrize("pattern", ["s{}_2026_10_05.py", "lab_4_2081{}_nim.py"])
+def test_numbers_in_names_do_not_make_a_canvas_download(tmp_path, pattern):
+    found, by_id = read(write_folder(tmp_path, {pattern.format(number): NIM for number in range(10)}))
+    assert (found.platform, len(by_id)) == ("plain", 10)
+
+
 def test_a_lone_zip_may_be_the_download(tmp_path):
     found, _ = read(write_folder(tmp_path, {"submissions.zip": ZIPPED}))
     assert "give its own path" in found.notices[0]
