@@ -66,13 +66,18 @@ def position(
     player: Player = Player.A,
     capture: str = "opposite",
 ) -> State:
-    """Any position: A's pits, B's pits, their two stores, and who is to move."""
+    """Any position: A's pits, B's pits, their two stores, and who is to move.
+
+    If either side is empty the game is over, and so the stones that are left go to their store.
+    """
     if not isinstance(player, Player):
         raise TypeError(f"a player is Player.A or Player.B, not {type(player).__name__}")
     if capture not in CAPTURES:
         raise ValueError(f"capture must be one of {', '.join(CAPTURES)}, not {capture!r}")
     if not a or len(a) != len(b) or min(*a, *b, *stores) < 0:
         raise ValueError("both sides need the same number of pits, one or more, and no count may be negative")
+    if not any(a) or not any(b):
+        stores, a, b = (stores[0] + sum(a), stores[1] + sum(b)), [0] * len(a), [0] * len(b)
     return State(PState(stores[0], tuple(a)), PState(stores[1], tuple(b)), player, capture)
 
 
@@ -144,21 +149,40 @@ def _sow(state: State, pit: int) -> State:
 
 def show(state: State) -> str:
     """The board, with A below and B above. Stones travel anticlockwise."""
+    digits = max(2, len(str(max(*state.a.pits, *state.b.pits, state.a.score, state.b.score))))
 
-    def row(cells: Sequence[object]) -> str:
-        return "".join(f"{cell:>5}" for cell in cells)
+    def row(label: str, cells: Sequence[str]) -> str:
+        return f"{label:<{digits + 5}}" + "".join(f"{cell:>{digits + 3}}" for cell in cells)
 
     numbers = [f"{pit} " for pit in range(1, len(state.a.pits) + 1)]
-    upper, lower = ([f"({stones:>2})" for stones in side.pits] for side in (state.b, state.a))
-    return "\n".join(
-        [
-            f"B's pit{row(numbers[::-1])}",
-            f"       {row(upper[::-1])}",
-            f" B [{state.b.score:>2}]{row([''] * len(numbers))} [{state.a.score:>2}] A",
-            f"       {row(lower)}",
-            f"A's pit{row(numbers)}",
-        ]
-    )
+    upper, lower = ([f"({stones:>{digits}})" for stones in side.pits] for side in (state.b, state.a))
+    lines = [
+        row("B's pit", numbers[::-1]),
+        row("", upper[::-1]),
+        row(f" B [{state.b.score:>{digits}}]", [""] * len(numbers)) + f" [{state.a.score:>{digits}}] A",
+        row("", lower),
+        row("A's pit", numbers),
+    ]
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def describe_move(state: State, pit: int) -> str:
+    """What the player to move does, such as "sows pit 3 and moves again"."""
+    after = play(state, pit)
+    if not legal_moves(after):
+        return f"sows pit {pit}, which ends the game"
+    if after.player is state.player:
+        return f"sows pit {pit} and moves again"
+    plain = play(state._replace(capture="never"), pit)
+    captured = after.side(state.player).score - plain.side(state.player).score
+    return f"sows pit {pit} and captures {captured}" if captured else f"sows pit {pit}"
+
+
+def describe_result(state: State) -> str:
+    """How a finished game came out."""
+    lead, stores = score(_A, state), sorted((state.a.score, state.b.score), reverse=True)
+    verdict = "It is a draw" if lead == 0 else f"{'A' if lead > 0 else 'B'} wins"
+    return f"{verdict}, {stores[0]} to {stores[1]}."
 
 
 def simulate_game(state: State | None = None) -> State:
@@ -181,45 +205,41 @@ def computer_war(
 
 
 def run_game(choosers: Mapping[Player, Callable[[State], int]], state: State | None = None) -> State:
-    """Play a game in which each player's function chooses their pits."""
+    """Play a game in which each player's function chooses their pits. Ctrl-C abandons it."""
     state = state or initial_state(_A)
-    while legal_moves(state):
+    while legal := legal_moves(state):
         print(f"\n{show(state)}\n")
-        mover, choose = state.player, choosers[state.player]
-        pit = choose(state)
-        if pit not in legal_moves(state):
-            is_quit = choose is ask_person
-            print(
-                "Game abandoned."
-                if is_quit
-                else f"{mover.name} chose {pit!r}, which cannot be played. Game stopped."
-            )
+        mover, choose = state.player.name, choosers[state.player]
+        try:
+            pit = choose(state)
+        except KeyboardInterrupt:
+            print("\nGame abandoned.")
             return state
+        if pit not in legal:
+            mistake = f"{mover} chose {pit!r}, but the pits that can be played are {legal}. Game stopped."
+            print("Game abandoned." if choose is ask_person else mistake)
+            return state
+        print(f"{mover} {describe_move(state, int(pit))}.")
         state = play(state, int(pit))
-        again = " and moves again" if state.player is mover and legal_moves(state) else ""
-        print(f"{mover.name} sows pit {pit}{again}.")
-    lead, stores = score(_A, state), sorted((state.a.score, state.b.score), reverse=True)
-    verdict = "It is a draw" if lead == 0 else f"{'A' if lead > 0 else 'B'} wins"
-    print(f"\n{show(state)}\n\n{verdict}, {stores[0]} to {stores[1]}.")
+    print(f"\n{show(state)}\n\n{describe_result(state)}")
     return state
 
 
 def ask_person(state: State) -> int:
     """A pit that can be played, typed at the keyboard; or 0 to quit."""
     legal, count = legal_moves(state), len(state.a.pits)
+    prompt = f"{state.player.name}, choose a pit ({', '.join(map(str, legal))}; 0 quits): "
     while True:
         try:
-            entry = input(
-                f"{state.player.name}, choose a pit ({', '.join(map(str, legal))}; 0 quits): "
-            ).strip()
-            pit = 0 if entry.lower() in ("q", "quit") else int(entry)
-        except (EOFError, KeyboardInterrupt):
+            entry = input(prompt).strip().lower()
+        except UnicodeError:
+            entry = ""
+        except (EOFError, OSError, RuntimeError, ValueError):  # the input has ended, or was closed
             print()
             return 0
-        except ValueError:
-            pit = -1
-        if pit == 0 or pit in legal:
+        pit = int(entry) if entry.isdecimal() and len(entry) < 10 else -1
+        if pit == 0 or entry in ("q", "quit"):
+            return 0
+        if pit in legal:
             return pit
-        print(
-            f"Pit {pit} is empty." if 1 <= pit <= count else f"Type a number from 1 to {count}, or 0 to quit."
-        )
+        print(f"Pit {pit} is empty." if 0 < pit <= count else f"Type a pit from 1 to {count}, or 0 to quit.")
