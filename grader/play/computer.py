@@ -1,0 +1,132 @@
+"""The computer's moves, from code that runs in the same limited, confined child as in grading."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from grader.assignment.load import compile_plan, private_paths
+from grader.checks.accidents import enclosing_loop, locate
+from grader.checks.messages import Frame, freeze, is_shallow
+from grader.checks.rules import Rules
+from grader.checks.session import Answer, OutOfTime, Session
+from grader.errors import NotGradable, UsageError
+from grader.intake.files import read_files
+from grader.intake.work import find_work
+from grader.model.plan import Plan, Question, Route
+from grader.model.submission import Submission
+from grader.model.text import one_line
+from grader.play.game import Game
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """The computer gave no legal move."""
+
+    reason: str
+
+
+class Computer:
+    def __init__(self, game: Game, plan: Plan, sandbox: Sandbox, submission: Submission | None) -> None:
+        """With no submission, the reference plays."""
+        self._game, self._plan, self._sandbox, self._rules = game, plan, sandbox, Rules(plan)
+        self._shortcut = None if submission else getattr(game.rules, "shortcut", None)
+        self.submission = submission or find_work(
+            {name: text.encode() for name, text in plan.reference.items()}, plan.outline
+        )
+
+    @property
+    def protections(self) -> tuple[str, ...]:
+        return self._sandbox.protections
+
+    def choose(self, state: Any) -> Any:
+        """A legal move, or a Forfeit."""
+        if self._shortcut and self._game.too_large(state):
+            return self._shortcut(state)
+        call = self._game.rules.call(state)
+        # A child for each move: no code runs, and no limit runs out, while a person thinks.
+        with closing(Session(self._sandbox, self._plan, self.submission)) as session:
+            try:
+                return self._choose(session, state, call)
+            except OutOfTime:
+                return Forfeit(f"{call} had no answer after {self._plan.limits.total_seconds:g} s.")
+
+    def _choose(self, session: Session, state: Any, call: str) -> Any:
+        answer = _ask(session, call)
+        if accident := answer.accident:
+            frames = accident.frames
+            if accident.hit_limit and accident.cause != "WALL":
+                frames = enclosing_loop(frames, session.loader.sources)
+            return _forfeit(session, call, accident.sentence, frames)
+        try:
+            return self._game.rules.move_from(state, self._plain(answer.value))
+        except ValueError as error:
+            sentence = f"returns {self._rules.show_value(answer.value)}, which is not a legal move. {error}"
+        # Tracing is slow, so only now is the call watched, for the line that returns the answer.
+        session.close()
+        trace = _ask(session, call, trace=_function(call)).trace or {}
+        frames = tuple(Frame(path, line, "") for path, line in trace.get("returned", []))
+        return _forfeit(session, call, sentence, frames)
+
+    def _plain(self, value: Any) -> Any:
+        """A state becomes its board, a tuple. No other answer is one."""
+        label = value.get("is") if type(value) is dict else None
+        return freeze(label[1]) if label and self._rules.is_label(label) and label[0] == "board" else value
+
+
+@contextmanager
+def open_computer(game: Game, state: Any, work: Path | None, confinement: Confinement) -> Iterator[Computer]:
+    """The submission at ``work``, or else the reference, ready to play on from this state."""
+    has_shortcut = hasattr(game.rules, "shortcut")
+    if (reason := game.too_large(state)) and (work or not has_shortcut):
+        others = "The reference, or two people," if has_shortcut else "Two people"
+        raise UsageError(f"{reason} {others} can play on this board.")
+    private = [*private_paths(game.rubric), *([work] if work and work.exists() else [])]
+    with Sandbox(confinement, private) as sandbox:
+        plan = compile_plan(game.rubric)
+        _require_functions(game, plan, game.rules.call(state))
+        try:
+            submission = find_work(read_files(work), plan.outline) if work else None
+        except NotGradable as cause:
+            raise UsageError(f"{work} cannot play. {cause}") from None
+        yield Computer(game, plan, sandbox, submission)
+
+
+def _require_functions(game: Game, plan: Plan, call: str) -> None:
+    """A rubric can inherit a game, and drop the part that plays it."""
+    listed = {name for names in game.rubric.data["files"].values() for name in names}
+    dropped = listed.intersection(re.findall(r"\w+", call)) - {each.name for each in plan.outline.wanted}
+    if dropped:
+        raise UsageError(
+            f"{plan.name} does not ask for {min(dropped)}(), so the computer cannot play it. "
+            "Two people can, with --people 2."
+        )
+
+
+def _function(call: str) -> str:
+    return call.partition("(")[0]
+
+
+def _ask(session: Session, call: str, trace: str = "") -> Answer:
+    question = Question({"values": {}}, call, None)
+    return session.ask(Route("call", (question,), {"call": call}), [question], is_shallow, trace).answers[0]
+
+
+def _forfeit(session: Session, call: str, sentence: str, frames: Sequence[Frame]) -> Forfeit:
+    functions, sources = session.loader.functions, session.loader.sources
+    empty = [name for name, function in functions.items() if function.state == "empty"]
+    if _function(call) in empty:
+        sentence, frames = f"needs {_function(call)}(), which is not written yet.", ()
+    elif empty:
+        sentence += f" Not written yet: {', '.join(empty)}."
+    definition = functions[_function(call)].frames if _function(call) in functions else ()
+    lines = [f"{call} {sentence}"]
+    if own := [frame for frame in (*definition, *frames) if frame.path in sources]:
+        lines.append(f"  at {locate(own, sources)}")
+        code = sources[own[-1].path].text.split("\n")[own[-1].line - 1 : own[-1].line]
+        lines += [f"    {one_line(line.strip(), 120)}" for line in code]
+    return Forfeit("\n".join(one_line(line, 1000) for line in lines))

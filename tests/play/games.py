@@ -1,0 +1,40 @@
+"""Running ``grader play``, and making submissions for it."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from grader.assignment.rubric import load_rubric
+from grader.play.game import load_game
+
+ROOT = Path(__file__).parents[2]
+
+
+def play(*arguments, keys="", cwd=ROOT):
+    command = [sys.executable, "-m", "grader", "play", *map(str, arguments)]
+    done = subprocess.run(command, input=keys, capture_output=True, text=True, cwd=cwd)
+    assert "Traceback" not in done.stdout + done.stderr
+    return done
+
+
+def game_of(name):
+    return load_game(load_rubric(name))
+
+
+def solutions(name):
+    return sorted(
+        path for path in (ROOT / "reference" / name / "solutions").iterdir() if path.name[0] not in "._"
+    )
+
+
+def submission(folder, name, old="", new=""):
+    """The reference, with one piece of its text replaced."""
+    texts = {file: (ROOT / "reference" / name / file).read_text() for file in load_rubric(name).data["files"]}
+    assert not old or sum(text.count(old) for text in texts.values()) == 1
+    for file, text in texts.items():
+        (folder / file).write_text(text.replace(old, new))
+    return folder
+
+
+def line_of(path, code):
+    return next(number for number, line in enumerate(path.read_text().split("\n"), 1) if code in line)
