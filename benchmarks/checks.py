@@ -1,0 +1,36 @@
+"""The eight checks, as plain Python for the peers."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from grader.assignment.load import load_plan
+
+RUBRIC = Path(__file__).parent / "eight" / "eight.toml"
+IMPORTS = ("from nim import Nim", "from gametree import GameTree", "from minimax import best_move, minimax")
+
+Passed = dict[str, frozenset[str]]
+"""For each student, the names of the checks that passed. Each is worth a point."""
+
+
+@dataclass(frozen=True)
+class LightCheck:
+    name: str
+    title: str
+    condition: str
+    """An expression that is true of right work."""
+
+
+@cache
+def light_checks() -> tuple[LightCheck, ...]:
+    checks = []
+    for check in load_plan(RUBRIC).checks:
+        (route,) = check.routes
+        (question,) = route.questions
+        (answer,) = question.expected["accept"]
+        checks.append(LightCheck(short_name(check.id), check.title, f"{question.call} == {answer!r}"))
+    return tuple(checks)
+
+
+def short_name(check_id: str) -> str:
+    return check_id.partition(".")[2]

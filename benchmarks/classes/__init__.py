@@ -1,0 +1,1 @@
+"""The invented classes that are graded. They are built anew, and alike, in every run."""

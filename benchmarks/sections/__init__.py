@@ -1,0 +1,20 @@
+"""The sections of the benchmark. Each takes the measurements it needs, and gives its rows of the table."""
+
+from collections.abc import Callable, Iterable
+
+from benchmarks.bench import Bench
+from benchmarks.figures import Row
+from benchmarks.sections import class_page, cluster, light, rubrics, scale
+
+SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
+    "eight": light.eight,
+    "nim": rubrics.nim,
+    "cold": rubrics.cold,
+    "cores": scale.cores,
+    "rerun": scale.rerun,
+    "kalah": rubrics.kalah,
+    "mixed": rubrics.mixed,
+    "dask": cluster.dask,
+    "scale": scale.scale,
+    "page": class_page.page,
+}

@@ -1,0 +1,35 @@
+"""The grader beside its peers, on the eight checks."""
+
+from collections.abc import Iterator
+
+from benchmarks import ours
+from benchmarks.bench import Bench
+from benchmarks.checks import RUBRIC, light_checks
+from benchmarks.classes.rolls import LIGHT_MISTAKES, light_right, light_wrong
+from benchmarks.comparison import on_right_work, time_peer
+from benchmarks.figures import Row, faster
+from benchmarks.processes import BenchmarkError
+
+_TIMES_AS_FAST = {"gradescope-utils": 3, "pytest": 15, "otter-grader": 100, "nbgrader": 100}
+
+
+def eight(bench: Bench) -> Iterator[Row]:
+    sizes = bench.sizes
+    wrong = bench.batch(RUBRIC, light_wrong, sizes.wrong, 1, 1)
+    passed = ours.passed(wrong.out)
+    expected = {name: passed[name] for name in list(wrong.kinds)[: len(LIGHT_MISTAKES)]}
+    for check in light_checks():
+        if all(check.name in checks for checks in expected.values()):
+            raise BenchmarkError(f"no wrong submission fails {check.name}, so agreeing on it shows nothing.")
+    right = bench.batch(RUBRIC, light_right, sizes.ours, 1, sizes.runs).timing
+    for peer in bench.peers:
+        # Wrong work goes first, and warms the peer's caches for the batches that count.
+        time_peer(bench, peer, light_wrong, expected, 1)
+        work = f"The eight checks on one core, against {peer.name}"
+        yield faster(work, right.each, on_right_work(bench, peer).each, _TIMES_AS_FAST.get(peer.name))
+    scores = ", ".join(str(len(checks)) for checks in expected.values())
+    bench.notes.append(
+        "Every peer agreed with the grader on each of the eight checks: on all the right work that it was "
+        f"timed on, and on {len(expected)} wrong submissions that score {scores}. "
+        "The ratios are for right work."
+    )

@@ -1,0 +1,52 @@
+"""The whole of a shipped rubric: in a batch, from cold, and on a class such as a course really has."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks import ours
+from benchmarks.bench import Bench
+from benchmarks.classes.rolls import kalah_right, nim_mixed, nim_right
+from benchmarks.comparison import on_right_work
+from benchmarks.figures import Row, Timing, duration, share
+from benchmarks.peers import PEERS
+from benchmarks.processes import timed
+
+
+def right_nim(bench: Bench, cores: int, scheduler: str | None = None) -> Timing:
+    return bench.batch(
+        "nim", nim_right, bench.sizes.ours, cores, bench.sizes.runs, scheduler=scheduler
+    ).timing
+
+
+def nim(bench: Bench) -> Iterator[Row]:
+    work = "All of `nim` on one core, against pytest's eight checks"
+    yield share(work, right_nim(bench, 1).each, on_right_work(bench, PEERS["pytest"]).each, 1 / 3)
+
+
+def cold(bench: Bench) -> Iterator[Row]:
+    pytest = on_right_work(bench, PEERS["pytest"]).each
+    source, students = bench.class_of(nim_right, bench.sizes.cold)
+    bench.announce("grader grade nim")
+    for cores, where in ((1, "one core"), (2, "two cores")):
+        runs = [timed(cores, partial(ours.grade_right_work, "nim", source / name)) for name in students]
+        timing = bench.record("`grader grade nim`, a new process and student each time", 1, cores, runs)
+        yield share(f"One `grader grade nim` on {where}, against one pytest run", timing.each, pytest, 1.5)
+
+
+def kalah(bench: Bench) -> Iterator[Row]:
+    timing = bench.batch("kalah", kalah_right, bench.sizes.kalah, 1, bench.sizes.runs).timing
+    yield share("All of `kalah` on one core, against `nim`", timing.each, right_nim(bench, 1).each, 2)
+
+
+def mixed(bench: Bench) -> Iterator[Row]:
+    batch = bench.batch("nim", nim_mixed, bench.sizes.ours, 2, bench.sizes.long_runs)
+    timing = batch.timing
+    written = sum(path.stat().st_size for path in batch.out.rglob("*") if path.is_file())
+    yield Row(
+        f"A mixed class of {timing.size} on two cores",
+        f"{duration(timing.whole)}, {written / 1e6:.1f} MB written",
+        f"{duration(timing.each)} and {written / timing.size / 1e3:.0f} kB each",
+    )
+    kinds = ", ".join(f"{count} {kind.value}" for kind, count in Counter(batch.kinds.values()).most_common())
+    bench.notes.append(f"The mixed class has {kinds}. Wrong work is drawn from the known mistakes of `nim`.")

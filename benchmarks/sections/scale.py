@@ -1,0 +1,43 @@
+"""More cores, more submissions, and the same ones again."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from benchmarks import ours
+from benchmarks.bench import Batch, Bench
+from benchmarks.classes.rolls import nim_right
+from benchmarks.figures import Row, faster, share
+from benchmarks.processes import SAMPLE_SECONDS, timed
+from benchmarks.sections.rubrics import right_nim
+
+_MOST_MB = 300
+
+
+def cores(bench: Bench) -> Iterator[Row]:
+    one, two = right_nim(bench, 1), right_nim(bench, 2)
+    yield faster("`nim` on two cores, against one", two.each, one.each, 1.8)
+
+
+def rerun(bench: Bench) -> Iterator[Row]:
+    size = bench.sizes.medium
+    first = bench.batch("nim", nim_right, size, 2, bench.sizes.long_runs)
+    runs = [timed(2, partial(ours.batch, "nim", first.source, first.out)) for _ in range(bench.sizes.runs)]
+    again = bench.record("grader, `nim`, a rerun with nothing changed", size, 2, runs)
+    yield share(f"A rerun of {size:,}, against the first run", again.whole, first.timing.whole, 1 / 20)
+
+
+def sampled(bench: Bench, size: int) -> Batch:
+    return bench.batch("nim", nim_right, size, 2, 1, sample=True)
+
+
+def scale(bench: Bench) -> Iterator[Row]:
+    small, large = bench.sizes.medium, bench.sizes.large
+    fewer, more = sampled(bench, small), sampled(bench, large)
+    yield share(f"{large:,} submissions, against {small:,}", more.timing.whole, fewer.timing.whole, 11)
+    peak = more.peak_bytes / 1e6
+    measured = f"{peak:.0f} MB against {fewer.peak_bytes / 1e6:.0f} MB for {small:,}"
+    yield Row(f"Memory for {large:,}", measured, f"{peak:.0f} MB", f"under {_MOST_MB} MB", peak < _MOST_MB)
+    bench.notes.append(
+        f"Memory is the peak of PSS summed over the process tree, sampled every {SAMPLE_SECONDS} s. "
+        "Sampling takes some processor time, so only the two batches marked for it are sampled."
+    )

@@ -1,0 +1,23 @@
+"""How much is measured."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Sizes:
+    ours: int = 300
+    wrong: int = 50
+    kalah: int = 150
+    peer: int = 25
+    """For a peer that starts a process for each student, so that a larger batch would gain it nothing."""
+    kernel_peer: int = 15
+    cold: int = 11
+    medium: int = 1_000
+    large: int = 10_000
+    runs: int = 3
+    long_runs: int = 1
+    """For a batch that takes half a minute or more."""
+
+
+FULL = Sizes()
+QUICK = Sizes(ours=50, wrong=5, kalah=25, peer=5, kernel_peer=2, cold=3, medium=50, large=500, runs=1)
