@@ -4,26 +4,22 @@ import inspect
 import io
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from importlib.machinery import ModuleSpec
 from itertools import islice
-from pathlib import Path
 from random import Random
-from traceback import walk_tb
 from types import FunctionType, ModuleType
 from typing import Any
 
 from grader.assignment.documents import read_text
+from grader.assignment.modules import Modules, blame
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import TOYS, Sources
-from grader.assignment.spelling import nearest
 from grader.assignment.vetted import is_vetted
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.child import toys
 from grader.child.work import Work
 from grader.errors import RubricError
-from grader.model.text import one_line
 
 DEFAULT_SEED = "game-grader"
 MOST_CASES = 10_000
@@ -34,31 +30,8 @@ _ONE_AT_A_TIME = threading.RLock()
 Case = dict[str, Any]
 
 
-class _Modules:
-    """A finder and loader. It serves the assignment's files by name, and writes no bytecode."""
-
-    def __init__(self, paths: dict[str, Path]) -> None:
-        self.paths = paths
-        self.withheld: Collection[str] = ()
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if name in self.withheld:
-            raise ImportError(f"{name}.py is not there yet when this file is loaded beside a student's code")
-        return ModuleSpec(name, self) if name in self.paths else None  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        module.__file__ = str(self.paths[module.__name__])
-        exec(
-            compile(read_text(Path(module.__file__)), module.__file__, "exec", dont_inherit=True),
-            vars(module),
-        )
-
-
 class Reference:
-    def __init__(self, rubric: Rubric, sources: Sources, seed: str, finder: _Modules, watchdog: Watchdog):
+    def __init__(self, rubric: Rubric, sources: Sources, seed: str, finder: Modules, watchdog: Watchdog):
         self._seed, self._watchdog, self.paths = seed, watchdog, list(finder.paths.values())
         helpers = _load_helpers(sources, finder)
         self.rules, self.rules_file = vars(helpers["states"]), sources.probes.get("states.py")
@@ -71,9 +44,9 @@ class Reference:
         for file, names in rubric.data["files"].items():
             module = __import__(file.removesuffix(".py"))
             defined = [name for name, value in vars(module).items() if callable(value)]
-            rubric.must_be_among(
-                ["files", file], f"definition in {sources.solution[file]} called", names, defined
-            )
+            lacking = [name for name in names if not callable(getattr(module, name, None))]
+            what = f"definition in {sources.solution[file]} called"
+            rubric.must_be_among(["files", file], what, lacking, defined)
             found.update({name: (module, name) for name in names})
         self.modules = [__import__(file.removesuffix(".py")) for file in sources.solution]
         self.work = Work(found, self.modules, helpers, rubric.game)
@@ -116,7 +89,7 @@ class Reference:
         return f"{code.co_filename}, line {code.co_firstlineno}: {maker}()"
 
 
-def _load_helpers(sources: Sources, finder: _Modules) -> dict[str, ModuleType]:
+def _load_helpers(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
     """As the student's process does: in order, and before any solution."""
     helpers = {}
     for name in (file.removesuffix(".py") for file in (*sources.given, *sources.probes) if file != TOYS):
@@ -129,11 +102,20 @@ def _load_helpers(sources: Sources, finder: _Modules) -> dict[str, ModuleType]:
     return helpers
 
 
+def _ungraded(rubric: Rubric) -> set[str]:
+    """The modules whose checks have all been dropped."""
+    dropped = set(rubric.data["drop"])
+    kept = (check for id, check in rubric.checks.items() if dropped.isdisjoint([id, id.partition(".")[0]]))
+    graded = {check.get("function", "").partition(".")[0] for check in kept}
+    files = rubric.data["files"] if dropped else {}
+    return {file.removesuffix(".py") for file, names in files.items() if graded.isdisjoint(names)}
+
+
 @contextmanager
 def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
     paths, limits = sources.modules, rubric.data.get("limits", {})
-    finder = _Modules(paths)
+    finder = Modules(paths, _ungraded(rubric))
     seed = str(rubric.data.get("seed", DEFAULT_SEED) if seed is None else seed)
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
         displaced = {name: sys.modules.pop(name, None) for name in (*paths, "toys")}
@@ -156,33 +138,3 @@ def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Refe
                 sys.modules.pop(name, None)
                 if module:
                     sys.modules[name] = module
-
-
-def places_of(error: BaseException, paths: Iterable[Path]) -> list[str]:
-    """The lines of the instructor's own that led to the error, innermost last."""
-    theirs = set(map(str, paths))
-    places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError) and error.filename:
-        places.append((error.filename, error.lineno or 1))
-    return [f"{file}, line {line}" for file, line in places if file in theirs]
-
-
-def describe(error: BaseException) -> str:
-    """As Python words it, and with a guess at a misspelt name."""
-    text = error.msg if isinstance(error, SyntaxError) else str(error)
-    known: list[str] = []
-    if isinstance(error, AttributeError):
-        known = dir(error.obj)
-    elif isinstance(error, NameError):
-        frame = list(walk_tb(error.__traceback__))[-1][0]
-        known = [*frame.f_locals, *frame.f_globals, *frame.f_builtins]
-    name = getattr(error, "name", None)
-    near = nearest(name, set(known) - {name}, 0.75) if name and known else None
-    return f"{type(error).__name__}: {text}".removesuffix(": ") + (
-        f". Did you mean {near!r}?" if near else ""
-    )
-
-
-def blame(error: BaseException, paths: Iterable[Path], otherwise: str, problem: str = "") -> RubricError:
-    where = [otherwise, *places_of(error, paths)][-1]
-    return RubricError(one_line(f"{where}: {problem or describe(error)}", 600))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
 from grader.assignment.documents import Key
+from grader.assignment.modules import blame, describe
 from grader.assignment.reference import Case, Reference
 from grader.assignment.rubric import Rubric
 from grader.assignment.spelling import nearest, suggestion
@@ -40,6 +41,8 @@ def check_game(rubric: Rubric, reference: Reference) -> None:
     for key in ("state", "tree"):
         if key in rubric.data.get("game", {}):
             rubric.must_be_among(["game", key], "name under [files] called", [game[key]], wanted)
+    if reference.rules_file and not reference.is_vetted:
+        _check_reader(reference)
     if "state" not in game:
         return
     if "samples" not in game:
@@ -56,6 +59,16 @@ def check_game(rubric: Rubric, reference: Reference) -> None:
     for key in ("board", "turn") if "turn" in rubric.data["game"] else ("board",):
         what = f"attribute of the reference's {game['state']} called"
         rubric.must_be_among(["game", key], what, [game[key]], attributes)
+
+
+def _check_reader(reference: Reference) -> None:
+    """``read`` is tried on whatever a student's state holds, and a crash there would count as theirs."""
+    for value in (None, 3, "?", [], [None], [[1], "x"], {"a": 1}, {1}, object(), len):
+        try:
+            reference.read_board(value)
+        except Exception as error:
+            problem = f"read({value!r}) must give None for what is no board, but raised {describe(error)}"
+            raise blame(error, reference.paths, str(reference.rules_file), problem) from error
 
 
 def check_names(rubric: Rubric, reference: Reference, key: Key, code: str, fields: Iterable[str]) -> None:

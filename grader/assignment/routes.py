@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.assignment.documents import Key
+from grader.assignment.modules import describe, places_of
 from grader.assignment.questions import OF_STATES, as_code, fields_of, make_question
-from grader.assignment.reference import Case, Reference, describe, places_of
+from grader.assignment.reference import Case, Reference
 from grader.assignment.rehearsal import check_board, check_case, check_names, rehearse
 from grader.assignment.rubric import Rubric
+from grader.assignment.spelling import suggestion
 from grader.child.signals import Excused, Fault, Unloadable
 from grader.errors import RubricError
 from grader.model.plan import Question, Route
@@ -160,10 +162,14 @@ def _question(draft: Draft, reference: Reference, case: Case, settings: dict[str
     except RubricError:
         raise
     except (Exception, Unloadable) as error:
+        problem = describe(error)
+        if isinstance(error, Unloadable):
+            wanted = [name for names in draft.rubric.data["files"].values() for name in names]
+            problem = f"{str(error)!r} is not under [files]. {suggestion(str(error), wanted)}"
+        elif isinstance(error, SyntaxError):
+            problem += ". A field must be plain data, or have a repr that makes it again."
         if places := places_of(error, reference.paths):
-            raise RubricError(
-                one_line(f"{places[-1]}: in the check {draft.id}, {describe(error)}", 600)
-            ) from error
+            raise RubricError(one_line(f"{places[-1]}: in the check {draft.id}, {problem}", 600)) from error
         # None of their lines ran, so the fault is in the call or in the case.
-        problem = f"on a case from {settings['cases']}() in cases.py, {describe(error)}"
+        problem = f"on a case from {settings['cases']}() in cases.py, {problem}"
         raise draft.fault("call" if "call" in settings else "cases", problem) from error

@@ -106,8 +106,15 @@ def _caught_by_dropped_checks(
         whole = compile_plan(replace(rubric, data={**rubric.data, "drop": gone}), seed)
     except RubricError:
         return {}
+    # A visible check cannot build on a hidden one, so hiding could keep a dropped check from its full work.
+    whole = replace(whole, checks=tuple(replace(check, hidden=False) for check in whole.checks))
     # Checks that the reference itself no longer passes would catch anything.
-    unchanged = bench.each(
-        "dropped checks", lambda box, each: _first_failed(box, each, Rules(each), {}), [whole]
-    )
-    return {} if any(unchanged) else _catches("mutants on dropped checks", whole, mutants, bench)
+    if any(
+        bench.each("dropped checks", lambda box, each: _first_failed(box, each, Rules(each), {}), [whole])
+    ):
+        return {}
+    catches = _catches("mutants on dropped checks", whole, mutants, bench)
+    if any(check.hidden for check in plan.checks):
+        counted = {check.id for check in plan.checks if check.counted}
+        return {change: check for change, check in catches.items() if check not in counted}
+    return catches

@@ -1,0 +1,47 @@
+"""Starting an assignment from the tic-tac-toe example."""
+
+import os
+import re
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from grader.assignment.shipped import shipped_names
+from grader.errors import UsageError
+
+# A hyphen in a folder's name makes mypy take its files for top-level modules, as they take each other.
+_STARTER = Path(__file__).with_name("starter")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
+
+
+def new_assignment(name: str, root: Path) -> list[Path]:
+    """Write all of it or none of it, never over anything, and give the paths of its files."""
+    if not _NAME.fullmatch(name):
+        raise UsageError(f"{name[:80]!r} cannot be a name. Use up to 64 letters, digits, - and _: tictactoe.")
+    if name.lower() in shipped_names():
+        raise UsageError(
+            f'{name} is a shipped assignment. To adapt it, write a rubric with extends = "{name}".'
+        )
+    rubric = root / "rubrics" / f"{name}.toml"
+    folders = {"reference-files": root / "reference" / name, "template": root / "student_template" / name}
+    for path in (rubric, *folders.values()):
+        if os.path.lexists(path):
+            raise UsageError(f"{path} is there already. Choose another name.")
+        if os.path.lexists(path.parent) and not path.parent.is_dir():
+            raise UsageError(f"{path.parent} is a file, where a folder must go.")
+
+    files = {rubric: _STARTER / "rubric.toml"}
+    for source, folder in folders.items():
+        found = (path for path in (_STARTER / source).rglob("*") if path.suffix in (".py", ".toml", ".md"))
+        files |= {folder / path.relative_to(_STARTER / source): path for path in sorted(found)}
+    with ExitStack() as undo:
+        for folder in folders.values():
+            folder.mkdir(parents=True)
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        for path, original in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("xb") as file:
+                undo.callback(path.unlink, missing_ok=True)
+                file.write(original.read_bytes())
+        undo.pop_all()
+    return list(files)

@@ -1,0 +1,63 @@
+"""A tiny assignment with no game in it, and the real command, for tests of what verify reports."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+FILES = {
+    "rubrics/small.toml": """
+[files]
+"sums.py" = ["sign", "double"]
+
+[checks.sign.value]
+title = "sign() is 1 or -1"
+points = 3
+function = "sign"
+kind = "value"
+cases = "numbers"
+call = "sign({n})"
+
+[checks.double.value]
+title = "double() doubles"
+points = 2
+function = "double"
+kind = "value"
+cases = "numbers"
+call = "double({n})"
+""",
+    "reference/small/sums.py": "def sign(n):\n    return -1 if n < 0 else 1\n\n\n"
+    "def double(n):\n    return n + n\n",
+    "reference/small/cases.py": "def numbers(random):\n    return [{'n': n} for n in (0, 1, -1, 7)]\n",
+    "student_template/small/sums.py": "def sign(n):\n    pass\n\n\ndef double(n):\n    pass\n",
+}
+
+
+def write(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+
+
+def small(root, **more):
+    """Keywords are further files of the reference folder: ``mistakes`` is mistakes.toml."""
+    write(root, FILES | {f"reference/small/{name}.toml": text for name, text in more.items()})
+    return root / "rubrics" / "small.toml"
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def mistake(name, check, old, new):
+    return (
+        f"[{name}]\ncheck = {check!r}\nsummary = 'err'\nhint = 'Look again.'\nold = {old!r}\nnew = {new!r}\n"
+    )
+
+
+def grader(*arguments, cwd):
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)

@@ -1,0 +1,132 @@
+import pytest
+
+from grader.authoring.verify import verify
+from grader.errors import GraderError
+from tests.authoring.small import FILES, edit, grader, mistake, small, write
+
+RIGHT = FILES["reference/small/sums.py"]
+ZERO_IS_NEGATIVE = mistake("zero", "sign.value", "n < 0", "n <= 0")
+
+
+def faults(rubric):
+    return verify(rubric, mutants=False).faults
+
+
+def test_a_sound_rubric_exits_0_with_progress_on_standard_error(tmp_path):
+    small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
+    write(tmp_path, {"reference/small/solutions/other.py": RIGHT.replace("n + n", "2 * n")})
+    done = grader("verify", "small", cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()) == (
+        0,
+        [
+            "ok     The reference gets 5 of 5.",
+            "ok     The skeleton gets 0 of 5.",
+            "ok     Other correct solutions: 1 of 1 get full marks.",
+            "ok     Known mistakes: 1 of 1 are named, and cost points in their own part only.",
+            "ok     Mutants: 12 of 12 are caught.",
+            "",
+            "The rubric small is sound.",
+        ],
+    )
+    assert "Trying mutants: 0/12" in done.stderr
+
+
+def test_a_fault_exits_1_and_no_mutants_leaves_them_out(tmp_path):
+    small(tmp_path)
+    edit(
+        tmp_path / "student_template/small/sums.py",
+        "def double(n):\n    pass",
+        "def double(n):\n    return n + n",
+    )
+    done = grader("verify", "small", "--no-mutants", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "The skeleton earns 2 in double.value" in done.stdout
+    assert "Mutants" not in done.stdout
+
+
+def test_a_reference_that_fails_its_own_cases_is_all_that_is_reported(tmp_path):
+    rubric = small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
+    edit(tmp_path / "reference/small/cases.py", "{'n': n}", "{'n': n, 'accept': [abs(n)]}")
+    report = verify(rubric)
+    assert [fault.partition(":")[0] for fault in report.faults] == [
+        "The reference fails sign.value",
+        "The reference fails double.value",
+    ]
+    assert not report.ok
+
+
+@pytest.mark.parametrize(
+    ("files", "fault"),
+    [
+        ({"one.py": RIGHT.replace("n < 0", "n <= 0")}, "one.py fails sign.value: sign(0) returns -1, not 1."),
+        ({"two/sums.py": RIGHT.replace("n + n", "n")}, "two fails double.value"),
+        ({"three/notes.pdf": "%PDF"}, "three cannot be graded"),
+    ],
+)
+def test_each_solution_must_get_full_marks(tmp_path, files, fault):
+    rubric = small(tmp_path)
+    write(tmp_path / "reference/small/solutions", files | {"README.md": "Not a solution."})
+    (found,) = faults(rubric)
+    assert fault in found
+
+
+@pytest.mark.parametrize(
+    ("mistakes", "fault"),
+    [
+        (mistake("idle", "double.value", "n + n", "2 * n"), "The mistake idle passes double.value."),
+        (ZERO_IS_NEGATIVE + mistake("twin", "sign.value", "n < 0", "n < 1"), "twin is taken for zero"),
+    ],
+    ids=["harmless", "twins"],
+)
+def test_each_mistake_must_fail_and_be_named(tmp_path, mistakes, fault):
+    (found,) = faults(small(tmp_path, mistakes=mistakes))
+    assert fault in found
+
+
+def test_a_mistake_must_cost_nothing_in_another_part(tmp_path):
+    rubric = small(tmp_path, mistakes=mistake("never", "sign.value", "return -1", "return 0"))
+    edit(tmp_path / "reference/small/sums.py", "n + n", "2 * abs(n) * sign(n)")
+    (found,) = faults(rubric)
+    assert found.startswith("The mistake never, of the part sign, also costs points in double.value")
+
+
+def test_a_mistake_in_a_check_without_points_must_still_fail_it(tmp_path):
+    rubric = small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
+    edit(rubric, "points = 3", "points = 0")
+    assert faults(rubric) == ()
+    edit(tmp_path / "reference/small/cases.py", "(0, 1,", "(1,")
+    assert faults(rubric) == (
+        "The mistake zero passes sign.value. Add a case that shows it, or name the check that does.",
+    )
+
+
+def test_an_inherited_solution_is_held_only_to_the_checks_that_it_knew(tmp_path):
+    small(tmp_path)
+    added = FILES["rubrics/small.toml"].split("[checks.double.value]")[1].replace("{n}", "str({n})")
+    write(
+        tmp_path,
+        {
+            "reference/small/solutions/other.py": RIGHT.replace("n + n", "n - -n"),
+            "rubrics/more.toml": f'extends = "small"\n[checks.double.text]{added}',
+            "rubrics/same.toml": 'extends = "small"\nchecks.double.value.call = "double(str({n}))"',
+        },
+    )
+    assert faults(tmp_path / "rubrics/more.toml") == ()
+    assert "other.py fails double.value" in faults(tmp_path / "rubrics/same.toml")[0]
+    write(tmp_path, {"reference/same/sums.py": RIGHT})
+    assert faults(tmp_path / "rubrics/same.toml") == ()
+
+
+def test_an_inherited_mistake_can_be_dropped(tmp_path):
+    small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
+    write(tmp_path, {"rubrics/lax.toml": 'extends = "small"\nchecks.sign.value.call = "sign({n} or 1)"'})
+    assert "zero passes" in faults(tmp_path / "rubrics/lax.toml")[0]
+    write(tmp_path, {"reference/lax/mistakes.toml": "[zero]\ndrop = true"})
+    assert faults(tmp_path / "rubrics/lax.toml") == ()
+
+
+def test_our_own_failure_is_no_verdict_on_the_rubric(tmp_path, monkeypatch):
+    monkeypatch.delenv("GRADER_DEBUG", raising=False)
+    monkeypatch.setattr("grader.checks.grader.mark_submission", lambda *arguments: 1 / 0)
+    with pytest.raises(GraderError, match="ZeroDivisionError"):
+        verify(small(tmp_path))
