@@ -94,7 +94,10 @@ def _play(
                 for doubt in computer.submission.doubts:
                     click.echo(f"grader: {one_line(doubt, 1000)}", err=True)
             seats = (None if people else computer, computer)
-            introduce(game, seats, one_line(f"the code in {submission}") if submission else "the reference")
+            played_by = one_line(f"the code in {submission}") if submission else "the reference"
+            if game.too_large(state):
+                played_by = "a shortcut until the game is small enough for the reference"
+            introduce(game, seats, played_by)
             forfeit = play_match(game, state, seats, paint)
     except KeyboardInterrupt:
         click.echo("\nGame abandoned.")

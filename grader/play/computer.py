@@ -16,11 +16,14 @@ from grader.errors import NotGradable, UsageError
 from grader.intake.files import read_files
 from grader.intake.work import find_work
 from grader.model.plan import Plan, Question, Route
+from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.play.game import Game
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
+
+_UNWRITTEN = "is not written yet."
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Computer:
             frames = accident.frames
             if accident.hit_limit and accident.cause != "WALL":
                 frames = enclosing_loop(frames, session.loader.sources)
-            return _forfeit(session, call, accident.sentence, frames)
+            is_itself = accident.verdict is Verdict.UNWRITTEN and accident.signature == f"{_function(call)}()"
+            return _forfeit(session, call, _UNWRITTEN if is_itself else accident.sentence, frames)
         try:
             return self._game.rules.move_from(state, self._plain(answer.value))
         except ValueError as error:
@@ -120,11 +124,11 @@ def _forfeit(session: Session, call: str, sentence: str, frames: Sequence[Frame]
     functions, sources = session.loader.functions, session.loader.sources
     empty = [name for name, function in functions.items() if function.state == "empty"]
     if _function(call) in empty:
-        sentence, frames = f"needs {_function(call)}(), which is not written yet.", ()
+        sentence, frames = _UNWRITTEN, ()
     elif empty:
         sentence += f" Not written yet: {', '.join(empty)}."
     definition = functions[_function(call)].frames if _function(call) in functions else ()
-    lines = [f"{call} {sentence}"]
+    lines = [f"{_function(call)}() {sentence}", f"  in {call}"]
     if own := [frame for frame in (*definition, *frames) if frame.path in sources]:
         lines.append(f"  at {locate(own, sources)}")
         code = sources[own[-1].path].text.split("\n")[own[-1].line - 1 : own[-1].line]

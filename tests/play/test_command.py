@@ -58,7 +58,9 @@ def test_two_people_play_and_whoever_takes_the_last_object_loses():
 
 
 def test_the_reference_plays_a_board_whose_tree_cannot_be_built():
-    assert play("nim", "--people", 0, "--rows", "3,4,5").stdout.endswith("so A wins.\n")
+    done = play("nim", "--people", 0, "--rows", "1,3,5,7")
+    assert "with a shortcut" in done.stdout
+    assert done.stdout.endswith("so B wins.\n")
 
 
 def test_kalah_takes_its_board_from_the_options():
@@ -82,7 +84,7 @@ def test_a_submission_that_cannot_move_ends_the_game_with_one_message():
     done = play("kalah", "--submission", ROOT / "student_template" / "kalah", "--first", "computer")
     assert done.returncode == 1
     assert done.stderr.count("The computer cannot move.") == 1
-    assert "needs best_move(), which is not written yet.\n  at strategy.py, line" in done.stderr
+    assert "best_move() is not written yet." in done.stderr and "  at strategy.py, line" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_the_row_shown_is_the_row_that_the_student_chose(seat, tmp_path):
         ("kalah", "return '1'", "returns '1', which is not a legal move."),
         ("kalah", "return play(state, 1)", "returns the state "),
         ("kalah", "return 1 / 0", "raised ZeroDivisionError"),
-        ("kalah", "raise NotImplementedError", "needs best_move(), which is not written yet."),
+        ("kalah", "raise NotImplementedError", "best_move() is not written yet."),
         ("kalah", "return int(input())", "called input()"),
         ("kalah", "return 1 +* 2", "syntax error"),
         ("kalah", "raise ValueError('\\x1b[2J')", "raised ValueError: \\x1b[2J"),
@@ -80,8 +80,9 @@ def test_a_failure_to_move_is_explained_with_the_students_line(seat, tmp_path, n
     line = line_of(ROOT / "reference" / name / file, old)
     rules, computer = seat(name, submission(tmp_path, name, old, code), cpu_seconds=0.3)
     state = rules.start(0, **board)
-    message, where, shown = computer.choose(state).reason.split("\n")
-    assert message.startswith(rules.call(state)) and words in message
+    message, call, where, shown = computer.choose(state).reason.split("\n")
+    assert message.startswith("best_move() ") and words in message
+    assert call == f"  in {rules.call(state)}"
     assert (where, shown) == (f"  at {file}, line {line}", f"    {code}")
 
 
@@ -91,7 +92,7 @@ def test_a_function_that_only_passes_is_called_unwritten(seat, tmp_path):
     assert "Not written yet: rating." in computer.choose(rules.start(0)).reason
     (work / "strategy.py").write_text("def best_move(rating, state):\n    pass\n")
     rules, computer = seat("kalah", work)
-    assert "needs best_move(), which is not written yet." in computer.choose(rules.start(0)).reason
+    assert "best_move() is not written yet." in computer.choose(rules.start(0)).reason
 
 
 def test_a_child_that_ends_itself_forfeits(seat, tmp_path):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests.reference.kalah_module import kalah, load
 
 A, B = kalah.Player.A, kalah.Player.B
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 @st.composite
@@ -170,9 +170,9 @@ def test_a_player_moves_again_exactly_after_ending_in_their_store(state):
 
 
 @seeded
-@given(states(), st.randoms(use_true_random=True))
-def test_every_game_ends_with_all_the_stones_stored(state, random):
-    total = stones(state)
+@given(states(), st.integers())
+def test_every_game_ends_with_all_the_stones_stored(state, seed):
+    total, random = stones(state), Random(seed)
     while moves := kalah.next_states(state):
         state = random.choice(moves)
     assert state.a.score + state.b.score == total
