@@ -47,19 +47,27 @@ def _successors(case: Case, settings: Settings, reference: Reference) -> Questio
     if len(readings[0]) <= 3:
         ask["twice"] = True
     return Question(
-        ask, f"{_made(reference, board)}.moves()", _copied(readings), board, _about(case, reference)
+        ask,
+        f"{case.get('made') or _made(reference, board)}.moves()",
+        _copied(readings),
+        board,
+        _about(case, reference),
     )
 
 
 def _turns(case: Case, settings: Settings, reference: Reference) -> Question:
     board, player = case["board"], case.get("player")
     call = _made(reference, board, *([] if player is None else [player]))
-    return Question({"board": board, "player": player}, call, player or 0, board, case.get("about", ""))
+    return Question(
+        {"board": board, "player": player}, f"{call}.moves()", player or 0, board, case.get("about", "")
+    )
 
 
 def _about(case: Case, reference: Reference) -> str:
     reached = (
-        f"This is the state as {_made(reference, case['via'])}.moves() gives it." if case.get("via") else ""
+        f"The state is {case['board']}, reached from {_made(reference, case['via'])}."
+        if case.get("via")
+        else ""
     )
     return " ".join(filter(None, [reached, case.get("about", "")]))
 
@@ -74,7 +82,7 @@ def _call(case: Case, settings: Settings, reference: Reference) -> Question:
             ask["values"][field] = case[field]
         else:
             ask.setdefault("code", {})[field] = repr(case[field])
-    shown: str = case.get("shown") or settings.get("shown", settings["call"])
+    shown = str(case.get("shown") or settings.get("shown", settings["call"]))
     call = shown.format(**{field: repr(case[field]) for field in fields_of(shown)})
 
     def answer() -> Any:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from grader.checks.messages import Crash, Frame
+from grader.checks.messages import Crash, Frame, Garbled, Internal
 from grader.model.plan import Limits
 from grader.model.result import Location, Verdict
 from grader.model.submission import Source
@@ -59,6 +59,8 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
         return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type, crash.cause)
     if crash.cause == "memory":
         return _out_of_memory(limits, frames)
+    if crash.cause == "files":
+        return replace(from_stop(Stopped(Cause.FILES), limits), frames=frames)
     if crash.cause == "recursion":
         sentence = "raised RecursionError: the calls never reach a base case, or never get closer to it."
         # The frames below the recursion only happened to be running when the stack filled.
@@ -66,6 +68,7 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
         return Accident(Verdict.CRASHED, sentence, crash.type, frames[: deepest + 1], crash.type)
     sentence = {
         "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
+        "overwritten": f"puts a value in place of {text}. Give that value another name.",
         "exit": "called sys.exit() instead of returning an answer.",
         "syntax": _closed(f"has a syntax error: {text}"),
         "foreign": _closed(f"raised {error}")
@@ -75,7 +78,12 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
     return Accident(Verdict.CRASHED, sentence, actual, frames, error, crash.cause)
 
 
-def from_stop(stop: Stopped, limits: Limits) -> Accident:
+def from_stop(stop: Stopped | Garbled, limits: Limits) -> Accident:
+    if isinstance(stop, Internal):
+        sentence = "upset the grader's own code beside it, which may be no fault of yours."
+        return Accident(Verdict.CRASHED, sentence, "no answer", cause="internal")
+    if isinstance(stop, Garbled):
+        stop = Stopped(Cause.GARBLED)
     frames = _fold(Frame(path, line, one_line(name, 60)) for path, line, name in stop.frames)
     detail = one_line(stop.detail, 40)
     if stop.cause is Cause.MEMORY:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Context
@@ -42,6 +43,8 @@ class Examination:
         mark = self.marks[check.id] = self._mark(check)
         if mark.outcome and mark.outcome.hit_limit:
             self._stuck[check.function] = mark
+        for failure in mark.outcome.failures if mark.outcome else ():
+            self.context.charged.setdefault(failure.finding.habit, check)
         return mark
 
     def _mark(self, check: Check) -> Mark:
@@ -73,18 +76,24 @@ class Examination:
                 shown = further
         if shown.failures and function and function.state in ("empty", "missing") and not shown.hit_limit:
             return Mark(check, Verdict.UNWRITTEN)
-        return Mark(check, shown.verdict, credit, shown, self._cause_of(check, shown))
+        return Mark(check, shown.verdict, credit, shown)
 
-    def _cause_of(self, check: Check, outcome: Outcome) -> Mark | None:
+    def cause_of(self, mark: Mark) -> Mark | None:
         """The earlier check whose fault this failure only repeats."""
-        for earlier in self.marks.values() if outcome.failures else ():
-            if earlier.verdict is Verdict.PASSED:
+        outcome, check = mark.outcome, mark.check
+        if not outcome or not outcome.failures:
+            return mark.follows and self.marks[mark.follows.check.id]
+        asked_after = {id for route in check.routes for id in route.if_failed}
+        for earlier in takewhile(lambda each: each.check is not check, self.marks.values()):
+            if earlier.verdict is Verdict.PASSED or not earlier.check.counted:
                 continue
             theirs = earlier.outcome.lead if earlier.outcome and earlier.outcome.failures else None
             if theirs and theirs.accident and theirs.accident.is_like(outcome.lead.accident):
                 return earlier
             if earlier.check.part == check.part and earlier.check.function in outcome.route.uses:
                 return earlier
+            if earlier.check.function == check.function and earlier.check.id in asked_after:
+                return earlier if mark.verdict is Verdict.WRONG else None
         return None
 
     def run(self, route: Route) -> Outcome:

@@ -1,6 +1,7 @@
 """A mark as the student reads it: the points, the smallest failing call, and the line."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 
@@ -11,6 +12,7 @@ from grader.checks.kinds.base import Words
 from grader.checks.loading import Function
 from grader.checks.messages import Frame
 from grader.checks.outcome import Failure, Outcome
+from grader.checks.session import OutOfTime
 from grader.model.plan import Check, Plan
 from grader.model.result import CheckResult, Counterexample, Verdict
 from grader.model.text import one_line
@@ -47,11 +49,15 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
     if accident and accident.hit_limit and accident.cause != "WALL":
         frames = enclosing_loop(frames, sources)
     if mark.verdict is Verdict.WRONG and not accident:
-        frames, leak = _look_closer(check, outcome, exam)
+        with suppress(OutOfTime):
+            frames, leak = _look_closer(check, outcome, exam)
 
     question = failure.question
-    subject = question.call if len(question.call) <= MOST_CALL else f"{check.function}(...)"
-    advice = "" if accident and accident.cause == "foreign" else outcome.route.advice
+    subject = words.subject or question.call
+    if len(subject) > MOST_CALL:
+        subject = f"{check.function}(...)"
+    advice = "" if mark.follows or (accident and accident.cause == "foreign") else outcome.route.advice
+    function = exam.session.loader.functions.get(words.function, function)
     message = " ".join(filter(None, [subject, words.sentence, question.about, _LEAK * leak, advice]))
     if mark.verdict is Verdict.UNWRITTEN:
         message = _unwritten(check, frames, message)
@@ -69,7 +75,7 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
         blank(check, mark.verdict, message),
         score=(check.points * share).quantize(Decimal("0.1"), ROUND_DOWN),
         counterexample=None if mark.verdict is Verdict.UNWRITTEN else counterexample,
-        location=locate(frames, sources) or locate(function.frames, sources),
+        location=locate(_culprits(frames, mark, exam), sources) or locate(function.frames, sources),
         traceback=format_traceback(frames, sources)
         if accident and mark.verdict is not Verdict.UNWRITTEN
         else "",
@@ -77,6 +83,20 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
         printed=outcome.transcript.printed,
         behaviour=None if outcome.hit_limit or mark.verdict is Verdict.UNWRITTEN else outcome.behaviour,
     )
+
+
+def _culprits(frames: tuple[Frame, ...], mark: Mark, exam: Examination) -> tuple[Frame, ...]:
+    """Without the frames of a function that passed its own checks, which can only have been misused."""
+    names = {each.check.function: _in_a_frame(each.check.function) for each in exam.marks.values()}
+    failed = {each.check.function for each in exam.marks.values() if each.verdict is not Verdict.PASSED}
+    sound = {name for function, name in names.items() if function not in failed}
+    own = [depth for depth, frame in enumerate(frames) if frame.function == names[mark.check.function]]
+    below = frames[own[-1] + 1 :] if own else ()
+    return frames[: own[-1] + 1] if below and below[0].function in sound else frames
+
+
+def _in_a_frame(function: str) -> str:
+    return _spoken(function).removesuffix("()").rpartition(".")[2]
 
 
 def _explain(failure: Failure) -> Words:
@@ -102,12 +122,7 @@ def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan)
     owner, name = check.function.partition(".")[0], _spoken(check.function)
     if mark.follows:
         other = mark.follows.check
-        why = (
-            f"{_spoken(other.function)} hit a limit"
-            if mark.verdict is not Verdict.SKIPPED
-            else "that is not so yet"
-        )
-        message = f'Not run. It needs "{other.title}", and {why}.'
+        message = f'Not run. Fix "{other.title}" first.'
         return replace(blank(check, mark.verdict, message), follows=other.id)
     if mark.verdict is Verdict.SKIPPED:
         return blank(check, mark.verdict, f"{name} gave nothing that this check could judge.")
@@ -125,7 +140,7 @@ def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan)
         file = next(wanted.file for wanted in plan.outline.wanted if wanted.name == owner)
         message = f"{owner} is not written yet: nothing of that name was found. It belongs in {file}."
     elif function.near:
-        method = check.function.partition(".")[2]
+        method = check.function.partition(".")[2] or "__init__"
         message = f"{owner} has {one_line(function.near, 60)}, but the method must be called {method}."
     else:
         message = _unwritten(check, (), "")
@@ -133,11 +148,11 @@ def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan)
 
 
 def _unwritten(check: Check, frames: tuple[Frame, ...], otherwise: str) -> str:
-    is_own = not frames or frames[-1].function == check.function.rpartition(".")[2]
-    is_constructor = bool(frames) and frames[-1].function == "__init__" and "." not in check.function
-    if (is_own and (frames or not otherwise)) or (is_constructor and check.function[0].isupper()):
-        return f"{_spoken(check.function)} is not written yet. Its docstring says what it must do."
-    return otherwise
+    """Where it is some other function that is still a stub, ``otherwise`` says which."""
+    name = _spoken(check.function)
+    if otherwise and not (frames and frames[-1].function == _in_a_frame(check.function)):
+        return otherwise
+    return f"{name} is not written yet. Its docstring says what it must do."
 
 
 def _spoken(function: str) -> str:

@@ -55,10 +55,6 @@ class Function:
     """A method of nearly the right name."""
 
 
-def allow(process: Process, limits: Limits) -> None:
-    process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20))
-
-
 class Loader:
     """Remembers the statements that stopped a child, so that each costs its time once."""
 
@@ -86,6 +82,9 @@ class Loader:
             "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
         }
 
+    def allow(self, process: Process, limits: Limits) -> None:
+        process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self._deadline)
+
     def load(self) -> Process:
         while not self._hopeless:
             process = self._sandbox.start(self._limits.memory_mb)
@@ -102,7 +101,7 @@ class Loader:
         at: tuple[str, int] | None = None
         limits = self._limits
         try:
-            allow(process, limits)
+            self.allow(process, limits)
             process.send(json.dumps(self._request).encode())
             for _ in range(MOST_STATEMENTS):
                 tag, rest = read(process.receive())
@@ -111,7 +110,7 @@ class Loader:
                     at, limits = (path, line), self._limits_for(is_demo)
                     if time.monotonic() > self._deadline:
                         raise Stopped(Cause.WALL)
-                    allow(process, limits)
+                    self.allow(process, limits)
                 elif tag == "failed":
                     path, line, crash = expect(_is_failed, rest)
                     accident = from_crash(Crash.read(crash), limits)
@@ -127,9 +126,7 @@ class Loader:
                 else:
                     raise Garbled
             raise Garbled
-        except Garbled:
-            self._skip(at, from_stop(Stopped(Cause.GARBLED), limits))
-        except Stopped as stop:
+        except (Stopped, Garbled) as stop:
             self._skip(at, from_stop(stop, limits))
         return False
 

@@ -1,11 +1,13 @@
 """One submission, from its first question to its result."""
 
 from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 
 from grader.checks.carrying import carry_forward
 from grader.checks.diagnosis import Diagnoser, Symptom, symptom
-from grader.checks.examination import Examination, Mark
+from grader.checks.doubts import find_doubts
+from grader.checks.examination import Examination
 from grader.checks.feedback import blank, report
 from grader.checks.loading import Unloadable
 from grader.checks.session import OutOfTime
@@ -45,7 +47,7 @@ def mark_submission(plan: Plan, submission: Submission, exam: Examination, diagn
             with suppress(OutOfTime):
                 result = diagnoser.diagnose(result, check, symptoms[check.id])
         checks.append(result)
-    doubts += _doubts(plan, exam)
+    doubts += find_doubts(plan, exam)
     status = Status.NEEDS_REVIEW if doubts else Status.GRADED
     score = sum((check.score for check in checks), Decimal(0))
     return Result(plan.name, status, score, plan.max_score, tuple(checks), (*doubts, *notes))
@@ -58,16 +60,18 @@ def _mark_all(
     results: dict[str, CheckResult],
     symptoms: dict[str, Symptom],
 ) -> None:
-    for check in checks:
-        mark = exam.mark(check)
-        results[check.id] = report(mark, exam, plan)
-        if not mark.follows and (seen := symptom(mark, exam)):
-            symptoms[check.id] = seen
-    for check in checks:
-        mark = exam.marks[check.id]
-        if (carried := carry_forward(mark, exam)) is not mark:
-            results[check.id] = report(carried, exam, plan)
-            symptoms.pop(check.id, None)
+    try:
+        for check in checks:
+            exam.mark(check)
+        for check in checks:
+            exam.marks[check.id] = carry_forward(exam.marks[check.id], exam)
+    finally:
+        for mark in (exam.marks[check.id] for check in checks if check.id in exam.marks):
+            mark = replace(mark, follows=exam.cause_of(mark))
+            results[mark.check.id] = report(mark, exam, plan)
+            with suppress(OutOfTime):
+                if not mark.follows and (seen := symptom(mark, exam)):
+                    symptoms[mark.check.id] = seen
 
 
 def _own_names(plan: Plan, exam: Examination) -> list[str]:
@@ -77,25 +81,3 @@ def _own_names(plan: Plan, exam: Examination) -> list[str]:
         for key, owner in _OWN_NAMES.items()
         if key in exam.session.names and owner in plan.game
     ]
-
-
-def _doubts(plan: Plan, exam: Examination) -> list[str]:
-    doubts = []
-    if any(exam.marks[id].verdict is not Verdict.PASSED for id in exam.unreadable if id in exam.marks):
-        doubts.append(
-            f"The board of a {plan.game['state']} could not be read (the handout calls it .{plan.game['board']}), "
-            "so its moves were judged by their numbers alone. A person should look."
-        )
-    if any(_lacks_module(mark, exam) for mark in exam.marks.values()):
-        doubts.append(
-            "Points were lost to a module that is neither handed in nor installed. A person should look."
-        )
-    return doubts
-
-
-def _lacks_module(mark: Mark, exam: Examination) -> bool:
-    function = exam.session.loader.functions.get(mark.check.function)
-    if function and function.crash:
-        return function.crash.cause == "module"
-    accident = mark.outcome.lead.accident if mark.outcome and mark.outcome.failures else None
-    return accident is not None and accident.cause == "module"

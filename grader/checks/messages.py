@@ -16,6 +16,10 @@ class Garbled(Exception):
     """A message that the child's own code would never send."""
 
 
+class Internal(Garbled):
+    """The child's own code failed: through a fault of ours, or because the student's code broke it."""
+
+
 def is_text(value: Any) -> bool:
     return type(value) is str
 
@@ -94,6 +98,8 @@ def read(line: bytes) -> tuple[str, list[Any]]:
         raise Garbled from None
     if type(message) is not list or not message or type(message[0]) is not str:
         raise Garbled
+    if message[0] == "internal":
+        raise Internal
     return message[0], message[1:]
 
 

@@ -14,6 +14,9 @@ from grader.checks.session import Transcript
 from grader.model.plan import Question, Route
 from grader.model.result import Verdict
 
+# About how often a move picked at random is a best one, on trees as small as those of the cases.
+CHOICE_CHANCE = 0.5
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -43,12 +46,15 @@ class Outcome:
     @property
     def lead(self) -> Failure:
         """The failure to show: the smallest, unless a later one hit a limit and so cut the check short."""
-        return self.failures[-1] if self.hit_limit else min(self.failures, key=lambda f: f.finding.debatable)
+        return self.failures[-1] if self.hit_limit else min(self.failures, key=lambda f: f.finding.roundabout)
 
     @property
     def hit_limit(self) -> bool:
-        accident = self.failures[-1].accident if self.failures else None
-        return accident is not None and accident.hit_limit
+        accidents = [failure.accident for failure in self.failures]
+        if not accidents or not accidents[-1] or not accidents[-1].hit_limit:
+            return False
+        # Crash after crash can use up the time, but it is the crash that needs mending.
+        return not (len(accidents) > 3 and all(accidents) and len(accidents) == len(self.transcript.answers))
 
     @property
     def behaviour(self) -> str | None:
@@ -72,7 +78,7 @@ def weigh(route: Route, questions: Sequence[Question], transcript: Transcript, c
             credits.append((question, finding.credit))
             if finding.credit < 1:
                 failures.append(Failure(question, position, finding, answer.accident))
-    credit = 1.0 if not failures else 0.0 if _is_constant(answered, questions) else _mean(credits)
+    credit = 1.0 if not failures else 0.0 if _is_constant(answered, questions) else _share(route, credits)
     return Outcome(route, transcript, tuple(failures), len(credits), credit if credits else 0.0)
 
 
@@ -87,10 +93,20 @@ def _class_of(question: Question) -> Any:
     return freeze(expected.get("accept", expected) if type(expected) is dict else expected)
 
 
-def _mean(credits: list[tuple[Question, float]]) -> float:
-    """Where there are few right answers each counts the same, so guessing the commonest earns little."""
+def _share(route: Route, credits: list[tuple[Question, float]]) -> float:
+    """How much is right, beyond what guessing would get."""
     classes: dict[Any, list[float]] = {}
     for question, credit in credits:
         classes.setdefault(_class_of(question), []).append(credit)
-    groups = list(classes.values()) if len(classes) <= 3 else [[credit for _, credit in credits]]
-    return sum(sum(group) / len(group) for group in groups) / len(groups)
+    if 2 <= len(classes) <= 3 and route.kind in ("predicate", "value"):
+        # Each of the few right answers counts the same, so that giving the commonest earns nothing.
+        share, chance = (
+            sum(sum(each) / len(each) for each in classes.values()) / len(classes),
+            1 / len(classes),
+        )
+    else:
+        share, chance = (
+            sum(credit for _, credit in credits) / len(credits),
+            CHOICE_CHANCE * (route.kind == "choice"),
+        )
+    return max(0, (share - chance) / (1 - chance))

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.checks.accidents import Accident, from_crash, from_stop, steady
-from grader.checks.loading import Loader, Unloadable, allow
+from grader.checks.loading import Loader, Unloadable
 from grader.checks.messages import Crash, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
 from grader.model.plan import Plan, Question, Route
 from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import one_line, printable
-from grader.sandbox.process import Cause, Process, Stopped
+from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 
 _NAMES = ("board", "turn", "node_state", "children", "children_style")
@@ -76,23 +76,17 @@ class Session:
             )
             return Transcript([Answer(False, accident=accident)])
         fresh, self._fresh = self._fresh, False
-        left = self._deadline - time.monotonic()
-        limits = self._limits
-        if left < limits.wall_seconds:
-            limits = replace(limits, cpu_seconds=min(left, limits.cpu_seconds), wall_seconds=left)
         options = {key: route.options[key] for key in ("call", "stand_ins", "height") if key in route.options}
         asks = [question.ask for question in questions]
         request = {"kind": route.kind, "options": options, "asks": asks, "names": self.names, "trace": trace}
         answers: list[Answer] = []
         try:
-            allow(process, limits)
+            self.loader.allow(process, self._limits)
             process.send(json.dumps(request).encode())
             alive = self._listen(process, answers, len(asks), shape, bool(trace))
         except (Stopped, Garbled) as error:
-            accident = from_stop(
-                error if isinstance(error, Stopped) else Stopped(Cause.GARBLED), self._limits
-            )
-            if limits is not self._limits and accident.verdict is Verdict.TIMEOUT:
+            accident = from_stop(error, self._limits)
+            if accident.verdict is Verdict.TIMEOUT and time.monotonic() > self._deadline:
                 raise OutOfTime from None
             # A child that answers everything and then dies has not answered its last question properly.
             answers[min(len(answers), len(asks) - 1) :] = [Answer(False, accident=accident)]

@@ -1,10 +1,11 @@
 """An exception as plain data, with the student's own frames and none of ours."""
 
+import errno
 from collections.abc import Container
 from traceback import walk_tb
 from typing import Any
 
-from grader.child.signals import InputCalled, Unloadable
+from grader.child.signals import InputCalled, Overwritten, Unloadable
 from grader.child.toys import Toy
 
 MOST_TEXT = 400
@@ -15,6 +16,7 @@ _CAUSES = (
     (MemoryError, "memory"),
     (RecursionError, "recursion"),
     (InputCalled, "input"),
+    (Overwritten, "overwritten"),
     (SystemExit, "exit"),
     (SyntaxError, "syntax"),
     (ModuleNotFoundError, "module"),
@@ -25,8 +27,10 @@ def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any
     if isinstance(error, Unloadable):
         return {**error.crash, "name": error.name}
     cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "")
-    if isinstance(error, AttributeError) and isinstance(getattr(error, "obj", None), Toy):
+    if isinstance(error, AttributeError) and type(getattr(error, "obj", None)) is Toy:
         cause = "foreign"
+    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        cause = "files"
     frames = [
         (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
         for frame, line in walk_tb(error.__traceback__)
@@ -47,6 +51,8 @@ def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any
 
 def _text(error: BaseException) -> str:
     try:
+        # Cut first, since quoting megabytes for each of a hundred cases would use up the check's time.
+        error.args = tuple(arg[:MOST_TEXT] if type(arg) in (str, bytes) else arg for arg in error.args)
         return str(error)[:MOST_TEXT]
     except BaseException:
         return ""

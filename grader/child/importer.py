@@ -14,7 +14,7 @@ from typing import Any
 from grader.child.blocks import Broken, parse
 from grader.child.crashes import describe_crash
 from grader.child.demos import DEFINITIONS, IMPORTS, find_demos
-from grader.child.signals import Unloadable
+from grader.child.signals import Overwritten, Unloadable
 
 # Annotations are never evaluated, as from Python 3.14 on, so that a class may name itself in them.
 _FLAGS = __future__.annotations.compiler_flag
@@ -24,8 +24,12 @@ class Placeholder(type):
     """What stands under a name whose definition or import failed. It can be imported, but not used."""
 
     crash: dict[str, Any]
+    loading = True
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:
+        # While loading, a default argument or a decorator that uses it must not spoil its definition.
+        if Placeholder.loading:
+            return cls
         raise Unloadable(cls.__name__, cls.crash)
 
     def __getattr__(cls, name: str) -> Any:
@@ -77,12 +81,18 @@ class Importer:
         if (path, 0) in self._stopped:
             return
         self.tell("at", path, 0, False)
-        items = parse(source["text"], path, source["cells"])
+        items = _unguarded(parse(source["text"], path, source["cells"]), self._wanted)
         demos = find_demos([item for item in items if not isinstance(item, Broken)], self._wanted)
         lines = source["text"].split("\n")
         stubs: set[str] = set()
         for item in (part for whole in items for part in _one_name_each(whole)):
+            graded = {name: names[name] for name in self._wanted if callable(names.get(name))}
             crash = self._try(item, item in demos, path, names)
+            for name in graded:
+                # As in ``best_move = best_move(tree)``.
+                if not callable(names.get(name)):
+                    names[name] = graded[name]
+                    self.tell("failed", path, item.lineno, describe_crash(Overwritten(name), ()))
             for name in _bound_names(item):
                 # As in a notebook, an earlier definition outlives a later one that fails. A stub does not.
                 if crash and (name not in names or name in stubs):
@@ -110,6 +120,18 @@ class Importer:
             self.tell("failed", path, item.lineno, crash)
             return crash
         return None
+
+
+def _unguarded(items: list[ast.stmt | Broken], wanted: list[str]) -> list[ast.stmt | Broken]:
+    """With the body of a main guard in its place, if a graded name is defined only there."""
+    missing = set(wanted).difference(item.name for item in items if isinstance(item, DEFINITIONS))
+
+    def body(item: ast.stmt | Broken) -> Sequence[ast.stmt | Broken]:
+        if not isinstance(item, ast.If) or "__main__" not in ast.dump(item.test):
+            return [item]
+        return item.body if any(getattr(each, "name", None) in missing for each in item.body) else [item]
+
+    return [each for item in items for each in body(item)]
 
 
 def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:

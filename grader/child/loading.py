@@ -34,6 +34,7 @@ def load(request: dict[str, Any], tell: Callable[..., None]) -> tuple[Work, Impo
             __import__(name)
             homes[name] = sys.modules[name]
     importer.tell = lambda *message: None
+    Placeholder.loading = False
 
     found = {}
     for wanted in request["wanted"]:
@@ -72,9 +73,20 @@ def describe_function(work: Work, name: str, files: set[str]) -> dict[str, Any]:
     code = code_of(work, name)
     if code is None and method:
         near = [key[:60] for key in getattr(thing, "__dict__", ()) if _squeezed(key) == _squeezed(method)]
+        if near and owner == work.game.get("state") and hasattr(toys.Toy, method):
+            # The misspelling is charged here, so the student's other parts may go on using it.
+            setattr(toys.Toy, near[0], getattr(toys.Toy, method))
         return {**describe_function(work, owner, files), "state": "missing", "near": near[:1]}
     if code is None:
         is_bare = isinstance(thing, type) and all(key.startswith("__") for key in vars(thing))
+        if isinstance(thing, type) and (
+            near := [key[:60] for key in vars(thing) if _squeezed(key) == "init"]
+        ):
+            return {
+                **describe_function(work, f"{name}.{near[0]}", files),
+                "state": "missing",
+                "near": near[:1],
+            }
         return {"state": "empty" if is_bare else "written", "at": []}
     at = [[code.co_filename, code.co_firstlineno]] if code.co_filename in files else []
     return {"state": "empty" if _does_nothing(code) else "written", "at": at}
@@ -122,7 +134,7 @@ def _defines(module: ModuleType, name: str) -> bool:
 
 
 def _squeezed(name: str) -> str:
-    return name.lower().replace("_", "").removeprefix("get").removesuffix("s")
+    return name.lower().replace("_", "").removeprefix("get").removeprefix("is").removesuffix("s")
 
 
 def _homes(request: dict[str, Any], importer: Importer) -> list[str]:

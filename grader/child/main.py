@@ -29,6 +29,17 @@ _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
+    try:
+        _converse(requests, answers)
+    except (OSError, MemoryError):
+        raise
+    except Exception:
+        answers.write(b'["internal"]\n')
+        answers.flush()
+        raise
+
+
+def _converse(requests: BinaryIO, answers: BinaryIO) -> None:
     streams = sys.stdout, sys.stderr
     for name in [name for name in sys.modules if name.partition(".")[0] == "json"]:
         del sys.modules[name]

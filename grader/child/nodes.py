@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+from grader.child.attributes import stored
 from grader.child.importer import Placeholder
 from grader.child.signals import Fault
 from grader.child.toys import Toy, toy_tree
@@ -18,24 +20,31 @@ class _CallableList(list[Any]):
 
 def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str]) -> type:
     """A plain record of a state and children, with the student's attribute names and helper methods."""
-    state_names = {
-        "state",
-        game["node_state"],
-        names.get("node_state"),
-        *_guess_state_names(source, game["tree"]),
-    }
+    tree = game["tree"]
+    parameters, assignments = _read_constructor(source, tree)
+    guessed = (name for name, value in assignments.items() if value in parameters[1:])
+    state_names = {"state", game["node_state"], names.get("node_state"), *guessed}
     children_names = {"moves", game["children"], names.get("children")}
     held = dict.fromkeys(filter(None, state_names | children_names))
     container = _CallableList if names.get("children_style") == "method" else list
+    # Such as ``self.value = None`` or ``self.over = state.isover()``, which the student's functions may read.
+    extras = {}
+    for name, value in assignments.items():
+        if name not in held and not re.search(rf"\b({tree}|type|__class__|self\.\w+\()", value):
+            with suppress(SyntaxError, ValueError):
+                extras[name] = compile(value, "<extra>", "eval")
 
     def init(self: Any, *args: Any, **keywords: Any) -> None:
         moves = keywords.pop("moves", args[1] if len(args) > 1 else None)
         state = [*args, *keywords.values()][0]
         if moves is None and isinstance(state, Toy):
             moves = toy_tree(dict(state._game), state._name, type(self)).moves
-        moves = _unlisted(game["tree"]) if moves is None else container(moves)
+        moves = _unlisted(tree) if moves is None else container(moves)
         for name in held:
-            object.__setattr__(self, name, moves if name in children_names else state)
+            setattr(self, name, moves if name in children_names else state)
+        for name, code in extras.items():
+            with suppress(Exception, Fault):
+                setattr(self, name, eval(code, dict(zip(parameters, (self, state), strict=True))))
 
     body = {
         **held,
@@ -46,13 +55,11 @@ def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str
         "__setattr__": object.__setattr__,
     }
     if isinstance(own, type) and not isinstance(own, Placeholder):
-        try:
-            derived = type(game["tree"], (own,), body)
+        with suppress(Exception):
+            derived = type(tree, (own,), body)
             derived(None, ())
             return derived
-        except Exception:
-            pass
-    return type(game["tree"], (), body)
+    return type(tree, (), body)
 
 
 def _unlisted(tree: str) -> Any:
@@ -64,18 +71,31 @@ def _unlisted(tree: str) -> Any:
     return type("Unlisted", (), {"__iter__": refuse, "__len__": refuse, "__call__": refuse})()
 
 
-def _guess_state_names(source: str, tree: str) -> list[str]:
-    """From the text, for a class that cannot be run: the attributes that get the first argument."""
-    header = re.search(rf"class\s+{tree}\b.*?def\s+__init__\s*\(\s*(\w+)\s*,\s*(\w+)", source, re.DOTALL)
+def _read_constructor(source: str, tree: str) -> tuple[tuple[str, ...], dict[str, str]]:
+    """Its first two parameters, and what it first assigns to each attribute.
+
+    This reads the text, since the class may be one that cannot be run.
+    """
+    start = re.search(rf"\bclass\s+{tree}\b", source)
+    header = start and re.compile(r"def\s+__init__\s*\(\s*(\w+)\s*,\s*(\w+)").search(source, start.end())
     if not header:
-        return []
-    itself, state = header.groups()
-    found = re.findall(
-        rf"\b{itself}\.(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*{state}[ \t]*(?:#|$)", source[header.end() :], re.M
-    )
-    return [f"_{tree}{name}" if name.startswith("__") else name for name in found]
+        return (), {}
+    body = re.split(r"\n(?:\S|[ \t]+(?:def |@))", source[header.end() :], maxsplit=1)[0]
+    pattern = rf"^[ \t]*{header[1]}\.(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*([^#\n]*)"
+    assignments: dict[str, str] = {}
+    for name, value in re.findall(pattern, body, re.MULTILINE):
+        assignments.setdefault(f"_{tree}{name}" if name.startswith("__") else name, value.strip())
+    return header.groups(), assignments
 
 
 def looked_up(values: dict[str, Any]) -> Callable[..., Any]:
     """A stand-in for a function of trees, which reads a toy tree's value from a table."""
-    return lambda tree, *args, **keywords: values[tree.state._name]
+
+    def value(tree: Any, *args: Any, **keywords: Any) -> Any:
+        state = next(v for v in stored(tree).values() if isinstance(v, Toy))
+        # Textbooks pass ``maximizing=False``, or a sign, to ask for the other player's view.
+        more = [*args, *keywords.values()]
+        is_flipped = any(each is False for each in more) or more == [-1]
+        return -values[state._name] if is_flipped else values[state._name]
+
+    return value

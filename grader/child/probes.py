@@ -1,6 +1,7 @@
 """For each kind of check, how to put one question to the student's code."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from types import CodeType
 from typing import Any
@@ -64,27 +65,30 @@ def _successors(work: Work, options: Options, namespace: Namespace) -> Probe:
 def _turns(work: Work, options: Options, namespace: Namespace) -> Probe:
     states = work.states
 
-    def refusing(make: Callable[[], Any], sentence: str) -> Any:
-        try:
-            return make()
-        except TypeError as error:
-            if is_signature_error(error):
-                raise Fault(sentence) from None
-            raise
+    def following(level: list[Any]) -> list[Any]:
+        return [move for each in level for move in states.moves(each) if states.is_state(move)][:50]
 
     def probe(ask: Any) -> Any:
         board, given = ask["board"], [] if ask["player"] is None else [ask["player"]]
         states.make(board)
-        header = f"The constructor is {work.game['state']}({work.game['board']}, {work.game['turn']}=0)."
-        player = refusing(states.turn_reader, f"cannot be told who is to move. {header}")
-        state = refusing(lambda: states.make_as(board, *given), f"does not work without a player. {header}")
-        seen = [[player(state)]]
-        level = [state]
-        for _ in range(2):
-            level = [move for each in level for move in states.moves(each) if states.is_state(move)][:50]
-            seen.append([player(each) for each in level])
-        seen.append([player(state)])
-        return [_distinct([work.plain(each) for each in players]) for players in seen]
+        refusal = "no player"
+        try:
+            player = states.turn_reader()
+            refusal = "no default"
+            state = states.make_as(board, *given)
+        except TypeError as error:
+            if is_signature_error(error):
+                return refusal
+            raise
+        if player is None:
+            return "not kept"
+        start, moves, replies = player(state), following([state]), []
+        seen = [player(move) for move in moves]
+        # Whether a move's own moves work is for the check of moves to say.
+        with suppress(Exception, Fault):
+            replies = [player(reply) for reply in following(moves)]
+        levels = ([start], seen, replies, [player(state)])
+        return [_distinct([work.plain(each) for each in players]) for players in levels]
 
     return probe
 
@@ -111,13 +115,32 @@ def _evaluating(
         # Values are copied by their trip through JSON, so each question has arguments of its own.
         names = {**namespace, **ask["values"]}
         names.update({field: eval(_compiled(code), names) for field, code in ask.get("code", {}).items()})
-        stand_ins = {
-            name: eval(_compiled(code), names) for name, code in options.get("stand_ins", {}).items()
-        }
-        with work.replaced(**stand_ins):
+        with _standing_in(work, options, names):
             return finish(eval(_compiled(options["call"]), names), ask)
 
     return probe
+
+
+def _standing_in(work: Work, options: Options, names: Namespace) -> AbstractContextManager[None]:
+    stand_ins = {name: eval(_compiled(code), names) for name, code in options.get("stand_ins", {}).items()}
+    return work.replaced(**stand_ins) if stand_ins else nullcontext()
+
+
+def _of_states(
+    kind: Callable[[Work, Options, Namespace], Probe],
+) -> Callable[[Work, Options, Namespace], Probe]:
+    """These kinds have no call of their own to put stand-ins round."""
+
+    def make(work: Work, options: Options, namespace: Namespace) -> Probe:
+        bare = kind(work, options, namespace)
+
+        def probe(ask: Any) -> Any:
+            with _standing_in(work, options, namespace):
+                return bare(ask)
+
+        return probe if options.get("stand_ins") else bare
+
+    return make
 
 
 @cache
@@ -127,8 +150,8 @@ def _compiled(code: str) -> CodeType:
 
 PROBES: dict[str, Callable[[Work, Options, Namespace], Probe]] = {
     "constructor": _constructor,
-    "successors": _successors,
-    "turns": _turns,
+    "successors": _of_states(_successors),
+    "turns": _of_states(_turns),
     "tree": _tree,
     "predicate": _call,
     "value": _call,

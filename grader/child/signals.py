@@ -1,4 +1,4 @@
-"""What a probe raises to end a question. None is an ``Exception``, so ``except Exception`` lets them by."""
+"""What ends a question early. A ``BaseException`` gets past the student's ``except Exception``."""
 
 from typing import Any
 
@@ -13,6 +13,10 @@ class Excused(BaseException):
 
 class InputCalled(BaseException):
     """The student's code waited for the keyboard."""
+
+
+class Overwritten(Exception):
+    """A top-level statement put a value in place of this graded function or class."""
 
 
 class Unloadable(Exception):

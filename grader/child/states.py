@@ -19,6 +19,7 @@ class States:
     ):
         self._find, self._game, self._rules = find, game, rules
         self._names = names
+        self._kind: type | None = None
         self._getter: Callable[[Any], Any] | None = MISSING
 
     def make(self, board: Any) -> Any:
@@ -34,16 +35,20 @@ class States:
         kind = self._find(self._game["state"])
         board = copy.deepcopy(board) if board and isinstance(board[0], list) else board[:]
         try:
-            return kind(board, *player)
+            state = kind(board, *player)
         except TypeError as error:
             if not player or not is_signature_error(error):
                 raise
             try:
-                return kind(board, **{self._game["turn"]: player[0]})
+                state = kind(board, **{self._game["turn"]: player[0]})
             except TypeError:
                 raise error from None
+        self._kind = None if state is None else type(state)
+        return state
 
     def is_state(self, thing: object) -> bool:
+        if type(thing) is self._kind:
+            return True
         return not isinstance(thing, type) and callable(getattr(thing, "isover", None))
 
     def moves(self, state: Any) -> list[Any]:
@@ -70,6 +75,14 @@ class States:
             if found is not None and essence(found) == wanted:
                 return state
         raise Excused
+
+    def asked(self, state: Any, method: str) -> Any:
+        """The method's answer, if asking leaves the state as it was."""
+        before = self.read(state)
+        answer = getattr(state, method)()
+        if self.read(state) != before:
+            raise Fault("changes its own state. Asking a question must leave the state as it was.")
+        return answer
 
     @property
     def readable(self) -> bool:
@@ -125,8 +138,8 @@ class States:
         is_plain = isinstance(value, (list, tuple, str)) and read(value) is not None
         return attrgetter(documented) if is_plain else None
 
-    def turn_reader(self) -> Callable[[Any], Any]:
-        """A function that gives a state's player."""
+    def turn_reader(self) -> Callable[[Any], Any] | None:
+        """A function that gives a state's player, if a state keeps one."""
         documented, sample = self._game["turn"], self._game["samples"][0]
         first, second = self.make_as(sample, 0), self.make_as(sample, 1)
         value = attribute(first, documented)
@@ -139,7 +152,7 @@ class States:
             if pair[0] != pair[1] and not callable(held):
                 found[path] = pair
         if not found:
-            raise Fault(f"does not keep the player. Store it in .{documented}.")
+            return None
         path = min(found, key=lambda path: (found[path] != [0, 1], -path.count(".")))
         self._names["turn"] = path
 

@@ -50,8 +50,12 @@ class Toy:
 def toy_tree(table: Table, name: str | None = None, node: Callable[..., Any] = SimpleNamespace) -> Any:
     """A ready-made tree of a toy game, for trying a function of trees without a GameTree of your own."""
     start = Toy(table, name)
-    nodes = {key: node(state=start._at(key), moves=[]) for key in table}
-    for key, row in table.items():
-        if not isinstance(row, str):
-            nodes[key].moves.extend(nodes[child] for child in row)
-    return nodes[start._name]
+    nodes: dict[str, Any] = {}
+
+    def made(key: str) -> Any:
+        if key not in nodes:
+            below = () if isinstance(table[key], str) else table[key]
+            nodes[key] = node(state=start._at(key), moves=list(map(made, below)))
+        return nodes[key]
+
+    return made(start._name)

@@ -25,6 +25,7 @@ class Walk:
         # The node is kept with its number, or its id could pass to another.
         self._seen: dict[tuple[int, int], tuple[Any, int | None]] = {}
         self._faults: dict[str, str] = {}
+        self._root_state = MISSING
         if not self._is_tree(root):
             raise Fault(f"gives {'a state' if self._is_state(root) else sketch(root)}. It must give a tree.")
 
@@ -38,7 +39,7 @@ class Walk:
         if identity in self._seen:
             number = self._seen[identity][1]
             if number is None:
-                raise Fault("gives a tree that contains itself. Each node needs its own list of children.")
+                raise Fault("gives a tree that contains itself.")
             return number
         if len(self._seen) > MOST_NODES or depth > MOST_DEPTH or len(self._table) > MOST_DISTINCT:
             raise Fault("gives a tree that goes on far past where it should end.")
@@ -69,21 +70,34 @@ class Walk:
             return state
         if "node_state" in self._names:
             return attribute(node, self._names["node_state"])
-        for name, value in stored(node).items():
-            if type(value) is not type(node) and self._is_state(value):
-                self._names["node_state"] = name
-                return value
-        return MISSING
+        held = {
+            name: v for name, v in stored(node).items() if type(v) is not type(node) and self._is_state(v)
+        }
+        # A node may remember the state before its own, or the root's. Only a child can show which is which.
+        own = [name for name, value in held.items() if value is not self._root_state] or list(held)
+        if len(own) == 1:
+            self._names["node_state"] = own[0]
+        state = held[own[0]] if own else MISSING
+        self._root_state = state if node is self._root else self._root_state
+        return state
 
     def children(self, node: Any) -> list[Any]:
         name = self._children_name
         value = attribute(node, name)
+        if (
+            node is self._root
+            and type(value) is list
+            and (first := len(value)) != (second := len(getattr(node, name)))
+        ):
+            raise Fault(f"has {first} in .{name} at the first look, and {second} at the second.")
         if type(value) is list and len(value) <= MOST_MOVES and (not value or type(value[0]) is type(node)):
             return value
         if value is MISSING:
             self._faults.setdefault("children", f"A node has no attribute .{name}")
         elif callable(value):
-            self._faults.setdefault("children", f".{name} is a method, not an attribute")
+            self._faults.setdefault(
+                "children", f".{name} is a method. Set it in __init__, or make it a @property"
+            )
             self._names["children_style"] = "method"
             value = value()
         children = None if value is MISSING else _listed(value)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from numbers import Number
 from types import ModuleType
@@ -65,24 +65,28 @@ class Work:
     @contextmanager
     def replaced(self, **stand_ins: Any) -> Iterator[None]:
         """Put other objects in place of the student's, in all of their modules."""
-        before, undo = dict(self._stand_ins), []
-        for name, stand_in in stand_ins.items():
-            own = self[name] if name in self._found else MISSING
-            for names in map(vars, self._modules):
-                aliases = [key for key, value in names.items() if value is own and callable(own)]
-                for key in {name, *aliases}:
-                    undo.append((names, key, names.get(key, MISSING)))
-                    names[key] = stand_in
-        self._stand_ins.update(stand_ins)
-        try:
+        before = dict(self._stand_ins)
+        with ExitStack() as undo:
+            undo.callback(setattr, self, "_stand_ins", before)
+            for name, stand_in in stand_ins.items():
+                for owner, key in self._places(name):
+                    held = vars(owner).get(key, MISSING)
+                    setattr(owner, key, stand_in)
+                    undo.callback(_put_back, owner, key, held)
+            self._stand_ins.update(stand_ins)
             yield
-        finally:
-            self._stand_ins = before
-            for names, key, value in reversed(undo):
-                if value is MISSING:
-                    names.pop(key, None)
-                else:
-                    names[key] = value
+
+    def _places(self, name: str) -> list[tuple[Any, str]]:
+        """Where the student's code would look for ``Class.method``, or for a global under any alias."""
+        owner, _, method = name.partition(".")
+        if method:
+            return [(self[owner], method)]
+        own = self[name] if name in self._found else MISSING
+        return [
+            (module, key)
+            for module in self._modules
+            for key in {name, *(key for key, value in vars(module).items() if value is own and callable(own))}
+        ]
 
     @cached_property
     def Node(self) -> type:
@@ -134,6 +138,11 @@ class Work:
             items = list(value.items() if type(value) is dict else value)[:MOST_ITEMS]
             listed = [self.plain(item, depth - 1) for item in items]
             return listed if type(value) in (list, tuple) else sorted(listed, key=repr)
+        if label[0] == "other":
+            # A node in place of its state is half of a right answer.
+            with suppress(Exception, Fault):
+                if (held := self.label(self.state_of(value)))[0] != "other":
+                    return {"is": label, "holds": held}
         return {"is": label}
 
     def namespace(self, wanted: list[str]) -> dict[str, Any]:
@@ -158,8 +167,16 @@ class Work:
             "toy_tree": supplied,
             "looked_up": looked_up,
             "after": self.states.after,
+            "asked": self.states.asked,
         }
         return {**names, **ours, **{name: late(name) for name in wanted}}
+
+
+def _put_back(owner: Any, key: str, held: Any) -> None:
+    if held is not MISSING:
+        setattr(owner, key, held)
+    elif key in vars(owner):
+        delattr(owner, key)
 
 
 def _number(value: Any) -> Any:

@@ -22,6 +22,8 @@ CHOICE = position([1, 0, 0, 0, 0, 1], [0, 0, 0, 1, 3, 0], (22, 20), A)
 # Pit 5 earns another turn, and pit 2 captures.
 B_CHOICE = position([0, 1, 0, 2, 0, 0], [0, 1, 0, 0, 2, 0], (19, 23), B)
 ENDING = position([0, 0, 0, 3, 0, 1], [0, 0, 0, 0, 2, 1], (21, 20), A)
+SIX_MOVES = position([2, 2, 2, 2, 1, 1], [0, 0, 0, 0, 0, 1], (15, 22), A)
+LOPSIDED = position([0, 0, 0, 0, 1, 1], [1, 0, 0, 0, 0, 1], (43, 1), B)
 MIDDLE = position([0, 5, 1, 0, 2, 0], [3, 0, 0, 6, 0, 1], (17, 13), B)
 
 
@@ -52,7 +54,7 @@ def _size(pits: Pits) -> int:
 
 
 def endgames(random: Random) -> list[Case]:
-    return [{"state": state} for state in (FINISHED, LAST_MOVE, CHOICE, B_CHOICE, ENDING)]
+    return [{"state": state} for state in (FINISHED, LAST_MOVE, CHOICE, B_CHOICE, ENDING, SIX_MOVES)]
 
 
 def given_trees(random: Random) -> list[Case]:
@@ -68,11 +70,10 @@ def openings(random: Random) -> list[Case]:
     return [{"state": initial_state(player), "expected": expected} for player in Player]
 
 
-def first_players(random: Random) -> list[Case]:
-    return [
-        {"player": player, "state": initial_state(player), "accept": [initial_state(player)]}
-        for player in Player
-    ]
+def first_players(random: Random) -> Iterator[Case]:
+    for player in Player:
+        state, expected = initial_state(player), f"the whole game's tree, with {player.name} to move first"
+        yield {"player": player, "state": state, "accept": [state], "expected": expected}
 
 
 def cuts(random: Random) -> list[Case]:
@@ -119,6 +120,7 @@ def valued_trees(random: Random) -> Iterator[Case]:
         (FINISHED, 0),
         (CHOICE, 1),
         (B_CHOICE, 1),
+        (LOPSIDED, 2),
         (MIDDLE, 1),
         (ENDING, 2),
         (MIDDLE, 2),
@@ -197,9 +199,9 @@ def rated_moves(random: Random) -> Iterator[Case]:
             # Every other time all the ratings are below zero.
             worths = [(5, 2, 1, -3, -4, -8), (-11, -12, -15, -20, -31, -40)][turn % 2]
             values = dict(sorted(zip(pits[turn:] + pits[:turn], worths, strict=False)))
-            rated = ", ".join(f"{value} after pit {pit}" for pit, value in values.items())
-            about = f"For {get_player(state).name}, who moves, this rating gives {rated}."
-            yield {"state": state, "values": values, "accept": [pits[turn]], "about": about}
+            yield {"state": state, "values": values, "accept": [pits[turn]], "about": _ratings(state, values)}
+    yield {"state": MIDDLE, "values": {1: -9000, 4: -5000, 6: -7000}, "accept": [4]}
+    yield {"state": MIDDLE, "values": {1: 0.25, 4: 0.75, 6: 0.5}, "accept": [4]}
     yield {"state": MIDDLE, "values": {1: 3, 4: -2, 6: 3}, "accept": [1, 6]}
 
 
@@ -207,4 +209,10 @@ def store_moves(random: Random) -> Iterator[Case]:
     """A rating that is not the opposite for the other player."""
     for state in (CHOICE, B_CHOICE, position([2, 0, 1, 0, 0, 3], [0, 1, 4, 0, 2, 0], (15, 20), A)):
         stores = {pit: own_store(get_player(state), play(state, pit)) for pit in legal_moves(state)}
-        yield {"state": state, "accept": [pit for pit in stores if stores[pit] == max(stores.values())]}
+        best = [pit for pit in stores if stores[pit] == max(stores.values())]
+        yield {"state": state, "accept": best, "about": _ratings(state, stores)}
+
+
+def _ratings(state: State, values: dict[int, int]) -> str:
+    rated = ", ".join(f"{value} after pit {pit}" for pit, value in values.items())
+    return f"For {get_player(state).name}, who moves, this rating gives {rated}."

@@ -1,4 +1,4 @@
-"""The Kalah checks that are written in Python. They run beside the student's code, so none holds a solution."""
+"""The Kalah checks written in Python. They run beside the student's code, so none holds a solution."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +10,7 @@ from kalah import Player, State
 DEPTHS = range(2, 6)
 USUAL_DEPTH = 4
 
-_EAGER = "sets about building the whole game, which would never finish. Build children only when they are asked for."
+_EAGER = "starts to build the whole game, which would never finish. Build children only when asked for them."
 
 
 @contextmanager
@@ -53,7 +53,13 @@ def recorded_start(work: Any, player: Player) -> Any:
         tree = work["game_tree"](player)
     if not isinstance(tree, _Recorded) or tree.moves is not None:
         work.fault("must give a GameTree that has all of its moves.")
-    return tree.state
+    return _start(work, player, tree.state)
+
+
+def _start(work: Any, player: Player, state: object) -> object:
+    if not isinstance(state, State) or state != kalah.initial_state(player):
+        work.fault(f"gives a tree whose root is not the start of a game in which {player.name} moves first.")
+    return state
 
 
 def start(work: Any, player: Player) -> Any:
@@ -65,9 +71,11 @@ def start(work: Any, player: Player) -> Any:
             if not (children := work.children_of(node)):
                 break
             node = children[0]
+            if isinstance(node, State):
+                work.fault("gives a tree whose children are states. Each child must be a tree.")
     if not isinstance(work.state_of(node), State) or kalah.legal_moves(work.state_of(node)):
         work.fault("gives a tree that stops before the game is over.")
-    return work.state_of(root)
+    return _start(work, player, work.state_of(root))
 
 
 def shallowly(work: Any, cut: Callable[[], Any]) -> Any:
@@ -92,31 +100,38 @@ def leaves_alone(work: Any, height: int, tree: Any) -> bool:
 
 
 def _depth(work: Any) -> Any:
-    return work.beside("rating", "DEPTH", USUAL_DEPTH)
+    """The student's DEPTH; or, if they keep it under another name, the height that they ask prune for."""
+    heights = [work.beside("rating", "DEPTH")]
+    if heights[0] is None:
+        recorder = work.replaced(GameTree=_Recorded, prune=lambda height, tree: heights.append(height))
+        with suppress(Exception, work.Fault), recorder, _at_most(work, 50, _EAGER):
+            work["rating"](Player.A, kalah.initial_state(Player.A))
+    return USUAL_DEPTH if heights[-1] is None else heights[-1]
 
 
-def _require_depth(work: Any) -> None:
-    if _depth(work) not in DEPTHS:
-        work.fault(f"has DEPTH set outside {DEPTHS[0]} to {DEPTHS[-1]}.")
+def _require_depth(work: Any) -> Any:
+    if (depth := _depth(work)) not in DEPTHS:
+        shown = depth if isinstance(depth, (int, float)) else "not a number"
+        work.fault(f"needs a DEPTH from {DEPTHS[0]} to {DEPTHS[-1]}, and yours is {shown}.")
+    return depth
 
 
 def rated(work: Any, depth: int, player: Player, state: State) -> Any:
     """Each case comes once for every accepted DEPTH, and only the student's own is asked."""
-    if _depth(work) in DEPTHS:
-        return work["rating"](player, state) if _depth(work) == depth else work.excuse()
-    if depth != USUAL_DEPTH:
+    own = _depth(work)
+    if depth != (own if own in DEPTHS else USUAL_DEPTH):
         work.excuse()
-    # The wrong DEPTH costs half of the cases, and the rest show whether the function itself is right.
+    # A wrong DEPTH fails half of the cases, and the rest show whether the function itself is right.
     if player is Player.A:
         _require_depth(work)
-    with work.replaced(DEPTH=depth):
+    runaway = "searches far deeper than DEPTH. Does minimax get the tree that prune returns?"
+    with work.replaced(**{} if own in DEPTHS else {"DEPTH": depth}), _at_most(work, 25_000, runaway):
         return work["rating"](player, state)
 
 
 def rated_with_stand_ins(work: Any, player: Player, state: State, value: int) -> Any:
     """``value`` is made up. It is what the stand-in for minimax answers, if it is asked the right thing."""
-    _require_depth(work)
-    wanted_player = player
+    depth, wanted_player = _require_depth(work), player
 
     def prune(height: object, tree: object) -> _Recorded:
         if not isinstance(tree, _Recorded) or tree.state != state or tree.moves is not None:
@@ -124,7 +139,7 @@ def rated_with_stand_ins(work: Any, player: Player, state: State, value: int) ->
         return _Recorded(state, None, height)
 
     def minimax(player: object, tree: object, *more: object, **named: object) -> int:
-        if not isinstance(tree, _Recorded) or tree.height != _depth(work):
+        if not isinstance(tree, _Recorded) or tree.height != depth:
             work.fault("must give minimax the state's tree, pruned to DEPTH.")
         if player is not wanted_player:
             work.fault("must ask minimax about the player that it is given.")
@@ -136,11 +151,11 @@ def rated_with_stand_ins(work: Any, player: Player, state: State, value: int) ->
 
 def agrees_with_own_parts(work: Any, states: list[State]) -> bool:
     """Whether rating is the student's own minimax of their own prune of their own tree, faults and all."""
-    _require_depth(work)
+    depth = _require_depth(work)
     cases = [(player, state) for state in states for player in Player]
     try:
         with _at_most(work, 100_000, _EAGER):
-            own = [work["minimax"](p, work["prune"](_depth(work), work["GameTree"](s))) for p, s in cases]
+            own = [work["minimax"](p, work["prune"](depth, work["GameTree"](s))) for p, s in cases]
     except (Exception, work.Fault):
         work.excuse()
     if None in own or all(value == own[0] for value in own):

@@ -12,7 +12,7 @@ from grader.authoring.cases import Case, Toy, toy_tables
 
 # Reached by a move, a state must behave as a new one does. The empty board is met only in this way, so a
 # student for whom no move leads there is never asked about it.
-_REACHED = [([2], [0]), ([2], [1]), ([3], [2]), ([1, 2], [1, 0]), ([1, 2], [1, 1]), ([2, 0, 3], [2, 0, 2])]
+_REACHED = [([2], [0]), ([2], [1]), ([3], [2]), ([1, 2], [1, 0]), ([1, 3], [1, 1]), ([2, 0, 4], [2, 0, 1])]
 # Together, their trees have about 1,300 nodes.
 _PLAYED = [
     [1],
@@ -30,6 +30,8 @@ _PLAYED = [
     [4, 2],
     [1, 2, 3],
 ]
+# Fixed, so that a fault which needs a fourth row or a long one still gets a small example.
+_JUST_LARGER = [[0, 0, 0, 1], [0, 0, 0, 2], [1, 0, 0, 1], [5], [6], [7], [11]]
 _EMPTY = "On the empty board the player to move has won."
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
 
@@ -63,16 +65,28 @@ def few_boards(random: Random) -> list[Case]:
 
 
 def boards(random: Random) -> list[Case]:
-    return [{"board": rows} for rows in (*_small(), *_large(random))]
+    return [{"board": rows} for rows in (*_small(), *_JUST_LARGER, *_large(random))]
 
 
-def reached_boards(random: Random) -> list[Case]:
-    return [{"via": via, "board": rows, "about": "" if any(rows) else _EMPTY} for via, rows in _REACHED]
+class _Code(str):
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def reached_boards(random: Random) -> Iterator[Case]:
+    for via, rows in _REACHED:
+        made = (
+            f"next(s for s in Nim({via}).moves() if sum(s.rows) == {sum(rows)})"
+            if any(rows)
+            else f"Nim({rows})"
+        )
+        yield {"via": via, "board": rows, "made": _Code(made), "about": "" if any(rows) else _EMPTY}
 
 
 def boards_with_moves(random: Random) -> list[Case]:
-    reached = [{"via": via, "board": rows} for via, rows in _REACHED]
-    return [{**case, "readings": _readings(case["board"])} for case in (*boards(random), *reached)]
+    return [
+        {**case, "readings": _readings(case["board"])} for case in (*boards(random), *reached_boards(random))
+    ]
 
 
 def boards_with_players(random: Random) -> list[Case]:
@@ -91,7 +105,13 @@ def small_positions(random: Random) -> list[Case]:
 def toy_games(random: Random) -> list[Case]:
     """For building trees, the smallest games and the largest show all that those between would."""
     tables = toy_tables(random)
-    return [{"table": table} for table in (*tables[:12], *tables[12:-6:5], *tables[-6:])]
+    chosen = [*tables[:12], *tables[12:-6:5], *tables[-6:]]
+    return [{"table": table} for table in tables if table in chosen or _rejoins(table)]
+
+
+def _rejoins(table: dict[str, list[str]]) -> bool:
+    """Whether two lines of play lead to one state."""
+    return sum(len(row) for row in table.values() if isinstance(row, list)) >= len(table)
 
 
 def toy_values(random: Random) -> Iterator[Case]:

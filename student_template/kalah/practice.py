@@ -1,4 +1,4 @@
-"""Small trees and ratings for trying one function at a time. The feedback uses them, so you can paste its calls."""
+"""Small trees and ratings for trying one function at a time. The feedback's calls use them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,17 +18,16 @@ def tree_from(state: State, pits: Mapping[int, Any], node: Callable[..., Any] = 
     return node(state, [tree_from(play(state, pit), below, node) for pit, below in pits.items()])
 
 
-def rating_by_pit(state: State, values: Mapping[int, int]) -> Rating:
+def rating_by_pit(state: State, values: Mapping[int, float]) -> Rating:
     """A rating of the states one move from this one: for the mover, {3: 7} makes the state after pit 3
-    worth 7, and so -7 for the other player."""
+    worth 7, and so -7 for the other player. Any other state is worth 0."""
     worth = {play(state, pit): value for pit, value in values.items()}
+    mover = get_player(state)
 
-    def rating(player: Player, after: State) -> int:
-        if not isinstance(player, Player) or not isinstance(after, State):
+    def rating(player: Player, state: State) -> float:
+        if not isinstance(player, Player) or not isinstance(state, State):
             raise TypeError("a rating takes a player and then a state")
-        if after not in worth:
-            raise ValueError("this rating knows only the states that are one move away")
-        return worth[after] if player is get_player(state) else -worth[after]
+        return worth.get(state, 0) * (1 if player is mover else -1)
 
     return rating
 

@@ -61,7 +61,8 @@ def rating(player: Player, state: State) -> int:
 def best_move(rating: Rating, state: State) -> int:
     """Return the number of the pit whose resulting state is rated highest for the player who moves.
 
-    Use the rating that is passed in, as rating(player, state). It may be any rating, not only yours.
-    Of several equally good pits, any will do. The game is not over in the state that you are given.
+    Use the rating that is passed in, as rating(player, state). It may be any rating, not only yours,
+    and its values may be any numbers. Of several equally good pits, any will do. The game is not over
+    in the state that you are given.
     """
     raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.checks.messages import Shape
 from grader.checks.rules import Rules
-from grader.model.plan import Question, Route
+from grader.model.plan import Check, Question, Route
 from grader.model.result import Branch
 
 Answered = Sequence[tuple[Question, Any]]
@@ -24,6 +24,10 @@ class Words:
     tree: Branch | None = None
     call: str = ""
     """Where another call than the question's own shows the fault."""
+    subject: str = ""
+    """Where the sentence is about something other than the question's call."""
+    function: str = ""
+    """Where the fault lies in another function than the check's own."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,10 @@ class Finding:
     It is ``()`` where such students could differ for reasons that are no mistake.
     """
     explain: Callable[[], Words] | None = None
-    debatable: bool = False
-    """Right under some other reading of the rules, and so a poor example to lead with."""
+    roundabout: bool = False
+    """A poor example to lead with, if there is another: one that is right under some other reading, say."""
+    habit: str = ""
+    """Names a fault that shows in every check of its kind, and is charged only in the first."""
 
 
 RIGHT = Finding(1)
@@ -50,6 +56,14 @@ class Context:
     rules: Rules
     seen: dict[str, Mapping[Any, Any]] = field(default_factory=dict)
     """For each earlier check, the student's own answer on each board."""
+    held: list[tuple[Any, Any]] = field(default_factory=list)
+    """Boards, and how a new state of the student's holds each."""
+    charged: dict[str, Check] = field(default_factory=dict)
+    """The check that first charged for each habit."""
+
+    def forgives(self, habit: str, route: Route) -> bool:
+        first = self.charged.get(habit)
+        return first is not None and all(route is not each for each in (*first.routes, first.also))
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,9 @@ from grader.model.plan import Question, Route
 
 
 def _judge(route: Route, answered: Answered, context: Context) -> list[Finding]:
+    context.held = [
+        (freeze(question.board), freeze(board)) for question, board in answered if board is not None
+    ]
     return [_compare(question, board, context.rules) for question, board in answered]
 
 

@@ -37,16 +37,26 @@ class Comparison:
 
     def mismatch(self) -> Mismatch:
         path, twin = [len(self.own) - 1], len(self.right) - 1
-        while True:
-            extra, lacking = self.unmatched(path[-1], twin)
-            if len(extra) != len(lacking) or not extra:
-                return Mismatch(tuple(path), twin)
-            twins = {self._rules.identity(self.right[each][0]): each for each in lacking}
-            match = twins.get(self._rules.identity(self.own[extra[0]][0]))
-            if match is None and self.own[extra[0]][0] is not None:
-                return Mismatch(tuple(path), twin)
-            path.append(extra[0])
-            twin = lacking[0] if match is None else match
+        while pair := self._differing_children(path[-1], twin):
+            path.append(pair[0])
+            twin = pair[1]
+        return Mismatch(tuple(path), twin)
+
+    def _differing_children(self, node: int, twin: int) -> tuple[int, int] | None:
+        """A child and its counterpart that differ below, if this node itself has the right children."""
+        own, right = self.own[node][1], self.right[twin][1]
+        extra, lacking = self.unmatched(node, twin)
+        if len(own) != len(right) or not extra:
+            return None
+        if self.own[extra[0]][0] is None:
+            return extra[0], lacking[0]
+        twins = {self._rules.identity(self.right[each][0]): each for each in right}
+        pairs = [(each, twins.get(self._rules.identity(self.own[each][0]), -1)) for each in own]
+        if any(other < 0 for _, other in pairs):
+            return None
+        return next(
+            (pair for pair in pairs if self._own_numbers[pair[0]] != self._right_numbers[pair[1]]), None
+        )
 
     def unmatched(self, node: int, twin: int) -> tuple[list[int], list[int]]:
         """The children on each side that have no equal on the other."""

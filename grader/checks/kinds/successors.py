@@ -27,6 +27,8 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
     moves = [freeze(answer["moves"]) for _, answer in answered]
     boards = [freeze(question.board) for question, _ in answered]
     form = rules.form_of([(board, move) for board, each in zip(boards, moves, strict=True) for move in each])
+    if any(board != held and rules.essence(board) == rules.essence(held) for board, held in context.held):
+        form = max(form, rules.form_of(context.held), key=rules.forms.index)
     merges = form is not rules.forms[0]
 
     def fits(question: Question, own: Any, reading: int) -> bool:
@@ -67,7 +69,7 @@ def _inconsistent(finding: Finding) -> Finding:
         )
         return replace(words, sentence=f"{words.sentence} {why}")
 
-    return replace(finding, explain=explain, debatable=True)
+    return replace(finding, explain=explain, roundabout=True)
 
 
 def _difference(own: Counter[Any], right: Counter[Any], merges: bool) -> tuple[list[Any], list[Any]]:

@@ -38,7 +38,7 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
     for question, answer in answered:
         finding = None
         for right in _right_trees(route, question, context):
-            attempt = _compare(aspect, route, answer, right, context.rules)
+            attempt = _compare(aspect, route, answer, right, context)
             if attempt and (finding is None or attempt.credit > finding.credit):
                 finding = attempt
             if finding is RIGHT:
@@ -85,8 +85,8 @@ def _grow(root: Any, moves: Mapping[Any, Any], stops: list[Mapping[Any, Any]], r
     return nodes
 
 
-def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules) -> Finding | None:
-    own, faults = answer["nodes"], answer["faults"]
+def _compare(aspect: str, route: Route, answer: Any, right: Nodes, context: Context) -> Finding | None:
+    own, faults, rules = answer["nodes"], answer["faults"], context.rules
     attribute = rules.game["children"]
     if aspect == "reach":
         return RIGHT if own[-1][1] and right[-1][1] else None
@@ -101,17 +101,23 @@ def _compare(aspect: str, route: Route, answer: Any, right: Nodes, rules: Rules)
             return _misshapen(comparison, rules)
     if aspect == "shape":
         return RIGHT
-    if "children" in faults:
+    if "children" in faults and not context.forgives("children", route):
         fault = one_line(faults["children"], 120)
-        sentence = (
-            f"must have a collection of child trees in the attribute .{attribute} of every node. {fault}."
+        expected = f"a collection of child trees in .{attribute}, empty at a leaf"
+        words = Words(f"must have its child trees in the attribute .{attribute}. {fault}.", fault, expected)
+        # A node with children shows where they went, which a leaf cannot.
+        return Finding(
+            0.6, fault.partition(" in .")[0], lambda: words, roundabout=not own[-1][1], habit="children"
         )
-        return _plainly(0.6, sentence, fault, fault.partition(" in .")[0])
-    if own[-1][0] is None and route.options.get("state") == "optional":
-        return RIGHT if own[-1][1] else None
     if any(label is None for label, _ in own):
-        sentence = f"has a node that does not keep its state. Store it in .{rules.game['node_state']}."
-        return _plainly(0.4 if aspect == "whole" else 0, sentence, "no state")
+        if context.forgives("state", route):
+            return RIGHT
+        if own[-1][0] is None and route.options.get("state") == "optional":
+            return RIGHT if own[-1][1] else None
+        words = Words(
+            f"has a node that does not keep its state. Store it in .{rules.game['node_state']}.", "no state"
+        )
+        return Finding(0.4 if aspect == "whole" else 0, "no state", lambda: words, habit="state")
     return _mislabelled(own, right, rules) or RIGHT
 
 
@@ -175,7 +181,8 @@ def _mislabelled(own: Nodes, right: Nodes, rules: Rules) -> Finding | None:
     path, held = paths[wrong], rules.show_label(own[wrong][0])
     if len(path) == 1:
         expected = rules.show_label(right[-1][0])
-        sentence = f"holds {held} at its root, not the state that it was given."
+        what = ", which is no state," if own[wrong][0][0] == "other" else ""
+        sentence = f"holds {held}{what} at its root. It must hold the state that it was given."
     else:
         expected = f"a state one move from {rules.show_label(own[path[-2]][0])}"
         sentence = f"has a child that holds {held}, which is not {expected}."

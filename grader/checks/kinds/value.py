@@ -28,12 +28,16 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding]:
     accepted = [[_identity(each, rules) for each in question.expected["accept"]] for question, _ in answered]
     if all(value in right for value, right in zip(own, accepted, strict=True)):
         return [RIGHT] * len(own)
-    return [
-        RIGHT
-        if identity in right
-        else Finding(0, _signature(route, value), _explainer(route, question, value, rules))
-        for (question, value), identity, right in zip(answered, own, accepted, strict=True)
-    ]
+    findings = []
+    for (question, value), identity, right in zip(answered, own, accepted, strict=True):
+        is_near = (
+            type(value) is dict and "holds" in value and _identity({"is": value["holds"]}, rules) in right
+        )
+        explain = _explainer(route, question, value, rules)
+        findings.append(
+            RIGHT if identity in right else Finding(0.8 * is_near, _signature(route, value), explain)
+        )
+    return findings
 
 
 def _signature(route: Route, value: Any) -> Any:
@@ -48,7 +52,7 @@ def _explainer(route: Route, question: Question, value: Any, rules: Rules) -> Ca
     def explain() -> Words:
         own = rules.show_value(value)
         right = _expected(route, question, rules)
-        if value is None:
+        if value is None and route.kind != "choice":
             sentence = f"returns None, not {right}. Does every path through it end in a return?"
         else:
             sentence = f"returns {own}, not {right}."
