@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 def main(archive: Path, arguments: list[str]) -> int:
     """0 when every check passes, 1 when one does not, 2 for wrong usage and 3 for a failure of our own."""
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.zip and options.part is not None:
+        parser.error("--zip packs and checks all of your work, so it takes no PART")
     try:
         # The code is the student's own, on their own machine, so it needs limits and no confinement.
         is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
@@ -71,7 +74,6 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
         # The fork server needs ctypes and /proc, which some installations lack.
         with Sandbox(Confinement.PLAIN) as sandbox:
             result = _grade(plan, sandbox, archive.parent, hand_in)
-    all_pass = result.score is not None and result.fix_first is None
 
     if options.report == "tests":
         report = _for_tests(result, plan)
@@ -81,10 +83,10 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
         report = render_github(result)
     else:
         report = render_text(result, terminal.painter(), terminal.width(), options.verbose)
-        closing = _closing(all_pass, options.part is None, frozen.withheld, hand_in)
+        closing = _closing(result, options.part is None, frozen.withheld, hand_in)
         report += "\n" + closing if closing else ""
     print(report, end="", flush=True)
-    return 3 if result.score is None else int(not all_pass)
+    return 3 if result.score is None else int(result.fix_first is not None)
 
 
 def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -> Result:
@@ -98,9 +100,11 @@ def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -
         return grader.not_gradable(str(cause))
 
 
-def _closing(all_pass: bool, is_whole: bool, withheld: int, hand_in: HandIn | None) -> str:
+def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | None) -> str:
     from grader.intake.names import listed
+    from grader.model.result import Status
 
+    all_pass = result.score is not None and result.fix_first is None
     lines = []
     if all_pass and is_whole and not hand_in:
         lines.append("Every check here passes. 'python check.pyz --zip' writes the file to hand in.")
@@ -112,7 +116,10 @@ def _closing(all_pass: bool, is_whole: bool, withheld: int, hand_in: HandIn | No
         lines.append(f"It holds {listed(hand_in.names, 12) or 'nothing'}.")
         if hand_in.left_out:
             lines.append(f"Left out as an archive, a link or too large: {listed(hand_in.left_out)}.")
-        lines.append("Hand it in." if all_pass else "You can hand it in, but not every check passes yet.")
+        if result.status is Status.NOT_GRADABLE:
+            lines.append("Do not hand it in: it holds no work that can be graded.")
+        elif result.score is not None:
+            lines.append("Hand it in." if all_pass else "You can hand it in, but not every check passes yet.")
     return "".join(one_line(line, 2000) + "\n" for line in lines)
 
 

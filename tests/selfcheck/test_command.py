@@ -81,9 +81,15 @@ def test_an_earlier_zip_is_neither_graded_nor_packed(work):
 
 def test_a_folder_with_no_work_says_what_belongs_there(work):
     (work / "sums.py").unlink()
-    done = check(work)
+    done = check(work, "--zip")
     assert done.returncode == 1
     assert "Hand in sums.py." in done.stdout
+    assert "Do not hand it in" in done.stdout
+
+
+def test_one_part_cannot_vouch_for_the_zip(work):
+    assert check(work, "negate", "--zip").returncode == 2
+    assert not (work / "sums-submission.zip").exists()
 
 
 @pytest.mark.parametrize("confinement", ["", "plain"])
