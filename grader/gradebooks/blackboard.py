@@ -30,7 +30,10 @@ def prepare(sheet: Sheet, target: Target) -> Gradebook:
     column = choose_column(sheet, titles, target)
     people = PersonColumns.of(sheet)
     by_username = PersonColumns((username, *people.ids), username, people.email, people.names, None)
-    return Gradebook(sheet, list(map(by_username.read, sheet.rows)), column, _maximum(sheet.header[column]))
+    maximum = _maximum(sheet.header[column])
+    is_percent = "percentage" in (columns[column]["points"] or "").casefold() and maximum != "100"
+    rows = list(map(by_username.read, sheet.rows))
+    return Gradebook(sheet, rows, column, maximum, notices=(_PERCENT,) if is_percent else ())
 
 
 def fresh(people: Sequence[Person], target: Target, native: Container[Person]) -> Gradebook:
@@ -47,13 +50,11 @@ def _folder_name(person: Person) -> str:
 
 
 def _maximum(title: str) -> str:
-    match = re.search(r"\[[^\[\]\d]*(\d(?:[\d,.]*\d)?)([^\[\]]*)\][^\[\]]*$", tidy(title))
-    if match is None:
-        return ""
-    # A column that is shown as a percentage reads what is typed into it as one.
-    return "100" if "percentage" in match[2].casefold() else match[1]
+    match = re.search(r"\[[^\[\]\d]*(\d(?:[\d,.]*\d)?)[^\[\]]*\][^\[\]]*$", tidy(title))
+    return match[1] if match else ""
 
 
+_PERCENT = "The column is shown as a percentage. If the upload reads the scores as one, use --out-of 100."
 _NO_ID = (
     "Blackboard will make a new text column, left out of totals. To fill the assignment's own, give "
     "--template, or its whole heading as --column 'Nim Lab [Total Pts: 20] |70415'."

@@ -1,9 +1,10 @@
 import json
+import subprocess
 
 import jsonschema
 import pytest
 
-from tests.batch.classes import ROOT, grader, results, scores
+from tests.batch.classes import GRADER, ROOT, grader, results, scores
 
 OUTCOMES = {
     "Ada Quill": ("graded", []),
@@ -67,6 +68,13 @@ def test_the_whole_job_on_the_example_class(tmp_path):
     )
     for result in results(out).values():
         schema.validate(result)
+
+    with (tmp_path / "log").open("w") as log:
+        print("before", file=log, flush=True)
+        subprocess.run(
+            [*GRADER, "export", out, "--to", "canvas", "--out", "/dev/stdout"], stdout=log, check=True
+        )
+    assert (tmp_path / "log").read_text().startswith("before\n")
 
     upload = tmp_path / "upload.csv"
     run = grader(

@@ -122,6 +122,12 @@ def test_blackboard_keeps_its_encoding_and_quotes(export):
     assert data == template.replace("Needs Grading", "10").encode("utf-16")
 
 
+def test_a_blackboard_percentage_column_is_pointed_out(export):
+    summary, data = export("blackboard", "Username,Nim [Total Pts: 20 Percentage] |7\n4021,\n", {ADA: 50})
+    assert data.endswith(b"4021,10\n")
+    assert "--out-of 100" in summary.notices[0]
+
+
 def test_brightspace_matches_by_name_and_leaves_names_out(export):
     template = (
         "OrgDefinedId,Last Name,First Name,Email,Nim Lab Points Grade <Numeric MaxPoints:20>\n"
