@@ -2,10 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# An assignment's files import each other by bare name, so mypy takes each folder on its own.
+ASSIGNMENTS := nim kalah
+
 .PHONY: demo test lint verify
 
 demo: $(VENV)/installed
-	$(BIN)/grader batch nim examples/class --out out/demo
+	$(BIN)/grader batch nim examples/class --roster examples/roster.csv --out out/demo
 
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -q -n auto $(ARGS)
@@ -13,7 +16,14 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy grader
+	$(BIN)/mypy grader benchmarks
+	set -e; for name in $(ASSIGNMENTS); do \
+		MYPYPATH=student_template/$$name $(BIN)/mypy reference/$$name/*.py; \
+		$(BIN)/mypy student_template/$$name; \
+	done
+
+verify: $(VENV)/installed
+	set -e; for rubric in rubrics/*.toml; do $(BIN)/grader verify $$rubric; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -24,4 +34,4 @@ $(VENV)/installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 
 $(VENV)/installed-dev: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -r requirements-dev.txt -e .
-	touch $@
+	touch $@ $(VENV)/installed

@@ -7,9 +7,13 @@ child and the students' self-check import this package too and must stay small.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.api import Assignment, grade, list_assignments, open_grader, write_handout
+    from grader.authoring.verify import verify
+    from grader.batch.export import export_grades
+    from grader.batch.run import grade_batch
     from grader.errors import GraderError, RubricError, UsageError
     from grader.model.result import CheckResult, Result, Status, Verdict
     from grader.model.result_json import to_json
+    from grader.platforms.bundle import write_bundle
     from grader.reports.formats import render
 
 __version__ = "0.1.0"
@@ -23,15 +27,23 @@ __all__ = [
     "Status",
     "UsageError",
     "Verdict",
+    "export_grades",
     "grade",
+    "grade_batch",
     "list_assignments",
     "open_grader",
     "render",
     "to_json",
+    "verify",
+    "write_bundle",
     "write_handout",
 ]
 
-_MODULES = ("errors", "model.result", "model.result_json", "reports.formats", "api")
+# Searched in order, so the cheapest to import come first.
+_MODULES = (
+    *("errors", "api", "model.result", "model.result_json", "reports.formats"),
+    *("batch.run", "batch.export", "authoring.verify", "platforms.bundle"),
+)
 
 
 def __getattr__(name: str) -> object:

@@ -106,7 +106,7 @@ class Examination:
         return outcome
 
     def ask(self, route: Route, questions: Sequence[Question], trace: str = "") -> Outcome:
-        shape = KINDS[route.kind].shape(self.context.rules)
+        shape = self.context.rules.shape(KINDS[route.kind].shape)
         return weigh(route, questions, self.session.ask(route, questions, shape, trace), self.context)
 
     def _is_sound(self, id: str) -> bool:

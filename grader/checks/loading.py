@@ -2,8 +2,10 @@
 
 import binascii
 import json
+import marshal
 import time
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from grader.checks.accidents import Accident, from_crash, from_stop, locate
@@ -75,8 +77,8 @@ class Loader:
             "aliases": dict(submission.aliases),
             "wanted": encode(plan.outline.wanted),
             "functions": list(dict.fromkeys(check.function for check in plan.checks)),
-            "given": dict(plan.given),
-            "probes": dict(plan.probes),
+            "helpers": {file: _compiled(file, text) for file, text in {**plan.given, **plan.probes}.items()},
+            "probes": list(plan.probes),
             "game": dict(plan.game),
             "stopped": self._stopped,
             "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
@@ -177,6 +179,12 @@ class Loader:
                 f"{len(notes) - MOST_NOTES} more top-level statements failed and were skipped."
             ]
         return notes
+
+
+@lru_cache(maxsize=32)
+def _compiled(file: str, text: str) -> str:
+    """The assignment's own modules are compiled once, here. The child runs the same Python."""
+    return binascii.b2a_base64(marshal.dumps(compile(text, f"<{file}>", "exec", dont_inherit=True))).decode()
 
 
 def _function(data: dict[str, Any]) -> Function:

@@ -112,7 +112,13 @@ def expect(shape: Shape, value: Any) -> Any:
 def freeze(value: Any) -> Any:
     """JSON data as a hashable value: lists become tuples."""
     if type(value) is list:
-        return tuple([freeze(item) if type(item) in (list, dict) else item for item in value])
+        if value and type(value[0]) is list:
+            return tuple(map(freeze, value))
+        try:
+            hash(flat := tuple(value))
+        except TypeError:
+            return tuple(map(freeze, value))
+        return flat
     if type(value) is dict:
         return tuple((key, freeze(item)) for key, item in sorted(value.items()))
     return value

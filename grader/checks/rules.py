@@ -4,10 +4,11 @@ import json
 import marshal
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache, lru_cache
 from typing import Any
 
-from grader.checks.messages import freeze, is_shallow, is_text
-from grader.model.plan import Plan
+from grader.checks.messages import Shape, freeze, is_shallow, is_text
+from grader.model.plan import Plan, Question
 from grader.model.result import Board, Cell
 from grader.model.text import one_line
 
@@ -22,10 +23,19 @@ class Rules:
         self.game = plan.game
         self._names: dict[str, Any] = {}
         exec(compile(plan.probes["states.py"], "<states.py>", "exec", dont_inherit=True), self._names)
+        self._readings: dict[int, tuple[Question, list[frozenset[Any]]]] = {}
         self._known: set[bytes] = set()
         self.forms: list[Form] = self._names["FORMS"]
-        self.essence: Form = self.forms[-1]
+        self.shape: Callable[[Callable[[Rules], Shape]], Shape] = cache(lambda make: make(self))
+        """A kind's test of its answers, made once."""
+        self.essence: Form = lru_cache(MOST_REMEMBERED)(self.forms[-1])
         """Two boards with the same essence are the same position, however they are written."""
+
+    def readings(self, question: Question) -> list[frozenset[Any]]:
+        """The boards that a question of moves expects, under each reading."""
+        if id(question) not in self._readings:
+            self._readings[id(question)] = question, [frozenset(freeze(each)) for each in question.expected]
+        return self._readings[id(question)][1]
 
     def form_of(self, moves: list[tuple[Any, Any]]) -> Form:
         """The form in which the student's states hold boards, given pairs of a board and one that follows."""

@@ -4,12 +4,13 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from grader.checks.accidents import Accident, from_crash, from_stop, steady
 from grader.checks.loading import Loader, Unloadable
 from grader.checks.messages import Crash, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
-from grader.model.plan import Plan, Question, Route
+from grader.model.plan import Limits, Plan, Question, Route
 from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import one_line, printable
@@ -17,6 +18,7 @@ from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 
 _NAMES = ("board", "turn", "node_state", "children", "children_style")
+_MOST_REMEMBERED = 1000  # bytes
 _is_done = row(map_of(is_text))
 
 
@@ -24,8 +26,7 @@ class OutOfTime(Exception):
     """The submission's total budget is spent."""
 
 
-@dataclass(slots=True)
-class Answer:
+class Answer(NamedTuple):
     """A value for the judge, or an accident, or neither when the question does not apply."""
 
     answered: bool
@@ -101,11 +102,9 @@ class Session:
     ) -> bool:
         """Fill ``answers``, and say whether the child is fit for more."""
         for _ in range(count):
-            tag, rest = read(process.receive())
-            if len(rest) != 1 + traced:
-                raise Garbled
-            answer = self._answer(tag, rest[0], shape)
-            answer.trace = expect(is_trace, rest[1]) if traced else None
+            line = process.receive()
+            reader = _read_answer if len(line) > _MOST_REMEMBERED else _recall_answer
+            answer = reader(line, shape, traced, self._limits)
             answers.append(answer)
             if answer.accident and answer.accident.hit_limit:
                 return False
@@ -116,14 +115,23 @@ class Session:
         self.names.update({key: one_line(names[key], 80) for key in _NAMES if key in names})
         return True
 
-    def _answer(self, tag: str, body: Any, shape: Shape) -> Answer:
-        if tag == "value":
-            return Answer(True, expect(shape, body))
-        if tag == "excused":
-            return Answer(False)
-        if tag == "fault":
-            sentence = steady(one_line(expect(is_text, body), 500))
-            return Answer(False, accident=Accident(Verdict.WRONG, sentence, "", signature=sentence))
-        if tag == "crash":
-            return Answer(False, accident=from_crash(Crash.read(body), self._limits))
+
+def _read_answer(line: bytes, shape: Shape, traced: bool, limits: Limits) -> Answer:
+    tag, rest = read(line)
+    if len(rest) != 1 + traced:
         raise Garbled
+    body, trace = rest[0], expect(is_trace, rest[1]) if traced else None
+    if tag == "value":
+        return Answer(True, expect(shape, body), None, trace)
+    if tag == "excused":
+        return Answer(False, None, None, trace)
+    if tag == "fault":
+        sentence = steady(one_line(expect(is_text, body), 500))
+        return Answer(False, None, Accident(Verdict.WRONG, sentence, "", signature=sentence), trace)
+    if tag == "crash":
+        return Answer(False, None, from_crash(Crash.read(body), limits), trace)
+    raise Garbled
+
+
+# Most lines have been seen before, such as ["value",false]. Each is still judged, but is parsed only once.
+_recall_answer = lru_cache(maxsize=2048)(_read_answer)

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -34,6 +34,20 @@ def parse(text: str, path: str, cells: Sequence[int]) -> list[ast.stmt | Broken]
     lines = text.split("\n")
     edges = sorted({0, len(lines), *(line - 1 for line in cells)})
     return [item for start, end in pairwise(edges) for item in _cell(lines, start, end, path)]
+
+
+def salvage_methods(text: str, path: str, name: str) -> list[ast.stmt]:
+    """The methods that do parse, of a class that does not."""
+    lines = text.split("\n")
+    start = next(
+        (number for number, line in enumerate(lines) if re.match(rf"class\s+{name}\b", line)), len(lines)
+    )
+    body = list(takewhile(lambda line: not _STARTS.match(line), lines[start + 1 :]))
+    margin = min((len(line) - len(line.lstrip()) for line in body if _OPENS.match(line.lstrip())), default=0)
+    members = "\n" * (start + 1) + "\n".join(
+        line[margin:] if line[:margin].isspace() else line for line in body
+    )
+    return [item for item in parse(members, path, []) if isinstance(item, ast.FunctionDef)]
 
 
 def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stmt | Broken]:

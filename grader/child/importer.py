@@ -6,12 +6,13 @@ import ast
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-from grader.child.blocks import Broken, parse
+from grader.child.blocks import Broken, parse, salvage_methods
 from grader.child.crashes import describe_crash
 from grader.child.demos import DEFINITIONS, IMPORTS, find_demos
 from grader.child.signals import Overwritten, Unloadable
@@ -24,6 +25,8 @@ class Placeholder(type):
     """What stands under a name whose definition or import failed. It can be imported, but not used."""
 
     crash: dict[str, Any]
+    methods: dict[str, Any]
+    """What can be saved of a class with a syntax error, for the trees that the grader supplies."""
     loading = True
 
     def __call__(cls, *args: object, **kwargs: object) -> Any:
@@ -96,7 +99,9 @@ class Importer:
             for name in _bound_names(item):
                 # As in a notebook, an earlier definition outlives a later one that fails. A stub does not.
                 if crash and (name not in names or name in stubs):
-                    names[name] = Placeholder(name, (), {"crash": crash})
+                    names[name] = Placeholder(
+                        name, (), {"crash": crash, "methods": _methods(item, source, names)}
+                    )
                 elif isinstance(item, DEFINITIONS):
                     is_stub = any(
                         "NotImplementedError" in line for line in lines[item.lineno : item.end_lineno]
@@ -113,13 +118,27 @@ class Importer:
             if isinstance(item, Broken):
                 raise item.error
             self.tell("at", path, item.lineno, demo)
-            exec(compile(ast.Module([item], []), path, "exec", _FLAGS, dont_inherit=True), names)
+            exec(_compile(item, path), names)
         except BaseException as error:
             crash = describe_crash(error, self.files)
             crash["frames"] = crash["frames"] or [[path, item.lineno, "<module>", 1]]
             self.tell("failed", path, item.lineno, crash)
             return crash
         return None
+
+
+def _methods(item: ast.stmt | Broken, source: dict[str, Any], names: dict[str, Any]) -> dict[str, Any]:
+    methods: dict[str, Any] = {}
+    if isinstance(item, Broken) and item.name:
+        for method in salvage_methods(source["text"], source["path"], item.name):
+            with suppress(Exception):
+                exec(_compile(method, source["path"]), names, methods)
+    return methods
+
+
+def _compile(statement: ast.stmt, path: str) -> CodeType:
+    code: CodeType = compile(ast.Module([statement], []), path, "exec", _FLAGS, dont_inherit=True)
+    return code
 
 
 def _unguarded(items: list[ast.stmt | Broken], wanted: list[str]) -> list[ast.stmt | Broken]:

@@ -2,6 +2,7 @@
 
 import binascii
 import builtins
+import marshal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,7 +19,7 @@ from grader.child.work import Work
 def load(request: dict[str, Any], tell: Callable[..., None]) -> tuple[Work, Importer]:
     _write_files(request)
     _furnish_builtins()
-    helpers = load_helpers({**request["given"], **request["probes"]})
+    helpers = _load_helpers(request["helpers"])
     for file in request["probes"]:
         # The student may have a module of the same name.
         del sys.modules[file.removesuffix(".py")]
@@ -50,14 +51,14 @@ def load(request: dict[str, Any], tell: Callable[..., None]) -> tuple[Work, Impo
     return Work(found, importer.modules, helpers, request["game"], tree_home.get("text", "")), importer
 
 
-def load_helpers(files: dict[str, str]) -> dict[str, ModuleType]:
-    """Import the given modules and the assignment's probes from their text, in order."""
+def _load_helpers(files: dict[str, str]) -> dict[str, ModuleType]:
+    """Import the given modules and the assignment's probes from their bytecode, in order."""
     sys.modules["toys"] = toys
     helpers = {}
-    for file, text in files.items():
+    for file, code in files.items():
         name = file.removesuffix(".py")
         helpers[name] = sys.modules[name] = ModuleType(name)
-        exec(compile(text, f"<{file}>", "exec", dont_inherit=True), vars(helpers[name]))
+        exec(marshal.loads(binascii.a2b_base64(code)), vars(helpers[name]))
     return helpers
 
 

@@ -9,7 +9,6 @@ import json
 import random
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, BinaryIO
 
 from grader.child.crashes import describe_crash
@@ -48,11 +47,15 @@ def _converse(requests: BinaryIO, answers: BinaryIO) -> None:
         line = _encode(message)
         if len(line) > MOST_BYTES:
             line = _encode(["fault", "gives an answer that is far too large."])
-        with suppress(OSError, ValueError):
+        try:  # noqa: SIM105 (this is the hottest path, and suppress costs three calls)
             streams[0].flush()
+        except (OSError, ValueError):
+            pass
         answers.write(line.encode() + b"\n")
         answers.flush()
 
+    # Nearly all that the checks make is kept to the end, so the usual frequent collections find nothing.
+    gc.set_threshold(50_000)
     request = _decode(requests.readline().decode())
     _seed()
     work, importer = load(request, tell)
@@ -65,8 +68,7 @@ def _converse(requests: BinaryIO, answers: BinaryIO) -> None:
         asked = _decode(line.decode())
         _restore(streams)
         _seed()
-        work.names.update(asked["names"])
-        work.forget_nodes()
+        work.learn(asked["names"])
         probe = PROBES[asked["kind"]](work, asked["options"], namespace)
         if watched := asked.get("trace"):
             others = {code_of(work, name): name for name in request["functions"] if name != watched}

@@ -10,6 +10,13 @@ from grader.child.importer import Placeholder
 from grader.child.signals import Fault
 from grader.child.toys import Toy, toy_tree
 
+# Compiled here, once, by the server from which every child is forked.
+_CLASS = re.compile(r"\bclass\s+(\w+)")
+_HEADER = re.compile(r"def\s+__init__\s*\(\s*(\w+)\s*,\s*(\w+)")
+_END_OF_METHOD = re.compile(r"\n(?:\S|[ \t]+(?:def |@))")
+_ASSIGNMENT = re.compile(r"^[ \t]*\w+\.(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*([^#\n]*)", re.MULTILINE)
+_BUILDS_MORE = re.compile(r"\b(?:type|__class__|self\.\w+\()")
+
 
 class _CallableList(list[Any]):
     """For a student whose ``.moves`` is a method. That is charged where it was written."""
@@ -26,21 +33,24 @@ def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str
     state_names = {"state", game["node_state"], names.get("node_state"), *guessed}
     children_names = {"moves", game["children"], names.get("children")}
     held = dict.fromkeys(filter(None, state_names | children_names))
+    other_names = held.keys() - {"state", "moves"}
     container = _CallableList if names.get("children_style") == "method" else list
     # Such as ``self.value = None`` or ``self.over = state.isover()``, which the student's functions may read.
     extras = {}
     for name, value in assignments.items():
-        if name not in held and not re.search(rf"\b({tree}|type|__class__|self\.\w+\()", value):
+        if name not in held and tree not in value and not _BUILDS_MORE.search(value):
             with suppress(SyntaxError, ValueError):
                 extras[name] = compile(value, "<extra>", "eval")
 
-    def init(self: Any, *args: Any, **keywords: Any) -> None:
-        moves = keywords.pop("moves", args[1] if len(args) > 1 else None)
-        state = [*args, *keywords.values()][0]
+    def init(self: Any, state: Any = None, moves: Any = None, *more: Any, **keywords: Any) -> None:
+        if state is None and keywords:
+            # The student's own constructor may call it anything.
+            state = next(iter(keywords.values()))
         if moves is None and isinstance(state, Toy):
-            moves = toy_tree(dict(state._game), state._name, type(self)).moves
+            moves = toy_tree(state._game.table, state._name, type(self)).moves
         moves = _unlisted(tree) if moves is None else container(moves)
-        for name in held:
+        self.state, self.moves = state, moves
+        for name in other_names:
             setattr(self, name, moves if name in children_names else state)
         for name, code in extras.items():
             with suppress(Exception, Fault):
@@ -59,7 +69,7 @@ def node_class(own: Any, source: str, game: dict[str, Any], names: dict[str, str
             derived = type(tree, (own,), body)
             derived(None, ())
             return derived
-    return type(tree, (), body)
+    return type(tree, (), {**(own.methods if isinstance(own, Placeholder) else {}), **body})
 
 
 def _unlisted(tree: str) -> Any:
@@ -76,14 +86,13 @@ def _read_constructor(source: str, tree: str) -> tuple[tuple[str, ...], dict[str
 
     This reads the text, since the class may be one that cannot be run.
     """
-    start = re.search(rf"\bclass\s+{tree}\b", source)
-    header = start and re.compile(r"def\s+__init__\s*\(\s*(\w+)\s*,\s*(\w+)").search(source, start.end())
+    start = next((found for found in _CLASS.finditer(source) if found[1] == tree), None)
+    header = start and _HEADER.search(source, start.end())
     if not header:
         return (), {}
-    body = re.split(r"\n(?:\S|[ \t]+(?:def |@))", source[header.end() :], maxsplit=1)[0]
-    pattern = rf"^[ \t]*{header[1]}\.(\w+)[ \t]*(?::[^=\n]*)?=[ \t]*([^#\n]*)"
+    body = _END_OF_METHOD.split(source[header.end() :], maxsplit=1)[0]
     assignments: dict[str, str] = {}
-    for name, value in re.findall(pattern, body, re.MULTILINE):
+    for name, value in _ASSIGNMENT.findall(body):
         assignments.setdefault(f"_{tree}{name}" if name.startswith("__") else name, value.strip())
     return header.groups(), assignments
 

@@ -92,11 +92,12 @@ class States:
 
     def read(self, state: object) -> Any:
         """The board of one of the student's states, or None."""
-        if not self.is_state(state) or not self.readable:
+        if type(state) is not self._kind and not self.is_state(state):
             return None
-        assert self._getter
+        if self._getter is MISSING:
+            self._getter = self._find_board()
         try:
-            return self._rules.read(self._getter(state))
+            return self._getter and self._rules.read(self._getter(state))
         except AttributeError:
             return None
 

@@ -13,28 +13,42 @@ from typing import Any
 Table = Mapping[str, Sequence[str]]
 
 
+class _Game:
+    """A table that can be hashed."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (isinstance(other, _Game) and self.table == other.table)
+
+    def __hash__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        return repr(self.table)
+
+
 class Toy:
     def __init__(self, table: Table, name: str | None = None) -> None:
-        self._game = tuple((key, row if isinstance(row, str) else tuple(row)) for key, row in table.items())
-        self._name = name or self._game[0][0]
-
-    def _row(self) -> Sequence[str]:
-        return dict(self._game)[self._name]
+        self._game = _Game(table)
+        self._name = name or next(iter(table))
 
     def _at(self, name: str) -> "Toy":
-        state = object.__new__(type(self))
-        state._game, state._name = self._game, name
+        state = object.__new__(Toy)
+        state._game = self._game
+        state._name = name
         return state
 
     def moves(self) -> Iterator["Toy"]:
-        row = self._row()
+        row = self._game.table[self._name]
         return (self._at(name) for name in (() if isinstance(row, str) else row))
 
     def isover(self) -> bool:
-        return self._row() == "lost"
+        return self._game.table[self._name] == "lost"
 
     def draw(self) -> bool:
-        return self._row() == "draw"
+        return self._game.table[self._name] == "draw"
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Toy) and (self._name, self._game) == (other._name, other._game)
@@ -43,8 +57,7 @@ class Toy:
         return hash((self._name, self._game))
 
     def __repr__(self) -> str:
-        table = {name: row if isinstance(row, str) else list(row) for name, row in self._game}
-        return f"Toy({table}, {self._name!r})"
+        return f"Toy({self._game}, {self._name!r})"
 
 
 def toy_tree(table: Table, name: str | None = None, node: Callable[..., Any] = SimpleNamespace) -> Any:

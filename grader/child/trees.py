@@ -48,7 +48,8 @@ class Walk:
             state = self.state(node)
             label = None if state is MISSING else self._label(state)
             children = () if depth == height else self.children(node)
-            key = (label, tuple(sorted([self._visit(child, depth + 1, height) for child in children])))
+            below = sorted([self._visit(child, depth + 1, height) for child in children]) if children else ()
+            key = (label, tuple(below))
         else:
             self._faults.setdefault("child", "a state" if self._is_state(node) else sketch(node))
             key = (self._label(node), ())
@@ -86,6 +87,7 @@ class Walk:
         value = attribute(node, name)
         if (
             node is self._root
+            and self._seen
             and type(value) is list
             and (first := len(value)) != (second := len(getattr(node, name)))
         ):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from numbers import Number
 from types import ModuleType
@@ -33,6 +33,8 @@ class Work:
         self._found, self._modules, self._helpers, self._tree_source = found, modules, helpers, tree_source
         self._rules = helpers["states"]
         self._stand_ins: dict[str, Any] = {}
+        self._names_in_nodes: dict[str, str] = {}
+        self._places_of: dict[str, list[tuple[Any, str]]] = {}
         self.game = game
         self.names: dict[str, str] = {}
         """The attribute names that the student chose in place of the documented ones."""
@@ -65,28 +67,34 @@ class Work:
     @contextmanager
     def replaced(self, **stand_ins: Any) -> Iterator[None]:
         """Put other objects in place of the student's, in all of their modules."""
-        before = dict(self._stand_ins)
-        with ExitStack() as undo:
-            undo.callback(setattr, self, "_stand_ins", before)
+        before, undo = self._stand_ins, []
+        try:
             for name, stand_in in stand_ins.items():
                 for owner, key in self._places(name):
                     held = vars(owner).get(key, MISSING)
                     setattr(owner, key, stand_in)
-                    undo.callback(_put_back, owner, key, held)
-            self._stand_ins.update(stand_ins)
+                    undo.append((owner, key, held))
+            self._stand_ins = {**before, **stand_ins}
             yield
+        finally:
+            self._stand_ins = before
+            for each in reversed(undo):
+                _put_back(*each)
 
     def _places(self, name: str) -> list[tuple[Any, str]]:
         """Where the student's code would look for ``Class.method``, or for a global under any alias."""
         owner, _, method = name.partition(".")
         if method:
             return [(self[owner], method)]
+        if name in self._places_of:
+            return self._places_of[name]
         own = self[name] if name in self._found else MISSING
-        return [
+        self._places_of[name] = [
             (module, key)
             for module in self._modules
             for key in {name, *(key for key, value in vars(module).items() if value is own and callable(own))}
         ]
+        return self._places_of[name]
 
     @cached_property
     def Node(self) -> type:
@@ -94,8 +102,12 @@ class Work:
         own = self[self.game["tree"]] if self.game["tree"] in self._found else None
         return node_class(own, self._tree_source, self.game, self.names)
 
-    def forget_nodes(self) -> None:
-        vars(self).pop("Node", None)
+    def learn(self, names: Mapping[str, str]) -> None:
+        """Take in the names that earlier checks found, in this child or another."""
+        self.names.update(names)
+        if self.names != self._names_in_nodes:
+            self._names_in_nodes = dict(self.names)
+            vars(self).pop("Node", None)
 
     def walk(self, tree: Any, height: int | None = None) -> dict[str, Any]:
         """A tree as data that can be compared, or returned from a probe of a ``tree`` check."""
@@ -125,6 +137,8 @@ class Work:
 
     def plain(self, value: Any, depth: int = 6) -> Any:
         """An answer as JSON data."""
+        if type(value) is bool or (type(value) is int and -(2**53) < value < 2**53):
+            return value
         if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
             value = value.tolist()
         if value is None or type(value) is bool:

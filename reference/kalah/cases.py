@@ -99,6 +99,10 @@ def real_cuts(random: Random) -> list[Case]:
     return [{"height": h, "levels": h + 1, "state": initial_state(player)} for h, player in ((1, A), (2, B))]
 
 
+def whole_cuts(random: Random) -> list[Case]:
+    return [{"height": height, "state": state} for state in (CHOICE, ENDING) for height in range(4)]
+
+
 def deep_cuts(random: Random) -> list[Case]:
     expected = "the same tree afterwards as before"
     cuts = ((1, CHOICE), (2, ENDING))
@@ -176,13 +180,13 @@ def ratings(random: Random) -> Iterator[Case]:
                 }
 
 
-def made_up_ratings(random: Random) -> list[Case]:
-    about = "The other parts were replaced by stand-ins, so that their faults cost nothing here."
-    pairs = [(player, state) for state in (CHOICE, B_CHOICE) for player in Player]
-    values = (7, -3, 12, -9)
-    return [
-        {"player": p, "state": s, "value": v, "about": about} for (p, s), v in zip(pairs, values, strict=True)
-    ]
+def made_up_ratings(random: Random) -> Iterator[Case]:
+    words = {
+        "about": "The other parts were replaced by stand-ins, so that their faults cost nothing here.",
+        "expected": "what minimax gives",
+    }
+    for player, state, value in ((A, CHOICE, 7), (B, CHOICE, -3), (A, B_CHOICE, 12), (B, B_CHOICE, -9)):
+        yield {"player": player, "state": state, "value": value, **words}
 
 
 def rated_together(random: Random) -> list[Case]:

@@ -42,16 +42,17 @@ def is_lazy(work: Any, state: State) -> bool:
 
 
 class _Recorded:
-    """A stand-in for GameTree, which only remembers how it was made."""
+    """A stand-in for GameTree, which only remembers how it was made. Its children are blanks."""
 
-    def __init__(self, state: object, moves: object = None, height: object = None) -> None:
-        self.state, self.moves, self.height = state, moves, height
+    def __init__(self, state: Any, moves: Any = None, height: object = None) -> None:
+        self.state, self.given, self.height = state, moves, height
+        self.moves = [None] * len(kalah.legal_moves(state)) if isinstance(state, State) else []
 
 
 def recorded_start(work: Any, player: Player) -> Any:
     with work.replaced(GameTree=_Recorded), _at_most(work, 50, _EAGER):
         tree = work["game_tree"](player)
-    if not isinstance(tree, _Recorded) or tree.moves is not None:
+    if not isinstance(tree, _Recorded) or tree.given is not None:
         work.fault("must give a GameTree that has all of its moves.")
     return _start(work, player, tree.state)
 
@@ -134,19 +135,20 @@ def rated_with_stand_ins(work: Any, player: Player, state: State, value: int) ->
     depth, wanted_player = _require_depth(work), player
 
     def prune(height: object, tree: object) -> _Recorded:
-        if not isinstance(tree, _Recorded) or tree.state != state or tree.moves is not None:
+        if not isinstance(tree, _Recorded) or tree.state != state or tree.given == []:
             work.fault("must prune the tree of the state that it is given.")
         return _Recorded(state, None, height)
 
     def minimax(player: object, tree: object, *more: object, **named: object) -> int:
         if not isinstance(tree, _Recorded) or tree.height != depth:
             work.fault("must give minimax the state's tree, pruned to DEPTH.")
-        if player is not wanted_player:
-            work.fault("must ask minimax about the player that it is given.")
-        return value
+        return value if player is wanted_player else -value
 
     with work.replaced(GameTree=_Recorded, prune=prune, minimax=minimax):
-        return work["rating"](player, state)
+        answer = work["rating"](player, state)
+    if answer != value:
+        work.fault("does not return what minimax gives for this player on the state's pruned tree.")
+    return answer
 
 
 def agrees_with_own_parts(work: Any, states: list[State]) -> bool:

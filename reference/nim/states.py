@@ -9,7 +9,7 @@ Board = tuple[int, ...]
 
 def read(value: Any) -> Board | None:
     """The board in an attribute of a student's state, or None if it holds something else."""
-    if type(value) not in (list, tuple):
+    if type(value) is not list and type(value) is not tuple:
         value = value.tolist() if hasattr(value, "tolist") and not isinstance(value, type) else value
         value = list(value.values()) if type(value) is dict else value
         if not isinstance(value, (list, tuple, deque, bytes, bytearray)):
@@ -44,9 +44,8 @@ FORMS = [as_given, without_empty_rows, in_order, essence]
 def form_of(moves: list[tuple[Board, Board]]) -> Callable[[Board], Board]:
     """Rows are compared one by one, unless the student's own moves show that they drop or sort them."""
     drops = any(len(after) < len(before) for before, after in moves)
-    rows = [after for _, after in moves if len(set(after)) > 1]
-    sorts = bool(rows) and any(
-        all(list(board) == sorted(board, reverse=reverse) for board in rows) for reverse in (False, True)
+    sorts = any(len(set(after)) > 1 for _, after in moves) and any(
+        all(list(after) == sorted(after, reverse=reverse) for _, after in moves) for reverse in (False, True)
     )
     return FORMS[drops + 2 * sorts]
 

@@ -18,6 +18,13 @@ def tree_from(state: State, pits: Mapping[int, Any], node: Callable[..., Any] = 
     return node(state, [tree_from(play(state, pit), below, node) for pit, below in pits.items()])
 
 
+def outline(tree: Any, levels: int = 3, indent: str = "") -> None:
+    """Print the top of any tree, one node a line."""
+    print(f"{indent}{tree.state}")
+    for child in tree.moves if levels else ():
+        outline(child, levels - 1, indent + "    ")
+
+
 def rating_by_pit(state: State, values: Mapping[int, float]) -> Rating:
     """A rating of the states one move from this one: for the mover, {3: 7} makes the state after pit 3
     worth 7, and so -7 for the other player. Any other state is worth 0."""

@@ -276,7 +276,7 @@ def test_minimax_may_use_what_a_wrong_tree_sets():
     assert list(failed(grade(files))) == ["tree.any_game"]
 
 
-def test_a_method_that_a_broken_tree_cannot_lend_is_a_matter_for_review():
+def test_a_method_that_a_broken_tree_lacks_is_a_matter_for_review():
     files = edited((CHILDREN, "def ("), ("if tree.state.isover():", "if tree.is_lost():"))
     assert grade(files).status.value == "needs_review"
 

@@ -84,3 +84,14 @@ def test_a_misused_right_function_is_not_the_line_to_blame():
 def test_best_move_may_rate_any_state_by_keyword():
     extra = ("mover = get_player(state)", "mover = get_player(state)\nrating(player=mover, state=state)")
     assert grade(extra).score == 100
+
+
+def test_a_syntax_error_in_the_tree_still_lends_its_other_methods():
+    helper = ("@property", "def is_leaf(self):\n    return not self.moves\n@property")
+    result = grade(helper, ("if not tree.moves:", "if tree.is_leaf():"), (BODIES["tree"], "def ("))
+    assert {id.partition(".")[0] for id in failed(result)} == {"tree"}
+
+
+def test_a_rating_may_look_at_the_tree_when_another_part_is_broken():
+    peek = (f"return {RATING}", f"print(len(GameTree(state).moves))\nreturn {RATING}")
+    assert list(failed(grade(peek, (BODIES["minimax"], f"1 / 0\n{BODIES['minimax']}")))) == ["minimax.value"]

@@ -32,9 +32,12 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding |
     merges = form is not rules.forms[0]
 
     def fits(question: Question, own: Any, reading: int) -> bool:
-        right = freeze(question.expected[reading])
+        right = rules.readings(question)[reading]
         if not merges:
-            return len(own) == len(right) and set(own) == set(right)
+            return len(own) == len(right) and right == set(own)
+        # With no two moves alike there is nothing to count.
+        if len(alike := set(map(form, own))) == len(own):
+            return alike == set(map(form, right))
         return _difference(Counter(map(form, own)), Counter(map(form, right)), merges) == ([], [])
 
     # Most questions have one answer under every reading, so the readings are told apart on the others.
