@@ -30,8 +30,10 @@ $(BIN)/python:
 
 $(VENV)/installed: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c requirements-dev.txt -e .
+	$(BIN)/python -m compileall -q grader
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -r requirements-dev.txt -e .
+	$(BIN)/python -m compileall -q grader
 	touch $@ $(VENV)/installed

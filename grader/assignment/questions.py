@@ -11,6 +11,8 @@ from grader.model.plan import Question
 
 MOST_DRAWN = 24
 
+_SCALARS = {type(None), str, int, bool, float}
+
 Settings = dict[str, Any]
 
 
@@ -40,9 +42,9 @@ def _constructor(case: Case, settings: Settings, reference: Reference) -> Questi
 def _successors(case: Case, settings: Settings, reference: Reference) -> Question:
     board, states = case["board"], reference.work.states
     readings = case.get("readings") or [[states.read(move) for move in states.moves(states.make(board))]]
-    readings = [list(dict.fromkeys(map(reference.read_board, reading))) for reading in readings]
-    if all(set(reading) == set(readings[0]) for reading in readings):
+    if all(reading == readings[0] for reading in readings):
         readings = readings[:1]
+    readings = [list(dict.fromkeys(map(reference.read_board, reading))) for reading in readings]
     ask: dict[str, Any] = {key: case[key] for key in ("board", "via") if key in case}
     if len(readings[0]) <= 3:
         ask["twice"] = True
@@ -73,48 +75,61 @@ def _about(case: Case, reference: Reference) -> str:
 
 
 def _call(case: Case, settings: Settings, reference: Reference) -> Question:
-    options, kind = settings["options"], settings["kind"]
-    ask: dict[str, Any] = {"values": {}}
-    if "levels" in case:
-        ask["levels"] = case["levels"]
-    for field in settings["fields"]:
-        if _is_json(case[field]):
-            ask["values"][field] = case[field]
-        else:
-            ask.setdefault("code", {})[field] = repr(case[field])
-    shown = str(case.get("shown") or settings.get("shown", settings["call"]))
-    call = shown.format(**{field: repr(case[field]) for field in fields_of(shown)})
+    def once(what: str, work_out: Callable[[], Any]) -> Any:
+        """Several routes may share a case."""
+        key = (id(case), what)
+        if key not in reference.worked_out:
+            reference.worked_out[key] = work_out()
+        return reference.worked_out[key]
 
     def answer() -> Any:
         return PROBES[kind](reference.work, options, reference.namespace)(_copied(ask))
 
-    expected: Any = None
-    if kind != "tree":
-        expected = {
-            "accept": [reference.work.plain(each) for each in case["accept"]]
-            if "accept" in case
-            else [answer()]
-        }
+    def accepting(answers: list[Any]) -> Any:
+        expected = {"accept": answers}
         if "drawing" in case:
             expected["drawing"] = _drawing(case["drawing"], reference)
         if "expected" in case:
             expected["words"] = case["expected"]
-    elif "moves_from" not in options:
-        expected = {"nodes": answer()["nodes"]}
+        return _copied(expected)
+
+    options, kind, fields = settings["options"], settings["kind"], settings["fields"]
+    ask = once(f"ask {fields}", lambda: _ask(case, fields))
+    shown = str(case.get("shown") or settings.get("shown", settings["call"]))
+    call = shown.format(**{field: repr(case[field]) for field in fields_of(shown)})
+    if kind == "tree":
+        expected = None if "moves_from" in options else _copied({"nodes": answer()["nodes"]})
+    elif "accept" in case:
+        expected = once("accept", lambda: accepting([reference.work.plain(each) for each in case["accept"]]))
+    else:
+        expected = accepting([answer()])
     board = (
-        case["board"] if "board" in case else reference.read_board(case["state"]) if "state" in case else None
+        case.get("board") if "board" in case or "state" not in case else reference.read_board(case["state"])
     )
-    return Question(ask, call, _copied(expected), _copied(board), _about(case, reference))
+    return Question(
+        ask, call, expected, board if _is_json(board) else _copied(board), _about(case, reference)
+    )
+
+
+def _ask(case: Case, fields: list[str]) -> dict[str, Any]:
+    """What the child is sent: plain values as they are, and the others as the code that makes them."""
+    ask: dict[str, Any] = {"values": {}}
+    if "levels" in case:
+        ask["levels"] = case["levels"]
+    for field in fields:
+        if _is_json(case[field]):
+            ask["values"][field] = case[field]
+        else:
+            ask.setdefault("code", {})[field] = repr(case[field])
+    return ask
 
 
 def _is_json(value: Any) -> bool:
     if type(value) is dict:
-        return all(type(key) is str and _is_json(item) for key, item in value.items())
-    return (
-        all(map(_is_json, value))
-        if type(value) is list
-        else value is None or type(value) in (str, int, bool, float)
-    )
+        return set(map(type, value)) <= {str} and _is_json(list(value.values()))
+    if type(value) is list:
+        return set(map(type, value)) <= _SCALARS or all(map(_is_json, value))
+    return type(value) in _SCALARS
 
 
 def _drawing(drawing: tuple[Any, Callable[[Any], str]], reference: Reference) -> list[Any]:

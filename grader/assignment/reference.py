@@ -59,6 +59,7 @@ class Reference:
             if value.__module__ == module.__name__
         }
         self.made: dict[str, list[Case]] = {}
+        self.worked_out: dict[tuple[int, str], Any] = {}
         files = [(document.path, document.text) for document in rubric.documents]
         files += [(path, read_text(path)) for path in sources.modules.values()]
         self.is_vetted = all(is_vetted(path, text) for path, text in files)

@@ -94,12 +94,12 @@ def _class_of(question: Question) -> Any:
 
 
 def _share(route: Route, credits: list[tuple[Question, float]]) -> float:
-    """How much is right, beyond what guessing would get."""
+    """How much is right, with little for what guessing would get."""
     classes: dict[Any, list[float]] = {}
     for question, credit in credits:
         classes.setdefault(_class_of(question), []).append(credit)
     if 2 <= len(classes) <= 3 and route.kind in ("predicate", "value"):
-        # Each of the few right answers counts the same, so that giving the commonest earns nothing.
+        # Each of the few right answers counts the same, so that giving the commonest earns little.
         share, chance = (
             sum(sum(each) / len(each) for each in classes.values()) / len(classes),
             1 / len(classes),
@@ -109,4 +109,5 @@ def _share(route: Route, credits: list[tuple[Question, float]]) -> float:
             sum(credit for _, credit in credits) / len(credits),
             CHOICE_CHANCE * (route.kind == "choice"),
         )
-    return max(0, (share - chance) / (1 - chance))
+    # A real attempt with one sign the wrong way round does worse than a guess, and still shows some work.
+    return max(share / 3, (share - chance) / (1 - chance))

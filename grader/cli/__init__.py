@@ -1,5 +1,7 @@
 """The ``grader`` command. Each subcommand is ``command`` in the module of its name, imported when run."""
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -32,6 +34,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and no garbage, and nothing is worth collecting on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

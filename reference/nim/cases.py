@@ -1,6 +1,7 @@
 """The cases of the Nim checks, smallest first. Each function gets a seeded random generator."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from random import Random
 
@@ -34,6 +35,8 @@ _PLAYED = [
 _JUST_LARGER = [[0, 0, 0, 1], [0, 0, 0, 2], [1, 0, 0, 1], [5], [6], [7], [11]]
 _EMPTY = "On the empty board the player to move has won."
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+
+_value = cache(minimax)
 
 
 def _small() -> list[list[int]]:
@@ -117,20 +120,21 @@ def _rejoins(table: dict[str, list[str]]) -> bool:
 def toy_values(random: Random) -> Iterator[Case]:
     for table in toy_tables(random):
         tree = GameTree(Toy(table))
-        yield {"table": table, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+        yield {"table": table, "accept": [_value(tree)], "drawing": (tree, _caption)}
 
 
 def toy_choices(random: Random) -> Iterator[Case]:
     for table in toy_tables(random):
-        tree = GameTree(Toy(table))
-        values = {name: minimax(GameTree(Toy(table, name))) for name in table}
-        yield {"table": table, "values": values, **_choice(tree)}
+        nodes = [GameTree(Toy(table))]
+        for node in nodes:
+            nodes.extend(node.moves)
+        yield {"table": table, "values": {_name(node): _value(node) for node in nodes}, **_choice(nodes[0])}
 
 
 def position_values(random: Random) -> Iterator[Case]:
     for rows in _PLAYED:
         tree = GameTree(Nim(rows))
-        yield {"via": None, "board": rows, "accept": [minimax(tree)], "drawing": (tree, _caption)}
+        yield {"via": None, "board": rows, "accept": [_value(tree)], "drawing": (tree, _caption)}
     yield {"via": [2], "board": [0], "about": _EMPTY}
 
 
@@ -142,12 +146,15 @@ def position_choices(random: Random) -> Iterator[Case]:
 
 def _choice(tree: GameTree) -> Case:
     """Every move that keeps the position's value is a best one."""
-    value = minimax(tree)
-    best = [] if tree.state.isover() else [child.state for child in tree.moves if -minimax(child) == value]
+    value = _value(tree)
+    best = [] if tree.state.isover() else [child.state for child in tree.moves if -_value(child) == value]
     about = "" if best else "The game has ended."
     return {"accept": best or [None], "drawing": (tree, _caption), "about": about}
 
 
+def _name(tree: GameTree) -> str:
+    return str(tree.state.rows if isinstance(tree.state, Nim) else vars(tree.state)["_name"])
+
+
 def _caption(tree: GameTree) -> str:
-    state = tree.state
-    return f"{state.rows if isinstance(state, Nim) else vars(state)['_name']}: {_OUTCOMES[minimax(tree)]}"
+    return f"{_name(tree)}: {_OUTCOMES[_value(tree)]}"

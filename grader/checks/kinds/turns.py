@@ -53,7 +53,7 @@ def _compare(question: Question, answer: Any, rules: Rules) -> Finding | None:
         function="" if level else game["state"],
     )
     # A constructor that is wrong from the start explains all that follows.
-    return Finding(0, [sorted(own), sorted(map(repr, answer[1]))], lambda: words, roundabout=level > 0)
+    return Finding(0, [level, sorted(own), sorted(map(repr, answer[1]))], lambda: words, roundabout=level > 0)
 
 
 KIND = Kind(

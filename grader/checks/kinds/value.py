@@ -33,6 +33,7 @@ def _judge(route: Route, answered: Answered, context: Context) -> list[Finding]:
         is_near = (
             type(value) is dict and "holds" in value and _identity({"is": value["holds"]}, rules) in right
         )
+        is_near = is_near or (value is None and route.kind == "predicate" and right == [False])
         explain = _explainer(route, question, value, rules)
         findings.append(
             RIGHT if identity in right else Finding(0.8 * is_near, _signature(route, value), explain)
