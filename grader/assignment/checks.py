@@ -28,12 +28,16 @@ def counted_ids(rubric: Rubric) -> list[str]:
 def compile_checks(rubric: Rubric, reference: Reference) -> tuple[Check, ...]:
     counted = counted_ids(rubric)
     check_game(rubric, reference)
-    # A dropped check still runs, for no points, if another asks how it went and its part is still set.
-    parts, running = {id.partition(".")[0] for id in counted}, set(counted)
+    # A dropped check still runs, for no points, if another asks how it went and its file is still set.
+    homes = {name: file for file, names in rubric.data["files"].items() for name in names}
+    files = {
+        id: homes.get(check.get("function", "").partition(".")[0]) for id, check in rubric.checks.items()
+    }
+    running, still_set = set(counted), {files[id] for id in counted}
     for id in reversed(rubric.checks):
         if id in running:
             named = (name for draft in drafts_of(rubric, id) for key in EARLIER for name in draft.listed(key))
-            running.update(name for name in named if name.partition(".")[0] in parts)
+            running.update(name for name in named if name in files and files[name] in still_set)
     checks = tuple(_check(rubric, reference, id, id in counted) for id in rubric.checks if id in running)
     if not any(check.points for check in checks if check.counted):
         raise rubric.fault(["checks"], "no check is worth any points.")

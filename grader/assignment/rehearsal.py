@@ -28,6 +28,7 @@ _CASE_FIELDS = (
     "drawing",
     "expected",
     "levels",
+    "made",
     "player",
     "readings",
     "shown",

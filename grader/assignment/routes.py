@@ -83,6 +83,10 @@ def compile_route(draft: Draft, reference: Reference) -> Route:
     settings = {**route, "options": options, "fields": asked}
     questions = tuple(_question(draft, reference, case, settings) for case in cases)
     lists = {name: tuple(route.get(name, ())) for name in ("needs", "if_failed", "uses")}
+    checks = draft.rubric.checks
+    if draft.place != ["also"] and not checks[draft.id].get("hidden"):
+        # Hidden checks run last, so waiting for one would close a route that some right answers depend on.
+        lists["needs"] = tuple(id for id in lists["needs"] if not checks[id].get("hidden"))
     return Route(route["kind"], questions, options, **lists, advice=route.get("advice", ""))
 
 
@@ -103,12 +107,11 @@ def _check_references(draft: Draft, reference: Reference) -> None:
         if later := [id for id in draft.listed(name) if ids.index(id) >= ids.index(draft.id)]:
             raise draft.fault(name, f"{later[0]} must stand before {draft.id}, since checks run in order.")
     draft.must_name("leans_on", "check", ids)
-    draft.must_name(
-        "uses", "graded function", [check.get("function", "") for check in rubric.checks.values()]
-    )
+    functions = [check["function"] for check in rubric.checks.values() if "function" in check]
+    draft.must_name("uses", "graded function", functions)
     draft.must_name("cases", "function in cases.py called", reference.makers)
     defined = [name for module in reference.modules for name in vars(module) if not name.startswith("__")]
-    draft.must_name("stand_ins", "name in the reference called", defined)
+    draft.must_name("stand_ins", "name in the reference called", [*defined, *functions])
 
 
 def _fields(draft: Draft, name: str, template: str) -> list[str]:

@@ -27,15 +27,20 @@ def find_solutions(rubric: Rubric, plan: Plan) -> list[Solution]:
 
 
 def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
-    """An inherited solution knows nothing of a later check, nor of a file that was since replaced."""
+    """An inherited solution knows nothing of a later check, nor of a file that was since replaced.
+
+    It may also rely on its own answer to a part that is no longer set.
+    """
     counted = [check for check in plan.checks if check.counted]
     then, later = rubric.as_far_as(folder), rubric.references[rubric.references.index(folder) + 1 :]
     if not later and len(then.documents) == len(rubric.documents):
         return frozenset(check.id for check in counted)
     homes = {wanted.name: wanted.file for wanted in plan.outline.wanted}
+    running = {check.id for check in plan.checks}
     return frozenset(
         check.id
         for check in counted
         if then.checks.get(check.id, {}).get("function") == check.function
         and not every(later, homes[check.function.partition(".")[0]])
+        and all(running.issuperset(route.needs) for route in check.routes)
     )

@@ -58,7 +58,7 @@ SLIPS = {
         (CALL, "best_move(Toy({table})", "is not a Python expression"),
         (CALL, "best_move(Toy({table}), 1)", "takes 1 positional argument"),
         (CALL, "best_move(Toy({'A': 'lost'}))", "For a brace itself, write two."),
-        ("with {width} w", "with {widht} w", "shown: there is no field"),
+        ('shown = "value(Toy({table', 'shown = "value(Toy({tabel', "shown: there is no field"),
     ],
     "reference/t/search.py": [
         ("best = -1", "best = = -1", "SyntaxError"),
@@ -83,7 +83,7 @@ SLIPS = {
     "reference/t/cases.py": [("def widths(random: Random)", "def widths()", "must take one argument")],
     "reference/t/mistakes.toml": [
         ('"game.draw"', '"game.drw"', "Did you mean 'game.draw'?"),
-        ('hint = "The last', 'hnt = "The last', "Did you mean 'hint'?"),
+        ('hint = "Being', 'hnt = "Being', "Did you mean 'hint'?"),
         ('"-value(move)"', '"-value(mov)"', "The nearest line is 'best = max(best, -value(move))'."),
         ('"-value(move)"', '"value"', "stands 4 times"),
         ('new = "value(move)"', 'new = "value(move"', "leaves a syntax error"),
@@ -122,10 +122,10 @@ def test_a_slip_is_named_with_its_line(root, file, old, new, words):
         ("states.py", '("square"', '("sqare"', "unknown shape 'sqare'. Did you mean 'square'?"),
         ("states.py", ', f"The board {board}"', "", "states.py: draw() must give rows"),
         ("probes.py", "looked_at != 1", "looked_at != 2", "search.early: the reference fails this check"),
-        ("cases.py", 'return [{"width"', '[{"width"', "widths() must give a list of one or more"),
+        ("cases.py", 'yield {"width"', '{"width"', "widths() must give a list of one or more"),
         ("cases.py", '"accept": best', '"acept": best', "unknown field 'acept'. Did you mean 'accept'?"),
         ("cases.py", "best or [None]", "best", "toy_choices(): accept must be a list of one or more"),
-        ("cases.py", '"width": width', '"width": object()', "A field must be plain data"),
+        ("cases.py", '"width": len(moves)', '"width": object()', "A field must be plain data"),
         ("cases.py", "for table in toy_tables(random):", "while table := {'A': 'lost'}:", "limit of 10000"),
     ],
 )

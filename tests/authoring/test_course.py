@@ -6,8 +6,9 @@ import pytest
 
 import grader
 from grader.assignment.load import load_plan
+from grader.assignment.shipped import ROOT
 from grader.authoring.verify import verify
-from tests.authoring.small import edit
+from tests.authoring.small import edit, write
 
 SHORT, WINS = (Path(__file__).parents[2] / f"examples/course/rubrics/nim-{x}.toml" for x in ("short", "wins"))
 
@@ -32,3 +33,19 @@ def test_a_courses_own_names_are_handed_out_and_marked_apart_from_the_constructo
     result = grader.grade(WINS, tmp_path)
     assert {check.part for check in result.checks if not check.passed} == {"tree"}
     assert result.score == 70
+
+
+def test_hiding_a_check_closes_no_route_that_a_right_answer_depends_on(tmp_path):
+    write(tmp_path, {"hides.toml": 'extends = "nim"\nchecks.tree.any_game.hidden = true'})
+    assert (
+        grader.grade(tmp_path / "hides.toml", ROOT / "reference/nim/solutions/value_in_the_tree.py").score
+        == 100
+    )
+
+
+def test_nor_does_dropping_a_part_of_a_file_that_is_still_set(tmp_path):
+    write(tmp_path, {"less.toml": 'extends = "kalah"\ndrop = ["tree"]'})
+    result = grader.grade(
+        tmp_path / "less.toml", ROOT / "reference/kalah/solutions/methods_of_a_dataclass.py"
+    )
+    assert (result.score, result.max_score) == (75, 75)

@@ -27,7 +27,7 @@ def test_a_student_who_forgets_draws_is_told_so(tmp_path):
     result = json.loads(grader("grade", "noughts", "work", "--format", "json", cwd=tmp_path).stdout)
     (failed,) = (check for check in result["checks"] if check["verdict"] != "passed")
     assert failed["id"] == "game.draw"
-    assert failed["message"].endswith("The last square can complete a line.")
+    assert failed["message"].endswith("look for a line too.")
 
 
 @pytest.mark.parametrize(

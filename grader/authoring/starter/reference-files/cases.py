@@ -70,5 +70,7 @@ def toy_choices(random: Random) -> Iterator[Case]:
         yield {"table": table, "accept": best or [None]}
 
 
-def widths(random: Random) -> list[Case]:
-    return [{"width": width, "expected": "a look at one move"} for width in (2, 5)]
+def widths(random: Random) -> Iterator[Case]:
+    for moves in ("BC", "BCDEF"):
+        table = {"A": list(moves), **dict.fromkeys(moves, "lost")}
+        yield {"width": len(moves), "table": table, "expected": "a look at one move"}

@@ -28,5 +28,5 @@ def stops_at_a_win(work: Any, width: int) -> bool:
     looked_at = sum(move.seen for move in moves)
     if looked_at != 1:
         # The sentence follows the call in the feedback.
-        work.fault(f"looks at {looked_at} of them. Nothing is better than a win, so one is enough.")
+        work.fault(f"looks at {looked_at} winning moves. Nothing beats a win, so one is enough.")
     return True
