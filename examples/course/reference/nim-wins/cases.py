@@ -10,7 +10,7 @@ def every_toy_game(random: Random) -> list[Case]:
 
 
 def played(random: Random) -> list[Case]:
-    """Each board is reached by the student's own move, so one who never meets the empty board is not asked."""
+    """Each board is reached by the student's own move, so not all are asked about the empty one."""
     moves = [([2], [0]), ([2], [1]), ([3], [2]), ([1, 2], [1, 1]), ([2, 3], [2, 2]), ([1, 2, 3], [1, 1, 3])]
     return [{"via": via, "board": board} for via, board in moves]
 
