@@ -106,12 +106,14 @@ def _explain(failure: Failure) -> Words:
 
 def _look_closer(check: Check, outcome: Outcome, exam: Examination) -> tuple[tuple[Frame, ...], bool]:
     """Ask the failing question alone, in a fresh child: which line answered, and is it right this time?"""
-    if outcome.route.kind == "successors":
+    kind = outcome.route.kind
+    # Which reading of the rules a list of moves follows cannot be told from one question.
+    if kind == "successors" or not (KINDS[kind].has_return_line or outcome.lead.position):
         return (), False
     exam.session.close()
     alone = exam.ask(outcome.route, [outcome.lead.question], trace=check.function)
     trace = alone.transcript.answers[0].trace
-    returned = trace["returned"] if trace and KINDS[outcome.route.kind].has_return_line else []
+    returned = trace["returned"] if trace and KINDS[kind].has_return_line else []
     if alone.verdict is Verdict.PASSED:
         return (), True
     return tuple(Frame(path, line, "") for path, line in returned[:1]), False

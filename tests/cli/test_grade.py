@@ -94,7 +94,6 @@ def test_our_own_failure_is_no_zero(wrong, monkeypatch):
     def fail(*arguments):
         raise OSError("the disk is full")
 
-    monkeypatch.delenv("GRADER_DEBUG", raising=False)
     monkeypatch.setattr("grader.sandbox.sandbox.Sandbox.start", fail)
     result = grader.grade("nim", wrong)
     assert (result.status, result.score) == (grader.Status.GRADER_ERROR, None)
