@@ -11,6 +11,7 @@ from grader.checks.examination import Examination
 from grader.checks.feedback import blank, report
 from grader.checks.loading import Unloadable
 from grader.checks.session import OutOfTime
+from grader.checks.trimming import trimmed
 from grader.model.plan import Check, Plan
 from grader.model.result import CheckResult, Result, Status, Verdict
 from grader.model.submission import Submission
@@ -50,7 +51,7 @@ def mark_submission(plan: Plan, submission: Submission, exam: Examination, diagn
     doubts += find_doubts(plan, exam)
     status = Status.NEEDS_REVIEW if doubts else Status.GRADED
     score = sum((check.score for check in checks), Decimal(0))
-    return Result(plan.name, status, score, plan.max_score, tuple(checks), (*doubts, *notes))
+    return trimmed(Result(plan.name, status, score, plan.max_score, tuple(checks), (*doubts, *notes)))
 
 
 def _mark_all(

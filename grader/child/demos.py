@@ -8,8 +8,8 @@ IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.stmt]:
-    """Those that print or call a graded name, and change nothing that a definition reads."""
-    calls = {"print", "input", *wanted}
+    """Those that print, wait or call a graded name, and change nothing that a definition reads."""
+    calls = {"print", "input", "sleep", *wanted}
     candidates = [
         statement
         for statement in statements
@@ -25,7 +25,10 @@ def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:
     nodes = list(ast.walk(statement))
     if any(isinstance(node, DEFINITIONS + IMPORTS) for node in nodes):
         return False
-    return any(isinstance(node, ast.Call) and _root(node.func) in calls for node in nodes)
+    if isinstance(statement, ast.While) and isinstance(statement.test, ast.Constant):
+        return True
+    called = [node.func for node in nodes if isinstance(node, ast.Call)]
+    return any(_root(function) in calls or getattr(function, "attr", "") == "sleep" for function in called)
 
 
 def _free_names(definitions: Iterable[ast.stmt]) -> set[str]:

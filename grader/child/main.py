@@ -106,7 +106,8 @@ def _seed() -> None:
 def _restore(streams: tuple[Any, Any]) -> None:
     """Undo what earlier code did to the interpreter, where it could fail a later check."""
     sys.stdout, sys.stderr = (_Discard() if stream.closed else stream for stream in streams)
-    sys.setrecursionlimit(max(1000, sys.getrecursionlimit()))
+    # No case needs more, and with a limit of millions an endless recursion would end as lack of memory.
+    sys.setrecursionlimit(min(max(1000, sys.getrecursionlimit()), 3000))
 
 
 class _Discard:

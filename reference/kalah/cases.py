@@ -57,12 +57,12 @@ def endgames(random: Random) -> list[Case]:
     return [{"state": state} for state in (FINISHED, LAST_MOVE, CHOICE, B_CHOICE, ENDING, SIX_MOVES)]
 
 
-def given_trees(random: Random) -> list[Case]:
-    lone = [{"state": state, "pits": {}, "shown": "GameTree({state}, [])"} for state in (LAST_MOVE, CHOICE)]
-    return [
-        *lone,
-        *({"state": state, "pits": _some(random, state, 2)} for state in (CHOICE, B_CHOICE, ENDING)),
-    ]
+def given_trees(random: Random) -> Iterator[Case]:
+    about = "The second argument is the list of children, and here it is empty."
+    for state in (LAST_MOVE, CHOICE):
+        yield {"state": state, "pits": {}, "shown": "GameTree({state}, [])", "about": about}
+    for state in (CHOICE, B_CHOICE, ENDING):
+        yield {"state": state, "pits": _some(random, state, 2)}
 
 
 def openings(random: Random) -> list[Case]:
@@ -91,16 +91,20 @@ def cuts(random: Random) -> list[Case]:
         (6, ENDING, _all(ENDING, 8)),
         (12, CHOICE, _all(CHOICE, 3)),
     ]
+    return [{**_cut(height), "state": state, "pits": pits} for height, state, pits in (*small, *larger)]
+
+
+def _cut(height: int) -> Case:
     # One level more than the height shows a cut that was not made, however large the tree below it.
-    return [{"height": h, "levels": h + 1, "state": s, "pits": pits} for h, s, pits in (*small, *larger)]
+    return {"height": height, "levels": height + 1, "about": f"The height is {height}."}
 
 
 def real_cuts(random: Random) -> list[Case]:
-    return [{"height": h, "levels": h + 1, "state": initial_state(player)} for h, player in ((1, A), (2, B))]
+    return [{**_cut(height), "state": initial_state(player)} for height, player in ((1, A), (2, B))]
 
 
 def whole_cuts(random: Random) -> list[Case]:
-    return [{"height": height, "state": state} for state in (CHOICE, ENDING) for height in range(4)]
+    return [{**_cut(height), "state": state} for state in (CHOICE, ENDING) for height in range(4)]
 
 
 def deep_cuts(random: Random) -> list[Case]:

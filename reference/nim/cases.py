@@ -117,10 +117,8 @@ def _rejoins(table: dict[str, list[str]]) -> bool:
     return sum(len(row) for row in table.values() if isinstance(row, list)) >= len(table)
 
 
-def toy_values(random: Random) -> Iterator[Case]:
-    for table in toy_tables(random):
-        tree = GameTree(Toy(table))
-        yield {"table": table, "accept": [_value(tree)], "drawing": (tree, _caption)}
+def toy_values(random: Random) -> list[Case]:
+    return [{"table": table, **_valued(GameTree(Toy(table)))} for table in toy_tables(random)]
 
 
 def toy_choices(random: Random) -> Iterator[Case]:
@@ -132,10 +130,10 @@ def toy_choices(random: Random) -> Iterator[Case]:
 
 
 def position_values(random: Random) -> Iterator[Case]:
-    for rows in _PLAYED:
-        tree = GameTree(Nim(rows))
-        yield {"via": None, "board": rows, "accept": [_value(tree)], "drawing": (tree, _caption)}
+    # First, since a fault on the empty board shows in every tree that reaches it.
     yield {"via": [2], "board": [0], "about": _EMPTY}
+    for rows in _PLAYED:
+        yield {"via": None, "board": rows, **_valued(GameTree(Nim(rows)))}
 
 
 def position_choices(random: Random) -> Iterator[Case]:
@@ -148,8 +146,19 @@ def _choice(tree: GameTree) -> Case:
     """Every move that keeps the position's value is a best one."""
     value = _value(tree)
     best = [] if tree.state.isover() else [child.state for child in tree.moves if -_value(child) == value]
-    about = "" if best else "The game has ended."
+    about = _about(tree) if best else "The game has ended."
     return {"accept": best or [None], "drawing": (tree, _caption), "about": about}
+
+
+def _valued(tree: GameTree) -> Case:
+    return {"accept": [_value(tree)], "drawing": (tree, _caption), "about": _about(tree)}
+
+
+def _about(tree: GameTree) -> str:
+    if tree.state.isover() or tree.state.draw():
+        return f"In this state {'isover' if tree.state.isover() else 'draw'}() is true."
+    outcomes = ", ".join(f"a {_OUTCOMES[_value(child)]} at {_name(child)}" for child in tree.moves)
+    return f"After the move, the other player has {outcomes}." if len(tree.moves) <= 4 else ""
 
 
 def _name(tree: GameTree) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from grader.model.result_json import to_json
 from grader.sandbox.confinement import Confinement
-from tests.checks.work import CHILDREN, ISOVER, appended, check, edited, failed, grade, line_of, part
+from tests.checks.work import CHILDREN, ISOVER, appended, check, edited, failed, grade, line_of, part, plan
 
 # Short limits keep the tests quick. They are still several times what right code needs.
 SHORT = {"cpu_seconds": 0.6, "wall_seconds": 0.9}
@@ -63,6 +63,29 @@ def test_a_slowly_growing_list_is_memory_at_the_shipped_limits():
 def test_recursion_is_folded():
     lead = grade(edited((ISOVER, "return self.isover()"))).fix_first
     assert lead.traceback.splitlines()[1:] == ["    return self.isover()"]
+
+
+def test_recursion_under_a_huge_limit_is_still_recursion():
+    files = appended(
+        "import sys; sys.setrecursionlimit(10**7)", files=edited((ISOVER, "return self.isover()"))
+    )
+    result = grade(files)
+    assert failed(result) == {"nim.isover": "crashed"}
+    assert "RecursionError" in result.fix_first.message
+
+
+def test_the_widest_text_everywhere_still_gives_a_small_result():
+    wide = "\U0001f600" * 150
+    chain = "".join(f"def f{n}(): f{n + 1}()  # {wide}\n" for n in range(9))
+    last = f"def f9(): print(('{wide}' + chr(10)) * 99); raise ValueError('{wide}' * 99)\n"
+    skeleton = plan("nim").outline.skeleton
+    files = {
+        name: text.replace("raise NotImplementedError", "f0()") + chain + last + "f0()\n" * 9
+        for name, text in skeleton.items()
+    }
+    result = grade(files)
+    assert "ValueError" in result.fix_first.message
+    assert len(to_json(result)) < 200_000
 
 
 def test_a_hang_is_not_repeated():

@@ -105,7 +105,11 @@ def _wrong(question: Question, answer: Any, reading: int, form: Form, rules: Rul
                 f" to {rules.show(board)}" for board in answer["changed"][:1] if board is not None
             )
             expected = f"the state is still {rules.show(question.board)} afterwards"
-            return Words(f"changes its own state{after}.", f"it has changed{after}", expected)
+            return Words(
+                f"changes its own state{after}. Each move needs its own board.",
+                f"it has changed{after}",
+                expected,
+            )
         if not lacking and not extra:
             return Words(
                 "gives other moves when it is called a second time.", "other moves", "the same moves"

@@ -92,13 +92,12 @@ def _compare(aspect: str, route: Route, answer: Any, right: Nodes, context: Cont
         return RIGHT if own[-1][1] and right[-1][1] else None
     if aspect != "nodes" and "child" in faults:
         thing = one_line(faults["child"], 80)
-        return _plainly(
-            0.3, f"has {thing} among the children in .{attribute}. Each child must be a tree.", thing, "child"
-        )
+        sentence = f"has {thing} among the children in .{attribute}. Each child must be a tree."
+        return Finding(0.3, "child", lambda: Words(sentence, f"{thing} in .{attribute}", "only trees there"))
     if aspect != "nodes":
         comparison = Comparison(own, right, rules, labelled=aspect == "whole" and own[-1][0] is not None)
         if not comparison.equal:
-            return _misshapen(comparison, rules)
+            return _misshapen(comparison, one_line(faults.get("children", ""), 120), rules)
     if aspect == "shape":
         return RIGHT
     if "children" in faults and not context.forgives("children", route):
@@ -121,11 +120,7 @@ def _compare(aspect: str, route: Route, answer: Any, right: Nodes, context: Cont
     return _mislabelled(own, right, rules) or RIGHT
 
 
-def _plainly(credit: float, sentence: str, actual: str, signature: str = "") -> Finding:
-    return Finding(credit, signature or actual, lambda: Words(sentence, actual))
-
-
-def _misshapen(comparison: Comparison, rules: Rules) -> Finding:
+def _misshapen(comparison: Comparison, oddity: str, rules: Rules) -> Finding:
     own, right = comparison.own, comparison.right
     sizes = size(own), size(right)
 
@@ -147,6 +142,7 @@ def _misshapen(comparison: Comparison, rules: Rules) -> Finding:
             note, sentence = "the wrong state", f"holds {rules.show_label(label)} {where}."
         else:
             note, sentence = "the wrong children", f"has the wrong children {where}."
+        sentence += f" {oddity}." if oddity and not children else ""
         names = [rules.show_label(right[each][0]) for each in lacking]
         actual, expected = (
             _family(nodes, below, rules) for nodes, below in ((own, children), (right, right_children))
