@@ -43,7 +43,14 @@ def prove_solutions(plan: Plan, solutions: list[Solution], bench: Bench) -> Clai
     is_partial = any(len(solution.checks) < counted for solution in solutions)
     summary = "Other correct solutions: {} get full marks"
     summary += " in the checks that they were written for." if is_partial else "."
-    return _tally(summary, bench.each("correct solutions", trial, solutions), "other correct solutions")
+    runnable = [solution for solution in solutions if not solution.lacks]
+    claim = _tally(summary, bench.each("correct solutions", trial, runnable), "other correct solutions")
+    left_out = (
+        f" {solution.path.name} was not tried, for want of {' and '.join(solution.lacks)}."
+        for solution in solutions
+        if solution.lacks
+    )
+    return replace(claim, summary=claim.summary + "".join(left_out))
 
 
 def prove_mistakes(plan: Plan, bench: Bench) -> Claim:

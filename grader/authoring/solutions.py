@@ -1,9 +1,12 @@
 """The other correct solutions of an assignment, and the checks that each must pass."""
 
+import ast
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from grader.assignment.rubric import Rubric
+from grader.assignment.shipped import ROOT, shipped_names
 from grader.assignment.sources import every
 from grader.model.plan import Plan
 
@@ -12,6 +15,8 @@ from grader.model.plan import Plan
 class Solution:
     path: Path
     checks: frozenset[str]
+    lacks: tuple[str, ...] = ()
+    """The packages that it needs and this machine does not have."""
 
 
 def find_solutions(rubric: Rubric, plan: Plan) -> list[Solution]:
@@ -22,8 +27,27 @@ def find_solutions(rubric: Rubric, plan: Plan) -> list[Solution]:
         for path in sorted(folder.iterdir()) if folder.is_dir() else ():
             is_work = path.is_dir() or path.suffix.lower() in (".py", ".ipynb", ".zip")
             if is_work and not path.name.startswith((".", "__")):
-                found[path.name] = Solution(path, checks)
+                found[path.name] = Solution(path, checks, _lacking(path, plan))
     return [solution for solution in found.values() if solution.checks]
+
+
+def _lacking(path: Path, plan: Plan) -> tuple[str, ...]:
+    """A shipped solution may use a package, such as numpy, that the grader itself does not install.
+
+    In a course's own solution, an import that fails is a fault that its author can mend.
+    """
+    if path.parent not in (ROOT / "reference" / name / "solutions" for name in shipped_names()):
+        return ()
+    files = list(path.rglob("*.py")) if path.is_dir() else [path] * (path.suffix == ".py")
+    modules = set()
+    for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
+        if isinstance(node, ast.Import):
+            modules.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            modules.add(node.module)
+    own = {Path(name).stem for name in (*path.rglob("*"), *plan.outline.skeleton, *plan.outline.given)}
+    packages = {module.partition(".")[0] for module in modules} - own
+    return tuple(sorted(package for package in packages if find_spec(package) is None))
 
 
 def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:

@@ -1,5 +1,11 @@
+import sys
+
 import pytest
 
+from grader.assignment.load import load_plan
+from grader.assignment.rubric import load_rubric
+from grader.assignment.shipped import shipped_names
+from grader.authoring import solutions
 from grader.authoring.verify import verify
 from grader.errors import GraderError
 from tests.authoring.small import FILES, edit, grader, mistake, small, write
@@ -60,6 +66,7 @@ def test_a_reference_that_fails_its_own_cases_is_all_that_is_reported(tmp_path):
     [
         ({"one.py": RIGHT.replace("n < 0", "n <= 0")}, "one.py fails sign.value: sign(0) returns -1, not 1."),
         ({"two/sums.py": RIGHT.replace("n + n", "n")}, "two fails double.value"),
+        ({"typo.py": "import mth\n" + RIGHT.replace("n + n", "mth.floor(n + n)")}, "typo.py fails double"),
         ({"three/notes.pdf": "%PDF"}, "three cannot be graded"),
     ],
 )
@@ -130,3 +137,25 @@ def test_our_own_failure_is_no_verdict_on_the_rubric(tmp_path, monkeypatch):
     monkeypatch.setattr("grader.checks.grader.mark_submission", lambda *arguments: 1 / 0)
     with pytest.raises(GraderError, match="ZeroDivisionError"):
         verify(small(tmp_path))
+
+
+def test_a_shipped_solution_is_left_out_where_its_package_is_not_installed(tmp_path, monkeypatch):
+    rubric = small(tmp_path)
+    needy = "from absent.arrays import twice\n" + RIGHT.replace("n + n", "twice(n)")
+    split = {"split/sums.py": "import math, helper\n" + RIGHT, "split/helper.py": ""}
+    write(tmp_path / "reference/small/solutions", {"needy.py": needy} | split)
+    monkeypatch.setattr(solutions, "ROOT", tmp_path)
+    monkeypatch.setattr(solutions, "shipped_names", lambda: ["small"])
+    report = verify(rubric, mutants=False)
+    assert report.ok
+    assert report.claims[2].summary.endswith(
+        "1 of 1 get full marks. needy.py was not tried, for want of absent."
+    )
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_plain_install_leaves_out_only_the_solution_that_uses_numpy(name, monkeypatch):
+    monkeypatch.setattr(solutions, "find_spec", lambda package: package in sys.stdlib_module_names or None)
+    found = solutions.find_solutions(load_rubric(name), load_plan(name))
+    lacking = {solution.path.name: solution.lacks for solution in found if solution.lacks}
+    assert lacking == ({} if name == "kalah" else {"numpy_values.py": ("numpy",)})
