@@ -38,6 +38,8 @@ class ExportSummary:
     """How many rows have a score from these results."""
     held: tuple[str, ...]
     """Students whose score was left out, each with the reason."""
+    closed: tuple[str, ...]
+    """Students whose row takes no score, since the site has it excused or locked."""
     unmatched: tuple[str, ...]
     """Students who have a result and no row."""
     without_result: tuple[str, ...]
@@ -94,7 +96,14 @@ def export_grades(
             replace_files({out.resolve(): filled.data}, out.resolve().parent)
     title, top = tidy(book.sheet.header[book.column]), maximum or target.maximum
     return ExportSummary(
-        title, top, filled.written, filled.held, filled.unmatched, filled.without_result, notices
+        title,
+        top,
+        filled.written,
+        filled.held,
+        filled.closed,
+        filled.unmatched,
+        filled.without_result,
+        notices,
     )
 
 

@@ -64,7 +64,9 @@ def _download(platform: str, reading: Reading, levels: Sequence[Sequence[Item]])
     beside = [item for level in levels[:-1] for item in level if not plain.may_be_student(item)]
     strays = [item for item in (*beside, *levels[-1]) if id(item) not in used and not is_debris(item.name)]
     why = "it does not look like a student's work"
-    if platform != "plain":
+    if platform == "gradescope":
+        why = f"{gradescope.METADATA} does not say whose it is"
+    elif platform != "plain":
         why = f"it is not named as {platform.title()} names submissions"
     notices = [*reading.notices]
     notices += (f"Left out {quoted(item.name + '/' * item.is_folder)}: {why}." for item in strays)

@@ -11,6 +11,9 @@ from grader.gradebooks.spreadsheet import to_csv
 from grader.model.result import points
 from grader.model.text import one_line
 
+# Blackboard exports these words for an attempt that has no grade yet.
+_NO_GRADE = ("", "-", "needs grading", "needs marking", "in progress")
+
 
 @dataclass(frozen=True)
 class Grade:
@@ -28,6 +31,7 @@ class Filled:
     data: bytes
     written: int
     held: tuple[str, ...]
+    closed: tuple[str, ...]
     unmatched: tuple[str, ...]
     without_result: tuple[str, ...]
     notices: tuple[str, ...]
@@ -52,20 +56,23 @@ def match_rows(
         if not team:
             singles.append(grade)
 
+    # Blind marking calls everybody "Participant", in the site's language, and no two teams share a name.
+    is_blind = len(grades) > 1 and len({grade.person.name for grade in grades}) == 1
     unmatched = []
     for is_native in (True, False):
         some = [grade for grade in singles if grade.is_native is is_native]
-        for grade, places in zip(
-            some, pair([grade.person for grade in some], people, is_native), strict=True
-        ):
-            if platform.numbers_teams:
-                places = [place for place in places if not strangers(grade.person, people[place])]
+        for grade, found in zip(some, pair([grade.person for grade in some], people, is_native), strict=True):
+            places = found
+            if platform.numbers_teams and not is_blind:
+                places = [place for place in found if not strangers(grade.person, people[place])]
             if len(places) == 1:
                 claims[rows[places[0]]].append(grade)
             elif places:
                 unmatched.append(
                     f"{grade.person} could be {' or '.join(str(people[at]) for at in places[:4])}"
                 )
+            elif found:
+                unmatched.append(f"{grade.person} has the number of {people[found[0]]}, but not the name")
             else:
                 unmatched.append(str(grade.person))
     return claims, unmatched
@@ -76,7 +83,7 @@ def fill(
 ) -> Filled:
     """One column changes. A cell that gets no score keeps what it had, since a blank can erase a grade."""
     table = [list(row.cells) for row in book.sheet.rows]
-    held, without_result, notices = [], [], list(book.notices)
+    held, closed, without_result, notices = [], [], [], list(book.notices)
     written = replaced = 0
     for at, (row, person) in enumerate(zip(book.sheet.rows, book.people, strict=True)):
         if person is None:
@@ -90,7 +97,7 @@ def fill(
         if not grades:
             without_result.append(str(person))
         elif at in book.closed:
-            held.append(f"{person}: {book.closed[at]} in the gradebook")
+            closed.append(f"{person}: {book.closed[at]} in the gradebook")
         elif not scores:
             held.append(f"{person}{keeps}: {grades[0].why_held}")
         elif len(scores) > 1:
@@ -102,14 +109,16 @@ def fill(
             text = points(score).replace(".", _decimal_mark(book))
             if _trimmed(old) != _trimmed(text):
                 table[at][book.column] = text
-                replaced += bool(old)
+                replaced += old.casefold() not in _NO_GRADE
             written += 1
             if score > (maximum or grades[0].max_score) and not book.takes_extra_credit:
                 notices.append(f"{text} for {person} is over the maximum, and the site may cap or skip it.")
     if replaced:
         notices.append(f"Replaced {replaced} of the grades that the column already had.")
     data = to_csv([book.sheet.header, *table], book.sheet.style)
-    return Filled(data, written, tuple(held), tuple(unmatched), tuple(without_result), tuple(notices))
+    return Filled(
+        data, written, tuple(held), tuple(closed), tuple(unmatched), tuple(without_result), tuple(notices)
+    )
 
 
 def _scaled(score: Decimal, max_score: Decimal, maximum: Decimal | None) -> Decimal:

@@ -73,10 +73,8 @@ def test_grades_already_in_the_column(export):
     scores = {ADA: 100, BASIL: (Status.NOT_GRADABLE, 0), Student("4023", "quillada"): 100}
     summary, data = export("canvas", template, scores)
     assert data.decode() == template.replace("3.00", "20")
-    assert summary.held == (
-        "Quill, Ada (4021): is excused in the gradebook",
-        "Fern, Basil (4022) (keeps 4): not gradable. Why.",
-    )
+    assert summary.closed == ("Quill, Ada (4021): is excused in the gradebook",)
+    assert summary.held == ("Fern, Basil (4022) (keeps 4): not gradable. Why.",)
     assert summary.notices == ("Replaced 1 of the grades that the column already had.",)
 
 
@@ -91,7 +89,7 @@ def test_choosing_the_column_and_the_scale(export):
 def test_moodle(export):
     summary, data = export("moodle", MOODLE, {ADA: 110, BASIL: 50})
     assert data.decode() == MOODLE.replace("Submitted,,10.00,Yes", "Submitted,11,10.00,Yes")
-    assert summary.held == ("Basil Fern (4022): is locked in the gradebook",)
+    assert summary.closed == ("Basil Fern (4022): is locked in the gradebook",)
     assert "over the maximum" in summary.notices[0]
 
 
@@ -109,7 +107,13 @@ def test_a_moodle_teams_number_is_not_taken_for_a_participants(export):
     )
     summary, data = export("moodle", template, {Student("4021", "Team B"): 50, Student("4022", "Team X"): 1})
     assert data.decode() == template.replace("Team B,,", "Team B,5,")
-    assert summary.unmatched == ("Team X (4022)",)
+    assert summary.unmatched == ("Team X (4022) has the number of Basil Fern (4022), but not the name",)
+
+
+def test_a_blind_moodle_download_fills_a_worksheet_that_has_names(export):
+    template = MOODLE.replace("No,", "Yes,")
+    _, data = export("moodle", template, {Student(id, "Teilnehmer_in"): 50 for id in ("4021", "4022")})
+    assert data.decode() == template.replace("Submitted,,", "Submitted,5,")
 
 
 def test_blackboard_keeps_its_encoding_and_quotes(export):
@@ -118,7 +122,8 @@ def test_blackboard_keeps_its_encoding_and_quotes(export):
         '"Lab 4 [Total Pts: 20 Score] |70415"\r\n'
         '"Quill"\t"aquill"\t""\t"Needs Grading"\r\n'
     )
-    _, data = export("blackboard", template.encode("utf-16"), {Student("aquill", "Ada Quill"): 50})
+    summary, data = export("blackboard", template.encode("utf-16"), {Student("aquill", "Ada Quill"): 50})
+    assert summary.notices == ()
     assert data == template.replace("Needs Grading", "10").encode("utf-16")
 
 

@@ -156,7 +156,7 @@ def test_gradescope(download):
         Student("no@school.example", "No", submitted=when, email="no@school.example"),
     ]
     assert "'submission_4' for Dario" in found.notices[0]
-    assert "'submission_9/'" in found.notices[1]
+    assert "'submission_9/': submission_metadata.yml does not say whose it is" in found.notices[1]
 
 
 def test_damaged_gradescope_metadata_is_named(tmp_path):
