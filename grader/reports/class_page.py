@@ -54,7 +54,7 @@ def render_class_page(
         max_score=max((row.max_score for row in rows), default=Decimal(0)),
         scored=len(scores),
         mean=round(sum(scores, Decimal(0)) / len(scores), 1) if scores else None,
-        median=round(median(scores), 1) if scores else None,
+        median=round(median(scores), 2) if scores else None,
         bins=[bins[index] for index in range(BINS)],
         rates=rates,
         titles={rate.id: rate.title for rate in rates},

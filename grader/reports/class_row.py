@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from grader.model.result import Adjustment, CheckResult, Result, Status, Student, Verdict
 from grader.model.text import one_line
+from grader.reports.grammar import singular
 from grader.reports.totals import parts
 
 # Each completes "41 students ...".
@@ -34,6 +35,11 @@ class Fault:
     call: str = ""
     expected: str = ""
     actual: str = ""
+
+    @property
+    def said_of_one(self) -> str:
+        """Completes "1 student ...", who has nobody to go wrong in the same way as."""
+        return singular(self.summary if self.named else _BY_VERDICT[self.verdict])
 
 
 @dataclass(frozen=True)

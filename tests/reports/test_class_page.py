@@ -110,3 +110,18 @@ def test_the_queue_gives_the_reason_however_many_notes_come_before_it():
 @pytest.mark.parametrize(("passed", "total", "percent"), [(10, 11, 91), (999, 1000, 99), (7, 7, 100)])
 def test_a_pass_rate_is_100_only_when_everyone_passes(passed, total, percent):
     assert PassRate("nim.moves", "nim", "", passed, total).percent == percent
+
+
+def test_a_group_of_one_reads_as_a_sentence():
+    check = next(check for check in MIXED.checks if check.misconception)
+    named = replace(check, misconception=replace(check.misconception, summary="never pass the turn"))
+    page = render_class_page("nim", rows_of(replace(MIXED, checks=(named,))))
+    assert "1 student never passes the turn" in page
+    assert "<td>never passes the turn" in page
+    page = render_class_page("nim", rows_of(replace(MIXED, checks=(replace(check, misconception=None),))))
+    assert "1 student gives wrong answers" in page
+
+
+def test_the_median_between_two_scores_is_not_rounded_away():
+    page = render_class_page("nim", rows_of(PERFECT, replace(MIXED, score=Decimal("95.3"))))
+    assert "<dt>Median</dt><dd>97.65 " in page

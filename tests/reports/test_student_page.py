@@ -140,3 +140,10 @@ def test_a_pasted_table_of_numbers_does_not_swell_the_page():
     text = ("1," * 140 + "\n") * 1000
     page = render_student_page(PERFECT, Submission((Source("nim.py", text, "nim.py"),), {}))
     assert len(text) < len(page) < 1.5 * len(text)
+
+
+def test_each_import_of_a_call_has_its_own_line():
+    check = next(check for check in MIXED.checks if check.misconception)
+    example = replace(check.counterexample, setup="from a import b; from c import d", call="b('; ')")
+    page = render_student_page(replace(MIXED, checks=(replace(check, counterexample=example),)), SUBMISSION)
+    assert "from a import b\nfrom c import d\nb('; ')" in html.unescape(page)
