@@ -39,13 +39,15 @@ def _lacking(path: Path, plan: Plan) -> tuple[str, ...]:
     if path.parent not in (ROOT / "reference" / name / "solutions" for name in shipped_names()):
         return ()
     files = list(path.rglob("*.py")) if path.is_dir() else [path] * (path.suffix == ".py")
-    modules = set()
+    modules: set[str] = set()
     for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
         if isinstance(node, ast.Import):
             modules.update(alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             modules.add(node.module)
-    own = {Path(name).stem for name in (*path.rglob("*"), *plan.outline.skeleton, *plan.outline.given)}
+    own = {
+        entry.stem for entry in (*path.rglob("*"), *map(Path, (*plan.outline.skeleton, *plan.outline.given)))
+    }
     packages = {module.partition(".")[0] for module in modules} - own
     return tuple(sorted(package for package in packages if find_spec(package) is None))
 

@@ -17,6 +17,7 @@ _NAME = re.compile(
     rf"(?P<id>\d+)-\d+ - (?P<who>.+?) ?- (?P<when>(?={_PART}\b20\d\d\b){_PART}\d{_PART}\d\d{_PART})"
     r"(?: - (?P<file>.+))?"
 )
+_USERNAME_FIRST = re.compile(r"[a-z0-9._@-]+ \S+ .+")
 _TIME = re.compile(
     r"(?P<date>.*)\s(?P<hour>\d\d?)\s?[-_:.h]?\s?(?P<minute>\d\d)\s*(?:(?P<half>[ap])\.?\s?m\.?)?"
 )
@@ -29,7 +30,9 @@ _MONTHS = (
 
 def read(items: Sequence[Item], outline: Outline) -> Reading:
     matches = [(item, match) for item in items if (match := _NAME.fullmatch(item.name))]
-    usernames_lead = all(re.fullmatch(r"[a-z0-9._@-]+ \S+ .+", match["who"]) for _, match in matches)
+    # The site's setting is the same for everybody, but a student with a single name does not show it.
+    people = {match["who"] for _, match in matches}
+    usernames_lead = 2 * sum(bool(_USERNAME_FIRST.fullmatch(who)) for who in people) > len(people)
     uploads = defaultdict(set)
     for _, match in matches:
         uploads[match["id"]].add(match["when"])
@@ -37,7 +40,7 @@ def read(items: Sequence[Item], outline: Outline) -> Reading:
     pieces = []
     for item, match in matches:
         username, _, name = match["who"].rpartition(" - ")
-        if usernames_lead and not username:
+        if usernames_lead and not username and " " in name:
             username, _, name = name.partition(" ")
         when = _moment(match["when"])
         doubt = ""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import Gradebook, Platform, Target, choose_column
 from grader.gradebooks.people import Person
-from grader.gradebooks.roster import PersonColumns
+from grader.gradebooks.roster import GROUP_HEADINGS, PersonColumns
 from grader.gradebooks.spreadsheet import Row, Sheet
 
 _PARTICIPANT = re.compile(r"\D+(\d+)")
@@ -32,7 +32,7 @@ def prepare(sheet: Sheet, target: Target) -> Gradebook:
         sheet.column("username"),
         next((at for at, cell in enumerate(sheet.rows[0].cells) if re.fullmatch(r"\S+@\S+", cell)), None),
         tuple(sheet.columns("fullname")) or (() if sheet.column("identifier") is not None else (1,)),
-        sheet.column("group", "gruppe", "groupe", "grupo", "gruppo", "groep"),
+        sheet.column(*GROUP_HEADINGS),
     )
     people = [_person(row, identifier, columns, sheet.column("idnumber")) for row in sheet.rows]
     top = next(filter(None, (row.text(maximum) for row in sheet.rows)), "")

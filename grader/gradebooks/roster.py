@@ -10,13 +10,19 @@ from grader.gradebooks.spreadsheet import Row, SavedFile, Sheet, read_sheet, tid
 _ID = (
     *("id", "identifier", "userid", "canvasid", "studentid", "sid", "sisuserid", "orgdefinedid"),
     *("idnumber", "studentnumber", "studentno", "uid"),
+    *("identifiant", "identificador", "identificativo"),
 )
 _USERNAME = ("username", "user", "login", "loginid", "sisloginid", "netid")
-_EMAIL = ("email", "emailaddress", "mail", "studentemail")
-_NAME = ("name", "fullname", "studentname", "student")
+_EMAIL = ("email", "emailaddress", "mail", "studentemail", "emailadresse")
+_NAME = (
+    *("name", "fullname", "studentname", "student"),
+    *("vollständigername", "nomcomplet", "nombrecompleto", "nomecompleto", "volledigenaam"),
+)
 _FIRST = ("firstname", "givenname", "first")
 _LAST = ("lastname", "surname", "familyname", "last")
-_GROUP = ("group", "groupname", "team")
+GROUP_HEADINGS = ("group", "groupname", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
+# Moodle's worksheet follows the user's language, in its headings and in the word before each number.
+_PARTICIPANT = r"(?:Participante?|Partecipante|Teilnehmer(?:\W?in)?|Deelnemer) ?(?=\d+$)"
 
 NAME_HEADINGS = frozenset((*_NAME, *_FIRST, *_LAST, *_EMAIL))
 PERSON_HEADINGS = frozenset((*_ID, *_USERNAME, *NAME_HEADINGS))
@@ -39,7 +45,7 @@ class PersonColumns:
         # Beside "Surname", a column called "Name" is the first name.
         parts = (whole if first is None else first, whole if last is None else last)
         names = tuple(dict.fromkeys(column for column in parts if column is not None))
-        username, email, group = (sheet.column(*headings) for headings in (_USERNAME, _EMAIL, _GROUP))
+        username, email, group = (sheet.column(*headings) for headings in (_USERNAME, _EMAIL, GROUP_HEADINGS))
         ids = tuple(sheet.columns(*_ID))
         if not ids and not names and username is None and email is None:
             raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
@@ -64,7 +70,7 @@ class PersonColumns:
 
 def _identifier(text: str) -> str:
     """Without what platforms put before an id, and the tricks that make a spreadsheet keep leading zeros."""
-    return re.sub(r"""^(?:[#']|Participant ?(?=\d+$))|^="(.*)"$""", r"\1", text, flags=re.IGNORECASE)
+    return re.sub(rf"""^(?:[#']|{_PARTICIPANT})|^="(.*)"$""", r"\1", text, flags=re.IGNORECASE)
 
 
 def read_roster(file: SavedFile) -> tuple[Person, ...]:

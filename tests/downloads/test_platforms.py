@@ -84,6 +84,13 @@ def test_blackboard(download):
     assert by_id["cleo"][1].refusal == "No file was handed in."
 
 
+def test_brightspace_usernames_survive_a_student_with_a_single_name(download):
+    people = ("aquill Ada Quill", "bfern Basil Fern", "cleo7 Cleo")
+    _, by_id = download({f"{n}-2 - {who} - Oct 5, 2026 105 PM/nim.py": NEW for n, who in enumerate(people)})
+    found = [(student.username, student.name) for student, _ in by_id.values()]
+    assert found == [("aquill", "Ada Quill"), ("bfern", "Basil Fern"), ("cleo7", "Cleo")]
+
+
 def test_brightspace(download):
     found, by_id = download(
         {

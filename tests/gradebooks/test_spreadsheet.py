@@ -46,6 +46,19 @@ def test_a_roster_as_people_save_it(content):
     assert roster(content) == PEOPLE
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Identifier,Full name,Group\nParticipant 5512,Ada Quill,B\n",
+        "ID,Vollständiger Name,Gruppe\nTeilnehmer/in5512,Ada Quill,B\n",
+        "Identifiant,Nom complet,Groupe\nParticipant5512,Ada Quill,B\n",
+        "Identificador,Nombre completo,Grupo\nParticipante5512,Ada Quill,B\n",
+    ],
+)
+def test_a_moodle_worksheet_is_a_roster_in_other_languages_too(content):
+    assert roster(content) == (Person("Ada Quill", ("5512",), group="B"),)
+
+
 def test_a_single_column_keeps_its_commas():
     assert [person.name for person in roster("Name\nQuill, Ada\n")] == ["Quill, Ada"]
     assert [person.name for person in roster('Name\n"Quill, Ada"\n')] == ["Quill, Ada"]
