@@ -160,8 +160,9 @@ def test_both_pages_fit_a_phone_and_follow_dark_mode(visit):
 
 @pytest.mark.parametrize("width", [375, 800])
 def test_each_of_five_parts_has_its_score_beside_its_name(visit, width):
-    names = ("tree", "prune", "minimax", "rating", "best_move_of_all")
+    names = ("tree", "prune", "minimax", "rating", "best_move")
     checks = tuple(replace(CHECKS[0], id=f"{name}.a", part=name) for name in names)
     page = visit(render_student_page(replace(MIXED, checks=checks), SUBMISSION))
     page.set_viewport_size({"width": width, "height": 800})
     assert len({label.bounding_box()["height"] for label in page.locator(".parts a > span").all()}) == 1
+    assert len({round(bar.bounding_box()["width"]) for bar in page.locator(".parts a").all()}) == 1

@@ -125,3 +125,8 @@ def test_a_group_of_one_reads_as_a_sentence():
 def test_the_median_between_two_scores_is_not_rounded_away():
     page = render_class_page("nim", rows_of(PERFECT, replace(MIXED, score=Decimal("95.3"))))
     assert "<dt>Median</dt><dd>97.65 " in page
+
+
+def test_a_notice_needs_a_person_as_it_does_in_the_terminal():
+    page = render_class_page("nim", rows_of(PERFECT), notices=["Left out a folder."])
+    assert '<dt>Needs a person</dt><dd><a href="#notices">1</a>' in page
