@@ -12,6 +12,9 @@ from grader.model.plan import Plan
 from grader.model.result import points
 
 README = "README.md"
+_NOTEBOOK = (
+    "Each file to write is one cell of `{}.ipynb`. Save the notebook before you check it or hand it in."
+)
 
 
 def handout_files(
@@ -33,6 +36,9 @@ def handout_files(
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
+    if notebook:
+        heading, _, rest = readme.partition("\n")
+        readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"
     written = {README: readme, **texts(gather(rubric).given)}
     if notebook:
         from grader.assignment.notebook import skeleton_notebook

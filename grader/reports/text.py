@@ -88,7 +88,10 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
     rows = []
     if example := check.counterexample:
         # A call is never wrapped, so that it can be pasted.
-        rows += [("try", example.setup, "faint"), ("" if example.setup else "try", example.call, "strong")]
+        rows += [
+            ("try", example.setup.replace("; ", "\n"), "faint"),
+            ("" if example.setup else "try", example.call, "strong"),
+        ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
     rows += [("at", check.traceback or str(check.location or ""), ""), ("printed", check.printed, "faint")]
     rows = [row for row in rows if row[1]]
