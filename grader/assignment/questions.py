@@ -1,7 +1,10 @@
 """Turning a case from ``cases.py`` into a question, with the reference's answer to it."""
 
 import json
+import re
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from string import Formatter
 from typing import Any
 
@@ -157,4 +160,18 @@ OF_STATES = {"constructor": _constructor, "successors": _successors, "turns": _t
 
 
 def make_question(case: Case, settings: Settings, reference: Reference) -> Question:
-    return OF_STATES.get(settings["kind"], _call)(case, settings, reference)
+    question = OF_STATES.get(settings["kind"], _call)(case, settings, reference)
+    if _is_excusable(case, settings["options"]):
+        return replace(question, excusable=True, one_of=case.get("one_of", ""))
+    return question
+
+
+def _is_excusable(case: Case, options: Settings) -> bool:
+    """A probe that has ``work`` may leave a case out, and the student's moves may never reach a state."""
+    names = _names_in(options.get("call", ""), *options.get("stand_ins", {}).values())
+    return "work" in names or (case["via"] is not None if "via" in case else "after" in names)
+
+
+@cache
+def _names_in(*code: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", " ".join(code).replace("work.Node", "")))

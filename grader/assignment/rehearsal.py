@@ -29,6 +29,7 @@ _CASE_FIELDS = (
     "expected",
     "levels",
     "made",
+    "one_of",
     "player",
     "readings",
     "shown",
@@ -95,7 +96,7 @@ def check_case(case: Case, used: Iterable[str], where: str) -> None:
     for field in case.keys() & {"accept", "readings"}:
         if not isinstance(case[field], (list, tuple)) or not case[field]:
             raise RubricError(f"{where}: {field} must be a list of one or more, not {case[field]!r:.80}.")
-    for field in case.keys() & {"about", "expected", "shown"}:
+    for field in case.keys() & {"about", "expected", "one_of", "shown"}:
         if not isinstance(case[field], str):
             raise RubricError(f"{where}: {field} must be text, not {case[field]!r:.80}.")
 

@@ -39,6 +39,9 @@ class Accident:
         return [(f.path, f.line) for f in self.frames[-1:]] == [(f.path, f.line) for f in other.frames[-1:]]
 
 
+DODGED = Accident(Verdict.CRASHED, "told the grader to leave this case out, and gave no answer.", "no answer")
+
+
 def steady(text: str) -> str:
     """Without the addresses and scratch paths that differ from run to run."""
     return _SCRATCH.sub("", _ADDRESS.sub("", text))

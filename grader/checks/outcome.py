@@ -1,16 +1,17 @@
 """How a submission did on one route: its failures, and the share of the work that is right."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any
 
-from grader.checks.accidents import Accident
+from grader.checks.accidents import DODGED, Accident
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Context, Finding
 from grader.checks.messages import freeze
-from grader.checks.session import Transcript
+from grader.checks.session import Answer, Transcript
 from grader.model.plan import Question, Route
 from grader.model.result import Verdict
 
@@ -64,7 +65,7 @@ class Outcome:
 
 
 def weigh(route: Route, questions: Sequence[Question], transcript: Transcript, context: Context) -> Outcome:
-    pairs = list(zip(questions, transcript.answers, strict=False))
+    pairs = _without_false_excuses(questions, transcript.answers)
     answered = [(question, answer.value) for question, answer in pairs if answer.answered]
     findings = iter(KINDS[route.kind].judge(route, answered, context) if answered else ())
     # Questions that the child did not live to see earn nothing.
@@ -80,6 +81,23 @@ def weigh(route: Route, questions: Sequence[Question], transcript: Transcript, c
                 failures.append(Failure(question, position, finding, answer.accident))
     credit = 1.0 if not failures else 0.0 if _is_constant(answered, questions) else _share(route, credits)
     return Outcome(route, transcript, tuple(failures), len(credits), credit if credits else 0.0)
+
+
+def _without_false_excuses(
+    questions: Sequence[Question], answers: Sequence[Answer]
+) -> list[tuple[Question, Answer]]:
+    """The student's code can forge an excuse, so one counts only where the plan allows it."""
+    pairs = list(zip(questions, answers, strict=False))
+    excused = [at for at, answer in enumerate(answers) if not answer.answered and not answer.accident]
+    if not excused:
+        return pairs
+    unmet = Counter(question.one_of for question in questions)
+    for at in excused:
+        question = questions[at]
+        unmet[question.one_of] -= 1
+        if not question.excusable or (question.one_of and not unmet[question.one_of]):
+            pairs[at] = question, Answer(False, accident=DODGED)
+    return pairs
 
 
 def _is_constant(answered: list[tuple[Question, Any]], questions: Sequence[Question]) -> bool:

@@ -51,7 +51,7 @@ def _successors(work: Work, options: Options, namespace: Namespace) -> Probe:
         return answer
 
     def by_behaviour(ask: Any) -> Any:
-        if "via" in ask:
+        if ask.get("via") is not None:
             raise Excused
         state = states.make(ask["board"])
         moves = states.moves(state)

@@ -48,6 +48,10 @@ class Question:
     """The position to draw."""
     about: str = ""
     """A sentence that says what is special about this case."""
+    excusable: bool = False
+    """Whether the child may say that it does not apply."""
+    one_of: str = ""
+    """Of the excusable questions that share this name, at least one must apply."""
 
 
 @dataclass(frozen=True)

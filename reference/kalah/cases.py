@@ -181,6 +181,7 @@ def ratings(random: Random) -> Iterator[Case]:
                     "state": state,
                     "accept": [worth],
                     "expected": expected,
+                    "one_of": f"{player} {state}",
                 }
 
 

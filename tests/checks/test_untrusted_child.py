@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grader.checks.grader import Grader
 from grader.model.result_json import to_json
 from grader.sandbox.process import Cause, Stopped
-from tests.checks.work import edited, grade, grader, plan
+from tests.checks.work import ISOVER, appended, check, edited, failed, grade, grader, plan
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=80)
 
@@ -162,3 +162,26 @@ def test_forging_answers_on_the_real_descriptor_earns_nothing():
     """
     files = {"nim.py": edited(nim=forger)["nim.py"]}
     assert grade(files).score == 0
+
+
+FORGED_EXCUSE = "raise __import__('sys').modules['grader.child.signals'].Excused"
+
+
+def test_cases_cannot_be_left_out_by_forging_an_excuse():
+    dodging = f"if sum(self.rows) > 2:\n    {FORGED_EXCUSE}\n{ISOVER}"
+    result = grade(edited((ISOVER, dodging)))
+    assert failed(result)["nim.isover"] == "crashed"
+    assert "leave this case out" in check(result, "nim.isover").message
+
+
+def test_one_case_of_each_group_must_be_answered():
+    dodging = f"""
+        import kalah
+        def rating(player, state):
+            if kalah.legal_moves(state):
+                {FORGED_EXCUSE}
+            return minimax(player, GameTree(state))
+    """
+    result = grade(appended(dodging, "strategy.py", edited(name="kalah")), "kalah")
+    assert failed(result) == {"rating.value": "crashed"}
+    assert "leave this case out" in check(result, "rating.value").message
