@@ -11,7 +11,7 @@ class Sizes:
     peer: int = 25
     """For a peer that starts a process for each student, so that a larger batch would gain it nothing."""
     kernel_peer: int = 15
-    cold: int = 11
+    cold: int = 21
     medium: int = 1_000
     large: int = 10_000
     runs: int = 3

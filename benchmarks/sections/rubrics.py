@@ -7,10 +7,9 @@ from functools import partial
 from benchmarks import ours
 from benchmarks.bench import Bench
 from benchmarks.classes.rolls import kalah_right, nim_mixed, nim_right
-from benchmarks.comparison import on_right_work
+from benchmarks.comparison import by_turns, on_right_work
 from benchmarks.figures import Row, Timing, duration, share
 from benchmarks.peers import PEERS
-from benchmarks.processes import timed
 
 
 def right_nim(bench: Bench, cores: int, scheduler: str | None = None) -> Timing:
@@ -25,12 +24,13 @@ def nim(bench: Bench) -> Iterator[Row]:
 
 
 def cold(bench: Bench) -> Iterator[Row]:
-    pytest = on_right_work(bench, PEERS["pytest"]).each
     source, students = bench.class_of(nim_right, bench.sizes.cold)
     bench.announce("grader grade nim")
+    commands = [partial(ours.grade_right_work, "nim", source / name) for name in students]
     for cores, where in ((1, "one core"), (2, "two cores")):
-        runs = [timed(cores, partial(ours.grade_right_work, "nim", source / name)) for name in students]
+        runs, theirs = by_turns(bench, PEERS["pytest"], cores, commands)
         timing = bench.record("`grader grade nim`, a new process and student each time", 1, cores, runs)
+        pytest = bench.record("pytest, `eight`, by turns with that", 1, cores, theirs).each
         yield share(f"One `grader grade nim` on {where}, against one pytest run", timing.each, pytest, 1.5)
 
 
