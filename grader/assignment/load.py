@@ -12,7 +12,7 @@ from grader.assignment.shipped import ROOT
 from grader.assignment.sources import TOYS, gather, texts
 from grader.model.codec import decode
 from grader.model.plan import LatePolicy, Limits, Plan
-from grader.model.submission import Outline, Wanted
+from grader.model.submission import Outline, Wanted, checksum
 
 
 def load_plan(assignment: str | os.PathLike[str], seed: str | None = None) -> Plan:
@@ -33,14 +33,18 @@ def compile_plan(rubric: Rubric, seed: str | None = None) -> Plan:
         Wanted(name, file, tuple(spellings.get(name, ()))) for file, names in files.items() for name in names
     )
     solution = texts({file: sources.solution[file] for file in files})
+    given = texts(sources.given)
     return Plan(
         name=rubric.name,
         title=rubric.data.get("title", rubric.name),
         outline=Outline(
-            tuple(wanted), texts({file: sources.skeleton[file] for file in files}), tuple(sources.given)
+            tuple(wanted),
+            texts({file: sources.skeleton[file] for file in files}),
+            tuple(given),
+            {file: checksum(text) for file, text in given.items()},
         ),
         checks=checks,
-        given=texts({file: path for file, path in sources.given.items() if file != TOYS}),
+        given={file: text for file, text in given.items() if file != TOYS},
         probes=sources.probe_texts,
         game=rubric.game,
         limits=_limits(rubric),

@@ -9,7 +9,7 @@ from grader.intake.kinds import LeftOut
 from grader.intake.names import listed, quoted
 from grader.intake.scan import How
 from grader.intake.scripts import Script, name_key
-from grader.model.submission import Outline
+from grader.model.submission import Outline, checksum
 
 _MOST_FILES = 3
 
@@ -41,6 +41,17 @@ def what_was_graded(choice: Choice, stand_in: Mapping[str, Script], outline: Out
         if home and home.origin != stand_in[wanted.file].origin:
             strays[home.origin].append(wanted.name)
     return notes + [f"Took {listed(names)} from {quoted(origin)}." for origin, names in strays.items()]
+
+
+def edits_ignored(copies: Mapping[Script, str], outline: Outline) -> list[str]:
+    edited = [
+        quoted(script.origin)
+        for script, given in copies.items()
+        if given in outline.checksums and checksum(script.text) != outline.checksums[given]
+    ]
+    if not edited:
+        return []
+    return [f"Changes to a given file have no effect, since the grader uses its own copy: {listed(edited)}."]
 
 
 def not_used(scripts: Sequence[Script], data: Sequence[str]) -> list[str]:

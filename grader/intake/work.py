@@ -46,6 +46,7 @@ def find_work(files: Files, outline: Outline) -> Submission:
     data, refused = layout.place_data(own_data)
 
     notes = remarks.what_was_graded(choice, stand_in, outline) + choice.notes
+    notes += remarks.edits_ignored({s: given for s, given in copies.items() if s not in own}, outline)
     accounted_for = {script.origin for script in (*used, *choice.considered)}
     notes += remarks.not_used([script for script in unused if script.origin not in accounted_for], refused)
     doubts = choice.doubts + remarks.not_found(choice, own, outline) + remarks.clashes(layout.clashes)

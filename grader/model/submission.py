@@ -1,5 +1,6 @@
 """A student's work as intake hands it on: decoded, named for import, and not yet parsed."""
 
+from binascii import crc32
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -29,6 +30,13 @@ class Outline:
     """The untouched text of each file that the student fills in, to tell a stub from real work."""
     given: tuple[str, ...] = ()
     """Files that came with the handout. A student's copy of one is never used."""
+    checksums: Mapping[str, int] = field(default_factory=dict)
+    """Of each given file, to tell a student that their changes to it have no effect."""
+
+
+def checksum(text: str) -> int:
+    """The same however an editor has spaced the text or ended its lines."""
+    return crc32("".join(text.split()).encode(errors="replace"))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import sys
 import nbformat
 import pytest
 
+from grader.api import write_handout
 from grader.assignment.load import load_plan
 from grader.assignment.notebook import skeleton_notebook
 from grader.checks.grader import Grader
@@ -97,6 +98,22 @@ def test_work_written_into_the_given_rules():
     with Grader(plan) as grader:
         result = grader.grade_files(encoded(files))
     assert (result.status, result.score) == (Status.NEEDS_REVIEW, 100)
+
+
+@pytest.mark.parametrize(("name", "given"), [("kalah", "kalah.py"), ("nim", "toys.py")])
+def test_only_a_changed_copy_of_a_given_file_gets_a_note(name, given, tmp_path):
+    write_handout(name, tmp_path, solution=True)
+    text = (tmp_path / given).read_text(encoding="utf-8")
+    with Grader(load_plan(name)) as grader:
+        (tmp_path / given).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+        resaved = grader.grade(tmp_path)
+        (tmp_path / given).write_bytes(f"{text}\ndef helper(): pass\n".encode())
+        changed = grader.grade(tmp_path)
+    assert resaved.notes == ()
+    assert (changed.status, changed.score) == (Status.GRADED, 100)
+    assert changed.notes == (
+        f"Changes to a given file have no effect, since the grader uses its own copy: {given!r}.",
+    )
 
 
 def test_the_command_gives_the_cause(tmp_path):
