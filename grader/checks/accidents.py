@@ -71,6 +71,7 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
         return Accident(Verdict.CRASHED, sentence, crash.type, frames[: deepest + 1], crash.type)
     sentence = {
         "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
+        "process": "uses multiprocessing, but the grader lets no code start a process. Use a plain loop.",
         "overwritten": f"puts a value in place of {text}. Give that value another name.",
         "exit": "called sys.exit() instead of returning an answer.",
         "syntax": _closed(f"has a syntax error: {text}"),

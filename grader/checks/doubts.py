@@ -30,6 +30,8 @@ def _reasons(plan: Plan, exam: Examination) -> Iterator[str]:
             continue
         if accident.cause == "module":
             yield "Points were lost to a module that is not installed here."
+        elif accident.cause == "process":
+            yield "Points were lost to multiprocessing, which may be right but cannot run here."
         elif accident.cause == "internal":
             yield "Points were lost where the grader's own code failed beside the student's."
         elif is_tree_wrong and mark.check.function != tree and f"'{tree}' object" in accident.sentence:

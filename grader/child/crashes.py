@@ -31,6 +31,8 @@ def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any
         cause = "foreign"
     elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
         cause = "files"
+    elif isinstance(error, OSError) and _is_in_multiprocessing(error):
+        cause = "process"
     frames = [
         (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
         for frame, line in walk_tb(error.__traceback__)
@@ -47,6 +49,11 @@ def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any
         "frames": _fold(frames),
         "name": "",
     }
+
+
+def _is_in_multiprocessing(error: BaseException) -> bool:
+    packages = (frame.f_globals.get("__package__") for frame, _ in walk_tb(error.__traceback__))
+    return "multiprocessing" in packages
 
 
 def _text(error: BaseException) -> str:

@@ -17,8 +17,7 @@ from grader.child.crashes import describe_crash
 from grader.child.demos import DEFINITIONS, IMPORTS, find_demos
 from grader.child.signals import Overwritten, Unloadable
 
-# Annotations are never evaluated, as from Python 3.14 on, so that a class may name itself in them.
-_FLAGS = __future__.annotations.compiler_flag
+_UNEVALUATED = __future__.annotations.compiler_flag
 
 
 class Placeholder(type):
@@ -118,7 +117,7 @@ class Importer:
             if isinstance(item, Broken):
                 raise item.error
             self.tell("at", path, item.lineno, demo)
-            exec(_compile(item, path), names)
+            _execute(item, path, names)
         except BaseException as error:
             crash = describe_crash(error, self.files)
             crash["frames"] = crash["frames"] or [[path, item.lineno, "<module>", 1]]
@@ -136,8 +135,17 @@ def _methods(item: ast.stmt | Broken, source: dict[str, Any], names: dict[str, A
     return methods
 
 
-def _compile(statement: ast.stmt, path: str) -> CodeType:
-    code: CodeType = compile(ast.Module([statement], []), path, "exec", _FLAGS, dont_inherit=True)
+def _execute(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
+    """A faulty annotation costs nothing: from Python 3.14 on, a class may name itself in one."""
+    if isinstance(statement, DEFINITIONS) and names.get("annotations") is not __future__.annotations:
+        # A decorator may want the annotations' values.
+        with suppress(Exception):
+            return exec(_compile(statement, path, 0), names)
+    return exec(_compile(statement, path), names)
+
+
+def _compile(statement: ast.stmt, path: str, flags: int = _UNEVALUATED) -> CodeType:
+    code: CodeType = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
     return code
 
 

@@ -306,3 +306,28 @@ def test_a_demonstration_cannot_replace_a_definition():
 def test_guessing_earns_less_than_a_search_with_one_slip():
     guess, slip = (grade(edited((BEST, body))).score for body in ("return tree.moves[0].state", BEST[:-6]))
     assert guess < 91 < slip < 100
+
+
+@pytest.mark.parametrize(
+    "definition",
+    [
+        "def count(rows: list) -> int: return sum(rows)\nassert count.__annotations__['return'] is int",
+        "def count(rows: NoSuchType) -> 'int' | None: return sum(rows)",
+        "class Rows:\n    def total(rows: Rows): return sum(rows)\ncount = Rows.total",
+        "from __future__ import annotations\ndef count(rows) -> int: return sum(rows)\n"
+        "assert count.__annotations__['return'] == 'int'",
+    ],
+)
+def test_annotations_have_their_usual_values_and_cost_nothing_when_faulty(definition):
+    files = edited((ISOVER, "from counting import count\nreturn count(self.rows) == 1"), counting=definition)
+    result = grade(files)
+    assert (result.score, result.notes) == (100, ())
+
+
+def test_a_pool_of_processes_is_a_matter_for_review():
+    pool = "import multiprocessing\nmultiprocessing.Pool(2).close()\n"
+    result = grade(edited((BEST, pool + BEST)))
+    if "processes" not in result.protections:
+        pytest.skip("this system lets student code start processes")
+    assert (result.status.value, failed(result)) == ("needs_review", {"minimax.best_move": "crashed"})
+    assert "uses multiprocessing" in check(result, "minimax.best_move").message
