@@ -23,6 +23,7 @@ MOST_BYTES = 900_000
 _RESERVE = [bytes(4 << 20)]
 
 # Bound now, so that a student who patches the json module changes nothing here.
+_JSON_MODULES = [name for name in sys.modules if name.partition(".")[0] == "json"]
 _decode = json.JSONDecoder().decode
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=lambda thing: None).encode
 
@@ -40,8 +41,8 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
 
 def _converse(requests: BinaryIO, answers: BinaryIO) -> None:
     streams = sys.stdout, sys.stderr
-    for name in [name for name in sys.modules if name.partition(".")[0] == "json"]:
-        del sys.modules[name]
+    for name in _JSON_MODULES:
+        sys.modules.pop(name, None)
 
     def tell(*message: Any) -> None:
         line = _encode(message)
