@@ -30,7 +30,7 @@ from benchmarks.sizes import FULL, QUICK
     "--peer", multiple=True, type=click.Choice(list(PEERS)), help="In eight, run this peer only. Repeatable."
 )
 @click.option("--quick", is_flag=True, help="Small batches, run once. Start-up then weighs too much.")
-@click.option("--runs", type=click.IntRange(1), metavar="N", help="Time each batch N times, scale's aside.")
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="Time each side of a comparison N times.")
 @click.option(
     "--cache",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
@@ -56,7 +56,7 @@ def main(
         raise click.ClickException("the benchmark needs Linux, to pin processes and read their memory.")
     sizes = QUICK if quick else FULL
     if runs:
-        sizes = replace(sizes, runs=runs, long_runs=runs)
+        sizes = replace(sizes, runs=runs)
     machine = describe_machine()
     cache.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="run-", dir=cache))

@@ -1,8 +1,9 @@
-"""One run of the benchmark. It takes each measurement once, however many sections ask for it."""
+"""One run of the benchmark: its classes, and the timings taken so far."""
 
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -18,11 +19,20 @@ from grader.sandbox.confinement import PROTECTIONS
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One side of a comparison. ``run`` does it afresh, and gives the seconds that count."""
+
+    what: str
+    size: int
+    cores: int
+    run: Callable[[], float]
+
+
+@dataclass(frozen=True)
 class Batch:
-    timing: Timing
+    seconds: float
     source: Path
     out: Path
-    """The results of the last run."""
     kinds: dict[str, Kind]
     peak_bytes: int
     """0 unless memory was sampled."""
@@ -38,7 +48,7 @@ class Bench:
     timings: list[Timing] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     protections: set[str] = field(default_factory=lambda: set(PROTECTIONS))
-    peer_timings: dict[tuple[Peer, Roll], Timing] = field(default_factory=dict)
+    peers_run: set[Peer] = field(default_factory=set)
     _classes: dict[tuple[Roll, int], tuple[Path, dict[str, Kind]]] = field(default_factory=dict)
     _batches: dict[tuple[object, ...], Batch] = field(default_factory=dict)
     _started: float = field(default_factory=time.monotonic)
@@ -63,34 +73,47 @@ class Bench:
         """The first command after an edit compiles the grader's bytecode, which no user waits for twice."""
         ours.batch("nim", self.class_of(light_right, 1)[0], self.new_folder("warm-up"))
 
-    def batch(
-        self,
-        rubric: str | Path,
-        roll: Roll,
-        size: int,
-        cores: int,
-        runs: int,
-        *,
-        scheduler: str | None = None,
-        sample: bool = False,
+    def by_turns(self, *trials: Trial, rounds: int | None = None) -> list[Timing]:
+        """A shared machine's speed drifts from minute to minute. Taking turns gives each the same share."""
+        runs: list[list[float]] = [[] for _ in trials]
+        for _ in range(rounds or self.sizes.runs):
+            for trial, seconds in zip(trials, runs, strict=True):
+                self.announce(f"{trial.what}: {trial.size} on {trial.cores} of the cores")
+                seconds.append(trial.run())
+        return [
+            self.record(trial.what, trial.size, trial.cores, seconds)
+            for trial, seconds in zip(trials, runs, strict=True)
+        ]
+
+    def trial(self, rubric: str | Path, roll: Roll, size: int, cores: int, scheduler: str = "") -> Trial:
+        what = _describe(rubric, roll) + ", on Dask" * bool(scheduler)
+        return Trial(what, size, cores, lambda: self._grade(rubric, roll, size, cores, scheduler).seconds)
+
+    def batch(self, rubric: str | Path, roll: Roll, size: int, cores: int, sample: bool = False) -> Batch:
+        """A batch that is run once, however many sections look at its results."""
+        key = (rubric, roll, size, cores, sample)
+        if key not in self._batches:
+            what = _describe(rubric, roll) + ", memory sampled" * sample
+            self.announce(f"{what}: {size} on {cores} of the cores")
+            self._batches[key] = self._grade(rubric, roll, size, cores, sample=sample)
+            self.record(what, size, cores, [self._batches[key].seconds])
+        return self._batches[key]
+
+    def _grade(
+        self, rubric: str | Path, roll: Roll, size: int, cores: int, scheduler: str = "", sample: bool = False
     ) -> Batch:
-        """Time ``grader batch``, into a new folder each time, and confirm its marks."""
-        key = (rubric, roll, size, cores, runs, scheduler, sample)
-        if key in self._batches:
-            return self._batches[key]
-        what = f"grader, `{Path(rubric).stem}`, {sort_of(roll)} work"
-        what += ", on Dask" * bool(scheduler) + ", memory sampled" * sample
-        self.announce(f"{what}: {size} submissions on {cores} of the cores")
+        """Time ``grader batch`` into a new folder, and confirm its marks."""
         source, kinds = self.class_of(roll, size)
         options = ("--regrade", *(("--scheduler", scheduler) if scheduler else ("--jobs", str(cores))))
-        memory, seconds = PeakMemory(), []
-        for _ in range(runs):
-            out = self.new_folder(f"results-{roll.__name__}-{size}")
-            grade = partial(ours.batch, rubric, source, out, *options, watch=memory if sample else None)
-            seconds.append(timed(cores, grade))
-            self.protections &= ours.confirm(out, size, partial(_is_as_meant, kinds))
-        self._batches[key] = Batch(self.record(what, size, cores, seconds), source, out, kinds, memory.bytes)
-        return self._batches[key]
+        memory, out = PeakMemory(), self.new_folder(f"results-{roll.__name__}-{size}")
+        grade = partial(ours.batch, rubric, source, out, *options, watch=memory if sample else None)
+        seconds = timed(cores, grade)
+        self.protections &= ours.confirm(out, size, partial(_is_as_meant, kinds))
+        return Batch(seconds, source, out, kinds, memory.bytes)
+
+
+def _describe(rubric: str | Path, roll: Roll) -> str:
+    return f"grader, `{Path(rubric).stem}`, {sort_of(roll)} work"
 
 
 def _is_as_meant(kinds: dict[str, Kind], result: dict[str, Any]) -> bool:

@@ -9,12 +9,13 @@ from benchmarks.figures import Row, Timing, duration
 _MET = {True: "yes", False: "**no**", None: ""}
 _METHOD = (
     "A submission's time is the wall time of the whole batch, start-up included, divided by its size. "
-    "Every process is pinned to the cores shown. No two submissions in a batch have the same code."
+    "Every process is pinned to the cores shown. No two submissions in a batch have the same code. "
+    "The sides of a comparison take turns, and its figure is the ratio of their medians."
 )
 
 
 def render(bench: Bench, rows: Sequence[Row], machine: str) -> str:
-    peers = dict.fromkeys(peer for peer, _ in bench.peer_timings)
+    peers = sorted(bench.peers_run, key=lambda peer: peer.name)
     tools = [("grader", ours.HOW), *((f"{peer.name} {peer.version}", peer.how) for peer in peers)]
     confinement = f"Confinement: {', '.join(sorted(bench.protections))}."
     blocks = [

@@ -14,9 +14,8 @@ class Sizes:
     cold: int = 21
     medium: int = 1_000
     large: int = 10_000
-    runs: int = 3
-    long_runs: int = 1
-    """For a batch that takes half a minute or more."""
+    runs: int = 5
+    """Of each side of a comparison."""
 
 
 FULL = Sizes()

@@ -1,4 +1,4 @@
-"""The sections of the benchmark. Each takes the measurements it needs, and gives its rows of the table."""
+"""The sections of the benchmark. Each takes its measurements, and gives its rows of the table."""
 
 from collections.abc import Callable, Iterable
 

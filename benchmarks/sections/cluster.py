@@ -14,7 +14,6 @@ def dask(bench: Bench) -> Iterator[Row]:
     import distributed
 
     new_cluster: Any = distributed.LocalCluster
-    local = right_nim(bench, 2)
     with (
         pinned(2),
         new_cluster(
@@ -28,9 +27,9 @@ def dask(bench: Bench) -> Iterator[Row]:
             silence_logs=CRITICAL,
         ) as cluster,
     ):
-        remote = right_nim(bench, 2, cluster.scheduler_address)
+        remote, local = bench.by_turns(right_nim(bench, 2, cluster.scheduler_address), right_nim(bench, 2))
     yield share("`nim` on two Dask workers, against two local ones", remote.each, local.each)
     bench.notes.append(
         "The Dask cluster is already running on 127.0.0.1, with one thread a worker. "
-        "Its scheduler, its workers and the command share two cores."
+        "Its scheduler, its workers and the command share two cores. It idles during the local runs."
     )

@@ -14,26 +14,26 @@ _MOST_MB = 300
 
 
 def cores(bench: Bench) -> Iterator[Row]:
-    one, two = right_nim(bench, 1), right_nim(bench, 2)
+    one, two = bench.by_turns(right_nim(bench, 1), right_nim(bench, 2))
     yield faster("`nim` on two cores, against one", two.each, one.each, 1.8)
 
 
 def rerun(bench: Bench) -> Iterator[Row]:
     size = bench.sizes.medium
-    first = bench.batch("nim", nim_right, size, 2, bench.sizes.long_runs)
+    first = bench.batch("nim", nim_right, size, 2)
     runs = [timed(2, partial(ours.batch, "nim", first.source, first.out)) for _ in range(bench.sizes.runs)]
     again = bench.record("grader, `nim`, a rerun with nothing changed", size, 2, runs)
-    yield share(f"A rerun of {size:,}, against the first run", again.whole, first.timing.whole, 1 / 20)
+    yield share(f"A rerun of {size:,}, against the first run", again.whole, first.seconds, 1 / 20)
 
 
 def sampled(bench: Bench, size: int) -> Batch:
-    return bench.batch("nim", nim_right, size, 2, 1, sample=True)
+    return bench.batch("nim", nim_right, size, 2, sample=True)
 
 
 def scale(bench: Bench) -> Iterator[Row]:
     small, large = bench.sizes.medium, bench.sizes.large
     fewer, more = sampled(bench, small), sampled(bench, large)
-    yield share(f"{large:,} submissions, against {small:,}", more.timing.whole, fewer.timing.whole, 11)
+    yield share(f"{large:,} submissions, against {small:,}", more.seconds, fewer.seconds, 11)
     peak = more.peak_bytes / 1e6
     measured = f"{peak:.0f} MB against {fewer.peak_bytes / 1e6:.0f} MB for {small:,}"
     yield Row(f"Memory for {large:,}", measured, f"{peak:.0f} MB", f"under {_MOST_MB} MB", peak < _MOST_MB)
