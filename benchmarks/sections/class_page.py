@@ -19,7 +19,7 @@ _SEARCH = (
     "const box = document.getElementById('search'); box.value = {!r}; box.dispatchEvent(new Event('input'))"
 )
 _SORT = "[...document.querySelectorAll('thead button')].find((button) => button.textContent == {!r}).click()"
-# In order. The first search is the slowest, since it reads every row.
+# In order. The search comes straight after opening, when it still has rows to read.
 _ACTIONS = {
     "Search": _SEARCH.format("zoe"),
     "Clear the search": _SEARCH.format(""),

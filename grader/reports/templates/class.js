@@ -6,7 +6,7 @@ const [search, filter, count, more] = ["search", "filter", "count", "more"].map(
 const pageRows = Number(table.dataset.pageRows);
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 const rows = [...table.tBodies[0].rows, ...document.querySelector("template").content.children];
-const entries = rows.map((row, position) => ({ row, position, tags: ` ${row.dataset.tags} `, words: null }));
+const entries = rows.map((row, position) => ({ row, position, tags: ` ${row.getAttribute("data-tags")} `, words: null }));
 let tag = null;
 let limit = pageRows;
 
@@ -15,11 +15,22 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 
 function wordsOf(entry) {
   if (entry.words === null) {
-    const cells = [...entry.row.cells];
-    const texts = [cells[0], cells[1], cells[3], cells.at(-1)].map((cell) => cell.textContent);
-    entry.words = fold([...texts, entry.row.dataset.also ?? ""].join(" "));
+    // A list of each row's cells is slow to make, ten thousand times over.
+    const { row } = entry;
+    const name = row.firstElementChild;
+    const id = name.nextElementSibling;
+    const status = id.nextElementSibling.nextElementSibling;
+    const texts = [name, id, status, row.lastElementChild].map((cell) => cell.textContent);
+    entry.words = fold([...texts, row.getAttribute("data-also") ?? ""].join(" "));
   }
   return entry.words;
+}
+
+// A few rows at a time, so that the first search finds them read.
+function readAhead(start) {
+  const end = start + 500;
+  entries.slice(start, end).forEach(wordsOf);
+  if (end < entries.length) setTimeout(readAhead, 0, end);
 }
 
 function draw() {
@@ -83,3 +94,4 @@ document.addEventListener("keydown", (event) => {
   }
 });
 report(entries.length);
+setTimeout(readAhead, 0, 0);
