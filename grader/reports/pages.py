@@ -7,12 +7,14 @@ from datetime import datetime
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from grader.model.result import points
 from grader.model.text import printable
 from grader.reports.statuses import STATUS_LABELS
+from grader.reports.template_cache import TemplateCache
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=TemplateCache(Path(__file__)),
     )
     environment.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed)
     return environment
