@@ -5,6 +5,7 @@ sandbox below it, which inherits neither pipe.
 """
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -75,6 +76,7 @@ class Desk:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     inbox: SimpleQueue[Any] = SimpleQueue()

@@ -2,13 +2,12 @@
 
 import binascii
 import json
-import marshal
 import time
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 from grader.checks.accidents import Accident, from_crash, from_stop, locate
+from grader.checks.bytecode import bytecode
 from grader.checks.messages import (
     Crash,
     Frame,
@@ -77,7 +76,9 @@ class Loader:
             "aliases": dict(submission.aliases),
             "wanted": encode(plan.outline.wanted),
             "functions": list(dict.fromkeys(check.function for check in plan.checks)),
-            "helpers": {file: _compiled(file, text) for file, text in {**plan.given, **plan.probes}.items()},
+            "helpers": {
+                file: bytecode(text, file, "exec") for file, text in {**plan.given, **plan.probes}.items()
+            },
             "probes": list(plan.probes),
             "game": dict(plan.game),
             "stopped": self._stopped,
@@ -179,12 +180,6 @@ class Loader:
                 f"{len(notes) - MOST_NOTES} more top-level statements failed and were skipped."
             ]
         return notes
-
-
-@lru_cache(maxsize=32)
-def _compiled(file: str, text: str) -> str:
-    """The assignment's own modules are compiled once, here. The child runs the same Python."""
-    return binascii.b2a_base64(marshal.dumps(compile(text, f"<{file}>", "exec", dont_inherit=True))).decode()
 
 
 def _function(data: dict[str, Any]) -> Function:

@@ -3,12 +3,12 @@
 import __future__
 
 import ast
+import os
 import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib.machinery import ModuleSpec
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -71,10 +71,10 @@ class Importer:
             sys.modules[name] = sys.modules[self._aliases[name]]
             return
         source = self.sources[name]
-        file = Path(source["path"]).absolute()
-        module.__file__ = str(file)
-        if file.name == "__init__.py":
-            module.__path__ = [str(file.parent)]
+        module.__file__ = os.path.abspath(source["path"])
+        folder, file = os.path.split(module.__file__)
+        if file == "__init__.py":
+            module.__path__ = [folder]
         self.modules.append(module)
         self._run(source, vars(module))
 

@@ -3,10 +3,10 @@
 import binascii
 import builtins
 import marshal
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -25,7 +25,7 @@ def load(request: dict[str, Any], tell: Callable[..., None]) -> tuple[Work, Impo
         del sys.modules[file.removesuffix(".py")]
     importer = Importer(request, tell)
     sys.meta_path.insert(0, importer)
-    sys.path.insert(0, str(Path.cwd()))
+    sys.path.insert(0, os.getcwd())
     homes = {}
     for name in _homes(request, importer):
         with suppress(ImportError):
@@ -150,8 +150,9 @@ def _write_files(request: dict[str, Any]) -> None:
         # Modules are imported from the request, so a name that this file system refuses loses little.
         with suppress(OSError, ValueError):
             if "/" in path:
-                Path(path).parent.mkdir(parents=True, exist_ok=True)
-            Path(path).write_bytes(content)
+                os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "wb") as file:
+                file.write(content)
 
 
 class _Shell:

@@ -1,5 +1,7 @@
 """For each kind of check, how to put one question to the student's code."""
 
+import binascii
+import marshal
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
@@ -111,12 +113,15 @@ def _tree(work: Work, options: Options, namespace: Namespace) -> Probe:
 def _evaluating(
     work: Work, options: Options, namespace: Namespace, finish: Callable[[Any, Any], Any]
 ) -> Probe:
+    sent = options.get("bytecode")
+    call = marshal.loads(binascii.a2b_base64(sent)) if sent else _compiled(options["call"])
+
     def probe(ask: Any) -> Any:
         # Values are copied by their trip through JSON, so each question has arguments of its own.
         names = {**namespace, **ask["values"]}
         names.update({field: eval(_compiled(code), names) for field, code in ask.get("code", {}).items()})
         with _standing_in(work, options, names):
-            return finish(eval(_compiled(options["call"]), names), ask)
+            return finish(eval(call, names), ask)
 
     return probe
 
