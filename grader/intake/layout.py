@@ -151,12 +151,16 @@ class Layout:
             top = ""
         else:
             rest = folder[len(package) :]
-            top = _identifier(package[len(parent(package)) : -1] or _NAMELESS_PACKAGE)
-            top += "_/" if top in STANDARD_LIBRARY or top in self._given else "/"
+            top = self._unreserved(_identifier(package[len(parent(package)) : -1] or _NAMELESS_PACKAGE) + "/")
         if for_data:
             return top + rest
-        path = top + "".join(f"{_identifier(part)}/" for part in rest.split("/")[:-1])
+        path = self._unreserved(top + "".join(f"{_identifier(part)}/" for part in rest.split("/")[:-1]))
         return path if len(path.encode()) <= _MAX_PATH_BYTES // 2 else ""
+
+    def _unreserved(self, folder: str) -> str:
+        """A package must not hide a given module, or one of the standard library."""
+        top, _, rest = folder.partition("/")
+        return f"{top}_/{rest}" if top in STANDARD_LIBRARY or top in self._given else folder
 
     def _absolute(self, link: Link) -> str:
         name = link.module.lstrip(".")

@@ -200,6 +200,12 @@ def test_any_files_give_a_sound_submission_in_any_order(files):
     assert modules.isdisjoint(found.aliases)
 
 
+@pytest.mark.parametrize("folder", ["toys", "heapq"])
+def test_an_unused_package_hides_no_given_or_standard_module(folder):
+    found = work({"nim.py": NIM, f"{folder}/__init__.py": "", f"{folder}/extra.py": "x = 1"})
+    assert {source.module for source in found.sources} == {"nim", f"{folder}_", f"{folder}_.extra"}
+
+
 def test_the_standard_library_is_enough():
     code = (
         "from tests.intake.samples import *\n"
