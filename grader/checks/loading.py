@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.checks.accidents import Accident, from_crash, from_stop, locate
-from grader.checks.bytecode import bytecode
 from grader.checks.messages import (
     Crash,
     Frame,
@@ -21,6 +20,7 @@ from grader.checks.messages import (
     read,
     row,
 )
+from grader.child import bytecode
 from grader.model.codec import encode
 from grader.model.plan import Limits, Plan
 from grader.model.submission import Submission
@@ -77,7 +77,8 @@ class Loader:
             "wanted": encode(plan.outline.wanted),
             "functions": list(dict.fromkeys(check.function for check in plan.checks)),
             "helpers": {
-                file: bytecode(text, file, "exec") for file, text in {**plan.given, **plan.probes}.items()
+                file: bytecode.pack(text, file, "exec")
+                for file, text in {**plan.given, **plan.probes}.items()
             },
             "probes": list(plan.probes),
             "game": dict(plan.game),

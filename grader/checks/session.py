@@ -8,9 +8,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grader.checks.accidents import Accident, from_crash, from_stop, steady
-from grader.checks.bytecode import bytecode
 from grader.checks.loading import Loader, Unloadable
 from grader.checks.messages import Crash, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
+from grader.child import bytecode
 from grader.model.plan import Limits, Plan, Question, Route
 from grader.model.result import Verdict
 from grader.model.submission import Submission
@@ -80,7 +80,7 @@ class Session:
         fresh, self._fresh = self._fresh, False
         options = {key: route.options[key] for key in ("call", "stand_ins", "height") if key in route.options}
         if "call" in options:
-            options["bytecode"] = bytecode(options["call"], "rubric", "eval")
+            options["bytecode"] = bytecode.pack(options["call"], "rubric", "eval")
         asks = [question.ask for question in questions]
         request = {"kind": route.kind, "options": options, "asks": asks, "names": self.names, "trace": trace}
         answers: list[Answer] = []

@@ -2,7 +2,6 @@
 
 import binascii
 import builtins
-import marshal
 import os
 import sys
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.child import toys
+from grader.child import bytecode, toys
 from grader.child.importer import Importer, Placeholder
 from grader.child.signals import InputCalled
 from grader.child.work import Work
@@ -58,7 +57,7 @@ def _load_helpers(files: dict[str, str]) -> dict[str, ModuleType]:
     for file, code in files.items():
         name = file.removesuffix(".py")
         helpers[name] = sys.modules[name] = ModuleType(name)
-        exec(marshal.loads(binascii.a2b_base64(code)), vars(helpers[name]))
+        exec(bytecode.unpack(code), vars(helpers[name]))
     return helpers
 
 

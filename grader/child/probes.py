@@ -1,13 +1,12 @@
 """For each kind of check, how to put one question to the student's code."""
 
-import binascii
-import marshal
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from types import CodeType
 from typing import Any
 
+from grader.child import bytecode
 from grader.child.attributes import sketch
 from grader.child.signals import Excused, Fault
 from grader.child.states import is_signature_error
@@ -114,7 +113,7 @@ def _evaluating(
     work: Work, options: Options, namespace: Namespace, finish: Callable[[Any, Any], Any]
 ) -> Probe:
     sent = options.get("bytecode")
-    call = marshal.loads(binascii.a2b_base64(sent)) if sent else _compiled(options["call"])
+    call = bytecode.unpack(sent) if sent else _compiled(options["call"])
 
     def probe(ask: Any) -> Any:
         # Values are copied by their trip through JSON, so each question has arguments of its own.
