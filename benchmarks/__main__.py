@@ -30,7 +30,9 @@ from benchmarks.sizes import FULL, QUICK
     "--peer", multiple=True, type=click.Choice(list(PEERS)), help="In eight, run this peer only. Repeatable."
 )
 @click.option("--quick", is_flag=True, help="Small batches, run once. Start-up then weighs too much.")
-@click.option("--runs", type=click.IntRange(1), metavar="N", help="Time each side of a comparison N times.")
+@click.option(
+    "--runs", type=click.IntRange(1), metavar="N", help="Take N turns in each comparison that repeats."
+)
 @click.option(
     "--cache",
     type=click.Path(file_okay=False, resolve_path=True, path_type=Path),

@@ -10,7 +10,7 @@ _MET = {True: "yes", False: "**no**", None: ""}
 _METHOD = (
     "A submission's time is the wall time of the whole batch, start-up included, divided by its size. "
     "Every process is pinned to the cores shown. No two submissions in a batch have the same code. "
-    "The sides of a comparison take turns, and its figure is the ratio of their medians."
+    "Except in rerun and scale, the sides of a comparison take turns. Ratios are of medians."
 )
 
 
