@@ -84,6 +84,8 @@ def test_a_lone_zip_may_be_the_download(tmp_path):
         ("nim.py", NIM, "not a zip or a folder"),
         ("class/.DS_Store", b"", "holds no submissions"),
     ],
+    # A zip's bytes hold the time, and parallel workers must agree on every id.
+    ids=["cut-off zip", "one file", "only debris"],
 )
 def test_a_source_that_is_no_class(tmp_path, name, content, message):
     with pytest.raises(UsageError, match=message):
