@@ -46,6 +46,8 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
     failure, accident = outcome.lead, outcome.lead.accident
     words = Words(accident.sentence, accident.actual) if accident else _explain(failure)
     frames, leak = (accident.frames if accident else ()), False
+    if accident and accident.verdict is Verdict.MEMORY and not locate(frames, sources):
+        frames = exam.session.find_growth(outcome.route, failure.question, exam.shape(outcome.route))
     if accident and accident.hit_limit and accident.cause != "WALL":
         frames = enclosing_loop(frames, sources)
     if mark.verdict is Verdict.WRONG and not accident:

@@ -11,6 +11,10 @@ from grader.child.toys import Toy
 MOST_TEXT = 400
 MOST_FRAMES = 12
 
+# Room in which to describe a MemoryError. The error then takes its place: its frames hold what filled the
+# memory, and freeing that could use up the time that is left to answer in.
+_RESERVE: list[object] = [bytes(4 << 20)]
+
 _CAUSES = (
     (NotImplementedError, "unwritten"),
     (MemoryError, "memory"),
@@ -26,6 +30,8 @@ _CAUSES = (
 def describe_crash(error: BaseException, files: Container[str]) -> dict[str, Any]:
     if isinstance(error, Unloadable):
         return {**error.crash, "name": error.name}
+    if isinstance(error, MemoryError):
+        _RESERVE[0] = error
     cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "")
     if isinstance(error, AttributeError) and type(getattr(error, "obj", None)) is Toy:
         cause = "foreign"

@@ -19,9 +19,6 @@ from grader.child.tracing import Trace
 
 MOST_BYTES = 900_000
 
-# Let go on a MemoryError, so that there is room to describe it.
-_RESERVE = [bytes(4 << 20)]
-
 # Bound now, so that a student who patches the json module changes nothing here.
 _JSON_MODULES = [name for name in sys.modules if name.partition(".")[0] == "json"]
 _decode = json.JSONDecoder().decode
@@ -92,8 +89,6 @@ def _answer(probe: Probe, ask: Any, files: set[str]) -> tuple[str, Any]:
     except Fault as fault:
         return "fault", str(fault)[:500]
     except BaseException as error:
-        if isinstance(error, MemoryError):
-            _RESERVE.clear()
         return "crash", describe_crash(error, files)
 
 

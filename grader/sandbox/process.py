@@ -56,6 +56,10 @@ class Process:
         self._answered = 0
         self._dump = b""
 
+    def stop_above(self, memory_mb: int) -> None:
+        """Stop the child, and so learn its stack, once it is seen to hold this much."""
+        self._most_resident = memory_mb << 20
+
     def send(self, line: bytes) -> None:
         """Send one request. Raises Stopped if the child does not take it within the allowance."""
         rest = memoryview(line + b"\n")

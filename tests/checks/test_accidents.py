@@ -18,7 +18,6 @@ ACCIDENTS = {
     "loop in C": ("sum(range(10**15))  # here", "timeout", "0.6 s"),
     "stubborn loop": (STUBBORN.format("sum(range(100))"), "timeout", "0.6 s"),
     "sleep": ("import time; time.sleep(600)  # here", "timeout", "0.9 s"),
-    "growing list": ("kept = []\nwhile True: kept.append([0] * 1000)  # here", "memory", "512 MB"),
     "huge allocation": ("bytearray(10**11)  # here", "memory", "512 MB"),
     "printing": ("while True: print('x' * 100)  # here", "output", "32 MB"),
     "recursion": ("return self.isover()  # here", "crashed", "RecursionError"),
@@ -30,7 +29,7 @@ ACCIDENTS = {
     "nasty text": ("raise KeyError('\\0\\ud800\\x1b[2J' * 10**6)  # here", "crashed", "KeyError"),
     "no text": ("raise type('Odd', (Exception,), {'__str__': lambda e: 1 / 0})  # here", "crashed", "Odd"),
 }
-ON_EVERY_SYSTEM = ("loop", "sleep", "growing list", "os._exit", "printing")
+ON_EVERY_SYSTEM = ("loop", "sleep", "huge allocation", "os._exit", "printing")
 
 
 @pytest.mark.parametrize(
@@ -53,6 +52,32 @@ def test_accident(name, confinement):
     assert len(text) < 20_000
     assert not {"\0", "\x1b", "\ud800"} & set(json.dumps(json.loads(text), ensure_ascii=False))
     assert "grader" not in lead.traceback
+
+
+@pytest.mark.parametrize(
+    ("step", "confinement"),
+    [
+        ("kept.append([0] * 1000)", Confinement.AUTO),
+        ("kept.append([0] * 1000)", Confinement.PLAIN),
+        # Small objects leave Python no room for a traceback.
+        ("kept = (kept, 1.5 * id(kept))", Confinement.AUTO),
+    ],
+)
+def test_filling_the_memory_is_shown_at_its_line(step, confinement):
+    files = edited((ISOVER, f"kept = []\nwhile True: {step}  # here"))
+    # With time to spare, so that any machine reaches the cap.
+    result = grade(files, confinement=confinement, memory_mb=256, cpu_seconds=60, wall_seconds=60)
+    assert (failed(result), result.score) == ({"nim.isover": "memory"}, 88)
+    assert "256 MB" in result.fix_first.message
+    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
+
+
+def test_running_out_of_memory_is_reported_before_the_memory_is_freed():
+    slow_to_free = "class Hoard:\n    def __del__(self):\n        while True: pass"
+    files = appended(slow_to_free, files=edited((ISOVER, "held = Hoard()\nbytearray(10**11)  # here")))
+    result = grade(files, **SHORT)
+    assert failed(result) == {"nim.isover": "memory"}
+    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
 
 
 def test_a_slowly_growing_list_is_memory_at_the_shipped_limits():

@@ -25,6 +25,9 @@ def ends(reading, printed=0, gap=0.1):
         pytest.param(lambda t: Usage(0, 0, 0, None), 6, Cause.WALL, id="asleep or starved"),
         pytest.param(lambda t: None, 6, Cause.WALL, id="not measurable"),
         pytest.param(lambda t: Usage(t, t, int(t * 4e7), False), 2.1, Cause.MEMORY, id="growing"),
+        pytest.param(
+            lambda t: Usage(t, t, int(t * 2e8) * (t < 1.9), False), 2.1, Cause.MEMORY, id="freeing its growth"
+        ),
         pytest.param(lambda t: Usage(t, t, 400 << 20, False), 2.1, Cause.CPU, id="large from before"),
     ],
 )
