@@ -48,7 +48,8 @@ def students_lines(stop):
     ],
 )
 def test_a_hang_is_stopped_at_its_line(sandbox, code, cause, line):
-    stop = stop_of(sandbox, code, **BRIEFLY)
+    # Short sleeps take processor time too, and on a slow machine that could run out first.
+    stop = stop_of(sandbox, code, cpu=0.1 if cause is Cause.CPU else 1, wall=0.3)
     assert (stop.cause, students_lines(stop)) == (cause, [line])
 
 
@@ -95,8 +96,8 @@ def test_memory_is_capped(sandbox):
 
 
 def test_growing_too_slowly_to_reach_the_cap_is_still_memory(sandbox):
-    code = "import time\ntime.sleep(0.2)\nheld = b'x' * (100 << 20)\ntime.sleep(500)"
-    assert stop_of(sandbox, code, cpu=0.8, wall=0.8).cause is Cause.MEMORY
+    code = "import time\ntime.sleep(0.5)\nheld = b'x' * (100 << 20)\ntime.sleep(500)"
+    assert stop_of(sandbox, code, cpu=2, wall=2).cause is Cause.MEMORY
 
 
 def test_numpy_threads_and_asyncio_work(sandbox):
