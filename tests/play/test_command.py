@@ -152,8 +152,6 @@ def test_ctrl_c_at_the_prompt_abandons_the_game(name):
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
-        # A test run that was started in the background would pass on its deafness to the signal.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as game:
         seen = b""
         while not seen.endswith(b"quits): "):

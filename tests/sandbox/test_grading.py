@@ -92,5 +92,6 @@ def test_nothing_outlives_a_run_that_is_cut_short(solution, open_folder, tmp_pat
         started = descendants(grader.pid)
         assert list(open_folder.iterdir())
         os.killpg(grader.pid, ending)
+    assert grader.returncode == (130 if ending == signal.SIGINT else -ending)
     assert eventually(lambda: not any(map(alive, started)))
     assert list(open_folder.iterdir()) == []

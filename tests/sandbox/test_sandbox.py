@@ -44,6 +44,7 @@ def test_nothing_outlives_a_grader_that_is_killed(open_folder, confinement, endi
         started = descendants(grader.pid)
         assert (len(started), len(list(open_folder.iterdir()))) == (2, 1)
         os.killpg(grader.pid, ending)
+    assert grader.returncode == -ending
     assert eventually(lambda: not any(map(alive, started)))
     assert list(open_folder.iterdir()) == []
 

@@ -157,8 +157,6 @@ def test_ctrl_c_leaves_no_traceback_and_no_files(work, tmp_path):
         [oldest_python(), work / "check.pyz"],
         stderr=subprocess.PIPE,
         env=environment(TMPDIR=temporary),
-        # A test run in the background inherits an ignored Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         while not started.exists() and process.poll() is None:
             time.sleep(0.005)
