@@ -83,6 +83,16 @@ def test_sorting_by_keyboard_is_by_number_with_no_score_last(visit):
         assert shown == expected + [None] * (len(CLASS) - len(scores))
 
 
+@pytest.mark.parametrize(("number", "key"), [(2, int), (5, float), (7, float), (8, str.casefold)])
+def test_a_heading_sorts_its_own_column(visit, number, key):
+    page = visit(class_page(CLASS[:40]))
+    before = [text.strip() for text in column(page, number)]
+    expected = sorted(filter(None, before), key=key) + [""] * before.count("")
+    assert expected != before
+    page.click(f"thead th:nth-child({number}) button")
+    assert [text.strip() for text in column(page, number)] == expected
+
+
 def test_a_group_a_check_and_a_band_each_narrow_the_table(visit):
     results = CLASS[:40]
     page = visit(class_page(results, [Student("9", "Mo Absent")]))

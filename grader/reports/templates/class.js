@@ -13,14 +13,17 @@ let limit = pageRows;
 // "zoe" finds Zoë.
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
+// row.cells makes a list, which is slow ten thousand times over.
+function cellAt(row, column) {
+  let cell = row.firstElementChild;
+  for (let passed = 0; passed < column; passed++) cell = cell.nextElementSibling;
+  return cell;
+}
+
 function wordsOf(entry) {
   if (entry.words === null) {
-    // A list of each row's cells is slow to make, ten thousand times over.
     const { row } = entry;
-    const name = row.firstElementChild;
-    const id = name.nextElementSibling;
-    const status = id.nextElementSibling.nextElementSibling;
-    const texts = [name, id, status, row.lastElementChild].map((cell) => cell.textContent);
+    const texts = [cellAt(row, 0), cellAt(row, 1), cellAt(row, 3), row.lastElementChild].map((cell) => cell.textContent);
     entry.words = fold([...texts, row.getAttribute("data-also") ?? ""].join(" "));
   }
   return entry.words;
@@ -56,10 +59,15 @@ function sortBy(heading) {
   const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const compare = "numeric" in heading.dataset ? (a, b) => parseFloat(a) - parseFloat(b) : collator.compare;
-  for (const entry of entries) entry.key = entry.row.cells[heading.cellIndex].textContent.trim();
+  const [column, numeric] = [heading.cellIndex, "numeric" in heading.dataset];
+  const compare = numeric ? (a, b) => a - b : collator.compare;
+  for (const entry of entries) {
+    const text = cellAt(entry.row, column).textContent.trim();
+    entry.blank = !text;
+    entry.key = numeric ? parseFloat(text) : text;
+  }
   // Blank cells go last whichever way the column runs.
-  entries.sort((a, b) => !a.key - !b.key || sign * compare(a.key, b.key) || a.position - b.position);
+  entries.sort((a, b) => a.blank - b.blank || sign * compare(a.key, b.key) || a.position - b.position);
   redraw();
 }
 
