@@ -26,14 +26,14 @@ class Allowance:
         self._waited = self._charged = 0.0
         self._first: Usage | None = None
         self._latest: Usage | None = None
-        self._grown = 0  # at its peak, since code that has run out of memory may be freeing it by now
+        self.grown = 0  # bytes at the peak, since code that has run out of memory may be freeing it by now
 
     def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
         """Charge for ``elapsed`` seconds, and give the cause if the time is up."""
         cause = self._charge(min(elapsed, _LONGEST_TICK), usage)
         if cause is None:
             return None
-        if self._grown > _GROWING_MEMORY:
+        if self.grown > _GROWING_MEMORY:
             return Cause.MEMORY
         return Cause.OUTPUT if printed > _ENDLESS_PRINTS else cause
 
@@ -46,7 +46,7 @@ class Allowance:
         self._first = self._first or usage
         computing = usage.all_cpu - (self._latest or usage).all_cpu
         self._latest = usage
-        self._grown = max(self._grown, usage.resident - self._first.resident)
+        self.grown = max(self.grown, usage.resident - self._first.resident)
         self._charged += computing if usage.asleep is False else max(computing, elapsed)
         # Only the answering thread counts here, so that a thread left spinning costs no points.
         if usage.main_cpu - self._first.main_cpu > self._cpu:

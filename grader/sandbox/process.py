@@ -28,6 +28,7 @@ class Process:
 
     def __init__(self, channel: Channel, memory_mb: int) -> None:
         self._channel = channel
+        self._memory = memory_mb << 20
         self._most_resident = (memory_mb + _INTERPRETER_MB) << 20
         self._lines: deque[bytes] = deque()
         self._unfinished = b""
@@ -167,9 +168,13 @@ class Process:
     def _died(self, status: int) -> None:
         if answers := self._channel.read_answers():
             self._split(answers)  # its last words, written since the read before
-        else:
-            self._read_prints()
-            self._end(*cause_of_exit(status))
+            return
+        self._read_prints()
+        cause, detail = cause_of_exit(status)
+        # Python 3.13.0, for one, can crash where it should raise MemoryError.
+        if cause is Cause.SIGNAL and self._allowance.grown > self._memory // 2:
+            self._end(Cause.MEMORY, "", with_stack=False)  # it had begun to unwind
+        self._end(cause, detail)
 
     def _stop(self, cause: Cause) -> NoReturn:
         self._channel.interrupt()
@@ -178,8 +183,8 @@ class Process:
             time.sleep(0.001)
         self._end(cause, "")
 
-    def _end(self, cause: Cause, detail: str) -> NoReturn:
+    def _end(self, cause: Cause, detail: str, with_stack: bool = True) -> NoReturn:
         self._read_dump()
-        self._stopped = Stopped(cause, detail, read_frames(self._dump))
+        self._stopped = Stopped(cause, detail, read_frames(self._dump) if with_stack else ())
         self.close()
         raise self._stopped

@@ -72,6 +72,22 @@ def test_filling_the_memory_is_shown_at_its_line(step, confinement):
     assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
 
 
+def test_a_crash_of_python_at_the_cap_is_lack_of_memory():
+    lines = (
+        "import ctypes",
+        "kept, spare = [], bytes(8 << 20)",
+        "try:",
+        "    while True: kept = (kept, 1.5 * id(kept))  # here",
+        "except MemoryError:",
+        "    del spare",
+        "    ctypes.string_at(0)",
+    )
+    files = edited((ISOVER, "\n".join(lines)))
+    result = grade(files, memory_mb=256, cpu_seconds=60, wall_seconds=60)
+    assert failed(result) == {"nim.isover": "memory"}
+    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
+
+
 def test_running_out_of_memory_is_reported_before_the_memory_is_freed():
     slow_to_free = "class Hoard:\n    def __del__(self):\n        while True: pass"
     files = appended(slow_to_free, files=edited((ISOVER, "held = Hoard()\nbytearray(10**11)  # here")))
