@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Context
-from grader.checks.messages import Shape, freeze
+from grader.checks.messages import freeze
 from grader.checks.outcome import Outcome, weigh
 from grader.checks.rules import Rules
 from grader.checks.session import Session
@@ -106,11 +106,8 @@ class Examination:
         return outcome
 
     def ask(self, route: Route, questions: Sequence[Question], trace: str = "") -> Outcome:
-        transcript = self.session.ask(route, questions, self.shape(route), trace)
-        return weigh(route, questions, transcript, self.context)
-
-    def shape(self, route: Route) -> Shape:
-        return self.context.rules.shape(KINDS[route.kind].shape)
+        shape = self.context.rules.shape(KINDS[route.kind].shape)
+        return weigh(route, questions, self.session.ask(route, questions, shape, trace), self.context)
 
     def _is_sound(self, id: str) -> bool:
         return id in self.marks and self.marks[id].verdict is Verdict.PASSED and id not in self.unreadable

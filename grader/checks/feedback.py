@@ -9,7 +9,7 @@ from grader.checks.accidents import enclosing_loop, format_traceback, from_crash
 from grader.checks.examination import Examination, Mark
 from grader.checks.kinds import KINDS
 from grader.checks.kinds.base import Words
-from grader.checks.loading import Function
+from grader.checks.loading import Function, Unloadable
 from grader.checks.messages import Frame
 from grader.checks.outcome import Failure, Outcome
 from grader.checks.session import OutOfTime
@@ -47,7 +47,7 @@ def report(mark: Mark, exam: Examination, plan: Plan) -> CheckResult:
     words = Words(accident.sentence, accident.actual) if accident else _explain(failure)
     frames, leak = (accident.frames if accident else ()), False
     if accident and accident.verdict is Verdict.MEMORY and not locate(frames, sources):
-        frames = exam.session.find_growth(outcome.route, failure.question, exam.shape(outcome.route))
+        frames = _find_growth(outcome, exam, plan)
     if accident and accident.hit_limit and accident.cause != "WALL":
         frames = enclosing_loop(frames, sources)
     if mark.verdict is Verdict.WRONG and not accident:
@@ -119,6 +119,19 @@ def _look_closer(check: Check, outcome: Outcome, exam: Examination) -> tuple[tup
     if alone.verdict is Verdict.PASSED:
         return (), True
     return tuple(Frame(path, line, "") for path, line in returned[:1]), False
+
+
+def _find_growth(outcome: Outcome, exam: Examination, plan: Plan) -> tuple[Frame, ...]:
+    """The stack of a call that fills the memory, taken half way. At the cap there is no room for one."""
+    exam.session.close()
+    try:
+        exam.session.open().stop_above(plan.limits.memory_mb // 2)
+        accident = exam.ask(outcome.route, [outcome.lead.question]).transcript.answers[0].accident
+    except (Unloadable, OutOfTime):
+        return ()
+    finally:
+        exam.session.close()
+    return accident.frames if accident and accident.hit_limit else ()
 
 
 def _report_unrun(mark: Mark, function: Function, exam: Examination, plan: Plan) -> CheckResult:

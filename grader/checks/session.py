@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from grader.checks.accidents import Accident, from_crash, from_stop, steady
 from grader.checks.loading import Loader, Unloadable
-from grader.checks.messages import Crash, Frame, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
+from grader.checks.messages import Crash, Garbled, Shape, expect, is_text, is_trace, map_of, read, row
 from grader.child import bytecode
 from grader.model.plan import Limits, Plan, Question, Route
 from grader.model.result import Verdict
@@ -67,18 +67,6 @@ class Session:
         if self._process:
             self._process.close()
             self._process = None
-
-    def find_growth(self, route: Route, question: Question, shape: Shape) -> tuple[Frame, ...]:
-        """The stack of a call that fills the memory, taken half way. At the cap there is no room for one."""
-        self.close()
-        try:
-            self.open().stop_above(self._limits.memory_mb // 2)
-            accident = self.ask(route, [question], shape).answers[0].accident
-        except (Unloadable, OutOfTime):
-            return ()
-        finally:
-            self.close()
-        return accident.frames if accident and accident.hit_limit else ()
 
     def ask(self, route: Route, questions: Sequence[Question], shape: Shape, trace: str = "") -> Transcript:
         """With ``trace``, the name of a function, each answer also says what that function did."""
