@@ -32,6 +32,18 @@ ACCIDENTS = {
 ON_EVERY_SYSTEM = ("loop", "sleep", "huge allocation", "os._exit", "printing")
 
 
+def assert_accident(result, files, verdict, words):
+    assert (failed(result), result.score) == ({"nim.isover": verdict}, 88)
+    lead = result.fix_first
+    assert words in lead.message
+    if "# here" in files["nim.py"]:
+        assert (lead.location.file, lead.location.line) == ("nim.py", line_of(files, "nim.py", "# here"))
+    text = to_json(result)
+    assert len(text) < 20_000
+    assert not {"\0", "\x1b", "\ud800"} & set(json.dumps(json.loads(text), ensure_ascii=False))
+    assert "grader" not in lead.traceback
+
+
 @pytest.mark.parametrize(
     ("name", "confinement"),
     [
@@ -42,16 +54,7 @@ ON_EVERY_SYSTEM = ("loop", "sleep", "huge allocation", "os._exit", "printing")
 def test_accident(name, confinement):
     code, verdict, words = ACCIDENTS[name]
     files = edited((ISOVER, code + "\n" + ISOVER))
-    result = grade(files, confinement=confinement, **SHORT)
-    assert (failed(result), result.score) == ({"nim.isover": verdict}, 88)
-    lead = result.fix_first
-    assert words in lead.message
-    if "# here" in code:
-        assert (lead.location.file, lead.location.line) == ("nim.py", line_of(files, "nim.py", "# here"))
-    text = to_json(result)
-    assert len(text) < 20_000
-    assert not {"\0", "\x1b", "\ud800"} & set(json.dumps(json.loads(text), ensure_ascii=False))
-    assert "grader" not in lead.traceback
+    assert_accident(grade(files, confinement=confinement, **SHORT), files, verdict, words)
 
 
 @pytest.mark.parametrize(
@@ -67,9 +70,7 @@ def test_filling_the_memory_is_shown_at_its_line(step, confinement):
     files = edited((ISOVER, f"kept = []\nwhile True: {step}  # here"))
     # With time to spare, so that any machine reaches the cap.
     result = grade(files, confinement=confinement, memory_mb=256, cpu_seconds=60, wall_seconds=60)
-    assert (failed(result), result.score) == ({"nim.isover": "memory"}, 88)
-    assert "256 MB" in result.fix_first.message
-    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
+    assert_accident(result, files, "memory", "256 MB")
 
 
 def test_a_crash_of_python_at_the_cap_is_lack_of_memory():
@@ -84,16 +85,13 @@ def test_a_crash_of_python_at_the_cap_is_lack_of_memory():
     )
     files = edited((ISOVER, "\n".join(lines)))
     result = grade(files, memory_mb=256, cpu_seconds=60, wall_seconds=60)
-    assert failed(result) == {"nim.isover": "memory"}
-    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
+    assert_accident(result, files, "memory", "256 MB")
 
 
 def test_running_out_of_memory_is_reported_before_the_memory_is_freed():
     slow_to_free = "class Hoard:\n    def __del__(self):\n        while True: pass"
     files = appended(slow_to_free, files=edited((ISOVER, "held = Hoard()\nbytearray(10**11)  # here")))
-    result = grade(files, **SHORT)
-    assert failed(result) == {"nim.isover": "memory"}
-    assert result.fix_first.location.line == line_of(files, "nim.py", "# here")
+    assert_accident(grade(files, **SHORT), files, "memory", "512 MB")
 
 
 def test_a_slowly_growing_list_is_memory_at_the_shipped_limits():
