@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grader.runner.demos import DEFINITIONS, changed_names
+from grader.runner.names import DEFINITIONS, changed_names
 
 # pytest and unittest look these up by name, so no test has to mention them.
 _IMPLICIT = re.compile(r"pytest.*|collect_ignore.*|__\w+__|(set_?up|tear_?down).*", re.IGNORECASE)

@@ -7,7 +7,7 @@ import tokenize
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.assignment.judged_function import FUNCTIONS, Function, does_work, functions_in, is_private
-from grader.runner.demos import DEFINITIONS, IMPORTS, changed_names
+from grader.runner.names import DEFINITIONS, IMPORTS, changed_names
 
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")

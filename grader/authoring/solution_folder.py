@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.documents import read_text
 from grader.assignment.pytest_files import MOST_DATA_BYTES, files_in, is_test_file
 from grader.errors import UsageError
-from grader.runner.demos import DEFINITIONS
+from grader.runner.names import DEFINITIONS
 
 _MOST_FILES = 1000
 _RESERVED = ("cases", "checks", "states", "probes", "toys", "grader", "pytest", "unittest")

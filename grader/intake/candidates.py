@@ -108,6 +108,10 @@ def _definition(script: Script, bindings: list[Binding], supplied: frozenset[str
     return Definition(script, lines, work, sum("raise NotImplemented" in line.code for line in lines))
 
 
+def does_work(lines: Sequence[Line]) -> bool:
+    return not all(is_idle(_body(line.code)) for line in lines)
+
+
 def _body(code: str) -> str:
     """A line, less the ``def`` or ``class`` header that it may begin with."""
     if not code.startswith(_HEADERS):

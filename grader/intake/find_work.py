@@ -36,7 +36,7 @@ def find_work(files: Files, outline: Outline) -> Submission:
         link for link in links if link.target is link.importer and link.module == link.statement.module
     ]
     sources = [
-        Source(path, _text(script, to_self, copies), script.origin, script.cells)
+        Source(path, _text(script, to_self, copies), script.origin, script.cells, script.not_run)
         for script, path in layout.paths.items()
     ]
     sources += [Source(path, "", path) for path in layout.missing_packages(aliases)]

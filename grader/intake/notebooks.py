@@ -2,16 +2,21 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 
+from grader.intake.candidates import does_work
 from grader.intake.encoding import tidy_code
 from grader.intake.limits import MAX_CELLS, MAX_CODE_BYTES, MAX_JSON_VALUES, MB, too_much
 from grader.intake.magics import cell_magic, plain_python, without_cell_magic
 from grader.intake.names import repair_name
+from grader.intake.scan import How, scan
 
 _ARGUMENT = re.compile(r""""([^"]+)"|'([^']+)'|(\S+)""")
+_NOT_RUN = {"markdown": "Markdown", "raw": "raw"}
+_DEFINES = re.compile(r"^[ \t]*(?:def|class) \w+[(:]", re.MULTILINE)
 
 
 class NotANotebook(Exception):
@@ -25,8 +30,13 @@ class JoinedCells:
     pieces: list[str] = field(default_factory=list)
     cells: list[tuple[int, int]] = field(default_factory=list)
     lines: int = 0
+    not_run: list[tuple[str, int, str]] = field(default_factory=list)
 
-    def add(self, text: str, position: int) -> None:
+    def add(self, text: str, position: int, line: int = 0) -> None:
+        """With ``line``, blank lines are put in so that the cell starts there."""
+        if (gap := line - 1 - self.lines) > 0:
+            self.pieces.append("\n" * gap)
+            self.lines += gap
         self.pieces.append(text + "\n")
         self.cells.append((self.lines + 1, position))
         self.lines += text.count("\n") + 1
@@ -38,10 +48,21 @@ class JoinedCells:
 
 def read_notebook(text: str) -> dict[str, JoinedCells]:
     """What the notebook runs, under the empty name, and each file that it makes with ``%%writefile``."""
+    cells = list(enumerate(_cells(text), 1))
+    scripts = join_cells((_code(cell), position, 0) for position, cell in cells)
+    size = 0
+    for position, cell in cells:
+        kind = isinstance(cell, dict) and _NOT_RUN.get(str(cell.get("cell_type")))
+        if kind and _DEFINES.search(prose := _joined(cell, "source")) and (size := size + len(prose)) < MB:
+            scripts[""].not_run += [(name, position, kind) for name in _written_in(prose)]
+    return scripts
+
+
+def join_cells(cells: Iterable[tuple[str, int, int]]) -> dict[str, JoinedCells]:
+    """Each cell comes with its position, or with its line in an exported script."""
     scripts = {"": JoinedCells()}
     size = 0
-    for position, cell in enumerate(_cells(text), 1):
-        code = _code(cell)
+    for code, position, line in cells:
         size += len(code)
         if size > MAX_CODE_BYTES:
             raise too_much(f"{MAX_CODE_BYTES // MB} MB of code")
@@ -51,12 +72,25 @@ def read_notebook(text: str) -> dict[str, JoinedCells]:
         if magic in ("writefile", "file") and names:
             if names[0] not in scripts or not {"-a", "--append"} & set(words):
                 scripts[names[0]] = JoinedCells()
-            is_python = names[0].lower().endswith(".py")
-            body = without_cell_magic(code) if is_python else code.lstrip().partition("\n")[2]
-            scripts[names[0]].add(body, position)
+            if names[0].lower().endswith(".py"):
+                size += line  # the blank lines that put it in its place
+                scripts[names[0]].add(without_cell_magic(code), position, line)
+            else:
+                scripts[names[0]].add(code.lstrip().partition("\n")[2], position)
         elif code.strip():
-            scripts[""].add(plain_python(code), position)
+            scripts[""].add(plain_python(code), position, line)
     return scripts
+
+
+def _written_in(prose: str) -> list[str]:
+    """The functions and classes with work in them. A handout's cell may quote the stubs."""
+    # Prose above the code could open a string or a bracket.
+    code = prose[next(_DEFINES.finditer(prose)).start() :].replace("```", "")
+    return [
+        name
+        for name, bindings in scan(code).bindings.items()
+        if any(each.how is How.DEFINED and does_work(each.lines) for each in bindings)
+    ]
 
 
 def _cells(text: str) -> list[Any]:

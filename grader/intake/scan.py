@@ -83,11 +83,11 @@ def scan(text: str, starts: Sequence[int] = ()) -> Scan:
     """``starts`` are line numbers that no statement runs into: the first lines of notebook cells."""
     found = Scan()
     if not starts:
-        _scan_lines(list(_logical_lines(text, 1)), found)
+        _scan_lines(list(_logical_lines(text, 1)), found, is_main=False)
         return found
     rows = text.split("\n")
     for first, after in pairwise([*starts, len(rows) + 1]):
-        _scan_lines(list(_logical_lines("\n".join(rows[first - 1 : after - 1]), first)), found)
+        _scan_lines(list(_logical_lines("\n".join(rows[first - 1 : after - 1]), first)), found, is_main=True)
     return found
 
 
@@ -145,13 +145,13 @@ def _logical_lines(text: str, first: int) -> Iterator[Line]:
         yield Line(start, indent, " ".join(parts).strip())
 
 
-def _scan_lines(lines: list[Line], found: Scan) -> None:
+def _scan_lines(lines: list[Line], found: Scan, is_main: bool) -> None:
     index = 0
     while index < len(lines):
         line = lines[index]
         end = index + 1
         header = _HEADER.match(line.code)
-        if header or _MAIN_GUARD.match(line.code):
+        if header or (not is_main and _MAIN_GUARD.match(line.code)):
             while end < len(lines) and lines[end].indent > line.indent:
                 end += 1
             if header:

@@ -45,6 +45,7 @@ class Script:
     text: str
     origin: str
     cells: tuple[tuple[int, int], ...] = ()
+    not_run: tuple[tuple[str, int, str], ...] = ()
 
     def __post_init__(self) -> None:
         folder, slash, self.name = self.path.rpartition("/")

@@ -1,9 +1,11 @@
 """Sorting the files of a submission into code, data, and what cannot be read."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from grader.intake.encoding import decode_text, tidy_code
+from grader.intake.exports import exported_cells, is_export
 from grader.intake.file_types import (
     LeftOut,
     foreign_kind,
@@ -16,6 +18,7 @@ from grader.intake.file_types import (
 from grader.intake.imports import outwards, parent
 from grader.intake.limits import MAX_CODE_BYTES, MAX_FILES, MB, too_much
 from grader.intake.names import defused, safe_path
+from grader.intake.notebooks import JoinedCells, NotANotebook, join_cells, read_notebook
 from grader.intake.scan import How
 from grader.intake.scripts import Script
 from grader.model.submission import Files, Outline
@@ -90,7 +93,10 @@ def _take(path: str, data: bytes, names: list[str], contents: SortedFiles) -> st
     if is_notebook_name(path) or _is_notebook(text):
         why = _take_notebook(path, text, contents)
         return None if why is None or _take_if_work(path, data, names, contents) else why
-    contents.add(Script(path, text, path))
+    if is_export(text):
+        _add_cells(path, join_cells(exported_cells(text)), contents)
+    else:
+        contents.add(Script(path, text, path))
     return None
 
 
@@ -113,22 +119,24 @@ def _take_if_work(path: str, data: bytes, names: list[str], contents: SortedFile
 
 
 def _take_notebook(path: str, text: str, contents: SortedFiles) -> str | None:
-    from grader.intake.notebooks import NotANotebook, read_notebook
-
     try:
         written = read_notebook(text)
     except NotANotebook as error:
         return str(error)
     if not any(joined.cells for joined in written.values()):
         return "has no code cells"
+    _add_cells(path, written, contents)
+    return None
+
+
+def _add_cells(path: str, written: Mapping[str, JoinedCells], contents: SortedFiles) -> None:
     folder = path[: path.rfind("/") + 1]
     for name, joined in written.items():
         place = folder + (safe_path(name) or defused(name)) if name else path
         if name and not name.lower().endswith(".py"):
             contents.data[place] = joined.text.encode()
         elif joined.cells:
-            contents.add(Script(place, joined.text, path, tuple(joined.cells)))
-    return None
+            contents.add(Script(place, joined.text, path, tuple(joined.cells), tuple(written[""].not_run)))
 
 
 def _is_notebook(text: str) -> bool:

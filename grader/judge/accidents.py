@@ -12,6 +12,7 @@ from grader.model.text import one_line
 from grader.sandbox.process import Cause, Stopped
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_OPEN_LOOP = re.compile(r"while\b|for\b.*\bin (?:itertools\.)?(?:count|cycle|repeat)\(")
 _SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]""")
 
 
@@ -27,6 +28,8 @@ class Accident:
     """The same for the same accident in another student's code."""
     cause: str = ""
     """The child's word for a crash, such as "module" for one not installed; or the name of a stop's Cause."""
+    was_answering: bool = False
+    """For a limit: whether much of the allowance had gone on the cases before this one."""
 
     @property
     def hit_limit(self) -> bool:
@@ -75,6 +78,8 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
         "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
         "process": "uses multiprocessing, but the grader lets no code start a process. Use a plain loop.",
         "overwritten": f"puts a value in place of {text}. Give that value another name.",
+        "rebound": f"gives {text} a new value, while a definition above it still calls {text}().",
+        "order": f"needs {text}, which is only defined further down.",
         "exit": "called sys.exit() instead of returning an answer.",
         "syntax": _closed(f"has a syntax error: {text}"),
     }.get(crash.cause, _closed(f"raised {error}"))
@@ -161,7 +166,7 @@ def locate(frames: Iterable[Frame], sources: Mapping[str, Source]) -> Location |
 
 def enclosing_loop(frames: Iterable[Frame], sources: Mapping[str, Source]) -> tuple[Frame, ...]:
     """The stack down to the innermost ``while`` that was running, whose first line is a likelier culprit
-    than wherever the clock happened to stop. With no such loop, the stack as it is."""
+    than wherever the clock happened to stop. Empty when there is no such loop."""
     own = [frame for frame in frames if frame.path in sources]
     for depth, frame in reversed(list(enumerate(own))):
         lines, margin = sources[frame.path].text.split("\n")[: frame.line], 10**6
@@ -169,11 +174,11 @@ def enclosing_loop(frames: Iterable[Frame], sources: Mapping[str, Source]) -> tu
             code = line.lstrip()
             if code and not code.startswith("#") and len(line) - len(code) < margin:
                 margin = len(line) - len(code)
-                if re.match(r"while\b", code):
+                if _OPEN_LOOP.match(code):
                     return (*own[:depth], Frame(frame.path, number, frame.function))
                 if code.startswith("def "):
                     break
-    return tuple(own)
+    return ()
 
 
 def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> str:

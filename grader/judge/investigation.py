@@ -36,7 +36,7 @@ def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
     if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
         frames = _find_growth(mark, outcome, exam, plan)
     is_endless = accident.hit_limit and accident.cause != "WALL"
-    return Clues(enclosing_loop(frames, sources) if is_endless else frames)
+    return Clues((is_endless and enclosing_loop(frames, sources)) or frames)
 
 
 def _trace(mark: Mark, outcome: Outcome, exam: Examination) -> Clues:

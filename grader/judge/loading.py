@@ -12,6 +12,7 @@ from grader.judge.replies import Crash, Frame, Garbled, expect, is_definition, r
 from grader.model.codec import encode
 from grader.model.messages import CrashReport, Load, Tag
 from grader.model.plan import Limits, Plan
+from grader.model.result import Location
 from grader.model.submission import Submission
 from grader.runner import bytecode
 from grader.sandbox.process import Cause, Process, Stopped
@@ -44,6 +45,8 @@ class Defined:
     crash: Crash | None = None
     near: str = ""
     """A method of nearly the right name."""
+    setbacks: tuple[tuple[str, int], ...] = ()
+    """The top-level statements that it relies on, and that failed or are in doubt."""
 
 
 class Loader:
@@ -56,6 +59,7 @@ class Loader:
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
         self._failed: dict[tuple[str, int], Accident] = {}
+        self._doubted: dict[tuple[str, int], Accident] = {}
         self._stopped: list[tuple[str, int, CrashReport]] = []
         self._hopeless: Unloadable | None = None
         self._request: Load = {
@@ -115,6 +119,9 @@ class Loader:
                         self._skip((path, line), accident)
                         return False
                     self._note((path, line), accident)
+                elif tag is Tag.DOUBTED:
+                    path, line, crash = expect(_is_failed, rest)
+                    self._doubted[path, line] = from_crash(Crash.read(crash), limits)
                 elif tag is Tag.LOADED:
                     self.functions = {
                         name: _function(data) for name, data in expect(_is_loaded, rest)[0].items()
@@ -157,6 +164,15 @@ class Loader:
         if at[0] in self.sources and len(self._failed) < 1000:
             self._failed.setdefault(at, accident)
 
+    def setbacks(self, function: str) -> list[tuple[Location, Accident]]:
+        """What went wrong in the top-level statements that a graded function relies on."""
+        return [
+            (self.sources[path].locate(max(line, 1)), accident)
+            for path, line in self.functions.get(function, Defined()).setbacks
+            if path in self.sources
+            and (accident := self._doubted.get((path, line)) or self._failed.get((path, line)))
+        ]
+
     def notes(self) -> list[str]:
         notes = []
         for (path, line), accident in self._failed.items():
@@ -179,4 +195,5 @@ class Loader:
 def _function(data: dict[str, Any]) -> Defined:
     frames = tuple(Frame(path, line, "") for path, line in data["at"][:1])
     crash = Crash.read(data["crash"]) if "crash" in data else None
-    return Defined(data["state"], frames, crash, "".join(data.get("near", [])[:1]))
+    setbacks = tuple((path, line) for path, line in data.get("setbacks", [])[:100])
+    return Defined(data["state"], frames, crash, "".join(data.get("near", [])[:1]), setbacks)

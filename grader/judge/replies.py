@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from grader.compare.shapes import Shape, is_count, is_text, list_of, map_of, record, row
+from grader.compare.shapes import Shape, is_count, is_flag, is_text, list_of, map_of, record, row
 from grader.model.messages import Tag
 from grader.model.text import one_line
 
@@ -29,8 +29,10 @@ is_crash = record(
         "frames": list_of(row(is_text, is_count, is_text, is_count)),
     }
 )
-is_definition = record({"state": is_text, "at": is_places}, crash=is_crash, near=list_of(is_text))
-is_notes = record({}, returned=is_places, calls=map_of(is_count))
+is_definition = record(
+    {"state": is_text, "at": is_places}, crash=is_crash, near=list_of(is_text), setbacks=is_places
+)
+is_notes = record({}, returned=is_places, calls=map_of(is_count), refused=is_flag)
 is_summary = record({"names": map_of(is_text), "misfits": list_of(is_text)})
 is_call = record({"name": is_text, "arguments": lambda value: True, "keywords": lambda value: True})
 

@@ -1,6 +1,6 @@
 """When lost points may not be the student's fault, a person should look.
 
-These sentences quote nothing that the child sent, so they are safe to show beside a hidden check.
+These sentences quote nothing that the child sent about a hidden case, so students may see them.
 """
 
 import re
@@ -9,13 +9,9 @@ from collections.abc import Iterator, Mapping
 from grader.judge.accidents import Accident, from_crash
 from grader.judge.examination import Examination
 from grader.judge.marks import Mark, Run
+from grader.judge.surroundings import outside_reasons
 from grader.model.plan import Plan
 
-_CAUSES = {
-    "module": "Points were lost to a module that is not installed here.",
-    "process": "Points were lost to multiprocessing, which may be right but cannot run here.",
-    "internal": "Points were lost where the grader's own code failed beside the student's.",
-}
 _WRONG_TYPE = re.compile(r"(?:Attribute|Type)Error: .*\b(?:list|tuple|set|dict|str)\b")
 _LACKING = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
@@ -26,6 +22,10 @@ def review_reasons(plan: Plan, runs: Mapping[str, Run], exam: Examination) -> li
         for mark in run.marks:
             if mark.check.counted and not mark.passed:
                 reasons += [run.doubt, *_reasons(mark, plan, exam)]
+        if any(mark.check.counted and not mark.passed for mark in run.marks):
+            crash = exam.defined(run.marks[0].check.function).crash
+            unloadable = from_crash(crash, plan.limits) if crash else None
+            reasons += outside_reasons(run, exam.session.loader, unloadable)
     return [f"{reason} A person should look." for reason in dict.fromkeys(reasons) if reason]
 
 
@@ -37,7 +37,8 @@ def _reasons(mark: Mark, plan: Plan, exam: Examination) -> Iterator[str]:
             yield f"{function} may have lost points only because a right {helper} does not fit this work."
     if accident is None:
         return
-    yield _CAUSES.get(accident.cause, "")
+    if accident.cause == "internal":
+        yield "Points were lost where the grader's own code failed beside the student's."
     for helper in sorted(mark.used):
         if _needs_own(helper, function, accident, exam):
             yield f"{function} may have lost points only because it needs the student's own {helper}."

@@ -26,6 +26,9 @@ from grader.sandbox.sandbox import Sandbox
 # A stand-in is slower than the function that it replaces, since its arguments must be packed.
 STAND_IN_MARGIN = 2
 
+# A limit is put down to slow code, and not to one endless call, if this much went on calls that returned.
+SLOW_SHARE = 0.25
+
 _NAMES = ("board", "turn", "node_state", "children", "children_style")
 _MOST_REMEMBERED = 1000  # bytes
 _CALL = json.dumps([Tag.CALL]).encode()[:-1]
@@ -75,6 +78,8 @@ class Session:
         self._fresh, self._has_seen_hidden = True, False
         self._replacements: Replacements | None = None
         self._used: set[str] = set()
+        self._spent = 0.0
+        """The share of the allowance that was gone at the latest answer."""
 
     def open(self) -> Process:
         if time.monotonic() > self._deadline:
@@ -124,13 +129,13 @@ class Session:
         }
         limits = _limits_for(route, self._limits)
         answers: list[Answer] = []
-        summary = None
+        summary, self._spent = None, 0.0
         try:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN if self._used else 1))
             process.send(json.dumps(request).encode())
             summary = self._listen(process, route, comparison, limits, answers, len(questions))
         except (Stopped, Garbled) as error:
-            accident = from_stop(error, limits)
+            accident = replace(from_stop(error, limits), was_answering=self._spent > SLOW_SHARE)
             if accident.verdict is Verdict.TIMEOUT and time.monotonic() > self._deadline:
                 raise OutOfTime from None
             # A child that answers everything and then dies has not answered its last question properly.
@@ -162,6 +167,7 @@ class Session:
                 self._serve(process, line, route, limits)
                 continue
             answers.append(answer := read_answer(line))
+            self._spent = process.spent
             if answer.accident and answer.accident.hit_limit:
                 return None
         tag, rest = read(process.receive())

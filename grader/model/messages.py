@@ -16,6 +16,8 @@ class Tag(str, Enum):
     """While loading: the file and line of the statement that runs next, and whether it is only a demo."""
     FAILED = "failed"
     """While loading: the file and line of a statement that raised, and its ``CrashReport``."""
+    DOUBTED = "doubted"
+    """While loading: the same for a statement that may have run otherwise than on the student's machine."""
     LOADED = "loaded"
     """A ``DefinitionReport`` for each graded function."""
     VALUE = "value"
@@ -66,6 +68,8 @@ class DefinitionReport(TypedDict, total=False):
     crash: CrashReport
     near: list[str]
     """A method of nearly the right name."""
+    setbacks: list[tuple[str, int]]
+    """The failed and doubted top-level statements that it relies on."""
 
 
 class StandInSpec(TypedDict):
@@ -125,6 +129,8 @@ class Notes(TypedDict, total=False):
     calls: dict[str, int]
     returned: list[tuple[str, int]]
     """The file and line of the ``return`` that gave the answer."""
+    refused: bool
+    """The student's code caught an error that came from the sandbox."""
 
 
 class Summary(TypedDict):

@@ -50,7 +50,12 @@ class Source:
     origin: str
     """The name that the student knows it by: ``nim (2).py``, ``lab.ipynb``."""
     cells: tuple[tuple[int, int], ...] = ()
-    """For a notebook, each code cell's first line in ``text`` and its position in the notebook, from 1."""
+    """For a notebook, each code cell's first line in ``text`` and its position in the notebook, from 1.
+
+    The position is 0 in an exported script, whose lines are those of its file.
+    """
+    not_run: tuple[tuple[str, int, str], ...] = ()
+    """What is defined in a notebook's other cells: the name, the cell's position, and "raw" or "Markdown"."""
 
     @property
     def module(self) -> str:
@@ -59,7 +64,7 @@ class Source:
     def locate(self, line: int) -> Location:
         """Where the student finds this line of ``text``."""
         for first, cell in reversed(self.cells):
-            if first <= line:
+            if cell and first <= line:
                 return Location(self.origin, line - first + 1, cell)
         return Location(self.origin, line)
 

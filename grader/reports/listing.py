@@ -122,7 +122,7 @@ class _ListedFile:
 
     def html(self, numbers: range, marks: Collection[int], anchors: bool) -> Markup:
         """Built here, not in the template, where a loop over the lines would take most of the page's time."""
-        cells = dict(self.source.cells)
+        cells = {first: cell for first, cell in self.source.cells if cell}
         offset = numbers.start - self.source.locate(numbers.start).line
         out = []
         for number in numbers:

@@ -15,13 +15,14 @@ _OPENS = re.compile(r"(?:async|def|class|import|from)\b|@")
 _MOST_JOINED = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Broken:
     """A block that does not parse."""
 
     lineno: int
     name: str | None
     error: BaseException
+    text: str
     rest: "ast.ClassDef | None" = None
     """For a class, all of it that does parse."""
     members: "tuple[Broken, ...]" = ()
@@ -69,9 +70,10 @@ def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stm
         # What follows a broken block at the margin, and defines nothing, is the rest of that block.
         if not after_broken or _OPENS.match(lines[first]):
             assert isinstance(error, BaseException)
-            defined = _DEFINES.search("\n".join(lines[first : edges[index + 1]]))
+            text = "\n".join(lines[first : edges[index + 1]])
+            defined = _DEFINES.search(text)
             at_margin = defined is not None and not defined.group()[0].isspace()
-            broken = Broken(first + 1, defined.group(1) if defined and at_margin else None, error)
+            broken = Broken(first + 1, defined.group(1) if defined and at_margin else None, error, text)
             yield _by_members(broken, lines[first : edges[index + 1]], path)
         index, after_broken = index + 1, True
 

@@ -6,6 +6,7 @@ from traceback import walk_tb
 
 from grader.model.messages import CrashReport
 from grader.runner.attributes import is_toy
+from grader.runner.refusals import is_refusal
 from grader.runner.signals import InputCalled, Overwritten, TimedOut, Undefined
 
 MOST_TEXT = 400
@@ -40,6 +41,10 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
         cause = "files"
     elif isinstance(error, OSError) and _is_in_multiprocessing(error):
         cause = "process"
+    elif isinstance(error, FileNotFoundError):
+        cause = "no file"
+    elif cause in ("", "exit"):
+        cause = _outside_cause(error) or cause
     frames = [
         (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
         for frame, line in walk_tb(error.__traceback__)
@@ -56,6 +61,15 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
         "frames": _fold(frames),
         "name": "",
     }
+
+
+def _outside_cause(error: BaseException) -> str:
+    """The error may be the student's answer to another, as in ``except ImportError: sys.exit()``."""
+    for each in filter(None, (error, error.__context__)):
+        if is_refusal(each):
+            return "refused"
+    is_raised_in_answer = isinstance(error, (SystemExit, ImportError, RuntimeError))
+    return "module" if is_raised_in_answer and isinstance(error.__context__, ModuleNotFoundError) else ""
 
 
 def _is_in_multiprocessing(error: BaseException) -> bool:

@@ -1,10 +1,13 @@
 """Telling the top-level lines with which a student tries out their code from those that it depends on."""
 
 import ast
+import builtins
 from collections.abc import Collection, Iterable
 
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
+from grader.runner.blocks import Broken
+from grader.runner.names import DEFINITIONS, IMPORTS, changed_names, globals_read, root
+
+_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.stmt]:
@@ -17,8 +20,45 @@ def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.s
     ]
     if not candidates:
         return set()
-    needed = set(wanted) | _free_names(s for s in statements if isinstance(s, DEFINITIONS))
+    needed = _needed(statements, wanted)
     return {statement for statement in candidates if not changed_names(statement) & needed}
+
+
+def unguarded(
+    items: list[ast.stmt | Broken], wanted: Collection[str], is_notebook: bool
+) -> list[ast.stmt | Broken]:
+    """With what the work needs from under ``if __name__ == "__main__"`` in the place of that guard.
+
+    A notebook runs as ``__main__``, so that is all of it. From a file, which is imported, it is whatever
+    gives a value to a name that the definitions read and that would otherwise have none.
+    """
+    guards = [item for item in items if isinstance(item, ast.If) and _is_main_guard(item.test)]
+    kept: dict[ast.stmt | Broken, list[ast.stmt]] = {guard: guard.body for guard in guards}
+    if guards and not is_notebook:
+        outside = [item for item in items if not isinstance(item, Broken) and item not in guards]
+        inside = [statement for guard in guards for statement in guard.body]
+        known = set(vars(builtins)).union(*map(changed_names, outside))
+        taken: set[ast.stmt] = set()
+        missing = _needed(outside, wanted) - known
+        while more := {each for each in inside if _supplies(each, missing)} - taken:
+            taken |= more
+            missing |= set().union(*map(globals_read, more)) - known
+        kept = {guard: [*(each for each in guard.body if each in taken), *guard.orelse] for guard in guards}
+    return [each for item in items for each in kept.get(item, [item])]
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+    return any(isinstance(part, ast.Compare) and ast.unparse(part) in _MAIN_GUARDS for part in parts)
+
+
+def _supplies(statement: ast.stmt, missing: set[str]) -> bool:
+    is_star = isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
+    return bool(missing) if is_star else not missing.isdisjoint(changed_names(statement))
+
+
+def _needed(statements: Iterable[ast.stmt], wanted: Collection[str]) -> set[str]:
+    return set(wanted).union(*(globals_read(each) for each in statements if isinstance(each, DEFINITIONS)))
 
 
 def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:
@@ -28,30 +68,4 @@ def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:
     if isinstance(statement, ast.While) and isinstance(statement.test, ast.Constant):
         return True
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
-    return any(_root(function) in calls or getattr(function, "attr", "") == "sleep" for function in called)
-
-
-def _free_names(definitions: Iterable[ast.stmt]) -> set[str]:
-    free = set()
-    for definition in definitions:
-        nodes = list(ast.walk(definition))
-        parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
-        free |= {node.id for node in nodes if isinstance(node, ast.Name)} - parameters
-    return free
-
-
-def changed_names(statement: ast.stmt) -> set[str | None]:
-    """The names that it assigns to, stores into, or calls a method of."""
-    changed = set()
-    for node in ast.walk(statement):
-        if isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
-            changed.add(_root(node))
-        elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
-            changed.add(_root(node.func))
-    return changed
-
-
-def _root(node: ast.AST) -> str | None:
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else None
+    return any(root(function) in calls or getattr(function, "attr", "") == "sleep" for function in called)

@@ -16,7 +16,12 @@ from grader.model.messages import CrashReport, Load, SourceFile, Tag
 from grader.model.stubs import is_idle
 from grader.runner.blocks import Broken, parse
 from grader.runner.crashes import describe_crash
-from grader.runner.demos import DEFINITIONS, IMPORTS, find_demos
+from grader.runner.demos import find_demos, unguarded
+from grader.runner.kernel import Kernel
+from grader.runner.names import DEFINITIONS, bound_names
+from grader.runner.refusals import CaughtRefusals
+from grader.runner.repeatable import number_instances, serial_id
+from grader.runner.setbacks import Setbacks
 from grader.runner.signals import Overwritten, Undefined
 
 _SIMPLE = (ast.Pass, ast.Expr, ast.Return, ast.Raise)
@@ -65,6 +70,7 @@ class Importer:
         self.modules: list[ModuleType] = []
         self.stubs: set[tuple[str, int]] = set()
         """The file and the first line of each function that does nothing yet."""
+        self.setbacks, self.refusals = Setbacks(self.modules), CaughtRefusals()
         self.tell = tell
         self._aliases = request["aliases"]
         self._wanted = [
@@ -94,6 +100,8 @@ class Importer:
         if file == "__init__.py":
             module.__path__ = [folder]
         self.modules.append(module)
+        if "id(" in source["text"] or "=id" in source["text"]:
+            vars(module)["id"] = serial_id
         self._run(source, vars(module))
 
     def _run(self, source: SourceFile, names: dict[str, Any]) -> None:
@@ -101,10 +109,15 @@ class Importer:
         if (path, 0) in self._stopped:
             return
         self.tell(Tag.AT, path, 0, False)
-        items = _unguarded(parse(source["text"], path, source["cells"]), self._wanted)
-        demos = find_demos([item for item in items if not isinstance(item, Broken)], self._wanted)
+        parsed = unguarded(parse(source["text"], path, source["cells"]), self._wanted, bool(source["cells"]))
+        items = [part for whole in parsed for part in _one_name_each(whole)]
+        sound = [item for item in items if not isinstance(item, Broken)]
+        demos, kernel = find_demos(sound, self._wanted), Kernel(names)
+        self.setbacks.statements += items
+        for statement in sound if "except" in source["text"] else ():
+            self.refusals.watch(statement)
         unfinished: set[str] = set()
-        for item in (part for whole in items for part in _one_name_each(whole)):
+        for item in items:
             graded = {name: names[name] for name in self._wanted if callable(names.get(name))}
             crash = self._try(item, item in demos, path, names)
             for name in graded:
@@ -112,12 +125,23 @@ class Importer:
                 if not callable(names.get(name)):
                     names[name] = graded[name]
                     self.tell(Tag.FAILED, path, item.lineno, describe_crash(Overwritten(name), ()))
+            salvaged = None
             for name in _bound_names(item):
                 # As in a notebook, an earlier definition outlives a later one that fails. A stub does not.
                 if crash and (name not in names or name in unfinished):
-                    names[name] = self._salvage(item, path, names) or Placeholder(name, (), {"crash": crash})
+                    salvaged = self._salvage(item, path, names)
+                    names[name] = salvaged or Placeholder(name, (), {"crash": crash})
                 elif isinstance(item, DEFINITIONS):
                     (unfinished.add if self._find_stubs(item, path) else unfinished.discard)(name)
+            if (caught := self.refusals.take()) and not crash:
+                self.tell(Tag.DOUBTED, path, item.lineno, describe_crash(caught, self.files))
+            if (crash or caught) and not salvaged and item not in demos:
+                self.setbacks.add(path, item)
+            if source["cells"]:
+                kernel.ran(item, crash)
+        for item, doubt in kernel.doubts():
+            self.tell(Tag.DOUBTED, path, item.lineno, doubt)
+            self.setbacks.add(path, item, [doubt["text"]] if doubt["cause"] == "rebound" else ())
 
     def _try(
         self, item: ast.stmt | Broken, demo: bool, path: str, names: dict[str, Any]
@@ -132,6 +156,8 @@ class Importer:
                 raise item.error
             self.tell(Tag.AT, path, item.lineno, demo)
             _execute(item, path, names)
+            if isinstance(item, ast.ClassDef) and isinstance(kind := names[item.name], type):
+                number_instances(kind)
         except BaseException as error:
             crash = describe_crash(error, self.files)
             crash["frames"] = crash["frames"] or [(path, item.lineno, "<module>", 1)]
@@ -183,18 +209,6 @@ def _compile(statement: ast.stmt, path: str, flags: int = _UNEVALUATED) -> CodeT
     return code
 
 
-def _unguarded(items: list[ast.stmt | Broken], wanted: list[str]) -> list[ast.stmt | Broken]:
-    """With the body of a main guard in its place, if a graded name is defined only there."""
-    missing = set(wanted).difference(item.name for item in items if isinstance(item, DEFINITIONS))
-
-    def body(item: ast.stmt | Broken) -> Sequence[ast.stmt | Broken]:
-        if not isinstance(item, ast.If) or "__main__" not in ast.dump(item.test):
-            return [item]
-        return item.body if any(getattr(each, "name", None) in missing for each in item.body) else [item]
-
-    return [each for item in items for each in body(item)]
-
-
 def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:
     """``import a, b`` as two statements, since ``b`` may be there when ``a`` is not."""
     if isinstance(item, ast.Import):
@@ -207,8 +221,4 @@ def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:
 
 
 def _bound_names(item: ast.stmt | Broken) -> list[str]:
-    if isinstance(item, IMPORTS):
-        return [alias.asname or alias.name.partition(".")[0] for alias in item.names if alias.name != "*"]
-    if isinstance(item, (Broken, *DEFINITIONS)) and item.name:
-        return [item.name]
-    return []
+    return [item.name] if isinstance(item, Broken) and item.name else bound_names(item)

@@ -1,7 +1,6 @@
 """Laying a submission out in the scratch folder, importing it, and finding the graded names."""
 
-import binascii
-import builtins
+import gc
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -15,13 +14,13 @@ from grader.runner import bytecode, toys
 from grader.runner.definitions import is_stub
 from grader.runner.game import Game
 from grader.runner.importer import Importer, Placeholder
-from grader.runner.signals import InputCalled
+from grader.runner.repeatable import number_instances
+from grader.runner.surroundings import furnish
 from grader.runner.work import Work
 
 
 def load(request: Load, tell: Callable[..., None]) -> tuple[Work, Importer]:
-    _write_files(request)
-    _furnish_builtins()
+    furnish(request)
     helpers = _load_helpers(request["helpers"])
     adapter = adapter_in(bytecode.unpack(request["adapter"])) if request["adapter"] else Game
     for file in request["probes"]:
@@ -72,6 +71,10 @@ def _load_helpers(files: Mapping[str, str]) -> dict[str, ModuleType]:
         name = file.removesuffix(".py")
         helpers[name] = sys.modules[name] = ModuleType(name)
         exec(bytecode.unpack(code), vars(helpers[name]))
+        for kind in list(vars(helpers[name]).values()):
+            is_own_class = isinstance(kind, type) and kind.__module__ == name
+            if is_own_class and not any(kind in type(each).__mro__ for each in gc.get_referrers(kind)):
+                number_instances(kind)
     return helpers
 
 
@@ -86,38 +89,3 @@ def _defines(module: ModuleType, name: str) -> bool:
 def _homes(request: Load, importer: Importer) -> list[str]:
     names = (request["homes"].get(w["name"], w["file"].removesuffix(".py")) for w in request["wanted"])
     return [name for name in dict.fromkeys(names) if name in importer.sources]
-
-
-def _write_files(request: Load) -> None:
-    contents = {path: binascii.a2b_base64(data) for path, data in request["data"].items()}
-    contents.update({s["path"]: s["text"].encode("utf-8", "replace") for s in request["sources"]})
-    for path, content in contents.items():
-        # Modules are imported from the request, so a name that this file system refuses loses little.
-        with suppress(OSError, ValueError):
-            if "/" in path:
-                os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(content)
-
-
-class _Shell:
-    """What ``get_ipython()`` gives: anything can be asked of it, and nothing happens."""
-
-    def __getattr__(self, name: str) -> Callable[..., None]:
-        return lambda *args, **keywords: None
-
-
-def _furnish_builtins() -> None:
-    def no_keyboard(prompt: object = "") -> str:
-        raise InputCalled
-
-    def leave(status: object = None) -> None:
-        raise SystemExit(status)
-
-    def nothing(*args: object, **keywords: object) -> None:
-        pass
-
-    sys.dont_write_bytecode = True
-    sys.argv = ["submission"]
-    vars(builtins).update(input=no_keyboard, exit=leave, quit=leave, breakpoint=nothing, help=nothing)
-    vars(builtins).update(display=nothing, get_ipython=_Shell)

@@ -2,15 +2,16 @@
 
 import gc
 import json
-import random
+import os
 import sys
 from _thread import allocate_lock
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, BinaryIO
 
 from grader.model.messages import Ask, Load, Notes, StandInCall, StandInReply, Summary, Tag
-from grader.runner import bytecode
+from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash
 from grader.runner.definitions import code_of, describe_definition
@@ -49,12 +50,14 @@ class _Conversation:
         # Nearly all that the checks make is kept to the end, so the usual frequent collections find nothing.
         gc.set_threshold(50_000)
         request: Load = self._hear()
-        _seed()
+        repeatable.install()
+        repeatable.restart()
         self._work, self._importer = work, importer = load(request, self._tell)
         self._stand_ins = StandIns(work, self._borrow, self._announce)
-        self._tell(
-            Tag.LOADED, {name: describe_definition(work, name, importer) for name in request["functions"]}
-        )
+        definitions = {name: describe_definition(work, name, importer) for name in request["functions"]}
+        for name, definition in definitions.items():
+            definition["setbacks"] = importer.setbacks.behind(work.spelling(name.partition(".")[0]))
+        self._tell(Tag.LOADED, definitions)
         # Whatever the top-level lines built stays out of every later collection.
         gc.freeze()
 
@@ -70,7 +73,7 @@ class _Conversation:
     def _answer_all(self, ask: Ask) -> None:
         work = self._work
         _restore(self._streams)
-        _seed()
+        repeatable.restart()
         work.learn(ask["names"])
         for spec in ask["stand_ins"]:
             self._stand_ins.install(spec, ask["function"])
@@ -86,6 +89,8 @@ class _Conversation:
                 answer = self._answer(body, arguments, settings)
             if ask["counted"]:
                 notes["calls"] = body.calls
+            if self._importer.refusals.take():
+                notes["refused"] = True
             self._tell(*answer, *([notes] if notes else ()))
         gc.freeze()
         self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
@@ -134,23 +139,16 @@ class _Conversation:
         self._answers.flush()
 
 
-def _seed() -> None:
-    random.seed(0)
-    seed: Callable[[int], None] | None = getattr(sys.modules.get("numpy.random"), "seed", None)
-    if seed:
-        seed(0)
-
-
 def _restore(streams: tuple[Any, Any]) -> None:
     """Undo what earlier code did to the interpreter, where it could fail a later check."""
-    sys.stdout, sys.stderr = (_Discard() if stream.closed else stream for stream in streams)
+    sys.stdout, sys.stderr = map(_usable, streams)
     # No case needs more, and with a limit of millions an endless recursion would end as lack of memory.
     sys.setrecursionlimit(min(max(1000, sys.getrecursionlimit()), 3000))
 
 
-class _Discard:
-    def write(self, text: str) -> int:
-        return len(text)
-
-    def flush(self) -> None:
-        pass
+def _usable(stream: Any) -> Any:
+    """The stream, or one that discards if the student's code has closed it or taken its buffer."""
+    with suppress(ValueError):
+        if not stream.closed:
+            return stream
+    return open(os.devnull, "w", encoding="utf-8", errors="replace")

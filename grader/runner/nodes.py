@@ -8,6 +8,7 @@ from typing import Any
 from grader.runner.attributes import is_toy
 from grader.runner.game import Game
 from grader.runner.importer import Placeholder
+from grader.runner.repeatable import serial_hash
 from grader.runner.signals import Blocked, Fault
 
 # Compiled here, once, by the server from which every child is forked.
@@ -75,7 +76,7 @@ def node_class(own: Any, source: str, game: Game, names: dict[str, str]) -> type
         "__new__": lambda kind, *args, **keywords: object.__new__(kind),
         "__init__": init,
         "__eq__": object.__eq__,
-        "__hash__": object.__hash__,
+        "__hash__": serial_hash,
         "__setattr__": object.__setattr__,
     }
     if isinstance(own, type) and not isinstance(own, Placeholder):

@@ -17,6 +17,7 @@ from grader.model.messages import StandInCall, StandInReply, StandInSpec
 from grader.runner.attributes import MISSING, snapshot, stored
 from grader.runner.importer import Placeholder
 from grader.runner.lending import exception_named
+from grader.runner.repeatable import serial_hash
 from grader.runner.signals import Blocked, Fault, Undefined
 from grader.runner.toml_calls import asks_for_the_other_side
 from grader.runner.transport import FIRST_NODES, CannotTravel, Transport
@@ -53,7 +54,7 @@ class StandIns:
                 _redirect(own, stand_in)
         else:
             if not isinstance(own, type) or spec["fresh_class"]:
-                own = type(owner, (), {})
+                own = type(owner, (), {"__hash__": serial_hash})
                 work.replace(owner, own)
             for member, kind in spec["members"].items():
                 setattr(own, member, self._member(f"{owner}.{member}", kind, vars(own).get(member), spec))

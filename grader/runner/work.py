@@ -78,6 +78,11 @@ class Work:
         """What this course calls a function that an inherited check names."""
         return name if name in self._found else self.interface.renamed.get(name, name)
 
+    def spelling(self, name: str) -> str:
+        """The accepted spelling under which the student defined a wanted name."""
+        place = self._found.get(self.own_name(name))
+        return place[1] if place else name
+
     def is_wanted(self, name: str) -> bool:
         return self.own_name(name) in self._found
 

@@ -26,6 +26,7 @@ class Allowance:
         self._waited = self._charged = 0.0
         self._first: Usage | None = None
         self._latest: Usage | None = None
+        self.share = 0.0  # of the processor time or the wall time, whichever is nearer its end
         self.grown = 0  # bytes at the peak, since code that has run out of memory may be freeing it by now
 
     def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
@@ -42,6 +43,7 @@ class Allowance:
         backstop = max(self._wall, 3 * self._cpu)
         if usage is None:
             self._charged += elapsed
+            self.share = self._charged / backstop
             return Cause.WALL if self._charged > backstop else None
         self._first = self._first or usage
         computing = usage.all_cpu - (self._latest or usage).all_cpu
@@ -49,9 +51,11 @@ class Allowance:
         self.grown = max(self.grown, usage.resident - self._first.resident)
         self._charged += computing if usage.asleep is False else max(computing, elapsed)
         # Only the answering thread counts here, so that a thread left spinning costs no points.
-        if usage.main_cpu - self._first.main_cpu > self._cpu:
-            return Cause.CPU
+        cpu = usage.main_cpu - self._first.main_cpu
         wall = backstop if usage.asleep is None else self._wall
+        self.share = max(cpu / self._cpu, self._charged / wall)
+        if cpu > self._cpu:
+            return Cause.CPU
         if self._charged > wall or self._waited > _PATIENCE * backstop:
             return Cause.WALL
         return None

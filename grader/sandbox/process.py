@@ -57,6 +57,8 @@ class Process:
         self._most_printed = output
         self._answered = 0
         self._dump = b""
+        self.spent = 0.0
+        """The share of its time or its prints that had gone before the latest lines came."""
 
     def was_waiting(self) -> None:
         """The child has been waiting for the grader, so its sleep since the last tick is not charged."""
@@ -116,6 +118,7 @@ class Process:
             raise GraderError("the sandbox's child was used after it was closed")
 
     def _advance(self, writing: bool) -> None:
+        self.spent = max(self._allowance.share, self._printed.size / max(self._most_printed, 1))
         # A spent allowance ends the child only once the caller needs more from it. Ended sooner, a
         # child whose last answer came just in time would be found dead by the next, innocent, check.
         if self._spent:

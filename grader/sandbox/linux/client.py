@@ -13,7 +13,7 @@ from grader.errors import GraderError
 from grader.sandbox import scratch
 from grader.sandbox.channel import STALLED, Channel, read_now
 from grader.sandbox.launch import launch, temporary_folder
-from grader.sandbox.linux import wire
+from grader.sandbox.linux import libc, wire
 
 # Answers are left to collect for this long, since waking for each one costs more than computing it.
 _NAP_MS = 4
@@ -25,15 +25,16 @@ class ForkServer:
         self._socket, theirs = _socket.socketpair()
         self._socket.settimeout(STALLED)
         try:
-            self._process = launch(
-                "grader.sandbox.linux.server",
-                entry,
-                "confine" if confine else "limit",
-                temporary_folder(),
-                stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-            )
+            with libc.fixed_addresses():
+                self._process = launch(
+                    "grader.sandbox.linux.server",
+                    entry,
+                    "confine" if confine else "limit",
+                    temporary_folder(),
+                    stdin=theirs.fileno(),
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.PIPE,
+                )
         except BaseException:
             self._socket.close()
             raise

@@ -16,6 +16,8 @@ CAP_DAC_READ_SEARCH = 1 << 2
 #: CHOWN, DAC_OVERRIDE, FOWNER and KILL: what it takes to clear up after another user.
 CAPS_OVER_USERS = 0b101011
 
+_ADDR_NO_RANDOMIZE = 0x40000
+
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.prctl.argtypes = (ctypes.c_int, *[ctypes.c_ulong] * 4)
 _libc.mount.argtypes = (*[ctypes.c_char_p] * 3, ctypes.c_ulong, ctypes.c_char_p)
@@ -31,6 +33,20 @@ def call(name: str, *arguments: object) -> None:
 
 def prctl(option: int, value: int, pointer: int = 0) -> None:
     call("prctl", option, value, pointer, 0, 0)
+
+
+@contextlib.contextmanager
+def fixed_addresses() -> Iterator[None]:
+    """A program started in here is loaded at the same addresses each time, unless a container forbids that.
+
+    Before Python 3.12 the hash of None is its address, and decides the order of any set that holds it.
+    """
+    before = _libc.personality(0xFFFFFFFF)
+    _libc.personality(before | _ADDR_NO_RANDOMIZE)
+    try:
+        yield
+    finally:
+        _libc.personality(before)
 
 
 def die_with_parent() -> None:

@@ -40,6 +40,8 @@ _AF_UNIX = _SOCK_STREAM = 1
 _SOCK_TYPE = 0xF
 # No F_SETOWN, which can signal another process, and no locks or leases, which could block one.
 _FCNTLS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL)
+# SQLite needs its locks to succeed. No other process shares the scratch folder, so they need not be taken.
+_PRETENDED = (fcntl.F_SETLK, fcntl.F_SETLKW)
 _IOCTLS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 # Stands for the child's process id in the compiled program. Real ones end at 2**22.
 _OWN_PID = 0x7A5C3E1F
@@ -86,8 +88,12 @@ def _rules() -> "seccomp.SyscallFilter":
     add(allow, "prlimit64", Arg(0, EQ, 0))
     # asyncio wakes itself through a pair. A datagram pair could also send to any socket with a path.
     add(allow, "socketpair", Arg(0, EQ, _AF_UNIX), Arg(1, MASKED_EQ, _SOCK_TYPE, _SOCK_STREAM))
-    for command in _FCNTLS:
+    for command in (*_FCNTLS, fcntl.F_GETLK):
         add(allow, "fcntl fcntl64", Arg(1, EQ, command))
+    for command in _PRETENDED:
+        add(seccomp.ERRNO(0), "fcntl fcntl64", Arg(1, EQ, command))
+    # shutil.copy2 carries on only if it is told that the file system has no extended attributes.
+    add(seccomp.ERRNO(errno.ENOTSUP), "listxattr llistxattr flistxattr")
     for command in _IOCTLS:
         add(allow, "ioctl", Arg(1, EQ, command))
     # Before Linux 6.2, Landlock lets O_RDONLY | O_TRUNC empty a file that may only be read.

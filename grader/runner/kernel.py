@@ -1,0 +1,45 @@
+"""What works in a notebook as its author ran it, and not when it runs once from top to bottom."""
+
+import ast
+import builtins
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from grader.model.messages import CrashReport
+from grader.runner.blocks import Broken
+from grader.runner.names import DEFINITIONS, globals_read
+
+Doubt = tuple[ast.stmt | Broken, CrashReport]
+
+
+class Kernel:
+    """Follows a notebook's statements as they run."""
+
+    def __init__(self, names: Mapping[str, Any]) -> None:
+        self._names = names
+        self._relied_on: dict[str, Any] = {}
+        """The functions that the definitions so far use, builtins among them."""
+        self._rebound: dict[str, ast.stmt | Broken] = {}
+        self._lacking: list[Doubt] = []
+
+    def ran(self, statement: ast.stmt | Broken, crash: CrashReport | None) -> None:
+        for name, function in self._relied_on.items():
+            now = self._names.get(name, function)
+            if now is function or (callable(now) and function is not vars(builtins).get(name)):
+                self._rebound.pop(name, None)
+            else:
+                self._rebound.setdefault(name, statement)
+        if crash and crash["type"] == "NameError":
+            self._lacking.append((statement, crash))
+        if isinstance(statement, DEFINITIONS):
+            for name in sorted(globals_read(statement)):
+                if callable(function := self._names.get(name, vars(builtins).get(name))):
+                    self._relied_on.setdefault(name, function)
+
+    def doubts(self) -> Iterator[Doubt]:
+        """Each statement that took a name from a definition above it, or needed one from below it."""
+        for name, statement in self._rebound.items():
+            yield statement, {"type": "", "text": name, "cause": "rebound", "frames": [], "name": ""}
+        for statement, crash in self._lacking:
+            if (name := "".join(crash["text"].split("'")[1:2])) in self._names:
+                yield statement, {**crash, "text": name, "cause": "order"}
