@@ -18,7 +18,7 @@ from grader.runner.blocks import Broken, parse
 from grader.runner.crashes import describe_crash
 from grader.runner.demos import find_demos, unguarded
 from grader.runner.kernel import Kernel
-from grader.runner.names import DEFINITIONS, bound_names
+from grader.runner.names import DEFINITIONS, IMPORTS, bound_names
 from grader.runner.refusals import CaughtRefusals
 from grader.runner.repeatable import number_instances, serial_id
 from grader.runner.setbacks import Setbacks
@@ -76,6 +76,7 @@ class Importer:
         self._wanted = [
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
         ]
+        self._wanted_modules = {wanted["file"].removesuffix(".py") for wanted in request["wanted"]}
         self._stopped = {(path, line): crash for path, line, crash in request["stopped"]}
         self._demos_end = time.process_time() + request["demo_seconds"]
 
@@ -135,7 +136,9 @@ class Importer:
                     (unfinished.add if self._find_stubs(item, path) else unfinished.discard)(name)
             if (caught := self.refusals.take()) and not crash:
                 self.tell(Tag.DOUBTED, path, item.lineno, describe_crash(caught, self.files))
-            if (crash or caught) and not salvaged and item not in demos:
+            # An import of a file that the student has not written yet is no setback, but work left to do.
+            is_own = isinstance(item, IMPORTS) and _module_of(item) in self._wanted_modules
+            if (crash or caught) and not salvaged and not is_own and item not in demos:
                 self.setbacks.add(path, item)
             if source["cells"]:
                 kernel.ran(item, crash)
@@ -218,6 +221,10 @@ def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:
             ast.copy_location(ast.ImportFrom(item.module, [name], item.level), item) for name in item.names
         ]
     return [item]
+
+
+def _module_of(item: ast.Import | ast.ImportFrom) -> str | None:
+    return item.module if isinstance(item, ast.ImportFrom) else item.names[0].name
 
 
 def _bound_names(item: ast.stmt | Broken) -> list[str]:

@@ -1,8 +1,10 @@
 """For each way of comparing, what to look at once a body is ready to be called. Observers never judge."""
 
+import dis
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from grader.runner.attributes import sketch, snapshot
@@ -38,11 +40,19 @@ def _items(subject: Subject) -> Any:
 def _exception(subject: Subject) -> Any:
     try:
         value = subject.call()
-    except (NotImplementedError, Undefined, MemoryError, RecursionError):
+    except (Undefined, MemoryError, RecursionError):
         raise  # these are never a refusal that the student meant
     except Exception as error:
+        if isinstance(error, NotImplementedError) and not _was_a_choice(error):
+            raise
         return {"raised": [kind.__name__[:100] for kind in type(error).__mro__[:20]]}
     return {"returned": subject.work.plain(value)}
+
+
+def _was_a_choice(error: Exception) -> bool:
+    """Whether the function that raised it can also return. One that is not written yet cannot."""
+    *_, (frame, _line) = walk_tb(error.__traceback__)
+    return any(step.opname in ("RETURN_VALUE", "RETURN_CONST") for step in dis.get_instructions(frame.f_code))
 
 
 def _changes(subject: Subject) -> Any:

@@ -53,10 +53,6 @@ def prepare_interpreter(scratch: str) -> None:
     site.setcopyright()
     # Every answer gives up the interpreter's lock, and a thread left spinning would keep it for 5 ms.
     sys.setswitchinterval(0.0002)
-    # Python set its own streams up for what these descriptors were at start-up, perhaps a socket or a file.
-    sys.stdin = sys.__stdin__ = _text(0, "r")  # type: ignore[misc]
-    sys.stdout = sys.__stdout__ = _text(1, "w")  # type: ignore[misc]
-    sys.stderr = sys.__stderr__ = _text(2, "w")  # type: ignore[misc]
     _arm_dumps()
 
 
@@ -71,6 +67,7 @@ def run(serve: EntryPoint, own_bytes: int = 0, notify: bool = False) -> NoReturn
     leave = os._exit  # student code may replace it
     status = 1
     try:
+        _open_streams()
         requests = io.BufferedReader(_NotifyingReader(REQUESTS) if notify else io.FileIO(REQUESTS), 1 << 16)
         answers = _CompleteWriter(ANSWERS, "w")
         _set_limits(own_bytes + (int(requests.readline()) << 20))
@@ -111,6 +108,13 @@ class _CompleteWriter(io.FileIO):
         while done < len(data):
             done += write(ANSWERS, data[done:])
         return done
+
+
+def _open_streams() -> None:
+    """Python's own are set up for what these descriptors were at start-up, perhaps a socket or a file."""
+    sys.stdin = sys.__stdin__ = _text(0, "r")  # type: ignore[misc]
+    sys.stdout = sys.__stdout__ = _text(1, "w")  # type: ignore[misc]
+    sys.stderr = sys.__stderr__ = _text(2, "w")  # type: ignore[misc]
 
 
 def _text(descriptor: int, mode: str) -> io.TextIOWrapper:

@@ -58,6 +58,13 @@ def cut_short(random: Random) -> Iterator[Case]:
     return _cut_short(random, "alphabeta")
 
 
+def asked_again() -> Iterator[Case]:
+    """One game searched twice, so that a table of values must have all that a value depends on in its key."""
+    game = Max(Min(1, 2, worth=6), Min(3, 4, worth=5))
+    for first_depth, first_evaluate, depth in [(2, negated, 2), (1, worth, 2), (2, worth, 1)]:
+        yield {**_case(game, depth), "first_depth": first_depth, "first_evaluate": first_evaluate}
+
+
 def extra_turns(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(Max(1, 5), 3), Min(Min(2, 6), 4), Max(2, Max(1, 7)), Min(8, Min(9, 3))])
     yield from map(_case, [Max(Min(4, 9), Max(1, 6)), Max(Max(worth=8), 1), Min(Min(worth=-5), 1)])
@@ -99,6 +106,10 @@ def _is_telling(case: Case) -> bool:
 def prunable(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(Min(3, 5), Min(2, 9)), Min(Max(4, 1), Max(6, 2))])
     yield from map(_case, [Max(7, Min(8, 1, 9, 2)), Min(-2, Max(-5, 3, -9, 4))])
+    # A bound of 0 is a bound.
+    yield from map(
+        _case, [Max(0, Min(-1, 5), 2), Min(0, Max(1, -5), -2), Max(3, Min(0, 9)), Min(-3, Max(0, -9))]
+    )
     # The bound comes from the first move, and not from the latest.
     yield from map(_case, [Max(6, Min(1), Min(4, 9)), Min(1, Max(8), Max(5, 0))])
     # The bound comes from further up than the parent.

@@ -6,6 +6,8 @@ from search import Evaluate
 
 from grader.checks import Close, Student, check, fail
 
+AGAIN = "game = {state}; search(game, {first_depth}, {first_evaluate}); search(game, {depth}, {evaluate})"
+
 
 @check("alphabeta() gives the minimax value of a whole game", id="value.whole", cases=cases.whole_games)
 def whole(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
@@ -14,6 +16,14 @@ def whole(student: Student, state: State, depth: int, evaluate: Evaluate) -> obj
 
 @check("alphabeta() looks exactly depth moves ahead", id="value.depth", cases=cases.cut_short)
 def cut_short(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
+    return student.alphabeta(state, depth, evaluate)
+
+
+@cut_short.also(cases=cases.asked_again, shown=AGAIN.replace("search", "alphabeta"))
+def again(
+    student: Student, state: State, first_depth: int, first_evaluate: Evaluate, depth: int, evaluate: Evaluate
+) -> object:
+    student.alphabeta(state, first_depth, first_evaluate)
     return student.alphabeta(state, depth, evaluate)
 
 
@@ -59,4 +69,12 @@ def expected(student: Student, state: State, depth: int, evaluate: Evaluate) -> 
     compare=Close(1e-9),
 )
 def expected_cut_short(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
+    return student.expectimax(state, depth, evaluate)
+
+
+@expected_cut_short.also(cases=cases.asked_again, shown=AGAIN.replace("search", "expectimax"))
+def expected_again(
+    student: Student, state: State, first_depth: int, first_evaluate: Evaluate, depth: int, evaluate: Evaluate
+) -> object:
+    student.expectimax(state, first_depth, first_evaluate)
     return student.expectimax(state, depth, evaluate)

@@ -59,7 +59,7 @@ MESSAGES = st.tuples(st.sampled_from(WORDS[:10]), JUNK).map(lambda message: json
 class Scripted:
     """A sandbox whose children answer each request with the lines that ``reply`` gives."""
 
-    protections = ()
+    protections, spent = (), 0
 
     def __init__(self, reply):
         self.reply = reply

@@ -26,11 +26,11 @@ def alphabeta(
     return (max if state.maximizing else min)(seen) if seen else evaluate(state)
 
 
-_known: dict[tuple[int, int], float] = {}
+_known: dict[tuple[int, int, object], float] = {}
 
 
 def expectimax(state: Any, depth: int, evaluate: Callable[[Any], float]) -> float:
-    key = id(state), depth
+    key = id(state), depth, evaluate
     if key not in _known:
         values = [expectimax(move, depth - 1, evaluate) for move in state.moves() if depth]
         _known[key] = evaluate(state) if not values else max(values) if state.maximizing else fmean(values)
