@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake.archives import read_zip_entry
-from grader.intake.entries import FileEntry, disk_name, file_entry, folder_entries
+from grader.intake.entries import FileEntry, as_unpacked, disk_name, file_entry, folder_entries
 from grader.intake.file_types import LeftOut
 from grader.intake.limits import SizeBudget
 from grader.intake.names import entry_name
@@ -80,15 +80,16 @@ class ZipItem:
         return [ZipItem(*key, self.archive, tuple(groups[key])) for key in sorted(groups)]
 
     def entries(self, name: str, budget: SizeBudget) -> Iterable[FileEntry]:
-        budget.spend(entries=len(self.members))
+        budget.spend(entries=sum(bool(path) for path, _ in self.members))
         prefix = f"{name}/" if name and self.is_folder else name
-        return [
+        entries = as_unpacked(
             FileEntry(prefix + path, info.file_size, partial(read_zip_entry, self.archive, info))
-            for path, info in sorted(self.members, key=lambda member: member[0])
+            for path, info in self.members
             if not (
                 self.is_folder and (not path or path.endswith("/") or stat.S_ISDIR(info.external_attr >> 16))
             )
-        ]
+        )
+        return sorted(entries, key=lambda entry: entry.name)
 
 
 Item = DiskItem | ZipItem

@@ -13,10 +13,10 @@ from functools import partial
 from typing import IO, cast
 
 from grader.errors import NotGradable
-from grader.intake.entries import FileEntry
+from grader.intake.entries import FileEntry, as_unpacked
 from grader.intake.file_types import LeftOut, archive_kind, is_archive_name, most_bytes
 from grader.intake.limits import MAX_BYTES, MAX_ENTRIES, MB, SizeBudget
-from grader.intake.names import entry_name, repair_name
+from grader.intake.names import entry_name, repair_name, safe_path
 
 _MAX_ZIP_INDEX = 250 * MAX_ENTRIES
 _MAX_TAR_HEADER = 16 * 1024
@@ -101,8 +101,8 @@ class _BoundedFile:
         if size > self.most or (size < 0 and self.budget):
             raise ValueError("a header is too large")
         if self.budget:
-            # An ordinary entry takes up to four reads. Charging for each also stops an endless header.
-            self.budget.spend(entries=size // 2048, tar_size=max(size, 2048))
+            # Only whole blocks count: tarfile also rereads single bytes of contents that are paid for.
+            self.budget.spend(entries=size // 2048, tar_size=size - size % tarfile.BLOCKSIZE, tar_reads=1)
         return self.file.read(size)
 
 
@@ -112,11 +112,11 @@ def _zip_entries(file: IO[bytes], budget: SizeBudget) -> list[FileEntry]:
     guarded.most = 3 * MAX_BYTES
     budget.spend(entries=len(archive.infolist()))
     named = ((entry_name(info), info) for info in archive.infolist())
-    return [
+    return as_unpacked(
         FileEntry(name, info.file_size, partial(read_zip_entry, archive, info))
         for name, info in named
         if not name.endswith("/") and not stat.S_ISDIR(info.external_attr >> 16)
-    ]
+    )
 
 
 def _tar_entries(file: IO[bytes], budget: SizeBudget) -> list[FileEntry] | LeftOut:
@@ -128,6 +128,8 @@ def _tar_entries(file: IO[bytes], budget: SizeBudget) -> list[FileEntry] | LeftO
             return LeftOut.DAMAGED
         budget.spend(entries=1, tar_size=archive.offset - member.offset_data)
         name = repair_name(member.name)
+        if member.islnk() and safe_path(repair_name(member.linkname)) == safe_path(name):
+            continue  # When tar is given one file twice, it stores the second as a link to the first.
         if member.issym() or member.islnk():
             entries.append(FileEntry.left_out(name, LeftOut.LINK))
         elif member.isreg() and not member.issparse():
@@ -136,7 +138,7 @@ def _tar_entries(file: IO[bytes], budget: SizeBudget) -> list[FileEntry] | LeftO
             entries.append(FileEntry.left_out(name, LeftOut.SPECIAL))
     # tarfile takes a cut-off header for the end of the archive. The real end is a block of zeros.
     file.seek(archive.offset, io.SEEK_SET)
-    return entries if file.read(512) == bytes(512) else LeftOut.DAMAGED
+    return as_unpacked(entries) if file.read(512) == bytes(512) else LeftOut.DAMAGED
 
 
 def _read_tar_entry(file: IO[bytes], member: tarfile.TarInfo) -> bytes:

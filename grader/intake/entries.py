@@ -2,14 +2,14 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from grader.intake.file_types import LeftOut
 from grader.intake.limits import MAX_FOLDER_DEPTH, SizeBudget, too_much
-from grader.intake.names import environments, in_environment, is_debris, repair_name
+from grader.intake.names import environments, in_environment, is_debris, repair_name, safe_path
 
 # A file can turn into a link or a FIFO between being listed and being opened.
 _OPEN_FLAGS = sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
@@ -31,6 +31,11 @@ class FileEntry:
     @staticmethod
     def holding(name: str, data: bytes) -> "FileEntry":
         return FileEntry(name, len(data), lambda: data)
+
+
+def as_unpacked(entries: Iterable[FileEntry]) -> list[FileEntry]:
+    """An archive that was added to can hold one path twice. Unpacking it leaves the later entry."""
+    return list({safe_path(entry.name) or entry.name: entry for entry in entries}.values())
 
 
 def disk_name(name: str) -> str:

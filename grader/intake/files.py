@@ -83,6 +83,12 @@ def read_entries(entries: Iterable[FileEntry]) -> Files:
     return dict(sorted(reader.files.items()))
 
 
+def _folder_depth(path: str) -> int:
+    """An opened archive is a part of the path, but is no folder."""
+    folders = path.split("/")[:-1]
+    return len(folders) - min(sum(map(is_archive_name, folders)), MAX_ARCHIVE_DEPTH)
+
+
 class _FileCollector:
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
@@ -104,19 +110,23 @@ class _FileCollector:
             if path is None or safe_path(prefix + path) is None:
                 # An over-long path cannot be kept either, and the prefix may be what makes it so.
                 self._keep(defused(entry.name), LeftOut.UNSAFE.mark)
-            elif (prefix + path).count("/") > MAX_FOLDER_DEPTH:
+            elif _folder_depth(prefix + path) > MAX_FOLDER_DEPTH:
                 raise too_much(f"{MAX_FOLDER_DEPTH} folders inside one another")
             elif not (is_archive_name(path) and self._open_on_disk(path, entry, path + "/", depth)):
                 self._add_file(prefix + path, entry, depth)
 
     def _add_file(self, path: str, entry: FileEntry, depth: int) -> None:
         fits = entry.size <= most_bytes(path)
-        if fits or may_hold_work(path):
+        if is_archive_name(path):
+            self.budget.spend_on_archives(size=entry.size)
+        elif fits or may_hold_work(path):
             self.budget.spend(size=entry.size)
         data = entry.read() if fits else LeftOut.TOO_LARGE.mark
         if kind := archive_kind(path, data):
             self._open(io.BytesIO(data), path, kind, unclashed(path, self.archives) + "/", depth)
         else:
+            if is_archive_name(path):  # It was only named like one.
+                self.budget.spend(size=entry.size)
             self._keep(path, data)
 
     def _open_on_disk(self, path: str, entry: FileEntry, prefix: str, depth: int) -> bool:
@@ -140,7 +150,7 @@ class _FileCollector:
 
         if depth >= MAX_ARCHIVE_DEPTH:
             raise too_much(f"{MAX_ARCHIVE_DEPTH} archives inside one another")
-        self.budget.spend(files=1)
+        self.budget.spend_on_archives(count=1)
         self.archives.add(prefix[:-1])
         entries = archive_entries(file, path.rpartition("/")[2], kind, self.budget)
         if isinstance(entries, LeftOut):

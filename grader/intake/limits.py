@@ -7,7 +7,7 @@ from grader.errors import NotGradable
 MB = 1 << 20
 
 MAX_FILES = 2000
-"""Files, not counting debris."""
+"""Files, not counting debris or the archives that hold them."""
 MAX_BYTES = 100 * MB
 """Everything that is read, after unpacking."""
 MAX_FILE_BYTES = 1 * MB
@@ -40,17 +40,33 @@ class SizeBudget:
     size: int = 0
     entries: int = 0
     tar_size: int = 0
+    tar_reads: int = 0
+    archives: int = 0
+    archive_size: int = 0
 
-    def spend(self, *, files: int = 0, size: int = 0, entries: int = 0, tar_size: int = 0) -> None:
+    def spend_on_archives(self, *, count: int = 0, size: int = 0) -> None:
+        """Archives have allowances of their own, so that packing work never takes it over a limit."""
+        self.archives += count
+        self.archive_size += size
+        if self.archives > MAX_FILES:
+            raise too_much(f"{MAX_FILES:,} archives")
+        if self.archive_size > MAX_BYTES:
+            raise too_much(f"{MAX_BYTES // MB} MB of archives")
+
+    def spend(
+        self, *, files: int = 0, size: int = 0, entries: int = 0, tar_size: int = 0, tar_reads: int = 0
+    ) -> None:
         self.files += files
         self.size += size
         self.entries += entries
         self.tar_size += tar_size
+        self.tar_reads += tar_reads
         if self.files > MAX_FILES:
             raise too_much(f"{MAX_FILES:,} files")
         if self.size > MAX_BYTES:
             raise too_much(f"{MAX_BYTES // MB} MB, unpacked")
-        if self.entries > MAX_ENTRIES:
+        # A tar entry takes up to four reads. Counting them stops a header that never ends.
+        if self.entries > MAX_ENTRIES or self.tar_reads > 5 * MAX_ENTRIES:
             raise too_much(f"{MAX_ENTRIES:,} files and folders of any kind")
         if self.tar_size > MAX_TAR_BYTES:
             raise too_much(f"{MAX_TAR_BYTES // MB:,} MB in tar archives, unpacked")

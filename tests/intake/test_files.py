@@ -250,3 +250,48 @@ def test_a_damaged_archive_gives_safe_files_or_a_refusal(name, changes):
     assert found
     assert all(safe_path(path) == path for path in found)
     assert unpack(found) == found
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred])
+def test_of_two_entries_with_one_path_the_later_counts(pack):
+    assert unpack({"a": pack({"nim.py": "old", "b.py": "", "./nim.py": "new"})}) == {
+        "a/b.py": b"",
+        "a/nim.py": b"new",
+    }
+
+
+def test_a_file_that_tar_was_given_twice_is_not_lost():
+    again = tarfile.TarInfo("nim.py")
+    again.type, again.linkname = tarfile.LNKTYPE, "nim.py"
+    assert unpack({"a": tarred({"nim.py": "x"}, members=[again])}) == {"a/nim.py": b"x"}
+
+
+@pytest.mark.parametrize("form", ["folder", "zip", "tar", "zip in a zip"])
+@pytest.mark.parametrize(
+    ("limit", "files"),
+    [
+        ("MAX_FILES", lambda over: {f"{number}.txt": "" for number in range(30 + over)}),
+        ("MAX_BYTES", lambda over: {"a.py": "x" * 1500, "b.py": "x" * (1500 + over)}),
+        ("MAX_FOLDER_DEPTH", lambda over: {"a/" * (30 + over) + "nim.py": "x"}),
+    ],
+)
+def test_exactly_a_limit_is_within_it_however_it_is_packed(tmp_path, monkeypatch, form, limit, files):
+    monkeypatch.setattr(limits, limit, 3000 if limit == "MAX_BYTES" else 30)
+
+    def read(over):
+        if form == "folder":
+            return read_files(write(tmp_path, files(over)))
+        data = tarred(files(over)) if form == "tar" else zipped(files(over))
+        data = zipped({"in.zip": data}) if form == "zip in a zip" else data
+        return unpack({"lab.tgz" if form == "tar" else "lab.zip": data})
+
+    assert len(unpack(read(0))) == len(files(0))
+    with pytest.raises(NotGradable, match="over the limit"):
+        read(1)
+
+
+def test_a_tar_of_exactly_the_limits(monkeypatch):
+    data = tarred({f"{number}.py": "x" for number in range(40)}, "")
+    monkeypatch.setattr(limits, "MAX_TAR_BYTES", len(data))
+    monkeypatch.setattr(limits, "MAX_ENTRIES", 40)
+    assert len(unpack({"a.tar": data})) == 40
