@@ -105,8 +105,9 @@ def test_what_is_listed_holds_and_the_rest_is_explained(open_folder, who, lackin
     assert got_past == []
 
 
-def test_closed_paths_are_as_they_were_afterwards(open_folder):
-    report_of(open_folder, "root", "landlock")
+@pytest.mark.parametrize("lacking", ["landlock", "landlock acl"])
+def test_closed_paths_are_as_they_were_afterwards(open_folder, lacking):
+    report_of(open_folder, "root", lacking)
     for path in (open_folder / "class", open_folder / "home", open_folder / "site-packages/grader"):
         assert (os.listxattr(path), path.stat().st_mode) == (
             [],

@@ -1,4 +1,4 @@
-"""Closing a path to one user, and opening it again, with no effect on anybody else."""
+"""Closing a path to one user, and opening it again. With ACLs, nobody else is affected."""
 
 import contextlib
 import errno
@@ -7,13 +7,17 @@ import os
 import stat
 import struct
 import time
+from binascii import crc32
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
 _ATTRIBUTE = "system.posix_acl_access"
 _VERSION = struct.pack("<I", 2)
 _ENTRY = struct.Struct("<HHI")  # kind, permissions, id
 _OWNER, _USER, _OWNING_GROUP, _GROUP, _MASK, _OTHERS = 1, 2, 4, 8, 16, 32
 _NO_ID = 0xFFFFFFFF
+_RECORDS = Path("/run/game-grader")
 
 _Entries = dict[tuple[int, int], int]
 
@@ -25,24 +29,69 @@ def is_closable(path: str) -> bool:
         return False
 
 
-def close_to(user: int, path: str) -> None:
-    """Add an entry that gives the user nothing. Where there are no ACLs, close the path to all "others"."""
+def close_to(user: int, path: str, undo: contextlib.ExitStack) -> None:
+    """Add an entry that gives the user nothing. Where there are no ACLs, close the path to all "others".
+
+    ``undo`` puts either back.
+    """
     with _locked(path) as descriptor:
         try:
             entries = _read(descriptor)
             entries[_USER, user] = 0
             entries.setdefault((_MASK, _NO_ID), entries[_OWNING_GROUP, _NO_ID])
             _write(descriptor, entries)
+            undo.callback(_reopen_to, user, path)
         except OSError as error:
-            mode = stat.S_IMODE(os.fstat(descriptor).st_mode)
+            is_shared = os.fstat(descriptor).st_mode & stat.S_ISVTX
             # A folder that everybody shares, such as /tmp, is not ours to close.
-            if error.errno not in (errno.EOPNOTSUPP, errno.ENOSYS) or mode & stat.S_ISVTX or path == "/":
+            if error.errno not in (errno.EOPNOTSUPP, errno.ENOSYS) or is_shared or path == "/":
                 raise
-            os.fchmod(descriptor, mode & ~stat.S_IRWXO)
+            _close_to_others(descriptor, path, undo)
 
 
-def reopen_to(user: int, path: str) -> None:
-    with contextlib.suppress(OSError), _locked(path) as descriptor:  # it may have gone, or have no ACLs
+def _close_to_others(descriptor: int, path: str, undo: contextlib.ExitStack) -> None:
+    """The servers of a batch close the same path, and only the last to end may open it.
+
+    So the old mode goes into a record, and each server holds a shared lock while it needs the path closed.
+    A record that a killed server leaves is picked up by the next run.
+    """
+    status = os.fstat(descriptor)
+    mode, record = stat.S_IMODE(status.st_mode), _RECORDS / f"{status.st_dev}-{status.st_ino}"
+    if not mode & stat.S_IRWXO and not record.exists():
+        return
+    _lock_record(record, fcntl.LOCK_SH)
+    undo.callback(_reopen_to_others, path, record)
+    if mode & stat.S_IRWXO:
+        record.write_bytes(b"%o" % mode)
+        os.fchmod(descriptor, mode & ~stat.S_IRWXO)
+
+
+def _reopen_to_others(path: str, record: Path) -> None:
+    with contextlib.suppress(OSError, ValueError), _locked(path) as descriptor:
+        try:
+            _lock_record(record, fcntl.LOCK_EX | fcntl.LOCK_NB)  # fails while another server holds it
+            mode = int(record.read_bytes(), 8)
+            # A mode that somebody has set in the meantime stays.
+            if stat.S_IMODE(os.fstat(descriptor).st_mode) == mode & ~stat.S_IRWXO:
+                os.fchmod(descriptor, mode)
+            record.unlink()
+        finally:
+            _lock_record(record, fcntl.LOCK_UN)
+
+
+def _lock_record(record: Path, how: int) -> None:
+    """Each record's lock is one byte of one file, since a server has few descriptors to spare."""
+    fcntl.lockf(_lock_file(), how, 1, crc32(record.name.encode()) >> 1)
+
+
+@cache
+def _lock_file() -> int:
+    _RECORDS.mkdir(0o700, exist_ok=True)
+    return os.open(_RECORDS / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+
+
+def _reopen_to(user: int, path: str) -> None:
+    with contextlib.suppress(OSError), _locked(path) as descriptor:  # it may have gone
         entries = _read(descriptor)
         if entries.pop((_USER, user), None) is None:
             return

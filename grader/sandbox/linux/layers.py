@@ -178,8 +178,7 @@ class Layers:
         closed = set()
         for path in set(private).difference(readable.ancestors(self._folder)):
             with contextlib.suppress(OSError):  # check_shut_out finds out whether this matters
-                acl.close_to(number, path)
-                self._undo.callback(acl.reopen_to, number, path)
+                acl.close_to(number, path, self._undo)
                 closed.add(path)
         return closed
 
