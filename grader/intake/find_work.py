@@ -8,6 +8,7 @@ from grader.intake.choose_definitions import choose_definitions
 from grader.intake.files import unpack
 from grader.intake.follow_imports import ImportLink, follow_imports, skeleton_replacements
 from grader.intake.imports import Finder
+from grader.intake.other_assignment import is_skeleton, other_assignment
 from grader.intake.placement import Placement
 from grader.intake.scripts import Script
 from grader.intake.sort_files import sort_files
@@ -16,6 +17,19 @@ from grader.model.submission import Files, Outline, Source, Submission
 
 def find_work(files: Files, outline: Outline) -> Submission:
     """Raises NotGradable, with the cause, when no Python of the student's own can be read."""
+    return _find(files, outline)[0]
+
+
+def graded_files(files: Files, outline: Outline) -> set[str]:
+    """The paths of the files whose code is run, less any that are still as they were handed out."""
+    try:
+        return {script.origin for script in _find(files, outline)[1] if not is_skeleton(script, outline)}
+    except NotGradable:
+        return set()
+
+
+def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
+    """The submission, and those of its scripts that are run."""
     contents = sort_files(unpack(files), outline)
     copies = {
         script: given for script in contents.scripts for given in outline.given if script.is_copy_of(given)
@@ -54,6 +68,7 @@ def find_work(files: Files, outline: Outline) -> Submission:
     doubts = (
         choice.doubts + student_notes.not_found(choice, own, outline) + student_notes.clashes(layout.clashes)
     )
+    doubts += other_assignment(own, choice, outline, finder)
     is_complete = len(choice.written) == len(outline.wanted)
     suspect = [file for file in contents.unread if student_notes.is_suspect(file, is_complete)]
     doubts += student_notes.not_read(suspect)
@@ -61,7 +76,7 @@ def find_work(files: Files, outline: Outline) -> Submission:
         [file for file in contents.unread if not student_notes.is_suspect(file, is_complete)]
     )
     homes = {name: layout.module(script) for name, script in choice.homes.items()}
-    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts))
+    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts)), used
 
 
 def _text(script: Script, to_self: list[ImportLink], copies: Mapping[Script, str]) -> str:
