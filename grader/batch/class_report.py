@@ -11,6 +11,7 @@ from grader.gradebooks.people import label
 from grader.intake.names import listed
 from grader.model.plan import Plan
 from grader.model.result import Status, Submitter
+from grader.reports.class_alerts import class_alerts
 
 
 def write_report(
@@ -43,6 +44,7 @@ def write_report(
         name for row in rows for name in dict.fromkeys(f.summary for f in row.faults if f.named)
     )
     held = {entry.protections for entry in entries if entry.status in (Status.GRADED, Status.NEEDS_REVIEW)}
+    alerts = tuple(class_alerts(rows))
     return BatchSummary(
         title=plan.title,
         max_score=plan.max_score,
@@ -51,7 +53,8 @@ def write_report(
         checked=len(rows),
         mistakes=tuple((students, name) for name, students in mistakes.most_common()),
         missing=tuple(missing),
-        notices=tuple(notices),
+        notices=(*alerts, *notices),
+        alerts=alerts,
         kept=(),
         protections=tuple(name for name in min(held) if all(name in each for each in held)) if held else None,
     )

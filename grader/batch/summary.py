@@ -35,3 +35,5 @@ class BatchSummary:
     """``roster`` and ``overrides``, where an earlier run's were used."""
     protections: tuple[str, ...] | None
     """Those that held for every submission. None if no student code ever ran."""
+    alerts: tuple[str, ...] = ()
+    """The first of the ``notices``: those that put the whole class's scores in doubt."""

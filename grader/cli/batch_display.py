@@ -83,6 +83,10 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
     click.echo(f"{counted(total, 'submission')}{source}, {work} in {seconds:.1f} s")
     for kind in summary.kept:
         item(f"Used the {kind} kept from an earlier run (--forget {kind} to stop).", indent=0, dim=True)
+    if summary.alerts:
+        click.echo("\n" + _style("Check this first", fg="yellow", bold=True))
+        for alert in summary.alerts:
+            item(alert)
     _scores(summary)
     if shared := [(f"{students:,}", mistake) for students, mistake in summary.mistakes[:5] if students > 1]:
         heading("Shared mistakes")

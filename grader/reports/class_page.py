@@ -9,6 +9,7 @@ from statistics import median
 from urllib.parse import quote
 
 from grader.model.result import Status, Submitter
+from grader.reports.class_alerts import class_alerts
 from grader.reports.class_figures import (
     BINS,
     MistakeGroup,
@@ -56,6 +57,7 @@ def render_class_page(
         page_rows=PAGE_ROWS,
         queue=[line for status in _URGENCY for line in lines if line.row.status is status],
         missing=sorted(missing, key=_by_name),
+        alerts=class_alerts(rows),
         notices=notices,
         late=sum(row.student.late for row in rows),
         adjusted=sum(bool(row.adjustments) for row in rows),
