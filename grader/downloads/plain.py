@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from grader.downloads.items import Item
 from grader.downloads.student_uploads import SiteMatch, UploadedItem
+from grader.downloads.versions import owners
 from grader.intake.file_types import is_archive_name, may_hold_work
 from grader.intake.names import is_debris, listed, quoted
 from grader.model.result import Submitter
@@ -20,26 +21,30 @@ _STAFF_FILE = re.compile(
 
 
 def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
-    by_stem = defaultdict(list)
+    items = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
+    owner_of = owners(dict.fromkeys(map(_stem, items)), outline)
+    by_owner = defaultdict(list)
     for item in items:
-        if may_be_student(item) and not is_assignment_file(item, outline):
-            by_stem[item.name if item.is_folder else _ENDING.sub("", item.name) or item.name].append(item)
+        by_owner[owner_of[_stem(item)]].append(item)
     pieces = []
-    for stem, group in by_stem.items():
+    for owner, group in by_owner.items():
+        # ada.pdf simply goes with ada.py.
         works = [item for item in group if item.is_folder or may_hold_work(item.name)]
-        if len(works) <= 1:
-            # ada.pdf goes with ada.py.
-            pieces += [_piece(Submitter(stem, stem), item) for item in group]
-            continue
-        # These may be two attempts or two people, so each is graded on its own and marked for review.
-        names = listed(quoted(item.name + "/" * item.is_folder) for item in works)
-        doubt = f"{names} seem to be from the same student. Each was graded on its own."
-        pieces += [_piece(Submitter(item.name, stem, username=stem), item, doubt) for item in works]
+        doubt = ""
+        if works[1:]:
+            names = listed((quoted(item.name + "/" * item.is_folder) for item in works), 8)
+            doubt = (
+                f"{names} seem to be from one student, and were graded as one submission. "
+                "Remove any that should not count, or rename any that is somebody else's."
+            )
+        for item in group:
+            name = "" if item.is_folder and not doubt else item.name
+            pieces.append(UploadedItem(Submitter(owner, owner), item, name, doubt=doubt))
     return SiteMatch(pieces)
 
 
-def _piece(student: Submitter, item: Item, doubt: str = "") -> UploadedItem:
-    return UploadedItem(student, item, "" if item.is_folder else item.name, doubt=doubt)
+def _stem(item: Item) -> str:
+    return item.name if item.is_folder else _ENDING.sub("", item.name) or item.name
 
 
 def may_be_student(item: Item) -> bool:

@@ -1,5 +1,6 @@
 import io
 import os
+import zipfile
 
 import pytest
 
@@ -44,14 +45,40 @@ def test_each_entry_is_a_student(download):
     assert [notice.split("'")[1] for notice in found.notices] == ["README.md", "nim.py", "roster.csv"]
 
 
-def test_two_entries_of_one_name_are_both_graded_and_doubted(download):
-    found, by_id = download({"ada.py": NIM, "ada.zip": ZIPPED, "ada.pdf": "", "basil.py": NIM})
-    assert {identity: len(work.doubts) for identity, (_, work) in by_id.items()} == {
-        "ada.py": 1,
-        "ada.zip": 1,
-        "basil": 0,
+def test_versions_of_one_students_work_are_one_doubted_submission(download):
+    ann = ["ann.py", "ann (1).py", "ann_v2.py", "ann - Copy.py", "Ann_FINAL_final2.ipynb", "Copy of ann.py"]
+    ann += ["ann-2.py", "annFinal.py", "ann_nim.py"]
+    others = {"bo.py": NIM, "bo.zip": ZIPPED, "bo.pdf": "", "cy_v1/nim.py": NIM, "cy_v2/nim.py": NIM}
+    _, by_id = download(dict.fromkeys(ann, NIM) | others | {"di_final.py": NIM})
+    assert names(by_id) == {
+        "ann": sorted(ann),
+        "bo": ["bo.pdf", "bo.py", "bo.zip/nim.py"],
+        "cy": ["cy_v1/nim.py", "cy_v2/nim.py"],
+        "di_final": ["di_final.py"],
     }
-    assert "'ada.pdf'" in found.notices[0]
+    assert [identity for identity, (_, work) in by_id.items() if work.doubts] == ["ann", "bo", "cy"]
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["student1", "student2", "student_1", "student_2", "s-01", "s-02"],
+        ["jfern", "jfern2", "arn", "arnold", "ann", "anna", "v1", "v2"],
+        [f"submission ({number})" for number in range(12)],
+    ],
+)
+def test_names_that_are_alike_can_be_different_students(tmp_path, stems):
+    _, by_id = read(write_folder(tmp_path, {f"{stem}.py": NIM for stem in stems}))
+    assert {identity: work.doubts for identity, (_, work) in by_id.items()} == dict.fromkeys(stems, ())
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_of_two_entries_with_one_path_the_later_counts(tmp_path):
+    source = write_zip(tmp_path / "class.zip", {"ada/nim.py": "old", "basil.py": "old"})
+    with zipfile.ZipFile(source, "a") as archive:
+        archive.writestr("ada/nim.py", NIM)
+        archive.writestr("basil.py", NIM)
+    assert [work.files for _, work in read(source)[1].values()] == [{"nim.py": NIM}, {"basil.py": NIM}]
 
 
 @pytest.mark.parametrize("files", [["nim.py", "gametree.py"], ["lab.ipynb"], ["nim.py", "tests/test_it.py"]])
