@@ -12,7 +12,7 @@ from typing import Literal
 from grader.batch import folder_layout
 from grader.batch.adjustments import NOTHING_HANDED_IN
 from grader.batch.enrolment import enrol
-from grader.batch.safe_writes import locked, replace_files, writing_to
+from grader.batch.safe_writes import locked, save_file
 from grader.errors import UsageError
 from grader.gradebooks.fill_scores import Grade, fill, match_rows
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn
@@ -86,14 +86,7 @@ def export_grades(
     notices = filled.notices
     if maximum is None:
         notices += ("The column's maximum is not known, so scores were not scaled. --out-of sets it.",)
-    with writing_to(out):
-        out.parent.mkdir(parents=True, exist_ok=True)
-        # /dev/stdout may lead to an ordinary file, which is not ours to replace.
-        if out.exists() and (not out.is_file() or str(out.absolute().parent) in ("/dev", "/dev/fd")):
-            with out.open("ab") as stream:
-                stream.write(filled.data)
-        else:
-            replace_files({out.resolve(): filled.data}, out.resolve().parent)
+    save_file(out, filled.data)
     title, top = tidy(book.sheet.header[book.column]), maximum or target.maximum
     return ExportSummary(
         title,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from grader.batch.course_clock import ClockChanges, wall_delays
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter, points
@@ -49,33 +50,46 @@ def check_policy(policy: LatePolicy) -> None:
         raise UsageError(f"the grace period cannot be {policy.grace_minutes} minutes.")
 
 
-def assess_lateness(student: Submitter, policy: LatePolicy) -> tuple[Submitter, LatePenalty | None]:
+def assess_lateness(
+    student: Submitter, policy: LatePolicy, clock: ClockChanges = ()
+) -> tuple[Submitter, LatePenalty | None]:
     """Without both a due date and a time of submission, the platform's own mark decides."""
-    days = None
+    days, doubt = (
+        None,
+        "The download marks this late but does not say by how much. The penalty is for one day.",
+    )
     if policy.due and student.submitted:
-        overdue = _overdue(datetime.fromisoformat(student.submitted), read_due(policy.due))
-        student = replace(student, late=overdue > timedelta(minutes=policy.grace_minutes))
-        days = math.ceil(overdue / timedelta(days=1))
+        submitted, due = datetime.fromisoformat(student.submitted), read_due(policy.due)
+        if not due.second:
+            # Work that is due at 23:59 is on time at 23:59:40.
+            submitted = submitted.replace(second=0)
+        student = replace(student, late=_elapsed(submitted, due) > timedelta(minutes=policy.grace_minutes))
+        if student.late:
+            days, doubt = _late_days(submitted, due, clock)
     percent = min(policy.percent + policy.percent_per_day * (days or 1), Decimal(100))
     if not student.late or not percent:
         return student, None
     how_late = "Marked late" if days is None else "1 day late" if days == 1 else f"{days} days late"
-    doubt = ""
-    if days is None and policy.percent_per_day:
-        doubt = "The download marks this late but does not say by how much. The penalty is for one day."
-    return student, LatePenalty(percent, f"{how_late}, {points(percent)}% of the maximum", doubt)
+    return student, LatePenalty(
+        percent, f"{how_late}, {points(percent)}% of the maximum", doubt if policy.percent_per_day else ""
+    )
 
 
-def _overdue(submitted: datetime, due: datetime) -> timedelta:
+def _elapsed(submitted: datetime, due: datetime) -> timedelta:
     if submitted.tzinfo is None:
         # A time without a zone is in the course's local time, as the due date is.
-        due = due.replace(tzinfo=None)
-    elif due.tzinfo is None:
-        due = due.astimezone()
-    if not due.second:
-        # Work that is due at 23:59 is on time at 23:59:40.
-        submitted = submitted.replace(second=0)
-    return submitted - due
+        return submitted - due.replace(tzinfo=None)
+    return submitted - (due if due.tzinfo else due.astimezone())
+
+
+def _late_days(submitted: datetime, due: datetime, clock: ClockChanges) -> tuple[int, str]:
+    """Calendar days, of which one has 23 or 25 hours when the clocks change. Also any doubt about them."""
+    days = {max(1, math.ceil(delay / timedelta(days=1))) for delay in wall_delays(submitted, due, clock)}
+    doubt = (
+        f"This is {min(days)} or {max(days)} days late, depending on whether the course's clocks changed "
+        "after the due date. The smaller penalty was taken."
+    )
+    return min(days), doubt if len(days) > 1 else ""
 
 
 def policy_notices(policy: LatePolicy, students: Sequence[Submitter]) -> list[str]:

@@ -131,11 +131,7 @@ def _tasks(
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *excused])
     tasks = [
-        StudentTask(
-            handin,
-            AdjustmentInputs(*lateness.assess_lateness(student, plan.late), changes.get(student.id)),
-            pages[student.id],
-        )
+        StudentTask(handin, AdjustmentInputs(student, None, changes.get(student.id)), pages[student.id])
         for handin, student in zip(download.handins, enrolment.students, strict=True)
     ]
     tasks += (

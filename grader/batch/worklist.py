@@ -10,6 +10,7 @@ from grader.assignment.cache import digest
 from grader.batch.adjustments import NOTHING_HANDED_IN, AdjustmentInputs, unadjust
 from grader.batch.fingerprint import work_digest
 from grader.batch.job import GradingJob, JobOutput
+from grader.batch.lateness import assess_lateness
 from grader.batch.ledger import LedgerEntry
 from grader.batch.results_folder import ResultsFolder
 from grader.downloads.merge_uploads import Upload, merge_uploads
@@ -26,6 +27,7 @@ class StudentTask:
     handin: StudentUploads | None
     """None for a student who handed in nothing, and has an override all the same."""
     terms: AdjustmentInputs
+    """Without the late penalty, which depends on what each upload holds."""
     page: str
 
 
@@ -45,7 +47,8 @@ class Worklist:
         """Read one submission at a time, and skip those whose results are up to date."""
         for task in tasks:
             work, automatic = self._read(task)
-            digests = (work_digest(work), digest([repr(task.terms)]))
+            terms = self._with_lateness(task.terms, work)
+            digests = (work_digest(work), digest([repr(terms)]))
             entry = self.folder.entries.get(task.page)
             result, page_is_whole = self.folder.stored(entry) if entry else (None, False)
             if entry and result and automatic is None and self._still_holds(entry, digests[0]):
@@ -54,9 +57,9 @@ class Worklist:
                     continue
                 automatic = unadjust(from_data(json.loads(result)), entry.status, entry.notes)
             if entry:
-                self._check_override(entry, task.terms, digests[0])
+                self._check_override(entry, terms, digests[0])
             self.checked += automatic is None
-            terms = replace(task.terms, decided_on=_decided_on(entry, task.terms))
+            terms = replace(terms, decided_on=_decided_on(entry, terms))
             self._pending[task.page] = (*digests, terms.decided_on)
             yield GradingJob(terms, task.page, work, automatic)
 
@@ -84,6 +87,12 @@ class Worklist:
             return merge_uploads(task.handin, self.plan.outline), None
         except Exception as error:
             return Upload({}, refusal="unread"), grader_error(self.plan, f"reading it: {error!r}")
+
+    def _with_lateness(self, terms: AdjustmentInputs, work: Upload) -> AdjustmentInputs:
+        dated = work.dated_by or terms.student
+        student = replace(terms.student, submitted=dated.submitted, late=dated.late)
+        student, penalty = assess_lateness(student, self.plan.late)
+        return replace(terms, student=student, penalty=penalty)
 
     def _still_holds(self, entry: LedgerEntry, work: str) -> bool:
         is_same = (entry.grading, entry.work) == (self.grading, work)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from grader.downloads.items import Item, read_item
@@ -48,7 +48,7 @@ def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
             name = listed(person.name or person.id for person in people)
             student = Submitter(student.id, name, submitted=when, members=tuple(people))
         if item := by_name.get(folder):
-            pieces.append(UploadedItem(student, item, "" if item.is_folder else item.name, when or ""))
+            pieces.append(UploadedItem(student, item, "" if item.is_folder else item.name, _sort_key(when)))
         else:
             lost.append(
                 f"The export lists {quoted(folder)} for {one_line(student.name, 80)}, but does not hold it."
@@ -80,6 +80,13 @@ def _moment(value: object) -> str | None:
         return datetime.fromisoformat(f"{match[1]}T{match[2]}{offset}").isoformat()
     except ValueError:
         return None
+
+
+def _sort_key(when: str | None) -> str:
+    """In UTC, since 01:10 can come after 01:50 on the night when the clocks go back."""
+    if when and (moment := datetime.fromisoformat(when)).tzinfo:
+        return moment.astimezone(timezone.utc).isoformat()
+    return when or ""
 
 
 def _load(text: str) -> dict[str, dict[str, Any]]:

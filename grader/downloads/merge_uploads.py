@@ -1,18 +1,21 @@
 """Reading one student's files: the newest upload, and whatever only an earlier one has."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.downloads.student_uploads import StudentUploads, UploadedItem
 from grader.errors import NotGradable
-from grader.intake.file_types import is_code_name, left_out
+from grader.intake.file_types import LeftOut, is_code_name, left_out, may_hold_work
 from grader.intake.files import read_entries
 from grader.intake.limits import SizeBudget
 from grader.intake.names import listed, quoted, unclashed
+from grader.model.result import Submitter
 from grader.model.submission import Files, Outline
 
 _COPY_SUFFIX = re.compile(r"(?: ?\(\d+\))?(\.py|\.ipynb)?(?:\.txt)?\Z")
+# A photo is often over the size limit. Any other file that was left out could have been code.
+_READABLE = (None, LeftOut.TOO_LARGE)
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,8 @@ class Upload:
     doubts: tuple[str, ...] = ()
     refusal: str = ""
     """Why there is nothing to grade."""
+    dated_by: Submitter | None = None
+    """Where the uploads' times differ, the student as of the newest one that supplied graded code."""
 
 
 def merge_uploads(handin: StudentUploads, outline: Outline) -> Upload:
@@ -36,20 +41,26 @@ def merge_uploads(handin: StudentUploads, outline: Outline) -> Upload:
         files = dict(_read(handin.uploads[0]))
     except NotGradable as refusal:
         return Upload({}, tuple(notes), refusal=str(refusal))
-    if handin.uploads[1:]:
+    suppliers = {path: _supplier(path, handin.uploads[0]) for path in files}
+    if handin.uploads[1:] and not _only_attachments(files, outline):
         notes.append(f"Graded the newest of {len(handin.uploads)} uploads.")
     # What is taken from earlier uploads has one budget, however many they are.
     budget = SizeBudget()
     for upload in handin.uploads[1:]:
         when = (upload[0].student.submitted or "").replace("T", " ")[:16]
         earlier = f"the upload of {when}" if when else "an earlier upload"
+        # A photo or a report that was sent after the code raises no doubt about which code is meant.
+        remarks = notes if _only_attachments(files, outline) else doubts
         try:
-            doubts += _add_missing(files, _read(upload), earlier, outline, budget)
+            taken, said = _add_missing(files, _read(upload), earlier, outline, budget)
         except NotGradable:
             doubts.append(
                 f"Could not compare the newest upload with {earlier}, which is over the size limits."
             )
-    return Upload(files, tuple(notes), tuple(doubts))
+        else:
+            remarks += said
+            suppliers |= {path: _supplier(old_path, upload) for path, old_path in taken.items()}
+    return Upload(files, tuple(notes), tuple(doubts), dated_by=_dated_by(pieces, suppliers, files, outline))
 
 
 def _read(upload: Sequence[UploadedItem]) -> Files:
@@ -59,17 +70,43 @@ def _read(upload: Sequence[UploadedItem]) -> Files:
     )
 
 
+def _only_attachments(files: Files, outline: Outline) -> bool:
+    """Whether there are files, and none of them could be code."""
+    may_be_code = (may_hold_work(path) or left_out(data) not in _READABLE for path, data in files.items())
+    return bool(files) and not any(may_be_code) and not _defines(files, outline)
+
+
+def _supplier(path: str, upload: Sequence[UploadedItem]) -> Submitter:
+    """The student as of the item that held this file. Canvas marks each file late or not by itself."""
+    holders = (piece for piece in upload if piece.is_work and f"{path}/".startswith(f"{piece.name}/"))
+    return next(holders, upload[0]).student
+
+
+def _dated_by(
+    newest_first: Sequence[UploadedItem], suppliers: Mapping[str, Submitter], files: Files, outline: Outline
+) -> Submitter | None:
+    if len({(piece.student.submitted, piece.student.late) for piece in newest_first}) == 1:
+        return None
+    from grader.intake.find_work import graded_files
+
+    with_code = {suppliers.get(path) for path in graded_files(files, outline)}
+    return next((piece.student for piece in newest_first if piece.student in with_code), None)
+
+
 def _add_missing(
     files: dict[str, bytes], earlier: Files, source: str, outline: Outline, budget: SizeBudget
-) -> list[str]:
-    """Add to ``files`` the earlier files that it lacks. Returns sentences that say what was done."""
+) -> tuple[dict[str, str], list[str]]:
+    """Add to ``files`` the earlier files that it lacks.
+
+    Returns the old path of each by its new one, and sentences that say what was done.
+    """
     have = {_kind_of(path) for path, data in files.items() if not left_out(data)}
     have.update(map(_kind_of, outline.given))
     lacking = {
         path: data for path, data in earlier.items() if _kind_of(path) not in have and not left_out(data)
     }
     if not lacking:
-        return []
+        return {}, []
     budget.spend(files=len(lacking), size=sum(map(len, lacking.values())))
     defined = _defines(files, outline)
     # Beside the newest code, so that imports between the two work.
@@ -77,19 +114,20 @@ def _add_missing(
     old_folder = min(
         (path[: path.rfind("/") + 1] for path in earlier if is_code_name(path)), key=len, default=""
     )
-    taken, replaced = [], []
+    taken, replaced = {}, []
     for path, data in lacking.items():
         names = _defines({path: data}, outline) if is_code_name(path) else set()
         if names and names <= defined:
             # Under its proper name, the old file would win against the newer work.
             replaced.append(quoted(path))
         else:
-            files[unclashed(folder + path.removeprefix(old_folder), files)] = data
-            taken.append(quoted(path))
-    said = [f"Took {listed(taken)} from {source}, as the newest upload has no such file."] if taken else []
+            place = unclashed(folder + path.removeprefix(old_folder), files)
+            files[place], taken[place] = data, path
+    paths = listed(map(quoted, taken.values()))
+    said = [f"Took {paths} from {source}, as the newest upload has no such file."] if taken else []
     if replaced:
         said.append(f"Left out {listed(replaced)} from {source}, as a newer file defines the same names.")
-    return said
+    return taken, said
 
 
 def _kind_of(path: str) -> str:

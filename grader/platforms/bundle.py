@@ -5,15 +5,23 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from grader.assignment.handout import write_files
 from grader.assignment.planning import compile_plan
 from grader.assignment.rubric import load_rubric
 from grader.authoring.verify import verify
+from grader.batch.course_clock import local_clock_changes
 from grader.batch.lateness import check_policy, read_due
+from grader.batch.safe_writes import save_folder
 from grader.errors import RubricError, UsageError
 from grader.model.plan import Plan
 from grader.platforms import NAMES
-from grader.platforms.platform import INSTALL_PYTEST, PROGRAM_FILE, SPARE_SECONDS, BundleParts, Platform
+from grader.platforms.platform import (
+    CLOCK_FILE,
+    INSTALL_PYTEST,
+    PROGRAM_FILE,
+    SPARE_SECONDS,
+    BundleParts,
+    Platform,
+)
 from grader.platforms.program import missing_libraries, program
 from grader.selfcheck.archive import mode_of
 from grader.selfcheck.build import handout, public_plan
@@ -54,7 +62,7 @@ def write_bundle(
     folder = Path(out)
     if chosen.single_file and folder.suffix.lower() == Path(chosen.single_file).suffix:
         folder, files = folder.parent, {folder.name: files[chosen.single_file]}
-    write_files(files, folder, force)
+    save_folder(files, folder, force)
     for name, data in files.items():
         if mode_of(data) & 0o100:
             (folder / name).chmod(mode_of(data))
@@ -91,6 +99,9 @@ def assemble(
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)
     grading = {PROGRAM_FILE: program(platform), PLAN_FILE: freeze(Frozen(plan))}
+    if chosen.applies_late_policy and plan.late.due and plan.late.percent_per_day:
+        changes = local_clock_changes(read_due(plan.late.due))
+        grading[CLOCK_FILE] = "".join(f"{change.isoformat()}\n" for change in changes).encode()
     return chosen.files(BundleParts(plan, grading, handout(rubric))), chosen.advice(plan) + warnings
 
 

@@ -3,16 +3,18 @@
 import json
 import sys
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from grader.batch.adjustments import AdjustmentInputs, adjust
+from grader.batch.course_clock import ClockChanges
 from grader.batch.lateness import assess_lateness, read_due
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy, Plan
 from grader.model.result import Result, Status, Submitter, points
 from grader.platforms.job import PlatformJob, publish
-from grader.platforms.platform import INSTALL_PYTEST, BundleParts, Platform
+from grader.platforms.platform import CLOCK_FILE, INSTALL_PYTEST, BundleParts, Platform
 from grader.reports.gradescope import render_gradescope
 from grader.selfcheck.archive import zipped
 
@@ -79,18 +81,22 @@ def run(job: PlatformJob, root: Path) -> None:
     result = job.grade(lambda grader: grader.grade(submission), [results, metadata], [submission])
     # Only staff see what is printed.
     print(f"Protections: {', '.join(result.protections) or 'no code was run'}", file=sys.stderr)
-    publish(results / "results.json", render_gradescope(less_lateness(result, job.plan.late, metadata)))
+    result = less_lateness(result, job.plan.late, metadata, _clock_changes(job.bundle / CLOCK_FILE))
+    publish(results / "results.json", render_gradescope(result))
 
 
-def less_lateness(result: Result, policy: LatePolicy, metadata: Path) -> Result:
+def _clock_changes(path: Path) -> ClockChanges:
+    return [datetime.fromisoformat(line) for line in path.read_text("ascii").split()] if path.exists() else []
+
+
+def less_lateness(result: Result, policy: LatePolicy, metadata: Path, clock: ClockChanges = ()) -> Result:
     if not (policy.percent or policy.percent_per_day) or not result.score:
         return result
     try:
         data = json.loads(metadata.read_bytes())
         student = Submitter("", "", submitted=read_due(data["created_at"]).isoformat())
-        return adjust(
-            result, AdjustmentInputs(*assess_lateness(student, replace(policy, due=_due(data, policy))))
-        )
+        policy = replace(policy, due=_due(data, policy))
+        return adjust(result, AdjustmentInputs(*assess_lateness(student, policy, clock)))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, UsageError):
         note = "Gradescope did not say when this was handed in or due, so no late penalty was taken."
         return replace(result, status=Status.NEEDS_REVIEW, notes=(*result.notes, note))

@@ -14,6 +14,7 @@ _OWN = (
 _FOR_PLATFORM = {
     "gradescope": (
         "batch/__init__.py",
+        "batch/course_clock.py",
         "batch/lateness.py",
         "batch/adjustments.py",
         "batch/overrides.py",
