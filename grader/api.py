@@ -70,8 +70,14 @@ def grade(
     seed: str | None = None,
     confinement: Confinement | str = Confinement.AUTO,
 ) -> Result:
-    """Grade a folder, a single file or an archive. Raises UsageError for a wrong path or a faulty rubric."""
+    """Grade a folder, a single file or an archive.
+
+    Raises UsageError for a wrong path, a whole class's download or a faulty rubric.
+    """
+    from grader.downloads.whole_class import refuse_a_class
+
     with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        refuse_a_class(Path(submission), grader.plan.name, grader.plan.outline)
         return grader.grade(submission)
 
 
@@ -79,10 +85,10 @@ def write_handout(
     assignment: StrPath, out: StrPath, *, solution: bool = False, notebook: bool = False, force: bool = False
 ) -> list[Path]:
     """Write the students' folder, and give the paths of its files."""
-    from grader.assignment.handout import write_files
     from grader.assignment.rubric import load_rubric
+    from grader.batch.safe_writes import save_folder
     from grader.selfcheck.build import handout
 
     files = handout(load_rubric(assignment), solution, notebook)
-    write_files(files, Path(out), force)
+    save_folder(files, Path(out), force)
     return [Path(out, name) for name in sorted(files)]

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import click
 
+from grader.batch.safe_writes import save_file
 from grader.cli.options import confinement_option, paint, seed_option, terminal_width, warn_if_unconfined
 from grader.errors import GraderError, UsageError
 from grader.reports.formats import FORMATS, render
@@ -43,6 +44,7 @@ def command(
 ) -> int:
     """Grade SUBMISSION, which is a folder, a single file or an archive."""
     from grader.api import open_grader
+    from grader.downloads.whole_class import refuse_a_class
     from grader.reports.text import render_text
 
     if out and out.is_dir():
@@ -50,6 +52,7 @@ def command(
     if out and out.exists() and submission.exists() and out.samefile(submission):
         raise UsageError(f"--out would replace the submission itself, {out}.")
     with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        refuse_a_class(submission, grader.plan.name, grader.plan.outline)
         result, work = grader.read_and_grade(submission)
     warn_if_unconfined(result.protections)
     if for_student:
@@ -63,8 +66,7 @@ def command(
     else:
         report = render(format, result, work)
     if out:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        out.write_bytes(report.encode())
+        save_file(out, report.encode())
     else:
         click.echo(report if format == "text" else report.encode(), nl=False)
     if result.score is None:
