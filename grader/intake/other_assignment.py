@@ -42,6 +42,8 @@ def other_assignment(
 ) -> list[str]:
     """A doubt, if these scripts look like the work of another assignment."""
     skeletons = {file: scan(text) for file, text in outline.skeleton.items()}
+    # Tests and scratch files are no evidence, unless they are all that there is.
+    least_aside = min(script.aside for script in scripts)
     # An untouched skeleton may lie beside anything, so it is no evidence. Nor are stubs beside it.
     untouched = {script for script in scripts if is_skeleton(script, outline)}
     scripts = [s for s in scripts if s not in untouched and (not untouched or _has_work(s))]
@@ -60,6 +62,7 @@ def other_assignment(
     foreign = dict.fromkeys(
         name
         for script in _unrelated(scripts, ours, finder)
+        if script.aside == least_aside
         for name, bindings in script.scan.bindings.items()
         if bindings[-1].how is How.DEFINED
         and name not in known
@@ -89,8 +92,7 @@ def _unrelated(scripts: Sequence[Script], ours: set[Script], finder: Finder) -> 
     }
     related = ours.union(*(imported[script] for script in ours))
     related.update(script for script, targets in imported.items() if targets & ours)
-    least_aside = min((script.aside for script in scripts), default=0)
-    return [script for script in scripts if script not in related and script.aside == least_aside]
+    return [script for script in scripts if script not in related]
 
 
 def _fit(wanted: Wanted, work: Scan, skeleton: Scan) -> _Fit:

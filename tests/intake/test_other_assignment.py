@@ -51,6 +51,7 @@ def test_an_instructors_assignments_may_share_their_file_name():
         CLEAN,
         SKELETON,
         SKELETON | {"nim.py": NIM},
+        SKELETON | {"test_check.py": HELPERS},
         {"nim.py": NIM, "gametree.py": TREE},
         {"gametree.py": TREE, "minimax.py": MINIMAX},
         {"lab4.py": NIM.replace("rows", "piles") + HELPERS},

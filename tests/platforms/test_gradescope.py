@@ -3,6 +3,7 @@ import os
 import stat
 import sys
 import threading
+import time
 import zipfile
 from decimal import Decimal
 
@@ -139,19 +140,25 @@ def test_setup_installs_a_missing_python_and_refuses_an_old_one(submit, root, on
     assert "needs Python 3.10" in done.stderr
 
 
-def handed_in(time, *own_dates):
+def handed_in(when, *own_dates):
     users = [{"assignment": {"due_date": date}} for date in own_dates] or [{"name": "Ada Quill"}]
     assignment = {"due_date": "2027-02-14T23:59:00.000000-08:00"}
-    return json.dumps({"created_at": time, "assignment": assignment, "users": users})
+    return json.dumps({"created_at": when, "assignment": assignment, "users": users})
 
 
 def test_the_late_penalty_is_taken(submit, tmp_path):
-    rubric = write_course(tmp_path, RUBRIC + "[late]\npercent_per_day = 10\n")
-    write(tmp_path, assemble(rubric, "gradescope")[0])
-    late = handed_in("2027-02-16T08:00:00.365935-08:00")
+    rubric = write_course(tmp_path, RUBRIC + '[late]\ndue = "2027-11-06T23:59"\npercent_per_day = 10\n')
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+        time.tzset()
+        write(tmp_path, assemble(rubric, "gradescope")[0])
+    time.tzset()
+    # 23:30 in the course's zone, where the clocks went back the day before.
+    late = handed_in("2027-11-08T20:30:00.365935-08:00")
     results = submit({"sums.py": SOLUTION}, tmp_path / "autograder.zip", late)
     assert results["score"] == 8
     assert "2 days late" in results["output"]
+    assert "clocks" not in results["output"]
 
 
 @pytest.mark.parametrize(
