@@ -13,6 +13,7 @@ from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
     from grader.judge.grader import Grader
+    from grader.model.plan import Plan
     from grader.model.result import Result
 
 StrPath = str | os.PathLike[str]
@@ -74,11 +75,28 @@ def grade(
 
     Raises UsageError for a wrong path, a whole class's download or a faulty rubric.
     """
+    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        require_one_student(Path(submission), grader.plan)
+        return grader.grade(submission)
+
+
+def require_one_student(path: Path, plan: Plan) -> None:
+    """Raises UsageError for a whole class's download."""
+    from grader.intake.file_types import is_code_name, may_hold_work
+    from grader.intake.names import is_debris
+
+    # The readers of downloads are slow to import, and most submissions plainly have no need of them.
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise, and grading words that failure better)
+        own = {*plan.outline.skeleton, *plan.outline.given}
+        _, folders, files = next(os.walk(path), ("", [], []))
+        others = [name for name in (*folders, *filter(may_hold_work, files)) if not is_debris(name)]
+        if own.issuperset(others):
+            return
+    elif is_code_name(path.name):
+        return
     from grader.downloads.whole_class import refuse_a_class
 
-    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
-        refuse_a_class(Path(submission), grader.plan.name, grader.plan.outline)
-        return grader.grade(submission)
+    refuse_a_class(path, plan.name, plan.outline)
 
 
 def write_handout(

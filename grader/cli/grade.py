@@ -43,8 +43,7 @@ def command(
     confinement: Confinement,
 ) -> int:
     """Grade SUBMISSION, which is a folder, a single file or an archive."""
-    from grader.api import open_grader
-    from grader.downloads.whole_class import refuse_a_class
+    from grader.api import open_grader, require_one_student
     from grader.reports.text import render_text
 
     if out and out.is_dir():
@@ -52,7 +51,7 @@ def command(
     if out and out.exists() and submission.exists() and out.samefile(submission):
         raise UsageError(f"--out would replace the submission itself, {out}.")
     with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
-        refuse_a_class(submission, grader.plan.name, grader.plan.outline)
+        require_one_student(submission, grader.plan)
         result, work = grader.read_and_grade(submission)
     warn_if_unconfined(result.protections)
     if for_student:
