@@ -13,6 +13,7 @@ from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
     from grader.judge.grader import Grader
+    from grader.model.plan import Plan
     from grader.model.result import Result
 
 StrPath = str | os.PathLike[str]
@@ -70,19 +71,42 @@ def grade(
     seed: str | None = None,
     confinement: Confinement | str = Confinement.AUTO,
 ) -> Result:
-    """Grade a folder, a single file or an archive. Raises UsageError for a wrong path or a faulty rubric."""
+    """Grade a folder, a single file or an archive.
+
+    Raises UsageError for a wrong path, a whole class's download or a faulty rubric.
+    """
     with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+        require_one_student(Path(submission), grader.plan)
         return grader.grade(submission)
+
+
+def require_one_student(path: Path, plan: Plan) -> None:
+    """Raises UsageError for a whole class's download."""
+    from grader.intake.file_types import is_code_name, may_hold_work
+    from grader.intake.names import is_debris
+
+    # The readers of downloads are slow to import, and most submissions plainly have no need of them.
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise, and grading words that failure better)
+        own = {*plan.outline.skeleton, *plan.outline.given}
+        _, folders, files = next(os.walk(path), ("", [], []))
+        others = [name for name in (*folders, *filter(may_hold_work, files)) if not is_debris(name)]
+        if own.issuperset(others):
+            return
+    elif is_code_name(path.name):
+        return
+    from grader.downloads.whole_class import refuse_a_class
+
+    refuse_a_class(path, plan.name, plan.outline)
 
 
 def write_handout(
     assignment: StrPath, out: StrPath, *, solution: bool = False, notebook: bool = False, force: bool = False
 ) -> list[Path]:
     """Write the students' folder, and give the paths of its files."""
-    from grader.assignment.handout import write_files
     from grader.assignment.rubric import load_rubric
+    from grader.batch.safe_writes import save_folder
     from grader.selfcheck.build import handout
 
     files = handout(load_rubric(assignment), solution, notebook)
-    write_files(files, Path(out), force)
+    save_folder(files, Path(out), force)
     return [Path(out, name) for name in sorted(files)]
