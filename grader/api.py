@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader.errors import UsageError
 from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
@@ -100,13 +102,24 @@ def require_one_student(path: Path, plan: Plan) -> None:
 
 
 def write_handout(
-    assignment: StrPath, out: StrPath, *, solution: bool = False, notebook: bool = False, force: bool = False
+    assignment: StrPath,
+    out: StrPath,
+    *,
+    solution: bool = False,
+    notebook: bool = False,
+    force: bool = False,
+    python: str | None = None,
 ) -> list[Path]:
-    """Write the students' folder, and give the paths of its files."""
+    """Write the students' folder, and give the paths of its files.
+
+    ``python`` is the version that will grade, such as "3.12", if it is not the one that is running.
+    """
     from grader.assignment.rubric import load_rubric
     from grader.batch.safe_writes import save_folder
     from grader.selfcheck.build import handout
 
-    files = handout(load_rubric(assignment), solution, notebook)
+    if python is not None and not re.fullmatch(r"3\.[1-9]\d", python):
+        raise UsageError(f"{python!r} is not a version of Python that can grade. Write it as 3.12.")
+    files = handout(load_rubric(assignment), solution, notebook, python)
     save_folder(files, Path(out), force)
     return [Path(out, name) for name in sorted(files)]

@@ -14,7 +14,7 @@ from grader.assignment.reference import Reference
 from grader.assignment.rubric import Rubric, checks_in
 from grader.assignment.spelling import nearest, suggestion
 from grader.errors import RubricError
-from grader.model.plan import Check, Limits
+from grader.model.plan import Check, Limits, Route
 from grader.model.text import one_line
 
 
@@ -132,7 +132,23 @@ def _check(
         counted=counted,
         all_or_nothing=bool(definition and definition.all_or_nothing),
         shares_crashes=shares_crashes,
+        corners=_corners(entry, reference),
     )
+
+
+def _corners(entry: Entry, reference: Reference) -> Route | None:
+    """Inherited corners are left out where a course has cases of its own, or rules that they do not fit."""
+    if not entry.definition or not entry.definition.last:
+        return None
+    usual = entry.definition.asking.cases
+    if reference.maker(usual) is not usual:
+        return None
+    try:
+        return compile_asking(entry, entry.definition.last, reference)
+    except RubricError:
+        if entry.layer is reference.layers[-1]:
+            raise
+        return None
 
 
 def _test_check(rubric: Rubric, entries: Mapping[str, Entry], reference: Reference, id: str) -> Check:

@@ -37,19 +37,29 @@ class CheckDefinition:
     all_or_nothing: bool
     asking: Asking
     further: Asking | None = field(default=None)
+    last: Asking | None = field(default=None)
 
     def also(
         self, *, cases: Cases, compare: Comparison | None = None, shown: str | None = None
     ) -> Callable[[BodyFunction], BodyFunction]:
         """Decorate a second body, whose cases come on top and carry a third of the partial credit."""
+        return self._recorder("further", "an also", cases, compare, shown)
 
+    def corners(
+        self, *, cases: Cases, compare: Comparison | None = None, shown: str | None = None
+    ) -> Callable[[BodyFunction], BodyFunction]:
+        """Decorate a body for rare cases. Only work that is otherwise right is asked them."""
+        return self._recorder("last", "corners", cases, compare, shown)
+
+    def _recorder(
+        self, slot: str, name: str, cases: Cases, compare: Comparison | None, shown: str | None
+    ) -> Callable[[BodyFunction], BodyFunction]:
         def record(body: BodyFunction) -> BodyFunction:
-            if self.further:
-                raise TypeError(f"the check {self.title!r} has an also already")
+            if getattr(self, slot):
+                raise TypeError(f"the check {self.title!r} has {name} already")
             how = _comparison(compare or self.asking.compare)
-            self.further = replace(
-                self.asking, body=_function(body), cases=_kept(cases), compare=how, shown=shown
-            )
+            asking = replace(self.asking, body=_function(body), cases=_kept(cases), compare=how, shown=shown)
+            setattr(self, slot, asking)
             return body
 
         return record

@@ -103,7 +103,9 @@ class _Bare(ast.NodeTransformer):
     """Takes off what only the author needs: the check's decorator, docstrings and annotations."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.decorator_list = [d for d in node.decorator_list if _decorator_name(d) not in ("check", "also")]
+        node.decorator_list = [
+            d for d in node.decorator_list if _decorator_name(d) not in ("check", "also", "corners")
+        ]
         node.returns = None
         if ast.get_docstring(node) and node.body[1:]:
             del node.body[0]

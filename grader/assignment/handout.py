@@ -1,12 +1,11 @@
 """The students' folder. It is itself a valid submission."""
 
+import sys
 from decimal import Decimal
-from pathlib import Path
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import gather, texts
-from grader.errors import UsageError
 from grader.intake.names import is_debris
 from grader.model.plan import Plan
 from grader.model.result import points
@@ -18,7 +17,7 @@ _NOTEBOOK = (
 
 
 def handout_files(
-    rubric: Rubric, plan: Plan, solution: bool = False, notebook: bool = False
+    rubric: Rubric, plan: Plan, solution: bool = False, notebook: bool = False, python: str | None = None
 ) -> dict[str, bytes]:
     """Everything in the template's folders, with the skeleton as files, as a notebook, or filled in."""
     found = {
@@ -37,6 +36,8 @@ def handout_files(
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
+    version = python or f"3.{sys.version_info.minor}"
+    readme += f"\nYour work is graded with Python {version}. Use nothing that only a later version has.\n"
     if notebook:
         heading, _, rest = readme.partition("\n")
         readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"
@@ -58,19 +59,3 @@ def _points(plan: Plan) -> str:
         title = check.title.replace("|", "\\|") + (" (hidden)" if check.hidden else "")
         lines.append(f"| {check.part} | {title} | {points(check.points)} |")
     return "\n".join([*lines, f"| | Total | {points(Decimal(plan.max_score))} |", ""])
-
-
-def write_files(files: dict[str, bytes], out: Path, force: bool = False) -> None:
-    """Refuses, before it writes anything, to replace a file that differs: it may be somebody's work."""
-    if out.exists() and not out.is_dir():
-        raise UsageError(f"{out} is a file. Name a folder.")
-    changed = [
-        name for name, data in files.items() if (out / name).exists() and (out / name).read_bytes() != data
-    ]
-    if changed and not force:
-        raise UsageError(
-            f"{out} already has a different {', '.join(changed)}. Use another folder, or --force to replace."
-        )
-    for name, data in files.items():
-        (out / name).parent.mkdir(parents=True, exist_ok=True)
-        (out / name).write_bytes(data)

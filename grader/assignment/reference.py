@@ -104,11 +104,15 @@ class Reference:
         exec(compile(read_text(file.path), module.__file__, "exec", dont_inherit=True), vars(module))
         return vars(module)
 
-    def cases(self, source: Cases, where: str) -> list[Any]:
+    def maker(self, source: Cases) -> Cases:
         """A function of cases.py gives way to one of the same name in a rubric that extends its own."""
-        self.watchdog.restart()
         if isinstance(source, FunctionType) and source.__module__ in self._sources.case_modules:
-            source = self.makers.get(source.__name__, source)
+            return self.makers.get(source.__name__, source)
+        return source
+
+    def cases(self, source: Cases, where: str) -> list[Any]:
+        self.watchdog.restart()
+        source = self.maker(source)
         key = source if callable(source) else id(source)
         if key not in self.made:
             made = self._call(source) if callable(source) else source

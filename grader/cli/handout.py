@@ -12,7 +12,12 @@ from grader.model.text import one_line
 @click.option("--solution", is_flag=True, help="Fill it with the reference. Not for students.")
 @click.option("--notebook", is_flag=True, help="Give the skeleton as one Jupyter notebook.")
 @click.option("--force", is_flag=True, help="Replace files in DIR that differ.")
-def command(assignment: str, out: Path, solution: bool, notebook: bool, force: bool) -> None:
+@click.option("--python", metavar="VERSION", help="The Python that will grade, if not this one.")
+def command(
+    assignment: str, out: Path, solution: bool, notebook: bool, force: bool, python: str | None
+) -> None:
     """Write the handout, the skeleton and the self-check of ASSIGNMENT into a folder."""
-    for path in write_handout(assignment, out, solution=solution, notebook=notebook, force=force):
+    for path in write_handout(
+        assignment, out, solution=solution, notebook=notebook, force=force, python=python
+    ):
         click.echo(one_line(str(path), 1000))

@@ -115,9 +115,11 @@ class _Ranking:
             or winner.definition.gaps > other.definition.gaps
         ):
             return True
-        # The winner has the right file name. A copy in another part's file, or a small trial, is no rival.
+        # The winner has the right file name. A copy in another part's file is no rival, nor is a small trial,
+        # nor a namesake that the winner calls.
         is_pasted = any(other.script.likeness(file) >= Likeness.VARIANT for file in self.outline.skeleton)
-        return not is_pasted and 2 * other.definition.work > winner.definition.work
+        is_called = any(f"{other.script.stem}." in line.code for line in winner.definition.lines)
+        return not is_pasted and not is_called and 2 * other.definition.work > winner.definition.work
 
     def _standing(self, one: Candidate) -> tuple[int, bool, int]:
         return one.strength, one.script not in self.copies, -one.script.aside

@@ -57,6 +57,8 @@ class Examination:
         mark = _best_of(check, tried)
         if mark.outcome and check.also and is_open(check.also) and not mark.hit_limit:
             mark = _with_further(mark, self._confirmed(check, check.also, replacements, context))
+        if mark.passed and check.corners:
+            mark = _with_corners(mark, self._confirmed(check, check.corners, replacements, context))
         if not check.hidden:
             for outcome in mark.tried:
                 outcome.comparison.learn(outcome.answered, context, outcome.verdict is Verdict.PASSED)
@@ -151,6 +153,13 @@ def _with_further(mark: Mark, further: Outcome) -> Mark:
         return replace(mark, verdict=further.verdict, outcome=further)
     if mark.passed and further.blocked_by:
         return replace(mark, verdict=Verdict.SKIPPED, credit=0, outcome=None)
+    return mark
+
+
+def _with_corners(mark: Mark, corners: Outcome) -> Mark:
+    """A fault that shows only here leaves the most partial credit that there is."""
+    if corners.failures:
+        return replace(mark, verdict=corners.verdict, outcome=corners, tried=(*mark.tried, corners))
     return mark
 
 

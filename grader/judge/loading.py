@@ -86,11 +86,11 @@ class Loader:
     def allow(self, process: Process, limits: Limits) -> None:
         process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self._deadline)
 
-    def load(self) -> Process:
+    def load(self, with_demos: bool = True) -> Process:
         while not self._hopeless:
             process = self._sandbox.start(self._limits.memory_mb)
             try:
-                if self._converse(process):
+                if self._converse(process, with_demos):
                     return process
             except BaseException:
                 process.close()
@@ -98,12 +98,14 @@ class Loader:
             process.close()
         raise self._hopeless
 
-    def _converse(self, process: Process) -> bool:
+    def _converse(self, process: Process, with_demos: bool) -> bool:
         at: tuple[str, int] | None = None
         limits = self._limits
         try:
             self.allow(process, limits)
-            process.send(json.dumps(self._request).encode())
+            process.send(
+                json.dumps(self._request if with_demos else {**self._request, "demo_seconds": 0}).encode()
+            )
             for _ in range(MOST_STATEMENTS):
                 tag, rest = read(process.receive())
                 if tag is Tag.AT:

@@ -76,6 +76,6 @@ class Diagnoser:
 
                 # The further cases are reported only for work that passes the usual ones.
                 usual = next((each for each in check.routes if not each.if_failed), check.routes[0])
-                is_unseen = route is check.also and behaviour(usual)
+                is_unseen = (route is check.also or route is check.corners) and behaviour(usual)
                 self._behaviours[key] = None if is_unseen else behaviour(telling)
         return self._behaviours[key]

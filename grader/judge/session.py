@@ -81,11 +81,11 @@ class Session:
         self._spent = 0.0
         """The share of the allowance that was gone at the latest answer."""
 
-    def open(self) -> Process:
+    def open(self, with_demos: bool = True) -> Process:
         if time.monotonic() > self._deadline:
             raise OutOfTime
         if self._process is None:
-            self._process = self.loader.load()
+            self._process = self.loader.load(with_demos)
             self._fresh, self._has_seen_hidden, self._used = True, False, set()
         return self._process
 
@@ -110,7 +110,8 @@ class Session:
         ):
             self.close()
         try:
-            process = self.open()
+            # A demo could fill a cache with a faulty function's answers, before its stand-in is there.
+            process = self.open(with_demos=replacements is None)
         except Unloadable as failure:
             sentence = f"cannot run: loading the file {failure.accident.sentence}"
             return Transcript([Answer(Tag.CRASH, accident=replace(failure.accident, sentence=sentence))])

@@ -16,7 +16,7 @@ Sources = Mapping[str, Source]
 _REFUSED = "something that the grader's sandbox does not allow"
 _CAUSES = {
     "module": "a module that is not installed here",
-    "process": "multiprocessing, which may be right but cannot run here",
+    "process": "code that may be right but cannot run here",
     "refused": _REFUSED,
     "no file": "a file that is not here under that name",
 }

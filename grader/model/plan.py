@@ -108,10 +108,12 @@ class Check:
     all_or_nothing: bool = False
     shares_crashes: bool = False
     """Whether it overlooks a crash that another check of its function is charged for."""
+    corners: Route | None = None
+    """Rare cases, asked only of work that has passed the others."""
 
     @property
     def every_route(self) -> tuple[Route, ...]:
-        return (*self.routes, self.also) if self.also else self.routes
+        return (*self.routes, *filter(None, (self.also, self.corners)))
 
 
 @dataclass(frozen=True)

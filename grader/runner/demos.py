@@ -5,7 +5,15 @@ import builtins
 from collections.abc import Collection, Iterable
 
 from grader.runner.blocks import Broken
-from grader.runner.names import DEFINITIONS, IMPORTS, changed_names, globals_read, root
+from grader.runner.names import (
+    DEFINITIONS,
+    IMPORTS,
+    changed_names,
+    globals_changed,
+    globals_read,
+    reached_from,
+    root,
+)
 
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
@@ -16,7 +24,8 @@ def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.s
     candidates = [
         statement
         for statement in statements
-        if not isinstance(statement, DEFINITIONS + IMPORTS) and _only_tries_out(statement, calls)
+        if not isinstance(statement, DEFINITIONS + IMPORTS)
+        and (_only_tries_out(statement, calls) or _runs_a_trial(statement, statements, wanted))
     ]
     if not candidates:
         return set()
@@ -59,6 +68,16 @@ def _supplies(statement: ast.stmt, missing: set[str]) -> bool:
 
 def _needed(statements: Iterable[ast.stmt], wanted: Collection[str]) -> set[str]:
     return set(wanted).union(*(globals_read(each) for each in statements if isinstance(each, DEFINITIONS)))
+
+
+def _runs_a_trial(statement: ast.stmt, statements: list[ast.stmt], wanted: Collection[str]) -> bool:
+    """Like ``play()``: a bare call of a function that uses graded names and changes no global."""
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.args or call.keywords:
+        return False
+    own = [each for each in statements if isinstance(each, ast.FunctionDef) and each.name not in wanted]
+    reached = reached_from([call.func.id], own)
+    return not reached.isdisjoint(wanted) and not any(globals_changed(f) for f in own if f.name in reached)
 
 
 def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:

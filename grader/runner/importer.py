@@ -8,7 +8,8 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -61,8 +62,19 @@ class BrokenMethod:
     __iter__ = __len__ = __getitem__ = __call__
 
 
+class _ModuleLoader(SourceFileLoader):
+    """Finds a module's source and data files as Python's own loader does, but leaves running it to us."""
+
+    def __init__(self, name: str, path: str, run: Callable[[ModuleType], None]) -> None:
+        super().__init__(name, path)
+        self._run = run
+
+    def exec_module(self, module: ModuleType) -> None:
+        self._run(module)
+
+
 class Importer:
-    """A finder and loader for ``sys.meta_path``."""
+    """A finder for ``sys.meta_path``."""
 
     def __init__(self, request: Load, tell: Callable[..., None]) -> None:
         self.sources = {source["module"]: source for source in request["sources"]}
@@ -83,11 +95,10 @@ class Importer:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name not in self.sources and name not in self._aliases:
             return None
-        is_package = name in self.sources and self.sources[name]["path"].endswith("/__init__.py")
-        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+        if name not in self.sources:
+            return ModuleSpec(name, _ModuleLoader(name, "", self.exec_module))
+        path = os.path.abspath(self.sources[name]["path"])
+        return spec_from_file_location(name, path, loader=_ModuleLoader(name, path, self.exec_module))
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
@@ -96,10 +107,6 @@ class Importer:
             sys.modules[name] = sys.modules[self._aliases[name]]
             return
         source = self.sources[name]
-        module.__file__ = os.path.abspath(source["path"])
-        folder, file = os.path.split(module.__file__)
-        if file == "__init__.py":
-            module.__path__ = [folder]
         self.modules.append(module)
         if "id(" in source["text"] or "=id" in source["text"]:
             vars(module)["id"] = serial_id

@@ -77,6 +77,13 @@ class _Conversation:
         work.learn(ask["names"])
         for spec in ask["stand_ins"]:
             self._stand_ins.install(spec, ask["function"])
+            judged, faulty = (
+                work.spelling(name.partition(".")[0]) for name in (ask["function"], spec["name"])
+            )
+            if faulty != judged and faulty in self._importer.setbacks.called_in_advance(judged):
+                # What was worked out while loading cannot be put right any more.
+                self._announce(spec["name"])
+                self._stand_ins.misfits.add(spec["name"])
         body = Body(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
         self._stand_ins.check = body.names
         for arguments, settings in ask["cases"]:

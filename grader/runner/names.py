@@ -1,7 +1,7 @@
 """Which global names a top-level statement reads, and which it changes."""
 
 import ast
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
@@ -51,6 +51,27 @@ def changed_names(statement: ast.stmt) -> set[str]:
         elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             changed.add(root(node.func))
     return changed - {""}
+
+
+def globals_changed(function: ast.FunctionDef) -> set[str]:
+    return set().union(*map(changed_names, function.body)) & globals_read(function)
+
+
+def called_names(node: ast.AST) -> set[str]:
+    """What running it calls at once: both names of ``helpers.solve()``, and nothing in a lambda."""
+    if isinstance(node, _FUNCTIONS):
+        return set()
+    own = {root(node.func), getattr(node.func, "attr", "")} - {""} if isinstance(node, ast.Call) else set()
+    return own.union(*map(called_names, ast.iter_child_nodes(node)))
+
+
+def reached_from(names: Iterable[str], statements: Iterable[object]) -> set[str]:
+    """These names, and those that the functions among them use, directly or through other functions."""
+    functions = {each.name: each for each in statements if isinstance(each, ast.FunctionDef)}
+    reached = list(names)
+    for name in reached:  # grows on the way
+        reached += globals_read(functions[name]).difference(reached) if name in functions else ()
+    return set(reached)
 
 
 def root(node: ast.AST) -> str:

@@ -93,6 +93,11 @@ def _successors(subject: Subject) -> Any:
         answer["changed"] = [states.read(state)]
     elif subject.settings.get("twice") and len(states.moves(state)) != len(moves):
         answer["fickle"] = True
+    elif subject.settings.get("twice"):
+        # A search that cuts off leaves a generator of moves part of the way through.
+        unfinished = iter(subject.work.game.successors(state))
+        if next(unfinished, None) is not None and states.read(state) != before:
+            answer["changed"] = [states.read(state)]
     return answer
 
 

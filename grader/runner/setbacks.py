@@ -13,7 +13,15 @@ from functools import cached_property
 from types import ModuleType
 
 from grader.runner.blocks import Broken
-from grader.runner.names import DEFINITIONS, bound_names, changed_names, globals_read
+from grader.runner.names import (
+    DEFINITIONS,
+    bound_names,
+    called_names,
+    changed_names,
+    globals_changed,
+    globals_read,
+    reached_from,
+)
 
 Place = tuple[str, int]
 Statement = ast.stmt | Broken
@@ -42,9 +50,7 @@ class Setbacks:
         """The troubled statements that a graded name relies on, directly or through others."""
         if not self._troubled:
             return []
-        needed = {name}
-        while not (more := self._read_for(needed)) <= needed:
-            needed |= more
+        needed = self._needed_by(name)
         undefined = needed.difference(vars(builtins), *map(vars, self._modules))
         return [
             place
@@ -53,8 +59,24 @@ class Setbacks:
             or (undefined and "*" in changes)
         ]
 
-    def _read_for(self, names: set[str]) -> set[str]:
-        return set().union(*(effect.reads for effect in self._effects.values() if effect.changes & names))
+    def called_in_advance(self, name: str) -> set[str]:
+        """What was called while loading, to work out a value that a graded name relies on."""
+        steps = [each for each in self.statements if not isinstance(each, (Broken, *DEFINITIONS))]
+        calls = {step: called for step in steps if (called := called_names(step))}
+        needed = self._needed_by(name) if calls else set()
+        found = set().union(
+            *(called for step, called in calls.items() if self._effects[step].changes & needed)
+        )
+        return reached_from(found, self.statements)
+
+    def _needed_by(self, name: str) -> set[str]:
+        needed, more = set[str](), {name}
+        while not more <= needed:
+            needed |= more
+            more = set().union(
+                *(effect.reads for effect in self._effects.values() if effect.changes & needed)
+            )
+        return needed
 
     @cached_property
     def _effects(self) -> dict[Statement, _Effect]:
@@ -72,8 +94,7 @@ class Setbacks:
                 changes.add("*")
             elif not isinstance(statement, (*DEFINITIONS, ast.Import)):
                 # As in a call of ``load_table()``, which fills a global.
-                for function in map(functions.__getitem__, reads & functions.keys()):
-                    changes |= set().union(*map(changed_names, function.body)) & globals_read(function)
+                changes.update(*(globals_changed(functions[name]) for name in reads & functions.keys()))
                 changes -= modules  # ``random.choice(...)`` is no change to ``random``
             return _Effect(reads, changes)
 

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from grader.model.messages import StandInCall, StandInReply, StandInSpec
@@ -50,7 +50,7 @@ class StandIns:
         elif not spec["members"]:
             stand_in = self._function(name, own, spec)
             work.replace(name, stand_in)
-            if own is not self._own(judged):
+            if getattr(own, "__func__", own) is not getattr(other := self._own(judged), "__func__", other):
                 _redirect(own, stand_in)
         else:
             if not isinstance(own, type) or spec["fresh_class"]:
@@ -150,9 +150,23 @@ class StandIns:
             if "guessed" in reply:
                 self.misfits.add(name)
             if not reply.get("deeper"):
-                return self._take(name, reply, arguments)
+                return self._own_state(self._take(name, reply, arguments), arguments, seen_children)
             most_nodes *= 2
         raise Blocked(name)
+
+    def _own_state(self, value: Any, arguments: list[Any], seen_children: Mapping[int, list[Any]]) -> Any:
+        """A state chosen from a tree's children is that very object: the caller may test it with ``is``."""
+        work = self._work
+        if not seen_children and not any("_stands_for" in vars(type(each)) for each in arguments):
+            return value
+        if (label := work.label(value))[0] not in ("toy", "board"):
+            return value
+        for tree in arguments:
+            is_ours = "_stands_for" in vars(type(tree))
+            for child in work.children_of(tree) if is_ours else seen_children.get(id(tree), ()):
+                if work.label(state := work.state_of(child)) == label:
+                    return state
+        return value
 
     def _take(self, name: str, reply: StandInReply, arguments: list[Any]) -> Any:
         if "raised" in reply:
@@ -193,6 +207,12 @@ def _redirect(own: Any, stand_in: Callable[..., Any]) -> None:
     def forward(*arguments: Any, _to: Any, **keywords: Any) -> Any:
         return _to(*arguments, **keywords)
 
+    if isinstance(own, MethodType):
+        # As after ``minimax = solver.minimax``, where the solver's other methods reach it through ``self``.
+        holder = own.__self__ if isinstance(own.__self__, type) else type(own.__self__)
+        with suppress(AttributeError, TypeError):
+            setattr(holder, own.__name__, staticmethod(stand_in))
+        return
     own = inspect.unwrap(own) if own else None
     if isinstance(own, FunctionType) and not own.__closure__:
         own.__code__, own.__defaults__, own.__kwdefaults__ = forward.__code__, None, {"_to": stand_in}

@@ -81,13 +81,15 @@ def public_plan(rubric: Rubric) -> Plan:
     return compile_plan(rubric, DEFAULT_SEED)
 
 
-def handout(rubric: Rubric, solution: bool = False, notebook: bool = False) -> dict[str, bytes]:
+def handout(
+    rubric: Rubric, solution: bool = False, notebook: bool = False, python: str | None = None
+) -> dict[str, bytes]:
     """The students' folder, with the self-check in it."""
     plan = public_plan(rubric)
     frozen = for_students(plan)
     program = runnable_zip({"__main__.py": _MAIN.encode(), PLAN_FILE: freeze(frozen)}, _OWN)
     own = {CHECK_FILE: program, TEST_FILE: _test_file(frozen.plan).encode()}
-    return handout_files(rubric, plan, solution, notebook) | own
+    return handout_files(rubric, plan, solution, notebook, python) | own
 
 
 def _test_file(plan: Plan) -> str:

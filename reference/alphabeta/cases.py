@@ -1,10 +1,12 @@
 """The games of each check, smallest first. Those written out can be worked by hand from the feedback."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import islice
 from math import inf
 from random import Random
 
+import games
 from games import Max, Min, State, negated, random_game, worth
 from search import Evaluate, alphabeta
 
@@ -56,6 +58,29 @@ def _cut_short(random: Random, name: str) -> Iterator[Case]:
 
 def cut_short(random: Random) -> Iterator[Case]:
     return _cut_short(random, "alphabeta")
+
+
+def _rare(name: str) -> Iterator[Case]:
+    """States that two lines of play share, values that are close for their size, and a long game."""
+    for shared, game, depth in [
+        ("Max(6, 9)", "Max(Min(1, s), Max(s))", 3),
+        ("Min(6, 0)", "Min(Max(7, s), Min(s))", 3),
+        ("Max(Max(8, worth=1))", "Max(Max(s), s)", 3),
+        ("Max(Max(8, worth=1))", "Min(s, Max(s))", 3),
+    ]:
+        state = eval(game, vars(games), {"s": eval(shared, vars(games))})
+        yield {**_case(state, depth), "shown": f"s = {shared}; {name}({game}, {depth}, worth)"}
+    if name == "alphabeta":
+        yield _case(Max(10**12, Min(10**12 + 2, 10**12 + 1), Min(10**12 + 3, 0)))
+    yield _case(reduce(lambda state, _: Max(state), range(12), Min(7)))
+
+
+def rare_games() -> Iterator[Case]:
+    return _rare("alphabeta")
+
+
+def rare_gambles() -> Iterator[Case]:
+    return _rare("expectimax")
 
 
 def asked_again() -> Iterator[Case]:

@@ -14,12 +14,17 @@ def whole(student: Student, state: State, depth: int, evaluate: Evaluate) -> obj
     return student.alphabeta(state, depth, evaluate)
 
 
+@whole.corners(cases=cases.rare_games)
+def rare(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
+    return student.alphabeta(state, depth, evaluate)
+
+
 @check("alphabeta() looks exactly depth moves ahead", id="value.depth", cases=cases.cut_short)
 def cut_short(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
     return student.alphabeta(state, depth, evaluate)
 
 
-@cut_short.also(cases=cases.asked_again, shown=AGAIN.replace("search", "alphabeta"))
+@cut_short.corners(cases=cases.asked_again, shown=AGAIN.replace("search", "alphabeta"))
 def again(
     student: Student, state: State, first_depth: int, first_evaluate: Evaluate, depth: int, evaluate: Evaluate
 ) -> object:
@@ -62,6 +67,11 @@ def expected(student: Student, state: State, depth: int, evaluate: Evaluate) -> 
     return student.expectimax(state, depth, evaluate)
 
 
+@expected.corners(cases=cases.rare_gambles)
+def expected_rare(student: Student, state: State, depth: int, evaluate: Evaluate) -> object:
+    return student.expectimax(state, depth, evaluate)
+
+
 @check(
     "expectimax() looks exactly depth moves ahead",
     id="expectimax.depth",
@@ -72,7 +82,7 @@ def expected_cut_short(student: Student, state: State, depth: int, evaluate: Eva
     return student.expectimax(state, depth, evaluate)
 
 
-@expected_cut_short.also(cases=cases.asked_again, shown=AGAIN.replace("search", "expectimax"))
+@expected_cut_short.corners(cases=cases.asked_again, shown=AGAIN.replace("search", "expectimax"))
 def expected_again(
     student: Student, state: State, first_depth: int, first_evaluate: Evaluate, depth: int, evaluate: Evaluate
 ) -> object:

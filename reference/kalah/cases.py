@@ -25,6 +25,12 @@ ENDING = position([0, 0, 0, 3, 0, 1], [0, 0, 0, 0, 2, 1], (21, 20), A)
 SIX_MOVES = position([2, 2, 2, 2, 1, 1], [0, 0, 0, 0, 0, 1], (15, 22), A)
 LOPSIDED = position([0, 0, 0, 0, 1, 1], [1, 0, 0, 0, 0, 1], (43, 1), B)
 MIDDLE = position([0, 5, 1, 0, 2, 0], [3, 0, 0, 6, 0, 1], (17, 13), B)
+# After one of B's moves the stores are level.
+LEVEL = position([0, 0, 0, 1, 1, 0], [0, 0, 1, 0, 0, 2], (22, 21), B)
+# Two lines of play reach one state, at different depths.
+REJOINING = position([0, 0, 2, 1, 0, 2], [1, 0, 0, 0, 1, 0], (20, 21), A)
+# Pit 2 captures B's last stones, and so ends the game with a win.
+FINISHING = position([0, 1, 0, 0, 1, 0], [0, 0, 0, 2, 0, 0], (24, 20), A)
 
 
 def _played(random: Random, most_moves: int) -> State:
@@ -157,6 +163,18 @@ def _explained(player: Player, tree: Any) -> Case:
     return {"drawing": (tree, caption), "about": about}
 
 
+def rare_trees() -> Iterator[Case]:
+    for state, height in ((LEVEL, 1), (LEVEL, 2), (REJOINING, 4)):
+        for player in Player:
+            pits = _all(state, height)
+            yield {
+                "player": player,
+                "state": state,
+                "pits": pits,
+                **_explained(player, tree_from(state, pits)),
+            }
+
+
 def valued_positions(random: Random) -> list[Case]:
     return [
         {"player": A, "state": MIDDLE, "height": 3},
@@ -212,6 +230,12 @@ def rated_moves(random: Random) -> Iterator[Case]:
     yield {"state": MIDDLE, "values": {1: -9000, 4: -5000, 6: -7000}, "accept": [4]}
     yield {"state": MIDDLE, "values": {1: 0.25, 4: 0.75, 6: 0.5}, "accept": [4]}
     yield {"state": MIDDLE, "values": {1: 3, 4: -2, 6: 3}, "accept": [1, 6]}
+
+
+def finishing_moves() -> Iterator[Case]:
+    """The rating decides, even against a move that wins at once."""
+    values = {2: 1, 5: 4}
+    yield {"state": FINISHING, "values": values, "accept": [5], "about": _ratings(FINISHING, values)}
 
 
 def store_moves(random: Random) -> Iterator[Case]:

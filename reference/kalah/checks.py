@@ -91,6 +91,11 @@ def value_of_a_pruned_game(student: Student, work: Work, player: Player, height:
     return shallowly(work, lambda: student.minimax(player, student.prune(height, student.GameTree(state))))
 
 
+@value.corners(cases=cases.rare_trees)
+def value_of_a_rare_tree(student: Student, player: Player, state: State, pits: Pits) -> Any:
+    return student.minimax(player, tree_from(state, pits, student.GameTree))
+
+
 @check(
     "rating() looks DEPTH moves ahead",
     id="rating.value",
@@ -110,3 +115,8 @@ def pit(student: Student, state: State, values: dict[int, float]) -> Any:
 @pit.also(cases=cases.store_moves)
 def pit_by_the_store(student: Student, state: State) -> Any:
     return student.best_move(own_store, state)
+
+
+@pit.corners(cases=cases.finishing_moves)
+def pit_beside_a_win(student: Student, state: State, values: dict[int, float]) -> Any:
+    return student.best_move(rating_by_pit(state, values), state)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 from typing import Any
 
@@ -136,6 +136,22 @@ def toy_choices(random: Random) -> Iterator[Case]:
         for node in nodes:
             nodes.extend(_children(node))
         yield {"table": table, "values": {_name(node): _value(node) for node in nodes}, **_choice(nodes[0])}
+
+
+def round_rows() -> list[Case]:
+    """For code that goes by a board's digits."""
+    return [{"board": rows} for rows in ([10], [0, 10], [10, 1], [100])]
+
+
+def long_games() -> Iterator[Case]:
+    """Thirteen forced moves, for code that gives up at some depth. Any more would be too slow for right code
+    that works each child out several times."""
+    line: dict[str, Any] = {name: [after] for name, after in pairwise("BCDEFGHIJKLMN")}
+    yield {"table": {"A": ["O", "B"], **line, "N": "lost", "O": "draw"}}
+
+
+def long_choices() -> Iterator[Case]:
+    return ({**case, **_choice(_tree(game.toy(case["table"])))} for case in long_games())
 
 
 def position_values(random: Random) -> Iterator[Case]:

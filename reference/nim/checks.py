@@ -70,6 +70,11 @@ def isover_after_a_move(game: Game, via: Rows, board: Rows) -> Any:
     return game.has_lost(game.reach(via, board))
 
 
+@isover.corners(cases=cases.round_rows, shown="Nim({board}).isover()")
+def isover_on_long_rows(game: Game, board: Rows) -> Any:
+    return game.has_lost(game.new(board))
+
+
 @check(
     "draw() is never true",
     id="nim.draw",
@@ -117,6 +122,11 @@ def any_game(student: Student, game: Game, table: Table) -> Any:
     return student.GameTree(game.toy(table))
 
 
+@any_game.corners(cases=cases.long_games)
+def a_long_game(student: Student, game: Game, table: Table) -> Any:
+    return student.GameTree(game.toy(table))
+
+
 @check("minimax() says who wins with best play", id="minimax.value", cases=cases.toy_values)
 def value(student: Student, game: Game, table: Table) -> Any:
     return student.minimax(student.GameTree(game.toy(table)))
@@ -125,6 +135,11 @@ def value(student: Student, game: Game, table: Table) -> Any:
 @value.also(cases=cases.position_values)
 def value_in_nim(student: Student, game: Game, via: Rows | None, board: Rows) -> Any:
     return student.minimax(student.GameTree(game.reach(via, board)))
+
+
+@value.corners(cases=cases.long_games)
+def value_of_a_long_game(student: Student, game: Game, table: Table) -> Any:
+    return student.minimax(student.GameTree(game.toy(table)))
 
 
 @check(
@@ -140,3 +155,8 @@ def best_move(student: Student, game: Game, table: Table) -> Any:
 @best_move.also(cases=cases.position_choices)
 def best_move_in_nim(student: Student, game: Game, via: Rows | None, board: Rows) -> Any:
     return student.best_move(student.GameTree(game.reach(via, board)))
+
+
+@best_move.corners(cases=cases.long_choices)
+def best_move_in_a_long_game(student: Student, game: Game, table: Table) -> Any:
+    return student.best_move(student.GameTree(game.toy(table)))

@@ -100,3 +100,8 @@ def early(student: Student, board: Board) -> object:
 @early.also(cases=FREE[7][::6] + FREE[8] + FREE[9], shown="minimax({board})")
 def opening(student: Student, work: Work, board: Board) -> object:
     return unless_it_searches(work, student.minimax, board)
+
+
+@early.corners(cases=FREE[6] + FREE[7], shown="minimax({board})")
+def book(student: Student, work: Work, board: Board) -> object:
+    return unless_it_searches(work, student.minimax, board, most_calls=200)

@@ -13,7 +13,9 @@ class Searching(BaseException):
     """Gets past the student's ``except Exception``."""
 
 
-def unless_it_searches(work: Any, function: Callable[..., Any], *arguments: Any) -> Any:
+def unless_it_searches(
+    work: Any, function: Callable[..., Any], *arguments: Any, most_calls: int = MOST_CALLS
+) -> Any:
     """The function's answer. If it starts on a long search, it is stopped and the case is left out."""
     calls, is_stopped, tracer = 0, False, sys.gettrace()
     theirs = {module.__name__ for module in work.modules}
@@ -22,7 +24,7 @@ def unless_it_searches(work: Any, function: Callable[..., Any], *arguments: Any)
         nonlocal calls, is_stopped
         calls += 1
         # Only in the student's own code: a stand-in may be halfway through a message.
-        if calls > MOST_CALLS and frame.f_globals.get("__name__") in theirs:
+        if calls > most_calls and frame.f_globals.get("__name__") in theirs:
             is_stopped = True
             # Python drops a tracer that raises, and a bare ``except`` would let the search run on.
             sys.setprofile(lambda *event: sys.settrace(count))

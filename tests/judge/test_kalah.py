@@ -52,7 +52,7 @@ def test_a_rating_built_from_wrong_parts_is_right():
 
 def test_a_wrong_rating_is_still_charged_beside_an_unwritten_minimax():
     unwritten = (BODIES["minimax"], f"raise NotImplementedError\n{BODIES['minimax']}")
-    result = grade(unwritten, (RATING, "minimax(player, GameTree(state))"))
+    result = grade(unwritten, (RATING, "minimax(player, prune(1, GameTree(state)))"))
     assert failed(result) == {"minimax.value": "unwritten", "rating.value": "wrong"}
     assert "with your minimax() put right" in check(result, "rating.value").message
     assert result.status.value == "graded"

@@ -45,7 +45,7 @@ WORKS = {
     "reconfigure": "import sys\nLAST = sys.stdout.reconfigure(encoding='utf-8', line_buffering=True) or 1\n"
     "sys.stderr.reconfigure(errors='replace')\nsys.stdin.reconfigure(encoding='utf-8')",
     "a new stdout": "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.detach())\nLAST = 1",
-    "under a main guard": "if __name__ == '__main__':\n    import math\n    LAST = math.ceil(0.5)\n    exit()",
+    "under a main guard": "if __name__ == '__main__':\n  import math\n  LAST = math.ceil(0.5)\n  exit()",
 }
 
 
