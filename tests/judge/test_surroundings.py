@@ -231,3 +231,11 @@ def test_slow_code_with_no_wrong_answer(name):
 def test_an_endless_loop_or_a_wrong_answer_needs_nobody(body, verdict):
     result = grade(edited((ISOVER, body)), **SHORT)
     assert (result.status.value, result.score, failed(result)) == ("graded", 88, {"nim.isover": verdict})
+
+
+def test_a_package_reads_its_own_data():
+    setup = (
+        "from importlib.resources import files\nLAST = int(files('rules').joinpath('last.txt').read_text())"
+    )
+    work = {**needing(f"import rules\n{setup}"), "rules/__init__.py": "", "rules/last.txt": "1"}
+    assert grade(work).score == 100
