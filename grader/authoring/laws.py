@@ -37,7 +37,7 @@ def prove_laws(
     Random(seed).shuffle(candidates)
     pairs: list[Pair] = []
     for one, other in candidates:
-        if len(pairs) < MOST_PAIRS and (files := _together(plan, one, other)):
+        if len(pairs) < MOST_PAIRS and (files := together(plan.reference, one.files, other.files)):
             pairs.append((one, other, files))
 
     def trial(sandbox: Sandbox, pair: Pair) -> list[str]:
@@ -96,14 +96,14 @@ def _stops_unlike_the_reference(plan: Plan, marks: Mapping[str, Mark], style: St
     return bool(plan.game.state) and is_faulty and not style.grows_past_the_end
 
 
-def _together(plan: Plan, one: Mistake, other: Mistake) -> dict[str, str] | None:
-    """The reference with both edits, unless they touch the same lines."""
-    files = {**plan.reference, **one.files, **other.files}
-    for file in one.files.keys() & other.files.keys():
-        lines = plan.reference[file].split("\n")
-        edits = sorted(
-            chain(*(_edits(lines, each.files[file].split("\n")) for each in (one, other))), reverse=True
-        )
+def together(
+    base: Mapping[str, str], one: Mapping[str, str], other: Mapping[str, str]
+) -> dict[str, str] | None:
+    """The ``base`` files with the edits of both sets of changed files, unless they touch the same lines."""
+    files = {**base, **one, **other}
+    for file in one.keys() & other.keys():
+        lines = base[file].split("\n")
+        edits = sorted(chain(*(_edits(lines, each[file].split("\n")) for each in (one, other))), reverse=True)
         if any(later[0] < earlier[1] or later[0] == earlier[0] for later, earlier in pairwise(edits)):
             return None
         for start, end, new in edits:

@@ -25,6 +25,9 @@ from grader.sandbox.sandbox import Sandbox
 
 # A stand-in is slower than the function that it replaces, since its arguments must be packed.
 STAND_IN_MARGIN = 2
+# Each call that reaches the judge earns back about what it cost to send, up to this many times the limit.
+MOST_REFUND = 6
+_SECONDS_A_CALL, _SECONDS_A_BYTE = 3e-4, 3e-6
 
 # A limit is put down to slow code, and not to one endless call, if this much went on calls that returned.
 SLOW_SHARE = 0.25
@@ -80,6 +83,7 @@ class Session:
         self._used: set[str] = set()
         self._spent = 0.0
         """The share of the allowance that was gone at the latest answer."""
+        self._refundable = 0.0
 
     def open(self, with_demos: bool = True) -> Process:
         if time.monotonic() > self._deadline:
@@ -130,7 +134,7 @@ class Session:
         }
         limits = _limits_for(route, self._limits)
         answers: list[Answer] = []
-        summary, self._spent = None, 0.0
+        summary, self._spent, self._refundable = None, 0.0, MOST_REFUND * limits.cpu_seconds
         try:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN if self._used else 1))
             process.send(json.dumps(request).encode())
@@ -185,7 +189,9 @@ class Session:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN))
         self._used |= self._replacements.replaces[call["name"]]
         reply = b"{}" if call["arguments"] is None else self._replacements.answer(call, route)
-        process.was_waiting()
+        refund = min(_SECONDS_A_CALL + _SECONDS_A_BYTE * (len(line) + len(reply)), self._refundable)
+        self._refundable -= refund
+        process.was_waiting(refund)
         process.send(reply)
 
 

@@ -29,6 +29,10 @@ class Allowance:
         self.share = 0.0  # of the processor time or the wall time, whichever is nearer its end
         self.grown = 0  # bytes at the peak, since code that has run out of memory may be freeing it by now
 
+    def extend(self, seconds: float) -> None:
+        self._cpu += seconds
+        self._wall += seconds
+
     def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
         """Charge for ``elapsed`` seconds, and give the cause if the time is up."""
         cause = self._charge(min(elapsed, _LONGEST_TICK), usage)

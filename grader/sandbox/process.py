@@ -60,8 +60,12 @@ class Process:
         self.spent = 0.0
         """The share of its time or its prints that had gone before the latest lines came."""
 
-    def was_waiting(self) -> None:
-        """The child has been waiting for the grader, so its sleep since the last tick is not charged."""
+    def was_waiting(self, refund: float = 0) -> None:
+        """The child has been waiting for the grader, so its sleep since the last tick is not charged.
+
+        Nor is ``refund``, the seconds that it spent on asking.
+        """
+        self._allowance.extend(refund)
         self._waited = True
 
     def stop_above(self, memory_mb: int) -> None:

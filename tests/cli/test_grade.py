@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import grader
+from grader import UsageError, write_handout
 from tests.judge.work import ISOVER, edited
 
 COMMAND = [sys.executable, "-m", "grader"]
@@ -125,3 +126,10 @@ def test_a_handout_is_a_submission_and_replaces_no_work(tmp_path):
 
 def test_every_public_name_is_there():
     assert all(callable(getattr(grader, name)) for name in grader.__all__)
+
+
+def test_the_handout_says_which_python_grades(tmp_path):
+    write_handout("nim-lab", tmp_path, python="3.10")
+    assert "graded with Python 3.10." in (tmp_path / "README.md").read_text()
+    with pytest.raises(UsageError, match="Write it as 3"):
+        write_handout("nim-lab", tmp_path, python="latest")

@@ -1,18 +1,21 @@
-"""A mistake planted in one function of any correct solution costs points in that function alone."""
+"""Mistakes planted in any correct solution cost points in their own functions alone, and hide no other."""
 
+from itertools import combinations
 from random import Random
 
 import pytest
 
 from grader.assignment.rubric import load_rubric
+from grader.authoring.laws import together
 from grader.authoring.mutants import mutants_of
 from tests.judge.work import ISOVER, edited, failed, grade, plan
 
-NAMES = ("nim", "kalah")
+# Every solution, but for the lab, which has nim's, and tic-tac-toe, where one takes seconds.
+STEPS = {"nim": 1, "kalah": 1, "alphabeta": 1, "nim-lab": 9, "tictactoe-functions": 5}
 SOLUTIONS = [
     (name, path)
-    for name in NAMES
-    for path in sorted(load_rubric(name).references[0].glob("solutions/[a-z]*"))
+    for name, step in STEPS.items()
+    for path in sorted(load_rubric(name).references[0].glob("solutions/[a-z]*"))[::step]
 ]
 
 
@@ -20,10 +23,15 @@ def files_of(path):
     return {file.name: file.read_text() for file in (path.glob("*.py") if path.is_dir() else [path])}
 
 
-def charged(files, name="nim"):
-    result = grade(files, name, cpu_seconds=1)
+def marked(files, name="nim"):
+    """The functions that lose points, and the score."""
+    result = grade(files, name, cpu_seconds=1 if name.startswith("nim") else plan(name).limits.cpu_seconds)
     assert result.status.value == "graded", result.notes
-    return {check.function for check in plan(name).checks if check.id in failed(result)}
+    return {check.function for check in plan(name).checks if check.id in failed(result)}, result.score
+
+
+def charged(files):
+    return marked(files)[0]
 
 
 def planted(solution, old, new):
@@ -33,15 +41,23 @@ def planted(solution, old, new):
 
 
 @pytest.mark.parametrize(("name", "path"), SOLUTIONS, ids=lambda each: getattr(each, "stem", each))
-def test_seeded_mutants(name, path):
+def test_the_laws_on_a_seeded_pair_of_mutants(name, path):
     files = files_of(path)
-    mutants = [each for file in sorted(files) for each in mutants_of(file, files[file])]
-    for mutant in Random(path.name).sample(
-        [each for each in mutants if each.change.function in plan(name).functions], 2
-    ):
-        assert charged({**files, mutant.change.file: mutant.text}, name) <= {mutant.change.function}, (
-            mutant.change
-        )
+    mutants = [
+        (each.change.function, {file: each.text})
+        for file in sorted(files)
+        for each in mutants_of(file, files[file])
+        if each.change.function in plan(name).functions
+    ]
+    pairs = [(one, other) for one, other in combinations(mutants, 2) if one[0] != other[0]]
+    pair = Random(path.name).choice(pairs or [mutants[:1] * 2])
+    alone = [marked({**files, **changed}, name) for _, changed in pair]
+    for (function, changed), (losers, _) in zip(pair, alone, strict=True):
+        assert losers <= {function}, changed
+    if both := together(files, pair[0][1], pair[1][1]):
+        losers, score = marked(both, name)
+        assert losers == alone[0][0] | alone[1][0], both
+        assert score <= min(score for _, score in alone), both
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ class Scripted:
     def printed(self):
         return ""
 
-    def was_waiting(self):
+    def was_waiting(self, refund):
         pass
 
     @property

@@ -43,7 +43,8 @@ def expectimax(state: Any, depth: int, evaluate: Callable[[Any], float]) -> floa
         levels.append([move for each in levels[-1] for move in each.moves()])
     values = {each: evaluate(each) for each in levels.pop()}
     for level in reversed(levels):
+        deeper, values = values, {}
         for each in level:
-            below = [values[move] for move in each.moves()] or [evaluate(each)]
+            below = [deeper[move] for move in each.moves()] or [evaluate(each)]
             values[each] = max(below) if each.maximizing else sum(below) / len(below)
     return values[state]
