@@ -140,7 +140,7 @@ def toy_choices(random: Random) -> Iterator[Case]:
 
 def round_rows() -> list[Case]:
     """For code that goes by a board's digits."""
-    return [{"board": rows} for rows in ([10], [0, 10], [10, 1], [100])]
+    return [{"board": rows} for rows in ([10], [0, 10], [10, 1], [20])]
 
 
 def long_games() -> Iterator[Case]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import io
 import signal
 import subprocess
 import sys
@@ -96,17 +97,22 @@ def test_a_script_needs_no_main_guard_and_nothing_is_imported_from_the_current_f
 def test_a_full_disk_spoils_no_earlier_result(tmp_path, monkeypatch):
     source, out = write_class(tmp_path / "class", ada=RIGHT, basil=RIGHT), tmp_path / "out"
     grade_batch("nim", source, out, jobs=1)
-    before, write_bytes = contents(out), Path.write_bytes
+    before, opened = contents(out), Path.open
     (source / "ada/minimax.py").unlink()
 
-    def fill_up(path, data):
-        write_bytes(path, data[:1000])
-        if b"schema_version" in data:
-            raise OSError(errno.ENOSPC, "No space left on device")
-        return write_bytes(path, data)
+    class FillsUp(io.FileIO):
+        def writelines(self, pieces):
+            data = b"".join(pieces)
+            self.write(data[:1000])
+            if b"schema_version" in data:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            self.write(data[1000:])
+
+    def open_file(path, mode="r", *args, **keywords):
+        return FillsUp(path, "w") if mode == "wb" else opened(path, mode, *args, **keywords)
 
     with monkeypatch.context() as patch, pytest.raises(GraderError, match=r"disk that holds .* is full"):
-        patch.setattr(Path, "write_bytes", fill_up)
+        patch.setattr(Path, "open", open_file)
         grade_batch("nim", source, out, jobs=1)
     assert contents(out) == before
     assert not list(out.rglob(".draft*"))

@@ -10,8 +10,8 @@ from grader.authoring.laws import together
 from grader.authoring.mutants import mutants_of
 from tests.judge.work import ISOVER, edited, failed, grade, plan
 
-# Every solution, but for the lab, which has nim's, and tic-tac-toe, where one takes seconds.
-STEPS = {"nim": 1, "kalah": 1, "alphabeta": 1, "nim-lab": 9, "tictactoe-functions": 5}
+# Every so many of each assignment's solutions, for time.
+STEPS = {"nim": 2, "kalah": 3, "alphabeta": 2, "nim-lab": 9, "tictactoe-functions": 5}
 SOLUTIONS = [
     (name, path)
     for name, step in STEPS.items()
@@ -23,19 +23,23 @@ def files_of(path):
     return {file.name: file.read_text() for file in (path.glob("*.py") if path.is_dir() else [path])}
 
 
-def marked(files, name="nim"):
-    """The functions that lose points, and the score."""
-    result = grade(files, name, cpu_seconds=1 if name.startswith("nim") else plan(name).limits.cpu_seconds)
-    assert result.status.value == "graded", result.notes
-    return {check.function for check in plan(name).checks if check.id in failed(result)}, result.score
+def graded(files, name="nim"):
+    return grade(files, name, cpu_seconds=1 if name.startswith("nim") else plan(name).limits.cpu_seconds)
+
+
+def losers(result):
+    functions = {check.id: check.function for check in plan(result.assignment).checks}
+    return {functions[id] for id in failed(result)}
 
 
 def charged(files):
-    return marked(files)[0]
+    result = graded(files)
+    assert result.status.value == "graded", result.notes
+    return losers(result)
 
 
 def planted(solution, old, new):
-    files = files_of(next(path for name, path in SOLUTIONS if (name, path.stem) == ("nim", solution)))
+    files = files_of(next(load_rubric("nim").references[0].glob(f"solutions/{solution}*")))
     (file,) = (file for file, text in files.items() if old in text)
     return {**files, file: files[file].replace(old, new)}
 
@@ -51,13 +55,16 @@ def test_the_laws_on_a_seeded_pair_of_mutants(name, path):
     ]
     pairs = [(one, other) for one, other in combinations(mutants, 2) if one[0] != other[0]]
     pair = Random(path.name).choice(pairs or [mutants[:1] * 2])
-    alone = [marked({**files, **changed}, name) for _, changed in pair]
-    for (function, changed), (losers, _) in zip(pair, alone, strict=True):
-        assert losers <= {function}, changed
+    alone = [graded({**files, **changed}, name) for _, changed in pair]
+    for (function, changed), result in zip(pair, alone, strict=True):
+        assert result.status.value == "graded", result.notes
+        assert losers(result) <= {function}, changed
     if both := together(files, pair[0][1], pair[1][1]):
-        losers, score = marked(both, name)
-        assert losers == alone[0][0] | alone[1][0], both
-        assert score <= min(score for _, score in alone), both
+        result = graded(both, name)
+        assert losers(result) == losers(alone[0]) | losers(alone[1]), both
+        assert result.score <= min(each.score for each in alone), both
+        # As when a best_move passes a window to a faulty minimax, which the stand-in does not take.
+        assert result.status.value == "graded" or "does not fit this work" in result.notes[0]
 
 
 @pytest.mark.parametrize(

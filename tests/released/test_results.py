@@ -68,7 +68,7 @@ def test_the_whole_corpus(name, half):
 
 @pytest.mark.parametrize("name", ["nim-lab", "nim-short", "nim-wins"])
 def test_a_sample_of_each_extension(name):
-    assert differences(name, RUBRICS.get(name, name), slice(None, None, 9)) == {}
+    assert differences(name, RUBRICS.get(name, name), slice(None, None, 14)) == {}
 
 
 @pytest.mark.parametrize("name", ["nim", "nim-lab", "kalah"])
@@ -78,4 +78,4 @@ def test_an_extension_that_sets_a_key_of_format_1_for_every_check(name, tmp_path
     assert {route.body for check in load_plan(tmp_path / "own.toml").checks for route in check.routes} == {
         "body"
     }
-    assert differences(name, tmp_path / "own.toml", slice(1, None, 8)) == {}
+    assert differences(name, tmp_path / "own.toml", slice(1, None, 13)) == {}

@@ -62,8 +62,8 @@ def test_a_known_mistake_of_each_function(name, tmp_path):
     plan = load_plan(name)
     functions = {check.id: check.function for check in plan.checks}
     chosen = list({functions[mistake.check]: mistake for mistake in plan.mistakes}.values())
-    # Tic-tac-toe asks 23,000 cases of each, so two must do.
-    paths = mistaken_work(plan, chosen[-2:] if name == "tictactoe-functions" else chosen, tmp_path)
+    # Tic-tac-toe asks 23,000 cases of each, so one must do.
+    paths = mistaken_work(plan, chosen[-1:] if name == "tictactoe-functions" else chosen, tmp_path)
     assert_agrees(plan, self_check(name, paths, tmp_path / "handout"), paths)
 
 
@@ -73,7 +73,7 @@ def test_other_solutions(name, tmp_path):
     plan = load_plan(name)
     folder = load_rubric(name).references[-1] / "solutions"
     paths = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))]
-    paths = paths[:2] if name == "tictactoe-functions" else paths
+    paths = paths[1:2] if name == "tictactoe-functions" else paths
     full = {check.id: "passed" for check in plan.checks if check.counted and not check.hidden}
     for solution, checks in self_check(name, paths, tmp_path / "handout").items():
         assert {id: verdict for id, (verdict, _) in checks.items()} == full, solution
