@@ -13,6 +13,7 @@ from grader.sandbox.process import Cause, Stopped
 
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _OPEN_LOOP = re.compile(r"while\b|for\b.*\bin (?:itertools\.)?(?:count|cycle|repeat)\(")
+_CLOCK = re.compile(r"\b(?:time|process_time|perf_counter|monotonic|now)(?:_ns)?\(")
 _SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]""")
 
 
@@ -34,6 +35,10 @@ class Accident:
     @property
     def hit_limit(self) -> bool:
         return self.verdict in (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.OUTPUT)
+
+    @property
+    def is_growth(self) -> bool:
+        return self.verdict is Verdict.MEMORY or self.cause == Cause.FILES.name
 
     def is_like(self, other: "Accident | None") -> bool:
         """The same thing went wrong, on the same line."""
@@ -179,6 +184,16 @@ def enclosing_loop(frames: Iterable[Frame], sources: Mapping[str, Source]) -> tu
                 if code.startswith("def "):
                     break
     return ()
+
+
+def may_be_endless(accident: Accident, sources: Mapping[str, Source]) -> bool:
+    """Whether one call used up nearly all of a limit, by growing or in a loop that need never end."""
+    if not accident.hit_limit or accident.was_answering:
+        return False
+    if accident.is_growth:
+        return True
+    loop = enclosing_loop(accident.frames, sources)
+    return bool(loop) and not _CLOCK.search(sources[loop[-1].path].text.split("\n")[loop[-1].line - 1])
 
 
 def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> str:

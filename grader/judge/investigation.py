@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from grader.judge.accidents import enclosing_loop, locate
+from grader.judge.accidents import enclosing_loop, locate, may_be_endless
 from grader.judge.examination import Examination
 from grader.judge.loading import Unloadable
 from grader.judge.marks import Mark
@@ -12,6 +12,7 @@ from grader.judge.replies import Frame
 from grader.judge.session import OutOfTime
 from grader.model.plan import Plan
 from grader.model.result import Misconception, Verdict
+from grader.sandbox.process import Cause
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Clues:
     """The stack of an accident, or the ``return`` of a wrong answer."""
     keeps_state: bool = False
     """Whether the same call is right when it is the first one made."""
+    is_endless: bool = False
+    """Whether the limit that it hit is one that it would have hit on any machine."""
     behaviour: str | None = None
     misconception: Misconception | None = None
 
@@ -35,8 +38,21 @@ def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
     frames = accident.frames
     if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
         frames = _find_growth(mark, outcome, exam, plan)
-    is_endless = accident.hit_limit and accident.cause != "WALL"
-    return Clues((is_endless and enclosing_loop(frames, sources)) or frames)
+    loop = enclosing_loop(frames, sources) if accident.hit_limit else ()
+    is_endless = may_be_endless(accident, sources) and (
+        accident.is_growth or _goes_round(mark, outcome, loop[-1], exam)
+    )
+    # A sleep is shown where it is, unless the loop round it is to blame.
+    return Clues(loop if loop and (is_endless or accident.cause != "WALL") else frames, is_endless=is_endless)
+
+
+def _goes_round(mark: Mark, outcome: Outcome, loop: Frame, exam: Examination) -> bool:
+    """Counting a loop's rounds tells one that never ends from one whose every round is slow."""
+    exam.session.close()
+    asked = exam.session.ask(mark.check, outcome.route, [outcome.lead.question], mark.replacements, loop=loop)
+    exam.session.close()
+    accident = asked.answers[0].accident
+    return accident is not None and accident.cause == Cause.EXITED.name
 
 
 def _trace(mark: Mark, outcome: Outcome, exam: Examination) -> Clues:

@@ -54,7 +54,7 @@ class Pipeline:
                 )
             marks = final_marks(plan, first, runs)
             clues = self._investigate(exam, marks)
-        reasons += review_reasons(plan, runs, exam)
+        reasons += review_reasons(plan, runs, exam, [id for id in clues if clues[id].is_endless])
 
         scores = score([mark for mark in marks.values() if mark.check.counted])
 

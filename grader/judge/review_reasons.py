@@ -4,19 +4,21 @@ These sentences quote nothing that the child sent about a hidden case, so studen
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from grader.judge.accidents import Accident, from_crash
 from grader.judge.examination import Examination
 from grader.judge.marks import Mark, Run
-from grader.judge.surroundings import outside_reasons
+from grader.judge.surroundings import outside_reasons, slowness
 from grader.model.plan import Plan
 
 _WRONG_TYPE = re.compile(r"(?:Attribute|Type)Error: .*\b(?:list|tuple|set|dict|str)\b")
 _LACKING = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 
 
-def review_reasons(plan: Plan, runs: Mapping[str, Run], exam: Examination) -> list[str]:
+def review_reasons(
+    plan: Plan, runs: Mapping[str, Run], exam: Examination, endless: Collection[str]
+) -> list[str]:
     reasons = []
     for run in runs.values():
         for mark in run.marks:
@@ -26,6 +28,7 @@ def review_reasons(plan: Plan, runs: Mapping[str, Run], exam: Examination) -> li
             crash = exam.defined(run.marks[0].check.function).crash
             unloadable = from_crash(crash, plan.limits) if crash else None
             reasons += outside_reasons(run, exam.session.loader, unloadable)
+            reasons += slowness(run, endless)
     return [f"{reason} A person should look." for reason in dict.fromkeys(reasons) if reason]
 
 

@@ -13,7 +13,7 @@ from grader.compare.boards import Boards
 from grader.compare.shapes import is_text, row
 from grader.judge.accidents import Accident, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
-from grader.judge.replies import Crash, Garbled, expect, is_call, is_notes, is_summary, read
+from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read
 from grader.model.messages import Ask, Notes, StandInCall, StandInSpec, Tag
 from grader.model.plan import Check, Limits, Plan, Question, Route
 from grader.model.result import Verdict
@@ -106,8 +106,12 @@ class Session:
         questions: Sequence[Question],
         replacements: Replacements | None = None,
         trace: bool = False,
+        loop: Frame | None = None,
     ) -> Transcript:
-        """With ``trace``, each answer also says which line of the check's function returned it."""
+        """With ``trace``, each answer also says which line of the check's function returned it.
+
+        With ``loop``, the child exits if that loop goes round and round.
+        """
         # A child that has seen hidden cases could give them away in its answers to visible ones.
         if not self._fresh and (
             replacements is not self._replacements or self._has_seen_hidden > check.hidden
@@ -131,6 +135,7 @@ class Session:
             "stand_ins": replacements.specs if replacements and fresh else (),
             "names": self.names,
             "trace": trace,
+            "loop": (loop.path, loop.line) if loop else None,
         }
         limits = _limits_for(route, self._limits)
         answers: list[Answer] = []

@@ -2,9 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
-from grader.judge.accidents import Accident, enclosing_loop, locate
+from grader.judge.accidents import Accident, locate, may_be_endless
 from grader.judge.loading import Loader
 from grader.judge.marks import Mark, Run
 from grader.judge.newer_python import version_with_feature, version_with_syntax
@@ -28,7 +28,6 @@ _TOP_LEVEL_CAUSES = {
 }
 _LIMIT = "the grader's limits"
 _COMMAND_LINE = re.compile(r"\b(?:argv|environ|getenv|parse_args|stdin)\b")
-_CLOCK = re.compile(r"\b(?:time|process_time|perf_counter|monotonic|now)(?:_ns)?\(")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
 
@@ -58,7 +57,6 @@ def outside_reasons(run: Run, loader: Loader, unloadable: Accident | None) -> It
             yield f"Points may have been lost to {cause}{_detail(place, accident)}."
     if any(mark.verdict is Verdict.UNWRITTEN for mark in failed):
         yield from _not_run(function.partition(".")[0], sources)
-    yield from _slowness(function, failed, sources)
 
 
 def _cause(accident: Accident, sources: Sources) -> str:
@@ -73,7 +71,7 @@ def _cause(accident: Accident, sources: Sources) -> str:
 
 def _top_level_cause(accident: Accident, sources: Sources) -> str:
     if accident.hit_limit:
-        return "" if _is_endless(accident, sources) else _LIMIT
+        return "" if may_be_endless(accident, sources) else _LIMIT
     if _COMMAND_LINE.search("".join(_lines_round(accident, sources))):
         return "a command line or a setting that the grader does not give"
     return _TOP_LEVEL_CAUSES.get(accident.cause, "")
@@ -102,29 +100,23 @@ def _not_run(name: str, sources: Sources) -> Iterator[str]:
                 yield f"{name} is in {source.origin}, cell {cell}, but that is a {kind} cell and is not run."
 
 
-def _slowness(function: str, failed: list[Mark], sources: Sources) -> Iterator[str]:
-    outcomes = [outcome for mark in failed for outcome in mark.tried]
-    is_wrong = any(not (f.accident and f.accident.hit_limit) for each in outcomes for f in each.failures)
-    for outcome in outcomes:
-        stop = outcome.failures[-1] if outcome.hit_limit else None
-        if not stop or not stop.accident or _is_endless(stop.accident, sources):
-            continue
+def slowness(run: Run, endless: Collection[str]) -> Iterator[str]:
+    """For a function that lost points. ``endless`` has the ids of the checks that it would never finish."""
+    function = run.marks[0].check.function
+    failures = [failure for mark in run.marks for outcome in mark.tried for failure in outcome.failures]
+    is_wrong = any(not (failure.accident and failure.accident.hit_limit) for failure in failures)
+    is_wrong |= any(mark.check.id in endless for mark in run.marks)
+    for outcome in (
+        each for mark in run.marks if mark.check.counted for each in mark.tried if each.hit_limit
+    ):
+        stop = outcome.failures[-1]
+        assert stop.accident
         if not is_wrong:
-            how = {"WALL": "sleeps or waits", "OUTPUT": "prints"}.get(stop.accident.cause, "computes")
+            doing = {"WALL": "sleeps or waits", "OUTPUT": "prints"}.get(stop.accident.cause, "computes")
             yield (
                 f"{function}() may be right and only slow: it gave no wrong answer, "
-                f"but {how} so much that it was stopped at the limit."
+                f"but {doing} so much that it was stopped at the limit."
             )
         elif stop.accident.was_answering and 2 * stop.position > len(outcome.route.questions):
             # On a faster machine it would have finished, and earned partial credit.
             yield f"{function}() is wrong, but also lost its partial credit by being a little too slow."
-
-
-def _is_endless(accident: Accident, sources: Sources) -> bool:
-    """Whether one call used up nearly all of the limit, by growing or in a loop that need never end."""
-    if accident.was_answering:
-        return False
-    if accident.verdict is Verdict.MEMORY or accident.cause == "FILES":
-        return True
-    loop = enclosing_loop(accident.frames, sources)
-    return bool(loop) and not _CLOCK.search(sources[loop[-1].path].text.split("\n")[loop[-1].line - 1])

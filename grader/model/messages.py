@@ -123,6 +123,8 @@ class Ask(TypedDict):
     """Sent with a child's first questions only."""
     names: Mapping[str, str]
     trace: bool
+    loop: tuple[str, int] | None
+    """The file and line of a loop. The child exits if that proves to be endless."""
 
 
 class Notes(TypedDict, total=False):

@@ -19,7 +19,7 @@ from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
 from grader.runner.stand_ins import StandIns
-from grader.runner.tracing import Trace
+from grader.runner.tracing import Trace, exit_if_endless
 
 MOST_BYTES = 900_000
 
@@ -86,6 +86,8 @@ class _Conversation:
                 self._stand_ins.misfits.add(spec["name"])
         body = Body(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
         self._stand_ins.check = body.names
+        if ask["loop"]:
+            exit_if_endless(*ask["loop"])
         for arguments, settings in ask["cases"]:
             notes: Notes = {}
             if ask["trace"]:

@@ -1,7 +1,15 @@
-"""Watching one call, to learn which line returned its answer."""
+"""Watching one call, to learn which line returned its answer, or whether a loop in it is endless."""
 
+import os
 import sys
+import time
+from collections import Counter
+from functools import cache
 from types import CodeType, FrameType
+from typing import Any
+
+# Far more than any loop needs for one case.
+MOST_ROUNDS = 10_000
 
 
 class Trace:
@@ -21,3 +29,35 @@ class Trace:
         if event == "return" and code is self._subject:
             # The outermost call of a recursion returns last.
             self.returned = [(code.co_filename, frame.f_lineno or code.co_firstlineno)]
+
+
+def exit_if_endless(path: str, line: int) -> None:
+    """From now on, end the process once the loop at this line has gone round too often, and never sleep.
+
+    An exception would not do, since the loop might catch it.
+    """
+    visits: Counter[tuple[str, int]] = Counter()
+
+    def count(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_lineno == line:
+            visits[event, frame.f_lasti] += 1
+            if visits[event, frame.f_lasti] > MOST_ROUNDS:
+                os._exit(0)
+        return count
+
+    @cache
+    def has_loop(code: CodeType) -> bool:
+        return any(number == line for _, _, number in code.co_lines())
+
+    def enter(frame: FrameType, event: str, argument: object) -> Any:
+        if frame.f_code.co_filename != path or not has_loop(frame.f_code):
+            return None
+        # Before Python 3.12, `while True: pass` is one instruction that never starts its line again.
+        frame.f_trace_opcodes = True
+        return count
+
+    sleep = time.sleep
+    for module in list(sys.modules.values()):
+        if getattr(module, "__dict__", {}).get("sleep") is sleep:
+            vars(module)["sleep"] = lambda seconds: None
+    sys.settrace(enter)

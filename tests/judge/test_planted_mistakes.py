@@ -57,14 +57,16 @@ def test_the_laws_on_a_seeded_pair_of_mutants(name, path):
     pair = Random(path.name).choice(pairs or [mutants[:1] * 2])
     alone = [graded({**files, **changed}, name) for _, changed in pair]
     for (function, changed), result in zip(pair, alone, strict=True):
-        assert result.status.value == "graded", result.notes
+        # A mutant that searches too deep may be stopped near the end of its cases.
+        assert result.status.value == "graded" or "a little too slow" in result.notes[0]
         assert losers(result) <= {function}, changed
     if both := together(files, pair[0][1], pair[1][1]):
         result = graded(both, name)
         assert losers(result) == losers(alone[0]) | losers(alone[1]), both
         assert result.score <= min(each.score for each in alone), both
         # As when a best_move passes a window to a faulty minimax, which the stand-in does not take.
-        assert result.status.value == "graded" or "does not fit this work" in result.notes[0]
+        is_clear = all(each.status.value == "graded" for each in alone)
+        assert result.status.value == "graded" or not is_clear or "does not fit this work" in result.notes[0]
 
 
 @pytest.mark.parametrize(

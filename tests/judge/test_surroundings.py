@@ -208,6 +208,7 @@ SLOW = {
     "sleeps once": "import time; time.sleep(5)",
     "waits by the clock": "import time\nend = time.time() + 5\nwhile time.time() < end: pass",
     "counts in a while loop": "count = 0\nwhile count < 400_000: count += 1",
+    "sleeps in a while loop": "import time\nleft = [1]\nwhile left: time.sleep(left.pop() * 5)",
     "computes in a for loop": "for _ in range(10**12): pass",
 }
 
@@ -223,6 +224,11 @@ def test_slow_code_with_no_wrong_answer(name):
     ("body", "verdict"),
     [
         ("while True: pass", "timeout"),
+        ("left = sum(self.rows)\nwhile left > 1:\n    left - 1\nreturn left == 1", "timeout"),
+        ("while True:\n    try: len(self.rows)\n    except BaseException: pass", "timeout"),
+        ("while True:\n    at = 0\n    while at < 50: at += 1", "timeout"),
+        ("while True: print(self.rows)", "output"),
+        ("while True:\n    [count for count in range(100)]", "timeout"),
         ("import time\nwhile True: time.sleep(0.1)", "timeout"),
         (f"while sum(self.rows) == 3: self.moves()\n{ISOVER}", "timeout"),
         ("import time; time.sleep(0.2)\nreturn sum(self.rows) != 1", "wrong"),
