@@ -54,16 +54,25 @@ class _Trials:
     def __init__(self, first: Mapping[str, Run], ask_again: AskAgain, has_reference: bool) -> None:
         self._first, self._ask_again, self._has_reference = dict(first), ask_again, has_reference
         self._done: dict[str, list[tuple[frozenset[str], Run]]] = {name: [] for name in first}
+        # Functions that are right as handed in, each with the faulty ones whose stand-ins would break it.
+        self._suited: dict[str, frozenset[str]] = {}
 
     def with_replaced(self, replaced: Set[str]) -> dict[str, Run]:
-        return {name: self._run(name, frozenset(replaced - {name})) for name in self._first}
+        return {name: self._run(name, self._with_suited(replaced - {name}) - {name}) for name in self._first}
+
+    def _with_suited(self, replaced: Set[str]) -> frozenset[str]:
+        """A function that works only beside its faulty helper goes with it, or its callers would pay."""
+        return frozenset(replaced).union(name for name, used in self._suited.items() if used & replaced)
 
     def _run(self, name: str, replaced: frozenset[str]) -> Run:
         own = self._first[name]
         if own.used:
             if own.used <= replaced and not own.fails and not (own.blocked_by and self._has_reference):
                 return own
+            stood_in = own
             own = self._first[name] = self._ask_again(name, frozenset())
+            if own.passed and stood_in.fails:
+                self._suited[name] = stood_in.used
         has_no_code = not any(mark.tried or mark.is_partial for mark in own.marks)
         if not replaced or has_no_code or (own.passed and not own.is_partial):
             return own

@@ -150,8 +150,13 @@ def long_games() -> Iterator[Case]:
     yield {"table": {"A": ["O", "B"], **line, "N": "lost", "O": "draw"}}
 
 
-def long_choices() -> Iterator[Case]:
-    return ({**case, **_choice(_tree(game.toy(case["table"])))} for case in long_games())
+def rare_choices() -> Iterator[Case]:
+    """A game that has ended beside an empty row, and a long one."""
+    made = _Code(game.interface.code_for([0, 1]))
+    yield {"table": None, "board": [0, 1], "made": made, **_choice(_tree(game.new([0, 1])))}
+    for case in long_games():
+        made = _Code(f"Toy({case['table']})")
+        yield {**case, "board": [], "made": made, **_choice(_tree(game.toy(case["table"])))}
 
 
 def position_values(random: Random) -> Iterator[Case]:

@@ -157,6 +157,6 @@ def best_move_in_nim(student: Student, game: Game, via: Rows | None, board: Rows
     return student.best_move(student.GameTree(game.reach(via, board)))
 
 
-@best_move.corners(cases=cases.long_choices)
-def best_move_in_a_long_game(student: Student, game: Game, table: Table) -> Any:
-    return student.best_move(student.GameTree(game.toy(table)))
+@best_move.corners(cases=cases.rare_choices, shown="best_move(GameTree({made}))")
+def best_move_in_a_rare_game(student: Student, game: Game, table: Table | None, board: Rows) -> Any:
+    return student.best_move(student.GameTree(game.toy(table) if table else game.new(board)))

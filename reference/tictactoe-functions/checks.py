@@ -1,5 +1,6 @@
 """Each body runs on the reference for the right answer, and then on the student's code."""
 
+from functools import reduce
 from itertools import groupby, product, starmap
 
 from probes import unless_it_searches
@@ -21,6 +22,14 @@ def optimal(board: Board) -> list[Action]:
     return [action for action in actions(board) if value(result(board, action)) == value(board)]
 
 
+def symmetries(*squares: Action) -> list[Board]:
+    """The board after these moves, turned and mirrored in every way."""
+    turned = [reduce(result, squares, initial_state())]
+    for _ in range(3):
+        turned.append([list(row) for row in zip(*turned[-1][::-1], strict=True)])
+    return turned + [board[::-1] for board in turned]
+
+
 BOARDS = reachable([initial_state()])  # all 5,478, the emptiest first
 FINISHED = [board for board in BOARDS if terminal(board)]
 PLAYING = [board for board in BOARDS if not terminal(board)]
@@ -34,6 +43,15 @@ FREE = {count: list(boards) for count, boards in groupby(PLAYING, lambda board: 
 TRAPS = [board for board in FREE[6] if actions(board) > {(0, 0), (0, 2), (1, 1), (2, 0), (2, 2)}]
 LATE = FREE[1][::40] + FREE[2][::20] + FREE[3][::20] + FREE[4][::20] + FREE[5][::30]
 EARLY = FREE[5][::40] + TRAPS + FREE[6][::40] + FREE[7][::40]
+# A table that keeps alpha-beta's bounds as if they were values misleads on few boards, most often on these.
+BOUNDS = [
+    *symmetries((0, 0), (2, 1), (1, 2)),
+    *symmetries((0, 0), (0, 2), (2, 1)),
+    *symmetries((0, 1), (0, 0), (1, 2)),
+    *symmetries((0, 1), (0, 0)),
+]
+# Every entry of an opening book is tried, but a real search only where it is quick.
+RARE = [(board, 200) for board in FREE[6] + FREE[7]] + [(board, 50_000) for board in BOUNDS]
 BEST = OneOf(optimal, chance=0.9)  # most moves in most positions are as good as any
 
 
@@ -102,6 +120,6 @@ def opening(student: Student, work: Work, board: Board) -> object:
     return unless_it_searches(work, student.minimax, board)
 
 
-@early.corners(cases=FREE[6] + FREE[7], shown="minimax({board})")
-def book(student: Student, work: Work, board: Board) -> object:
-    return unless_it_searches(work, student.minimax, board, most_calls=200)
+@early.corners(cases=RARE, shown="minimax({board})")
+def rare(student: Student, work: Work, board: Board, calls: int) -> object:
+    return unless_it_searches(work, student.minimax, board, most_calls=calls)

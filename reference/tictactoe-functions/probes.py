@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from inspect import CO_GENERATOR
 from types import FrameType
 from typing import Any
 
@@ -25,6 +26,8 @@ def unless_it_searches(
         calls += 1
         # Only in the student's own code: a stand-in may be halfway through a message.
         if calls > most_calls and frame.f_globals.get("__name__") in theirs:
+            if frame.f_code.co_flags & CO_GENERATOR:
+                return  # it may be closing, and Python would then print the exception and go on
             is_stopped = True
             # Python drops a tracer that raises, and a bare ``except`` would let the search run on.
             sys.setprofile(lambda *event: sys.settrace(count))

@@ -6,7 +6,7 @@ from grader.assignment.planning import load_plan
 from grader.judge.lender import as_submission
 from grader.judge.pipeline import Pipeline
 from grader.sandbox.sandbox import Sandbox
-from tests.judge.work import BEST, ISOVER, appended, check, edited, failed, grade, plan
+from tests.judge.work import BEST, ISOVER, appended, check, edited, failed, grade, part, plan
 
 NO_DRAWS = ("return 0", "return -1")
 CAPPED = """
@@ -161,3 +161,24 @@ def test_not_implemented_is_a_refusal_where_it_is_a_choice(refusal, verdict):
     with Sandbox() as sandbox:
         marks = Pipeline(plan(name), sandbox).points_of(work, "result")
     assert {mark.verdict.value for mark, _ in marks} == {verdict}
+
+
+def test_a_function_that_suits_only_its_faulty_helper_costs_its_callers_nothing():
+    name = "tictactoe-functions"
+    files = edited(
+        ("return first\n    return None", "return first"),
+        ("def terminal", "    return False\ndef terminal"),
+        ("winner(board) is not None", "winner(board) is not False"),
+        ("if terminal(board):\n        return None", "if not actions(board):\n    return None"),
+        name=name,
+    )
+    result = grade(files, name)
+    assert (result.status.value, len(failed(result)), part(result, "terminal")) == ("graded", 2, 10)
+    assert part(result, "minimax") >= 28
+
+
+def test_a_game_that_ends_differently_on_one_row_hides_no_fault_of_best_move():
+    one_row = ("count + 1)", "count + (len(self.rows) > 1))")
+    result = grade(edited(one_row, ("tree.state.isover() or not", "not")))
+    assert set(failed(result)) == {"nim.moves", "minimax.best_move"}
+    assert "best_move(GameTree(Nim([1]))) returns" in check(result, "minimax.best_move").message

@@ -167,6 +167,32 @@ def test_a_wrong_opening_book_fails(grade_minimax, free, answer):
     assert [check.id for check in result.checks if not check.passed] == ["minimax.early"]
 
 
+KEEPS_BOUNDS = """
+def minimax(board):
+    table = {}
+
+    def search(board, alpha, beta):
+        if terminal(board):
+            return -abs(utility(board))
+        if str(board) not in table:
+            best = -2
+            for action in sorted(actions(board)):
+                best = max(best, -search(result(board, action), -beta, -max(alpha, best)))
+                if any(best >= limit for limit in (beta, 2)):
+                    break
+            table[str(board)] = best
+        return table[str(board)]
+
+    if not terminal(board):
+        return min(sorted(actions(board)), key=lambda action: search(result(board, action), -2, 2))
+"""
+
+
+def test_a_table_that_keeps_bounds_as_values_fails(grade_minimax):
+    (check,) = (check for check in grade_minimax(KEEPS_BOUNDS).checks if not check.passed)
+    assert (check.id, check.verdict.value, check.printed) == ("minimax.early", "wrong", "")
+
+
 def test_a_long_search_is_stopped_even_behind_a_bare_except():
     unless_it_searches = runpy.run_path(str(FOLDER / "probes.py"))["unless_it_searches"]
     visited, tracer = [], sys.gettrace()
