@@ -53,7 +53,8 @@ def outside_reasons(run: Run, loader: Loader, unloadable: Accident | None) -> It
     yield from (f"Points were lost to {cause}{detail}." for cause, detail in found.items())
 
     for place, accident in loader.setbacks(function):
-        if cause := _cause(accident, sources) or _top_level_cause(accident, sources):
+        cause = _cause(accident, sources) or _top_level_cause(accident, sources)
+        if cause and cause not in found:
             yield f"Points may have been lost to {cause}{_detail(place, accident)}."
     if any(mark.verdict is Verdict.UNWRITTEN for mark in failed):
         yield from _not_run(function.partition(".")[0], sources)

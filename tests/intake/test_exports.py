@@ -38,6 +38,13 @@ def test_a_cell_under_a_magic(export, magic):
     assert not [note for note in result.notes if "skipped" in note]
 
 
+@pytest.mark.parametrize("export", [jupyter, colab])
+@pytest.mark.parametrize("space", ["  ", "\t"])
+def test_with_space_at_the_end_of_every_line(export, space):
+    script = export(*(f"%%time\n{text}" for text in edited().values()))
+    assert grade({"lab.py": script.replace("\n", f"{space}\n")}).score == 100
+
+
 @pytest.mark.parametrize(
     ("export", "timed"),
     [

@@ -245,3 +245,11 @@ def test_a_package_reads_its_own_data():
     )
     work = {**needing(f"import rules\n{setup}"), "rules/__init__.py": "", "rules/last.txt": "1"}
     assert grade(work).score == 100
+
+
+def test_a_cause_is_named_once():
+    result = grade(
+        edited((ISOVER, "return absent.count(self.rows) == 1"), ("class Nim", "import absent\nclass Nim"))
+    )
+    assert result.status.value == "needs_review"
+    assert sum("not installed here" in note for note in result.notes) == 1
