@@ -174,7 +174,7 @@ def enclosing_loop(frames: Iterable[Frame], sources: Mapping[str, Source]) -> tu
     than wherever the clock happened to stop. Empty when there is no such loop."""
     own = [frame for frame in frames if frame.path in sources]
     for depth, frame in reversed(list(enumerate(own))):
-        lines, margin = sources[frame.path].text.split("\n")[: frame.line], 10**6
+        lines, margin = sources[frame.path].lines[: frame.line], 10**6
         for number, line in reversed(list(enumerate(lines, 1))):
             code = line.lstrip()
             if code and not code.startswith("#") and len(line) - len(code) < margin:
@@ -193,7 +193,7 @@ def may_be_endless(accident: Accident, sources: Mapping[str, Source]) -> bool:
     if accident.is_growth:
         return True
     loop = enclosing_loop(accident.frames, sources)
-    return bool(loop) and not _CLOCK.search(sources[loop[-1].path].text.split("\n")[loop[-1].line - 1])
+    return bool(loop) and not _CLOCK.search(sources[loop[-1].path].lines[loop[-1].line - 1])
 
 
 def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> str:
@@ -210,6 +210,6 @@ def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> 
             else f" ({frame.count} times)"
         )
         lines.append(one_line(f"{source.locate(frame.line)}{inside}{again}"))
-        code = source.text.split("\n")[frame.line - 1 : frame.line]
+        code = source.lines[frame.line - 1 : frame.line]
         lines += ["    " + one_line(line.strip(), 120) for line in code if line.strip()]
     return "\n".join(lines)

@@ -43,7 +43,9 @@ def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
         accident.is_growth or _goes_round(mark, outcome, loop[-1], exam)
     )
     # A sleep is shown where it is, unless the loop round it is to blame.
-    return Clues(loop if loop and (is_endless or accident.cause != "WALL") else frames, is_endless=is_endless)
+    if loop and (is_endless or accident.cause != Cause.WALL.name):
+        frames = loop
+    return Clues(frames, is_endless=is_endless)
 
 
 def _goes_round(mark: Mark, outcome: Outcome, loop: Frame, exam: Examination) -> bool:

@@ -10,6 +10,7 @@ from grader.judge.marks import Mark, Run
 from grader.judge.newer_python import version_with_feature, version_with_syntax
 from grader.model.result import Location, Verdict
 from grader.model.submission import Source
+from grader.sandbox.process import Cause
 
 Sources = Mapping[str, Source]
 
@@ -27,6 +28,7 @@ _TOP_LEVEL_CAUSES = {
     "order": "the order in which the notebook's cells were run",
 }
 _LIMIT = "the grader's limits"
+_SLOW_WAYS = {Cause.WALL.name: "sleeps or waits", Cause.OUTPUT.name: "prints"}
 _COMMAND_LINE = re.compile(r"\b(?:argv|environ|getenv|parse_args|stdin)\b")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 
@@ -86,7 +88,7 @@ def _lines_round(accident: Accident, sources: Sources, before: int = 0) -> list[
     own = [frame for frame in accident.frames if frame.path in sources]
     if not own:
         return []
-    return sources[own[-1].path].text.split("\n")[max(own[-1].line - 1 - before, 0) : own[-1].line]
+    return sources[own[-1].path].lines[max(own[-1].line - 1 - before, 0) : own[-1].line]
 
 
 def _caught_a_refusal(mark: Mark) -> bool:
@@ -107,13 +109,12 @@ def slowness(run: Run, endless: Collection[str]) -> Iterator[str]:
     failures = [failure for mark in run.marks for outcome in mark.tried for failure in outcome.failures]
     is_wrong = any(not (failure.accident and failure.accident.hit_limit) for failure in failures)
     is_wrong |= any(mark.check.id in endless for mark in run.marks)
-    for outcome in (
-        each for mark in run.marks if mark.check.counted for each in mark.tried if each.hit_limit
-    ):
+    stopped = [each for mark in run.marks if mark.check.counted for each in mark.tried if each.hit_limit]
+    for outcome in stopped:
         stop = outcome.failures[-1]
         assert stop.accident
         if not is_wrong:
-            doing = {"WALL": "sleeps or waits", "OUTPUT": "prints"}.get(stop.accident.cause, "computes")
+            doing = _SLOW_WAYS.get(stop.accident.cause, "computes")
             yield (
                 f"{function}() may be right and only slow: it gave no wrong answer, "
                 f"but {doing} so much that it was stopped at the limit."

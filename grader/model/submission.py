@@ -61,6 +61,11 @@ class Source:
     def module(self) -> str:
         return self.path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
 
+    @property
+    def lines(self) -> list[str]:
+        """As Python counts them: ``splitlines`` would also break at a form feed."""
+        return self.text.split("\n")
+
     def locate(self, line: int) -> Location:
         """Where the student finds this line of ``text``."""
         for first, cell in reversed(self.cells):

@@ -25,6 +25,7 @@ from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.play.game import PlayableGame
 from grader.sandbox.confinement import Confinement
+from grader.sandbox.process import Cause
 from grader.sandbox.sandbox import Sandbox
 
 _UNWRITTEN = "is not written yet."
@@ -69,7 +70,7 @@ class Computer:
         answer = self._ask(session, call)
         if accident := answer.accident:
             frames = accident.frames
-            if accident.hit_limit and accident.cause != "WALL":
+            if accident.hit_limit and accident.cause != Cause.WALL.name:
                 frames = enclosing_loop(frames, session.loader.sources)
             is_itself = accident.verdict is Verdict.UNWRITTEN and accident.signature == f"{_function(call)}()"
             return _forfeit(session, call, _UNWRITTEN if is_itself else accident.sentence, frames)
@@ -143,6 +144,6 @@ def _forfeit(session: Session, call: str, sentence: str, frames: Sequence[Frame]
     lines = [f"{_function(call)}() {sentence}", f"  in {call}"]
     if own := [frame for frame in (*definition, *frames) if frame.path in sources]:
         lines.append(f"  at {locate(own, sources)}")
-        code = sources[own[-1].path].text.split("\n")[own[-1].line - 1 : own[-1].line]
+        code = sources[own[-1].path].lines[own[-1].line - 1 : own[-1].line]
         lines += [f"    {one_line(line.strip(), 120)}" for line in code]
     return Forfeit("\n".join(one_line(line, 1000) for line in lines))
