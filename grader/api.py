@@ -47,6 +47,8 @@ def open_grader(
     seed: str | None = None,
     confinement: Confinement | str = Confinement.AUTO,
     private: Sequence[StrPath] = (),
+    slip_cost: Decimal | float | None = None,
+    repairs: bool = True,
 ) -> Grader:
     """A grader for many submissions. Use it in a ``with`` block, and call its ``grade(path)`` for each."""
     from grader.sandbox.sandbox import Sandbox
@@ -57,10 +59,11 @@ def open_grader(
         from grader.assignment.planning import compile_plan, private_paths
         from grader.assignment.rubric import load_rubric
         from grader.judge.grader import Grader
+        from grader.judge.slip_cost import with_slip_policy
 
         rubric = load_rubric(assignment)
         sandbox.keep_private(private_paths(rubric))
-        return Grader(compile_plan(rubric, seed), sandbox=sandbox)
+        return Grader(with_slip_policy(compile_plan(rubric, seed), slip_cost, repairs), sandbox=sandbox)
     except BaseException:
         sandbox.close()
         raise
@@ -72,12 +75,21 @@ def grade(
     *,
     seed: str | None = None,
     confinement: Confinement | str = Confinement.AUTO,
+    slip_cost: Decimal | float | None = None,
+    repairs: bool = True,
 ) -> Result:
     """Grade a folder, a single file or an archive.
 
     Raises UsageError for a wrong path, a whole class's download or a faulty rubric.
     """
-    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+    with open_grader(
+        assignment,
+        seed=seed,
+        confinement=confinement,
+        private=[submission],
+        slip_cost=slip_cost,
+        repairs=repairs,
+    ) as grader:
         require_one_student(Path(submission), grader.plan)
         return grader.grade(submission)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -122,6 +123,7 @@ def _compile(rubric: Rubric, seed: str | None) -> Plan:
         mistakes=load_mistakes(rubric, sources, solution, compiled),
         data=sources.encoded_data,
         needs_pytest=any(map(is_test, compiled.checks)),
+        slip_cost=Decimal(str(slips["cost"])) if "cost" in (slips := rubric.data.get("slips", {})) else None,
     )
 
 

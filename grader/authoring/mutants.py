@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from grader.authoring.operators import negated, number_in, replacements
+from grader.edits.operators import negated, number_in, replacements
+from grader.edits.patches import patched, substituted
 
 # Types, decorators and patterns are not the solution's logic.
 _UNTOUCHED_FIELDS = ("annotation", "returns", "type_params", "decorator_list", "bases", "pattern")
@@ -47,6 +48,7 @@ class Mutant:
 @dataclass(frozen=True)
 class _Site:
     node: ast.AST
+    parent: ast.AST
     anchor: ast.AST
     function: str
     is_condition: bool
@@ -66,6 +68,7 @@ def normal_form(code: str) -> str:
 
 def _mutants(file: str, text: str) -> Iterator[Mutant]:
     seen: Counter[Change] = Counter()
+    lines = text.split("\n")
     for site in _sites(ast.parse(text), None, ""):
         node = site.node
         assert isinstance(node, (ast.expr, ast.stmt))
@@ -77,7 +80,8 @@ def _mutants(file: str, text: str) -> Iterator[Mutant]:
             new = ast.unparse(copy.deepcopy(site.anchor, {id(node): other}))
             change = Change(file, site.function, normal_form(ast.unparse(site.anchor)), normal_form(new))
             seen[change] += 1
-            yield Mutant(replace(change, occurrence=seen[change]), node.lineno, _spliced(text, node, other))
+            mutated = patched(lines, substituted(lines, site.parent, node, other))
+            yield Mutant(replace(change, occurrence=seen[change]), node.lineno, mutated)
 
 
 def _sites(parent: ast.AST, anchor: ast.AST | None, function: str) -> Iterator[_Site]:
@@ -90,7 +94,7 @@ def _sites(parent: ast.AST, anchor: ast.AST | None, function: str) -> Iterator[_
             is_simple = isinstance(node, ast.stmt) and not {"body", "cases"} & set(node._fields)
             inner = anchor or (node if is_simple or isinstance(node, ast.expr) else None)
             if inner and isinstance(node, (ast.expr, ast.stmt)):
-                yield _Site(node, inner, function, field in ("test", "ifs"))
+                yield _Site(node, parent, inner, function, field in ("test", "ifs"))
             if number_in(node) is None:
                 yield from _sites(node, inner, function)
 
@@ -123,20 +127,3 @@ def _is_alias(node: ast.AST) -> bool:
     name = _name(node)
     is_camel_case = name[:1].isupper() and not name.isupper()
     return type(node).__name__ == "TypeAlias" or (isinstance(node, ast.Assign) and is_camel_case)
-
-
-def _spliced(text: str, node: ast.expr | ast.stmt, other: ast.AST) -> str:
-    """The rest of the file stays as it was written, so that the diff is one line."""
-    lines = text.encode().split(b"\n")  # a node's columns count bytes
-    assert node.end_lineno
-    before = b"\n".join([*lines[: node.lineno - 1], lines[node.lineno - 1][: node.col_offset]]).decode()
-    after = b"\n".join(
-        [lines[node.end_lineno - 1][node.end_col_offset :], *lines[node.end_lineno :]]
-    ).decode()
-    bare, bracketed = (f"{before}{code}{after}" for code in (ast.unparse(other), f"({ast.unparse(other)})"))
-    if isinstance(node, (ast.stmt, ast.Slice)):
-        return bare
-    try:
-        return bare if ast.dump(ast.parse(bare)) == ast.dump(ast.parse(bracketed)) else bracketed
-    except SyntaxError:
-        return bracketed

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from grader.batch.lateness import LatePenalty
 from grader.batch.overrides import Override
+from grader.judge.slip_cost import forgive_slips
 from grader.model.result import Adjustment, Result, Status, Submitter, points
 
 NOTHING_HANDED_IN = "Nothing was handed in."
@@ -13,19 +14,21 @@ NOTHING_HANDED_IN = "Nothing was handed in."
 
 @dataclass(frozen=True)
 class AdjustmentInputs:
-    """What goes into a result besides the checks: the student, any late penalty and any override."""
+    """What goes into a result besides the checks: the student, and any policy or override that applies."""
 
     student: Submitter
     penalty: LatePenalty | None = None
     override: Override | None = None
     decided_on: Decimal | None = field(default=None, repr=False)
-    """The automatic score when an earlier run first applied this same ``change``."""
+    """The score, with any slips forgiven, when an earlier run first applied this same ``change``."""
+    slip_cost: Decimal | None = None
 
 
 def adjust(result: Result, terms: AdjustmentInputs) -> Result:
-    """Apply the late penalty, then the override. An override also clears the need for review."""
+    """Forgive slips, take the late penalty, then apply the override, which clears the need for review."""
+    result = forgive_slips(result, terms.slip_cost)
     score, status, notes = result.score, result.status, result.notes
-    adjustments = []
+    adjustments = list(result.adjustments)
     if terms.penalty and score is not None and status is not Status.NOT_GRADABLE:
         taken = min(score, round(result.max_score * terms.penalty.percent / 100, 2))
         adjustments.append(Adjustment("late", -taken, terms.penalty.reason))
@@ -38,7 +41,7 @@ def adjust(result: Result, terms: AdjustmentInputs) -> Result:
         before = score or Decimal(0)
         score = max(override.amount if override.is_final else before + override.amount, Decimal(0))
         adjustments.append(Adjustment("override", score - before, override.reason))
-        status, then, now = Status.GRADED, terms.decided_on, result.automatic_score
+        status, then, now = Status.GRADED, terms.decided_on, result.score
         if then is not None and now is not None and then != now:
             doubt = (
                 f"The override's change was made on an automatic score of {points(then)}, which is now "

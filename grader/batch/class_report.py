@@ -49,12 +49,16 @@ def write_report(
         title=plan.title,
         max_score=plan.max_score,
         platform="plain",
-        standings=tuple(Standing(r.student, r.status, r.score, r.notes, folder.path / r.page) for r in rows),
+        standings=tuple(
+            Standing(r.student, r.status, r.score, r.notes, folder.path / r.page, r.slips, r.mended_score)
+            for r in rows
+        ),
         checked=len(rows),
         mistakes=tuple((students, name) for name, students in mistakes.most_common()),
         missing=tuple(missing),
         notices=(*alerts, *notices),
         alerts=alerts,
+        slip_cost=plan.slip_cost,
         kept=(),
         protections=tuple(name for name in min(held) if all(name in each for each in held)) if held else None,
     )

@@ -15,7 +15,7 @@ def grading_digest(plan: Plan, confinement: Confinement, code: str) -> str:
     """A digest of everything that decides the automatic score, except the submission."""
     # Several times quicker than encoding the plan first. That matters in a rerun with nothing to grade.
     questions = json.dumps(
-        replace(plan, late=LatePolicy()),
+        replace(plan, late=LatePolicy(), slip_cost=None),
         default=lambda value: vars(value) if is_dataclass(value) else encode(value),
         sort_keys=True,
     )

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 from grader.assignment.cache import digest
@@ -35,6 +36,7 @@ class FolderState:
     report: str = ""
     """A digest of the class page and the scores, with all that they were made from."""
     format: int = FORMAT
+    slip_cost: Decimal | None = None
 
 
 def read_state(out: Path) -> FolderState | None:

@@ -29,7 +29,7 @@ class LedgerEntry:
     notes: int
     protections: tuple[str, ...]
     decided_on: Decimal | None = None
-    """The automatic score that the row's override was made on, if an earlier run applied it."""
+    """The score that the row's override was made on, if an earlier run applied it."""
 
     def compact(self) -> "LedgerEntry":
         """Save memory: every row has the same long rubric text, so they share one string."""

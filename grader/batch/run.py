@@ -1,7 +1,7 @@
 """From a download to a folder of results."""
 
 import os
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from decimal import Decimal
@@ -20,7 +20,7 @@ from grader.batch.fingerprint import grading_digest
 from grader.batch.folder_layout import KEPT, FolderState, feedback_pages
 from grader.batch.job import JobOutput, WorkerSetup
 from grader.batch.overrides import assign_overrides, read_overrides
-from grader.batch.results_folder import ResultsFolder, check_place, open_folder
+from grader.batch.results_folder import check_place, open_folder
 from grader.batch.summary import BatchSummary
 from grader.batch.worker_pool import grade_locally, usable_cores
 from grader.batch.worklist import StudentTask, Worklist
@@ -30,11 +30,14 @@ from grader.downloads.student_uploads import Download
 from grader.errors import UsageError
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile, load
+from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import Plan
-from grader.model.result import Submitter
+from grader.model.result import Submitter, points
 from grader.sandbox.confinement import Confinement
 
 PathLike = str | os.PathLike[str]
+
+_SLIPS_NOT_SOUGHT = "The rubric sets a cost for slips, but with --no-repairs each costs all that it lost."
 
 
 def grade_batch(
@@ -49,6 +52,8 @@ def grade_batch(
     late_penalty: Decimal | float | None = None,
     late_penalty_per_day: Decimal | float | None = None,
     grace_minutes: int | None = None,
+    slip_cost: Decimal | float | None = None,
+    repairs: bool = True,
     regrade: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -66,12 +71,17 @@ def grade_batch(
         raise UsageError("--jobs is a number of local workers: at least 1, and of no use with --scheduler.")
     rubric = load_rubric(assignment)
     plan = _with_policy(compile_plan(rubric, seed), due, late_penalty, late_penalty_per_day, grace_minutes)
+    unforgiven = _SLIPS_NOT_SOUGHT if plan.slip_cost is not None and not repairs else None
+    plan = with_slip_policy(plan, slip_cost, repairs)
     paths = {"roster": roster, "overrides": overrides}
     given = {kind: load(Path(path)) for kind, path in paths.items() if path is not None}
     check_place(out, source)
     code = code_digest()
     private = (*private_paths(rubric), source, out, *map(Path, filter(None, paths.values())))
-    setup = WorkerSetup(plan, confinement, tuple(path.absolute() for path in private))
+    # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
+    setup = WorkerSetup(
+        replace(plan, slip_cost=None), confinement, tuple(path.absolute() for path in private)
+    )
 
     with ExitStack() as stack:
         download = recognise(stack.enter_context(open_source(source, out)), plan.outline)
@@ -83,7 +93,9 @@ def grade_batch(
         folder = stack.enter_context(open_folder(out, plan.name))
         inputs = {kind: given.get(kind) or (None if kind in forget else folder.kept(kind)) for kind in KEPT}
         tasks, missing, notices = _tasks(plan, download, inputs["roster"], inputs["overrides"])
-        folder.begin(FolderState(plan.name, plan.title, download.platform, plan.late), inputs)
+        folder.begin(
+            FolderState(plan.name, plan.title, download.platform, plan.late, slip_cost=plan.slip_cost), inputs
+        )
 
         done, tell = count(), progress or (lambda done, total: None)
         grading = grading_digest(plan, confinement, code)
@@ -93,7 +105,7 @@ def grade_batch(
             for outcome in outcomes:
                 worklist.record(outcome)
 
-        notices += worklist.notices + _policy_change(folder, plan)
+        notices += [*worklist.notices, *_policy_changes(folder.previous, plan), *filter(None, [unforgiven])]
         summary = write_report(plan, folder, [task.page for task in tasks], missing, notices)
     kept = tuple(kind for kind, file in inputs.items() if file and kind not in given)
     return replace(summary, platform=download.platform, checked=worklist.checked, kept=kept)
@@ -164,9 +176,10 @@ def _outcomes(
         yield from grade_on_cluster(worklist.jobs(tasks), setup, client, code)
 
 
-def _policy_change(folder: ResultsFolder, plan: Plan) -> list[str]:
+def _policy_changes(old: FolderState | None, plan: Plan) -> Iterator[str]:
     """Flags are not kept from run to run, and leaving one out by accident would change grades."""
-    old = folder.previous.late if folder.previous else plan.late
-    if old != plan.late and (old.percent or old.percent_per_day):
-        return [f"The late policy was {lateness.describe(old)}. Now it is {lateness.describe(plan.late)}."]
-    return []
+    if old and old.late != plan.late and (old.late.percent or old.late.percent_per_day):
+        yield f"The late policy was {lateness.describe(old.late)}. Now it is {lateness.describe(plan.late)}."
+    if old and old.slip_cost is not None and old.slip_cost != plan.slip_cost:
+        now = "all that it lost" if plan.slip_cost is None else f"at most {points(plan.slip_cost)}"
+        yield f"In the last run a slip cost at most {points(old.slip_cost)}. Now it costs {now}."

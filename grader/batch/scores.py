@@ -17,7 +17,7 @@ _HEADER = (
 
 def scores_csv(plan: Plan, rows: Sequence[ClassRow], missing: Sequence[Submitter]) -> bytes:
     parts = list(dict.fromkeys(check.part for check in plan.checks if check.counted))
-    columns = (*_HEADER, *(as_text(f"part:{part}") for part in parts))
+    columns = (*_HEADER, *(as_text(f"part:{part}") for part in parts), "slips_forgiven")
 
     def lines() -> Iterator[Sequence[str]]:
         yield columns
@@ -53,6 +53,7 @@ def _score_cells(row: ClassRow) -> dict[str, str]:
         "score": row.score,
         "max_score": row.max_score,
         "automatic_score": row.automatic_score,
+        "slips_forgiven": row.forgiven or None,
         "late_penalty": abs(changes["late"].change) if "late" in changes else None,
         "override": row.score if "override" in changes else None,
     }

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from grader.model.result import Status, Submitter
+from grader.model.result import Repair, Status, Submitter
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,9 @@ class Standing:
     notes: tuple[str, ...]
     """Why a person should look, if one should."""
     feedback: Path
+    slips: tuple[Repair, ...] = ()
+    mended_score: Decimal | None = None
+    """What the checks give once the slips are mended."""
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,4 @@ class BatchSummary:
     """Those that held for every submission. None if no student code ever ran."""
     alerts: tuple[str, ...] = ()
     """The first of the ``notices``: those that put the whole class's scores in doubt."""
+    slip_cost: Decimal | None = None

@@ -47,7 +47,7 @@ class Worklist:
         """Read one submission at a time, and skip those whose results are up to date."""
         for task in tasks:
             work, automatic = self._read(task)
-            terms = self._with_lateness(task.terms, work)
+            terms = self._with_policies(task.terms, work)
             digests = (work_digest(work), digest([repr(terms)]))
             entry = self.folder.entries.get(task.page)
             result, page_is_whole = self.folder.stored(entry) if entry else (None, False)
@@ -88,11 +88,11 @@ class Worklist:
         except Exception as error:
             return Upload({}, refusal="unread"), grader_error(self.plan, f"reading it: {error!r}")
 
-    def _with_lateness(self, terms: AdjustmentInputs, work: Upload) -> AdjustmentInputs:
+    def _with_policies(self, terms: AdjustmentInputs, work: Upload) -> AdjustmentInputs:
         dated = work.dated_by or terms.student
         student = replace(terms.student, submitted=dated.submitted, late=dated.late)
         student, penalty = assess_lateness(student, self.plan.late)
-        return replace(terms, student=student, penalty=penalty)
+        return replace(terms, student=student, penalty=penalty, slip_cost=self.plan.slip_cost)
 
     def _still_holds(self, entry: LedgerEntry, work: str) -> bool:
         is_same = (entry.grading, entry.work) == (self.grading, work)
@@ -117,4 +117,6 @@ def _decided_on(entry: LedgerEntry | None, terms: AdjustmentInputs) -> Decimal |
     applied = [(each.change, each.reason) for each in entry.row.adjustments if each.kind == "override"]
     if (override.amount, override.reason) not in applied:
         return None
-    return entry.row.automatic_score if entry.decided_on is None else entry.decided_on
+    if entry.decided_on is not None or entry.row.automatic_score is None:
+        return entry.decided_on
+    return entry.row.automatic_score + entry.row.forgiven

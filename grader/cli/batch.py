@@ -9,7 +9,13 @@ import click
 from grader.batch.folder_layout import KEPT
 from grader.batch.run import grade_batch
 from grader.cli.batch_display import NUMBER, Progress, show_summary
-from grader.cli.options import confinement_option, seed_option, warn_if_unconfined
+from grader.cli.options import (
+    confinement_option,
+    repairs_option,
+    seed_option,
+    slip_cost_option,
+    warn_if_unconfined,
+)
 from grader.errors import GraderError
 from grader.model.result import Status
 
@@ -36,6 +42,8 @@ from grader.model.result import Status
 @click.option(
     "--grace-minutes", type=click.IntRange(0), metavar="N", help="Work is not late until this long after."
 )
+@slip_cost_option
+@repairs_option
 @click.option("--regrade", is_flag=True, help="Grade everything again, changed or not.")
 @click.option("--jobs", "-j", type=click.IntRange(1), metavar="N", help="Workers.  [default: one a core]")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on the Dask cluster at this address.")

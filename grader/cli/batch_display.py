@@ -17,14 +17,16 @@ import click
 
 from grader.batch import folder_layout
 from grader.batch.summary import BatchSummary, Standing
+from grader.cli.options import paint
 from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import read_number
 from grader.model.result import Status, points
 from grader.model.text import one_line
+from grader.reports.diffs import diff_lines
 from grader.reports.statuses import STATUS_LABELS
 
 _COLOURS = {Status.GRADER_ERROR: "magenta", Status.NOT_GRADABLE: "red", Status.NEEDS_REVIEW: "yellow"}
-_MOST_LISTED = 40
+_MOST_LISTED, _MOST_SLIPPED = 40, 12
 _BANDS = ((100, "100%"), (90, "90-99%"), (75, "75-89%"), (50, "50-74%"), (25, "25-49%"), (0, "0-24%"))
 _BAR_WIDTH = 30
 _QUIET_SECONDS = 10
@@ -92,6 +94,7 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
         heading("Shared mistakes")
         for students, mistake in shared:
             click.echo(f"  {students:>{len(shared[0][0])}} students {one_line(mistake)}")
+    _slips(summary)
     heading("Results")
     for name, what in (
         (folder_layout.INDEX, "the class"),
@@ -121,6 +124,29 @@ def _scores(summary: BatchSummary) -> None:
         click.echo(f"  {name:>6}  {bar}{bands[name]:,}")
 
 
+def _slips(summary: BatchSummary) -> None:
+    slipped = [standing for standing in summary.standings if standing.slips]
+    if not slipped:
+        return
+    cost = summary.slip_cost
+    policy = (
+        "--slip-cost POINTS limits what a slip costs"
+        if cost is None
+        else f"each costs at most {points(cost)}"
+    )
+    heading(f"A slip away ({len(slipped):,})", policy)
+    for standing in slipped[:_MOST_SLIPPED]:
+        now, mended = (points(score or Decimal(0)) for score in (standing.score, standing.mended_score))
+        click.echo(
+            f"  {label(standing.student.name, standing.student.id)}  has {now}, and {mended} once mended"
+        )
+        for repair in standing.slips:
+            item(" ".join(repair.slips), indent=4)
+            for line, style in diff_lines(repair, most=4):
+                click.echo("      " + paint(line, style))
+    _the_rest(slipped, _MOST_SLIPPED)
+
+
 def _needs_a_person(summary: BatchSummary) -> None:
     queue = [standing for status in _COLOURS for standing in summary.standings if standing.status is status]
     total = len(queue) + len(summary.missing) + len(summary.notices)
@@ -148,9 +174,9 @@ def _standing(standing: Standing, max_score: Decimal) -> None:
         item(note, indent=4, dim=True)
 
 
-def _the_rest(things: Sequence[object]) -> None:
-    if len(things) > _MOST_LISTED:
-        item(f"... and {len(things) - _MOST_LISTED:,} more, in {folder_layout.INDEX}", dim=True)
+def _the_rest(things: Sequence[object], shown: int = _MOST_LISTED) -> None:
+    if len(things) > shown:
+        item(f"... and {len(things) - shown:,} more, in {folder_layout.INDEX}", dim=True)
 
 
 def heading(title: str, aside: str = "") -> None:

@@ -4,7 +4,15 @@ from pathlib import Path
 import click
 
 from grader.batch.safe_writes import save_file
-from grader.cli.options import confinement_option, paint, seed_option, terminal_width, warn_if_unconfined
+from grader.cli.options import (
+    confinement_option,
+    paint,
+    repairs_option,
+    seed_option,
+    slip_cost_option,
+    terminal_width,
+    warn_if_unconfined,
+)
 from grader.errors import GraderError, UsageError
 from grader.reports.formats import FORMATS, render
 from grader.sandbox.confinement import Confinement
@@ -27,8 +35,12 @@ def _percent(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option(
     "--fail-under", metavar="PERCENT", callback=_percent, help="Exit with 1 when the score is below this."
 )
-@click.option("--for-student", is_flag=True, help="Leave out all that would give a hidden check away.")
+@click.option(
+    "--for-student", is_flag=True, help="Leave out all that gives a hidden check or an answer away."
+)
 @click.option("--verbose", "-v", is_flag=True, help="In the text report, explain every failed check in full.")
+@slip_cost_option
+@repairs_option
 @seed_option
 @confinement_option
 def command(
@@ -39,6 +51,8 @@ def command(
     fail_under: Decimal | None,
     for_student: bool,
     verbose: bool,
+    slip_cost: Decimal | None,
+    repairs: bool,
     seed: str | None,
     confinement: Confinement,
 ) -> int:
@@ -50,7 +64,14 @@ def command(
         raise UsageError(f"--out takes a file, and {out} is a folder.")
     if out and out.exists() and submission.exists() and out.samefile(submission):
         raise UsageError(f"--out would replace the submission itself, {out}.")
-    with open_grader(assignment, seed=seed, confinement=confinement, private=[submission]) as grader:
+    with open_grader(
+        assignment,
+        seed=seed,
+        confinement=confinement,
+        private=[submission],
+        slip_cost=slip_cost,
+        repairs=repairs,
+    ) as grader:
         require_one_student(submission, grader.plan)
         result, work = grader.read_and_grade(submission)
     warn_if_unconfined(result.protections)

@@ -4,10 +4,12 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import click
 
+from grader.errors import UsageError
 from grader.sandbox.confinement import Confinement
 
 confinement_option = click.option(
@@ -24,6 +26,29 @@ seed_option = click.option(
     "--seed",
     envvar="GRADER_SEED",
     help="A private seed for the larger cases, in place of the rubric's. Also read from GRADER_SEED.",
+)
+
+
+def _points(context: click.Context, option: click.Parameter, text: str | None) -> Decimal | None:
+    try:
+        return None if text is None else Decimal(text.replace(",", "."))
+    except ArithmeticError:
+        raise UsageError(f"--slip-cost takes a number of points, and not {text!r}.") from None
+
+
+slip_cost_option = click.option(
+    "--slip-cost",
+    metavar="POINTS",
+    callback=_points,
+    help="A slip, such as a missing colon, costs at most this. It replaces the rubric's [slips] cost.",
+)
+
+repairs_option = click.option(
+    "--no-repairs",
+    "repairs",
+    flag_value=False,
+    default=True,
+    help="Do not search for slips, or for the line that holds a mistake. No slip is forgiven then.",
 )
 
 _STYLES: dict[str, dict[str, Any]] = {

@@ -8,10 +8,12 @@ from decimal import Decimal
 from grader.compare.base import Words
 from grader.compare.boards import Boards, listing
 from grader.judge.accidents import format_traceback, from_crash, locate
+from grader.judge.blame import blamed, definition_of, is_class
 from grader.judge.investigation import Clues
 from grader.judge.loading import Defined
 from grader.judge.marks import Mark
 from grader.judge.outcome import Outcome
+from grader.judge.repair.search import Suspect
 from grader.judge.replies import Frame
 from grader.judge.scoring import Score
 from grader.model.plan import Check, Plan
@@ -44,6 +46,7 @@ class Feedback:
     sources: Mapping[str, Source]
     defined: Mapping[str, Defined]
     marks: Mapping[str, Mark]
+    suspects: Mapping[str, Suspect]
 
     def result(self, mark: Mark, clues: Clues, score: Score) -> CheckResult:
         if mark.passed or mark.remark:
@@ -53,7 +56,10 @@ class Feedback:
             result = self._unrun(mark)
         else:
             result = self._failed(mark, mark.outcome, clues)
-        message = f"{result.message} {score.remark}".strip()
+        if mark.check.id in self.suspects and not mark.remark:
+            result = blamed(result, self.suspects[mark.check.id], self.sources)
+        hint = result.misconception.hint if result.misconception else ""
+        message = " ".join(filter(None, (result.message, hint, score.remark)))
         return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
 
     def own_names(self, names: Mapping[str, str]) -> list[str]:
@@ -72,31 +78,37 @@ class Feedback:
         )
         call = outcome.comparison.about(question.call, self.boards)
         subject = words.subject or call
-        advice = "" if mark.follows else outcome.route.advice
+        # What a case or a check is about explains a wrong answer, and seldom a crash or a limit.
+        is_wrong = mark.verdict is Verdict.WRONG
+        advice = outcome.route.advice if is_wrong and not mark.follows else ""
         if accident and accident.cause == "foreign":
             advice = f"It must work for any game, through {self.plan.game.methods} alone."
         sentences = [
             subject if len(subject) <= MOST_CALL and "\n" not in subject else f"{check.function}(...)",
             words.sentence,
-            question.about,
+            question.about * is_wrong,
             _KEEPS_STATE * clues.keeps_state,
             advice,
             _later_limit(outcome),
             _with_stand_ins(mark) if self.plan.reference or not mark.blocked_by else "",
-            clues.misconception.hint if clues.misconception else "",
         ]
+        function = words.function if words.function in self.defined else check.function
+        defined = self.defined.get(function, Defined())
+        location = locate(self._culprits(clues.frames, check), self.sources)
+        definition = None if location else definition_of(function, defined, self.sources)
+        if definition and check.id not in self.suspects and mark.verdict is not Verdict.UNWRITTEN:
+            sentences.append(f"The fault is somewhere in {_whole(function)}: no one line stands out.")
+        elif location and not accident and check.id not in self.suspects:
+            sentences.append("The call ended on the line shown, so the fault is there or before it.")
         message = " ".join(filter(None, sentences))
-        defined = self.defined.get(words.function) or self.defined.get(check.function, Defined())
-        location = locate(self._culprits(clues.frames, check), self.sources) or locate(
-            defined.frames, self.sources
-        )
         result = replace(
             blank(check, mark.verdict, message), location=location, printed=outcome.transcript.printed
         )
         if mark.verdict is Verdict.UNWRITTEN:
             # Where it is some other function that is still a stub, the message says which.
             is_own = clues.frames and clues.frames[-1].function == _in_a_frame(check.function)
-            return replace(result, message=_unwritten(check) if is_own else message)
+            location = location or locate(defined.frames, self.sources)
+            return replace(result, message=_unwritten(check) if is_own else message, location=location)
         counterexample = Counterexample(
             words.call or call,
             words.expected or question.words or outcome.comparison.describe(question, self.boards),
@@ -111,6 +123,8 @@ class Feedback:
             traceback=format_traceback(clues.frames, self.sources) if accident else "",
             behaviour=clues.behaviour,
             misconception=clues.misconception,
+            cause="syntax error" if accident and accident.cause == "syntax" else None,
+            definition=definition,
         )
 
     def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
@@ -147,6 +161,7 @@ class Feedback:
                 location=locate(accident.frames, self.sources),
                 traceback=format_traceback(accident.frames, self.sources),
                 follows=first if (first := next(alike)) != check.id else None,
+                cause="syntax error" if crash.cause == "syntax" else None,
             )
         if defined.state == "absent":
             file = next(wanted.file for wanted in self.plan.outline.wanted if wanted.name == owner)
@@ -185,10 +200,7 @@ def _later_limit(outcome: Outcome) -> str:
 def _with_stand_ins(mark: Mark) -> str:
     if not mark.used:
         return ""
-    names = listing(
-        [name if name[0].isupper() and "." not in name else f"{name}()" for name in sorted(mark.used)],
-        " and ",
-    )
+    names = listing([_whole(name) for name in sorted(mark.used)], " and ")
     return f"This was with your {names} put right, so it is a separate fault."
 
 
@@ -196,9 +208,12 @@ def _unwritten(check: Check) -> str:
     return f"{_spoken(check.function)} is not written yet. Its docstring says what it must do."
 
 
+def _whole(function: str) -> str:
+    return function if is_class(function) else f"{function}()"
+
+
 def _spoken(function: str) -> str:
-    is_class = function[0].isupper() and "." not in function
-    return f"{function}.__init__()" if is_class else f"{function}()"
+    return f"{function}.__init__()" if is_class(function) else f"{function}()"
 
 
 def _in_a_frame(function: str) -> str:

@@ -11,6 +11,7 @@ from grader.intake.files import read_files
 from grader.intake.find_work import find_work
 from grader.judge.feedback import blank
 from grader.judge.pipeline import Pipeline
+from grader.judge.slip_cost import forgive_slips
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Verdict
 from grader.model.submission import Files, Submission
@@ -69,7 +70,8 @@ class Grader:
     def grade_submission(self, submission: Submission) -> Result:
         try:
             protections = self.protections
-            return replace(self._pipeline.judge(submission), protections=protections)
+            result = replace(self._pipeline.judge(submission), protections=protections)
+            return forgive_slips(result, self.plan.slip_cost)
         except Exception as error:
             return self._failed(error)
 

@@ -10,7 +10,7 @@ from grader.compare.shapes import is_count, is_flag, is_text, map_of, row
 from grader.judge.accidents import Accident, from_crash, from_stop, locate
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_definition, read
 from grader.model.codec import encode
-from grader.model.messages import CrashReport, Load, Tag
+from grader.model.messages import CrashReport, Load, SourceFile, Tag
 from grader.model.plan import Limits, Plan
 from grader.model.result import Location
 from grader.model.submission import Submission
@@ -63,10 +63,7 @@ class Loader:
         self._stopped: list[tuple[str, int, CrashReport]] = []
         self._hopeless: Unloadable | None = None
         self._request: Load = {
-            "sources": [
-                {"path": s.path, "module": s.module, "text": s.text, "cells": [line for line, _ in s.cells]}
-                for s in submission.sources
-            ],
+            "sources": source_files(submission),
             "data": {path: binascii.b2a_base64(data).decode() for path, data in submission.data.items()}
             | dict(plan.data),
             "homes": dict(submission.homes),
@@ -192,6 +189,13 @@ class Loader:
                 f"{len(notes) - MOST_NOTES} more top-level statements failed and were skipped."
             ]
         return notes
+
+
+def source_files(submission: Submission) -> list[SourceFile]:
+    return [
+        {"path": each.path, "module": each.module, "text": each.text, "cells": [n for n, _ in each.cells]}
+        for each in submission.sources
+    ]
 
 
 def _function(data: dict[str, Any]) -> Defined:

@@ -60,7 +60,19 @@ class Diagnoser:
                 return replace(other, options=wanted.options())
         return route
 
+    def without_code(self, mistake: Mistake) -> Mistake:
+        """The mistake as students may have it: its digests, in place of its files."""
+        check = next(check for check in self._plan.checks if check.id == mistake.check)
+        behaviours = tuple(self._known(mistake, check, route) for route in check.every_route)
+        return replace(mistake, files={}, behaviours=behaviours)
+
     def _known(self, mistake: Mistake, check: Check, route: Route) -> str | None:
+        if mistake.behaviours:
+            return next(
+                digest
+                for each, digest in zip(check.every_route, mistake.behaviours, strict=True)
+                if each is route
+            )
         key = (mistake.misconception.id, id(route))
         if key not in self._behaviours:
             work = as_submission(self._plan, mistake.files)

@@ -1,14 +1,14 @@
 """One submission, from its first question to its result.
 
-``Pipeline.judge`` has the steps in order. Those up to ``_investigate`` run student code. Scoring and wording
-are pure functions of what they found.
+``Pipeline.judge`` has the steps in order. Those up to ``_repair`` run student code. Scoring and wording are
+pure functions of what they found.
 """
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache
+from functools import cache, partial
 
 from grader.compare.boards import Boards
 from grader.judge.examination import Examination
@@ -17,12 +17,16 @@ from grader.judge.investigation import Clues, investigate
 from grader.judge.isolation import isolate
 from grader.judge.lender import Lender
 from grader.judge.loading import Unloadable
+from grader.judge.marking import Marking
 from grader.judge.marks import Mark, Run
 from grader.judge.misconceptions import Diagnoser
+from grader.judge.repair.search import Discoveries, find_repairs
+from grader.judge.repair.workshop import Workshop
 from grader.judge.replacements import owner_of, replacements_for
 from grader.judge.review_reasons import review_reasons
 from grader.judge.scoring import final_marks, score
 from grader.judge.session import OutOfTime, Replacements, Session
+from grader.judge.slip_cost import CUT_SHORT
 from grader.judge.trimming import trimmed
 from grader.model.plan import Check, Plan
 from grader.model.result import Result, Status, Verdict
@@ -38,9 +42,39 @@ class Pipeline:
         self._diagnoser = Diagnoser(sandbox, plan, self._boards)
 
     def judge(self, submission: Submission) -> Result:
-        plan, reasons = self._plan, list(submission.doubts)
-        session = Session(self._sandbox, plan, submission, self._boards)
-        exam, asked = Examination(plan, session), dict[str, Mark]()
+        plan = self._plan
+        marking = self._examine(submission)
+        exam, marks, loader = marking.exam, marking.marks, marking.exam.session.loader
+        with closing(exam.session), closing(self._lender):
+            clues = self._investigate(exam, marks)
+            found = self._repair(submission, marking)
+
+        reasons = list(submission.doubts)
+        if not marking.is_finished:
+            reasons.append(
+                f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
+            )
+        reasons += review_reasons(plan, marking.runs, exam, [id for id in clues if clues[id].is_endless])
+        feedback = Feedback(plan, self._boards, loader.sources, loader.functions, marks, found.suspects)
+        checks = tuple(
+            feedback.result(marks[check.id], clues[check.id], marking.scores[check.id])
+            if check.id in marks
+            else blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
+            for check in plan.checks
+            if check.counted
+        )
+        notes = (*reasons, *submission.notes, *loader.notes(), *feedback.own_names(exam.session.names))
+        notes += () if found.is_finished else (CUT_SHORT,)
+        total = sum((check.score for check in checks), Decimal(0))
+        status = Status.NEEDS_REVIEW if reasons else Status.GRADED
+        return trimmed(
+            Result(plan.name, status, total, plan.max_score, checks, notes, repairs=tuple(found.repairs))
+        )
+
+    def _examine(self, submission: Submission, deadline: float | None = None) -> Marking:
+        """From loading to scoring. A repaired version of the work goes through this too."""
+        session = Session(self._sandbox, self._plan, submission, self._boards, deadline)
+        exam, asked, is_finished = Examination(self._plan, session), dict[str, Mark](), True
         with closing(session), closing(self._lender):
             try:
                 self._load(session)
@@ -49,27 +83,9 @@ class Pipeline:
                 runs = self._isolate(exam, first)
             except OutOfTime:
                 first = runs = self._by_function(exam, asked)
-                reasons.append(
-                    f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
-                )
-            marks = final_marks(plan, first, runs)
-            clues = self._investigate(exam, marks)
-        reasons += review_reasons(plan, runs, exam, [id for id in clues if clues[id].is_endless])
-
-        scores = score([mark for mark in marks.values() if mark.check.counted])
-
-        feedback = Feedback(plan, self._boards, session.loader.sources, session.loader.functions, marks)
-        checks = tuple(
-            feedback.result(marks[check.id], clues[check.id], scores[check.id])
-            if check.id in marks
-            else blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
-            for check in plan.checks
-            if check.counted
-        )
-        notes = (*reasons, *submission.notes, *session.loader.notes(), *feedback.own_names(session.names))
-        total = sum((check.score for check in checks), Decimal(0))
-        status = Status.NEEDS_REVIEW if reasons else Status.GRADED
-        return trimmed(Result(plan.name, status, total, plan.max_score, checks, notes))
+                is_finished = False
+        marks = final_marks(self._plan, first, runs)
+        return Marking(exam, runs, marks, score([m for m in marks.values() if m.check.counted]), is_finished)
 
     def first_failed(self, submission: Submission, suspect: str = "") -> str | None:
         """The id of a check that fails as handed in, looking first at those of the function ``suspect``.
@@ -169,6 +185,12 @@ class Pipeline:
                 if not mark.follows:
                     clues[mark.check.id] = self._diagnoser.diagnose(mark, clues[mark.check.id])
         return clues
+
+    def _repair(self, submission: Submission, marking: Marking) -> Discoveries:
+        if not self._plan.repairs or not marking.is_finished:
+            return Discoveries()
+        examine = partial(self._examine, deadline=marking.exam.session.deadline)
+        return find_repairs(Workshop(self._plan, self._sandbox, examine), submission, marking)
 
     def _by_function(self, exam: Examination, asked: Mapping[str, Mark]) -> dict[str, Run]:
         grouped = (

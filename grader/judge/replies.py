@@ -32,7 +32,10 @@ is_crash = record(
 is_definition = record(
     {"state": is_text, "at": is_places}, crash=is_crash, near=list_of(is_text), setbacks=is_places
 )
-is_notes = record({}, returned=is_places, calls=map_of(is_count), refused=is_flag)
+is_notes = record(
+    {}, returned=is_places, calls=map_of(is_count), steps=is_count, ran=is_places, refused=is_flag
+)
+is_suggestions = list_of(row(is_text, list_of(row(is_count, is_text)), is_text, is_flag))
 is_summary = record({"names": map_of(is_text), "misfits": list_of(is_text)})
 is_call = record({"name": is_text, "arguments": lambda value: True, "keywords": lambda value: True})
 

@@ -14,7 +14,7 @@ from grader.compare.shapes import is_text, row
 from grader.judge.accidents import Accident, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read
-from grader.model.messages import Ask, Notes, StandInCall, StandInSpec, Tag
+from grader.model.messages import Ask, Notes, StandInCall, StandInSpec, Tag, Trial
 from grader.model.plan import Check, Limits, Plan, Question, Route
 from grader.model.result import Verdict
 from grader.model.submission import Submission
@@ -71,10 +71,18 @@ class Transcript:
 
 
 class Session:
-    def __init__(self, sandbox: Sandbox, plan: Plan, submission: Submission, boards: Boards) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        plan: Plan,
+        submission: Submission,
+        boards: Boards,
+        deadline: float | None = None,
+    ) -> None:
+        """``deadline`` is that of an earlier session with the same student, if there was one."""
         self._limits, self.boards = plan.limits, boards
-        self._deadline = time.monotonic() + plan.limits.total_seconds
-        self.loader = Loader(sandbox, plan, submission, self._deadline)
+        self.deadline = deadline or time.monotonic() + plan.limits.total_seconds
+        self.loader = Loader(sandbox, plan, submission, self.deadline)
         self.names: dict[str, str] = {}
         """The attribute names that the student chose, as learnt so far."""
         self._process: Process | None = None
@@ -86,7 +94,7 @@ class Session:
         self._refundable = 0.0
 
     def open(self, with_demos: bool = True) -> Process:
-        if time.monotonic() > self._deadline:
+        if time.monotonic() > self.deadline:
             raise OutOfTime
         if self._process is None:
             self._process = self.loader.load(with_demos)
@@ -107,10 +115,12 @@ class Session:
         replacements: Replacements | None = None,
         trace: bool = False,
         loop: Frame | None = None,
+        trial: Trial | None = None,
     ) -> Transcript:
         """With ``trace``, each answer also says which line of the check's function returned it.
 
         With ``loop``, the child exits if that loop goes round and round.
+        With ``trial``, there is an answer to every question under each of its edits in turn.
         """
         # A child that has seen hidden cases could give them away in its answers to visible ones.
         if not self._fresh and (
@@ -136,24 +146,26 @@ class Session:
             "names": self.names,
             "trace": trace,
             "loop": (loop.path, loop.line) if loop else None,
+            "trial": trial,
         }
         limits = _limits_for(route, self._limits)
         answers: list[Answer] = []
+        count = len(questions) * (len(trial["edits"]) if trial else 1)
         summary, self._spent, self._refundable = None, 0.0, MOST_REFUND * limits.cpu_seconds
         try:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN if self._used else 1))
             process.send(json.dumps(request).encode())
-            summary = self._listen(process, route, comparison, limits, answers, len(questions))
+            summary = self._listen(process, route, comparison, limits, answers, count, bool(trial))
         except (Stopped, Garbled) as error:
             accident = replace(from_stop(error, limits), was_answering=self._spent > SLOW_SHARE)
-            if accident.verdict is Verdict.TIMEOUT and time.monotonic() > self._deadline:
+            if accident.verdict is Verdict.TIMEOUT and time.monotonic() > self.deadline:
                 raise OutOfTime from None
             # A child that answers everything and then dies has not answered its last question properly.
-            answers[min(len(answers), len(questions) - 1) :] = [Answer(Tag.CRASH, accident=accident)]
+            answers[min(len(answers), count - 1) :] = [Answer(Tag.CRASH, accident=accident)]
         printed = steady(printable(process.printed()))[:3000]
         if summary is None:
             self.close()
-        elif not check.hidden:
+        elif not check.hidden and not trial:
             self.names.update(
                 {key: one_line(name, 80) for key, name in summary["names"].items() if key in _NAMES}
             )
@@ -168,6 +180,7 @@ class Session:
         limits: Limits,
         answers: list[Answer],
         count: int,
+        is_trial: bool,
     ) -> Any:
         """Fill ``answers``, and give the child's summary if it is fit for more."""
         read_answer = _reader(comparison, self.boards, limits)
@@ -180,6 +193,8 @@ class Session:
             self._spent = process.spent
             if answer.accident and answer.accident.hit_limit:
                 return None
+            if is_trial:  # its steps are what limits it
+                self.loader.allow(process, limits)
         tag, rest = read(process.receive())
         if tag is not Tag.DONE:
             raise Garbled

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.model.result import CheckResult, Result
+from grader.model.result import CheckResult, Edit, Result
 from grader.model.result_json import to_json
 from grader.model.text import one_line
 
@@ -10,6 +10,7 @@ from grader.model.text import one_line
 MOST_BYTES = 150_000
 # JSON spells a character outside the Basic Multilingual Plane in this many bytes.
 _WIDEST = 12
+_MOST_EDITS = 3
 
 
 def trimmed(result: Result) -> Result:
@@ -25,4 +26,13 @@ def trimmed(result: Result) -> Result:
         return replace(check, message=message, counterexample=example, traceback="", printed="")
 
     notes = tuple(one_line(note, most) for note in result.notes)
-    return replace(result, checks=tuple(map(shorter, result.checks)), notes=notes)
+    checks = tuple(map(shorter, result.checks))
+    repairs = tuple(
+        replace(each, edits=tuple(map(_cut, each.edits[:_MOST_EDITS]))) for each in result.repairs
+    )
+    shortened = replace(result, checks=checks, notes=notes)
+    return shortened if len(to_json(shortened)) <= MOST_BYTES else replace(shortened, repairs=repairs)
+
+
+def _cut(edit: Edit) -> Edit:
+    return replace(edit, before=one_line(edit.before, 80), after=edit.after and one_line(edit.after, 80))

@@ -1,7 +1,8 @@
 """What the judge and a child say to each other. Each message is one line of JSON.
 
 The judge sends a ``Load``, and then any number of ``Ask``. A child that holds the reference gets ``Borrow``
-in their place. Whatever a child sends is a list that starts with a ``Tag``.
+in their place, and one that looks for repairs gets a single ``Suggest``. Whatever a child sends is a
+list that starts with a ``Tag``.
 """
 
 from collections.abc import Mapping, Sequence
@@ -109,6 +110,19 @@ class Load(TypedDict):
     demo_seconds: float
 
 
+Rewrite = tuple[str, Sequence[tuple[int, str]]]
+"""A file, and new text for some of its lines."""
+
+
+class Trial(TypedDict):
+    """Asks for every case to be run under each of some edits in turn."""
+
+    edits: Sequence[Rewrite]
+    """One with no lines leaves the work as it is, and asks which lines each case runs."""
+    steps: int
+    """How many lines and calls a case may take."""
+
+
 class Ask(TypedDict):
     code: str
     """Bytecode."""
@@ -125,12 +139,16 @@ class Ask(TypedDict):
     trace: bool
     loop: tuple[str, int] | None
     """The file and line of a loop. The child exits if that proves to be endless."""
+    trial: Trial | None
 
 
 class Notes(TypedDict, total=False):
     calls: dict[str, int]
     returned: list[tuple[str, int]]
     """The file and line of the ``return`` that gave the answer."""
+    steps: int
+    ran: list[tuple[str, int]]
+    """The student's lines that the case ran."""
     refused: bool
     """The student's code caught an error that came from the sandbox."""
 
@@ -160,6 +178,28 @@ class StandInReply(TypedDict, total=False):
     """The names of an object's fields had to be guessed."""
     deeper: bool
     """The call reached a part of a tree that was not sent."""
+
+
+class Suggest(TypedDict):
+    """Asks for edits that may repair a function. ``grader.edits.program`` explains the fields."""
+
+    sources: list[SourceFile]
+    handout: Mapping[str, str]
+    functions: list[str]
+    sound: list[str]
+    failing: str
+    symptom: str
+    frames: list[tuple[str, int]]
+    methods: list[str]
+    attributes: list[str]
+    weights: list[tuple[str, int, float]]
+    """For a mistake of logic, the lines to edit and how suspect each is. Empty for a slip."""
+    tier: int
+    most: int
+
+
+Suggestion = tuple[str, list[tuple[int, str]], str, bool]
+"""A ``Rewrite``, the sentence for the student, and whether it is a guess."""
 
 
 class Borrow(TypedDict):

@@ -138,6 +138,8 @@ class Mistake:
     """The files that differ from the reference."""
     inherited: bool = False
     """Whether it was written for a file that the rubric has since replaced."""
+    behaviours: tuple[str | None, ...] = ()
+    """In a plan for students, in place of the files: the digest of its answers on each route of its check."""
 
 
 @dataclass(frozen=True)
@@ -156,11 +158,15 @@ class Plan:
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
     reference: Mapping[str, str] = field(default_factory=dict)
-    """Empty in a plan that students can read, as is ``mistakes``."""
+    """Empty in a plan that students can read, as are the files of the ``mistakes``."""
     mistakes: tuple[Mistake, ...] = ()
     data: Mapping[str, str] = field(default_factory=dict)
     """Files that are handed out for the student's code to open, in base 64. These copies are always used."""
     needs_pytest: bool = False
+    repairs: bool = True
+    """Whether to search for small edits that put failed checks right."""
+    slip_cost: Decimal | None = None
+    """The most that one slip costs. With None, it costs whatever it loses."""
 
     @property
     def max_score(self) -> Decimal:

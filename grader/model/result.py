@@ -116,10 +116,30 @@ class CheckResult:
     """The first and last lines that the code printed during a failed check."""
     follows: str | None = None
     """The id of an earlier check whose fault this one only repeats."""
+    cause: Literal["syntax error", "slip"] | None = None
+    """Set when the failure says nothing of what the check is about."""
+    definition: Location | None = None
+    """Where the function starts, when no line of it can be blamed. There is no location then."""
 
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASSED
+
+    @property
+    def is_pending(self) -> bool:
+        """Whether this is work still to do, and no fault."""
+        return self.verdict in (Verdict.UNWRITTEN, Verdict.SKIPPED) and not self.cause
+
+    @property
+    def label(self) -> str:
+        return self.cause or self.verdict.label
+
+    @property
+    def headline(self) -> str:
+        """What to fix, in a few words."""
+        if self.cause and self.location:
+            return f"A {self.cause} in {self.location}"
+        return self.title
 
     def for_student(self) -> CheckResult:
         """A hidden check keeps its title, verdict and points, and nothing that came from running it."""
@@ -148,9 +168,44 @@ class Submitter:
 class Adjustment:
     """A change to the automatic score."""
 
-    kind: Literal["override", "late"]
+    kind: Literal["override", "late", "slip"]
     change: Decimal
     reason: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New text for one line of the work as it was handed in."""
+
+    file: str
+    line: int
+    cell: int | None
+    before: str
+    after: str | None = None
+    """Empty to delete the line, and several lines to insert some. None where a student may not see it."""
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.line, self.cell)
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A small change to the work. Graded with it, the work gains points and loses none."""
+
+    kind: Literal["slip", "logic"]
+    gain: Decimal
+    edits: tuple[Edit, ...]
+    slips: tuple[str, ...] = ()
+    """A sentence for each slip. There are several when none of them gains anything alone."""
+    hidden_gain: Decimal = Decimal(0)
+    """The part of the gain that is in hidden checks; or all of it, if one of those led to the repair."""
+    doubts: tuple[str, ...] = ()
+    """Why a person should look, before the repaired work's score is given."""
+
+    def for_student(self) -> Repair:
+        edits = self.edits if self.kind == "slip" else tuple(replace(each, after=None) for each in self.edits)
+        return Repair(self.kind, self.gain - self.hidden_gain, edits, self.slips)
 
 
 @dataclass(frozen=True)
@@ -166,6 +221,11 @@ class Result:
     protections: tuple[str, ...] = ()
     student: Submitter | None = None
     adjustments: tuple[Adjustment, ...] = ()
+    repairs: tuple[Repair, ...] = ()
+
+    @property
+    def slips(self) -> tuple[Repair, ...]:
+        return tuple(repair for repair in self.repairs if repair.kind == "slip")
 
     @property
     def automatic_score(self) -> Decimal | None:
@@ -179,8 +239,9 @@ class Result:
         return min(failed, key=lambda check: (check.hidden, check.follows is not None), default=None)
 
     def for_student(self) -> Result:
-        """The same scores, without anything that would give a hidden check away."""
-        return replace(self, checks=tuple(check.for_student() for check in self.checks))
+        """The same scores, without anything that would give a hidden check or an answer away."""
+        repairs = tuple(each.for_student() for each in self.repairs if each.gain > each.hidden_gain)
+        return replace(self, checks=tuple(check.for_student() for check in self.checks), repairs=repairs)
 
 
 def points(score: Decimal) -> str:

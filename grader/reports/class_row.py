@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from grader.model.result import Adjustment, CheckResult, Result, Status, Submitter, Verdict
+from grader.model.result import Adjustment, CheckResult, Repair, Result, Status, Submitter, Verdict
 from grader.model.text import one_line
 from grader.reports.totals import parts
 
@@ -34,11 +34,12 @@ class FailedCheck:
     call: str = ""
     expected: str = ""
     actual: str = ""
+    cause: str | None = None
 
     @property
     def summary_when_alone(self) -> str:
         """For a group of one, which cannot go wrong "in the same way". It completes "they ..."."""
-        return self.summary if self.named else _BY_VERDICT[self.verdict]
+        return self.summary if self.named or self.cause else _BY_VERDICT[self.verdict]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,19 @@ class ClassRow:
     adjustments: tuple[Adjustment, ...] = ()
     notes: tuple[str, ...] = ()
     """Kept only where they say why a person should look."""
+    slips: tuple[Repair, ...] = ()
+    mistakes: tuple[Repair, ...] = ()
+    """The repairs of logic."""
+
+    @property
+    def mended_score(self) -> Decimal | None:
+        """What the checks give once the slips are mended."""
+        gain = sum(repair.gain for repair in self.slips)
+        return None if self.automatic_score is None else self.automatic_score + gain
+
+    @property
+    def forgiven(self) -> Decimal:
+        return sum((each.change for each in self.adjustments if each.kind == "slip"), Decimal(0))
 
     @property
     def checked(self) -> bool:
@@ -81,11 +95,15 @@ def summarise(result: Result, page: str) -> ClassRow:
         faults=tuple(_fault(check) for check in failed if not check.follows),
         adjustments=result.adjustments,
         notes=() if result.status is Status.GRADED else tuple(one_line(note, 1000) for note in result.notes),
+        slips=result.slips,
+        mistakes=tuple(repair for repair in result.repairs if repair.kind == "logic"),
     )
 
 
 def _fault(check: CheckResult) -> FailedCheck:
-    if check.misconception:
+    if check.cause:
+        key, summary = check.cause, f"have a {check.cause}"
+    elif check.misconception:
         key, summary = f"mistake {check.misconception.id}", check.misconception.summary
     elif check.behaviour:
         key, summary = f"behaviour {check.behaviour}", _ALIKE.get(check.verdict, _BY_VERDICT[check.verdict])
@@ -102,4 +120,5 @@ def _fault(check: CheckResult) -> FailedCheck:
         call=example.call[:400] if example else "",
         expected=one_line(example.expected, 200) if example else "",
         actual=one_line(example.actual, 200) if example else "",
+        cause=check.cause,
     )

@@ -1,10 +1,12 @@
 """A result for a terminal or a log. It leads with the one thing to fix."""
 
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 
-from grader.model.result import CheckResult, Result, Status, Verdict, points
+from grader.model.result import Adjustment, CheckResult, Repair, Result, Status, Verdict, points
 from grader.model.text import one_line, printable
+from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
 
 Paint = Callable[[str, str], str]
@@ -25,6 +27,11 @@ def explain(check: CheckResult) -> str:
     return "\n".join(_details(check, _plain, None, ""))
 
 
+def adjusted_by(adjustment: Adjustment) -> str:
+    sign = "+" if adjustment.change > 0 else ""
+    return f"Adjusted by {sign}{points(adjustment.change)}: {one_line(adjustment.reason, 3000)}"
+
+
 def _report(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
     first = result.fix_first
     score = "no score" if result.score is None else f"{points(result.score)} / {points(result.max_score)}"
@@ -35,16 +42,25 @@ def _report(result: Result, paint: Paint, width: int, everything: bool) -> Itera
     if result.status in (Status.GRADED, Status.NEEDS_REVIEW):
         if first:
             yield ""
-            yield paint("Fix this first: ", "bad") + paint(one_line(first.title), "strong")
+            yield paint("Fix this first: ", "bad") + paint(one_line(first.headline), "strong")
             yield from _details(first, paint, width, "  ")
+        for repair in result.repairs:
+            yield ""
+            yield from _repair(repair, paint, width)
         yield ""
         yield from _table(result, paint, width, everything)
-    changes = [f"Adjusted by {points(each.change)}: {each.reason}" for each in result.adjustments]
+    changes = [adjusted_by(each) for each in result.adjustments]
     if changes or result.notes:
         yield ""
         yield paint("Notes", "strong")
         for note in (*changes, *result.notes):
             yield from _wrapped(note, width, "    ", "  - ")
+
+
+def _repair(repair: Repair, paint: Paint, width: int) -> Iterator[str]:
+    yield paint(repair_title(repair), "strong")
+    yield from _wrapped(" ".join(repair.slips), width, "  ")
+    yield from ("  " + paint(line, style) for line, style in diff_lines(repair))
 
 
 def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
@@ -55,25 +71,24 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
         earned, most = sum(check.score for check in checks), sum(check.max_score for check in checks)
         yield paint(one_line(part), "strong") + paint(f"  {points(earned)}/{points(most)}", "faint")  # type: ignore[arg-type]
         for check in checks:
-            is_pending = check.verdict in (Verdict.UNWRITTEN, Verdict.SKIPPED)
             mark = (
                 paint("ok  ", "good")
                 if check.passed
                 else paint("todo", "warn")
-                if is_pending
+                if check.is_pending
                 else paint("FAIL", "bad")
             )
             verdict = (
                 ""
-                if check.passed or check.verdict is Verdict.WRONG
-                else paint(f" ({check.verdict.label})", "faint")
+                if check.passed or check.label == Verdict.WRONG.label
+                else paint(f" ({check.label})", "faint")
             )
             yield f"  {mark} {scores[check.id]:>{room}}  {one_line(check.title)}{verdict}"
             indent = " " * (room + 9)
             if (
                 check is result.fix_first
                 or (check.follows and check.verdict is not Verdict.SKIPPED)
-                or (check.verdict is Verdict.UNWRITTEN and not everything)
+                or (check.verdict is Verdict.UNWRITTEN and check.is_pending and not everything)
             ):
                 continue
             if everything and not check.passed:
@@ -93,7 +108,15 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
-    rows += [("at", check.traceback or str(check.location or ""), ""), ("printed", check.printed, "faint")]
+    place = str(check.location or "")
+    if check.traceback and not re.search(rf"(?m)^{re.escape(place)}\b.*(\n    .*)?\Z", check.traceback):
+        rows += [("line", place, ""), ("traceback", check.traceback, "")]
+    else:
+        rows += [
+            ("at", check.traceback or place, ""),
+            ("in", check.definition.file if check.definition else "", ""),
+        ]
+    rows += [("printed", check.printed, "faint")]
     rows = [row for row in rows if row[1]]
     if rows:
         yield ""

@@ -4,8 +4,9 @@ import json
 
 from grader.model.result import CheckResult, Result, Status, points
 from grader.model.text import one_line, printable
+from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
-from grader.reports.text import explain
+from grader.reports.text import adjusted_by, explain
 
 # The tightest cap is a mebibyte, for PrairieLearn's file and for GitHub's summary.
 _ALL_CHECKS_BYTES = 600_000
@@ -40,8 +41,16 @@ def overview(result: Result) -> str:
     lines = [STATUS_SENTENCES[result.status]] if result.status in STATUS_SENTENCES else []
     first = result.fix_first
     if first and not first.hidden and result.status is not Status.NOT_GRADABLE:
-        lines.append(f"Fix this first: {one_line(first.title)}")
-    for adjustment in result.adjustments:
-        sign = "+" if adjustment.change > 0 else ""
-        lines.append(f"Adjusted by {sign}{points(adjustment.change)}: {one_line(adjustment.reason)}")
+        lines.append(f"Fix this first: {one_line(first.headline)}")
+    for repair in result.for_student().slips:
+        lines += [
+            f"{repair_title(repair)}. {' '.join(repair.slips)}",
+            *(line for line, _ in diff_lines(repair)),
+        ]
+    # What a slip lost would tell how it did on the hidden checks.
+    is_secret = any(check.hidden for check in result.checks)
+    for each in result.adjustments:
+        lines.append(
+            "The cost of a slip was limited." if each.kind == "slip" and is_secret else adjusted_by(each)
+        )
     return clip("\n".join([*lines, *result.notes]))

@@ -5,12 +5,12 @@ import json
 import os
 import sys
 from _thread import allocate_lock
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, BinaryIO
 
-from grader.model.messages import Ask, Load, Notes, StandInCall, StandInReply, Summary, Tag
+from grader.model.messages import Ask, Load, Notes, StandInCall, StandInReply, Summary, Tag, Trial
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash
@@ -19,7 +19,9 @@ from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
 from grader.runner.stand_ins import StandIns
-from grader.runner.tracing import Trace, exit_if_endless
+from grader.runner.suggestions import suggest
+from grader.runner.tracing import Steps, Trace, exit_if_endless, never_sleep
+from grader.runner.trials import Trials
 
 MOST_BYTES = 900_000
 
@@ -49,7 +51,22 @@ class _Conversation:
             sys.modules.pop(name, None)
         # Nearly all that the checks make is kept to the end, so the usual frequent collections find nothing.
         gc.set_threshold(50_000)
-        request: Load = self._hear()
+
+    def run(self) -> None:
+        first = self._hear()
+        if "failing" in first:
+            self._tell(Tag.VALUE, suggest(first))
+            return
+        self._load(first)
+        names_in = cache(lambda code: run_module(bytecode.unpack(code), self._work))
+        while request := self._hear():
+            if "cases" in request:
+                self._answer_all(request)
+            else:
+                self._work.is_reference = True
+                self._tell(Tag.VALUE, lend(self._work, request, names_in(request["code"])))
+
+    def _load(self, request: Load) -> None:
         repeatable.install()
         repeatable.restart()
         self._work, self._importer = work, importer = load(request, self._tell)
@@ -60,15 +77,6 @@ class _Conversation:
         self._tell(Tag.LOADED, definitions)
         # Whatever the top-level lines built stays out of every later collection.
         gc.freeze()
-
-    def run(self) -> None:
-        names_in = cache(lambda code: run_module(bytecode.unpack(code), self._work))
-        while request := self._hear():
-            if "cases" in request:
-                self._answer_all(request)
-            else:
-                self._work.is_reference = True
-                self._tell(Tag.VALUE, lend(self._work, request, names_in(request["code"])))
 
     def _answer_all(self, ask: Ask) -> None:
         work = self._work
@@ -88,10 +96,18 @@ class _Conversation:
         self._stand_ins.check = body.names
         if ask["loop"]:
             exit_if_endless(*ask["loop"])
+        if ask["trial"]:
+            self._try_edits(body, ask["cases"], ask["trial"])
+        else:
+            self._answer_cases(body, ask)
+        gc.freeze()
+        self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
+
+    def _answer_cases(self, body: Body, ask: Ask) -> None:
         for arguments, settings in ask["cases"]:
             notes: Notes = {}
             if ask["trace"]:
-                with Trace(code_of(work, ask["function"])) as trace:
+                with Trace(code_of(self._work, ask["function"])) as trace:
                     answer = self._answer(body, arguments, settings)
                 notes["returned"] = trace.returned
             else:
@@ -101,8 +117,22 @@ class _Conversation:
             if self._importer.refusals.take():
                 notes["refused"] = True
             self._tell(*answer, *([notes] if notes else ()))
-        gc.freeze()
-        self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
+
+    @cached_property
+    def _trials(self) -> Trials:
+        never_sleep()
+        return Trials(self._importer)
+
+    def _try_edits(self, body: Body, cases: Sequence[Any], trial: Trial) -> None:
+        for path, lines in trial["edits"]:
+            with self._trials.edited(path, dict(lines)) as is_worth_running:
+                for arguments, settings in cases:
+                    answer: tuple[Tag, Any] = Tag.FAULT, "was not run."
+                    with Steps(self._importer.files, trial["steps"], not lines) as steps:
+                        if is_worth_running:
+                            answer = self._answer(body, arguments, settings)
+                    is_worth_running &= not lines or steps.count <= trial["steps"]
+                    self._tell(*answer, Notes(calls=body.calls, steps=steps.count, ran=sorted(steps.ran)))
 
     def _answer(
         self, body: Body, arguments: Mapping[str, Any], settings: Mapping[str, Any]

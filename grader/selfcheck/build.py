@@ -10,6 +10,7 @@ from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
 from grader.selfcheck.folder import CHECK_FILE, TEST_FILE
 from grader.selfcheck.frozen import PLAN_FILE, for_students, freeze
+from grader.selfcheck.hints import digested_mistakes
 
 _OWN = (
     "reports/github.py",
@@ -86,7 +87,8 @@ def handout(
 ) -> dict[str, bytes]:
     """The students' folder, with the self-check in it."""
     plan = public_plan(rubric)
-    frozen = for_students(plan)
+    has_hints = rubric.data.get("selfcheck", {}).get("hints", True)
+    frozen = for_students(plan, digested_mistakes(plan) if has_hints else ())
     program = runnable_zip({"__main__.py": _MAIN.encode(), PLAN_FILE: freeze(frozen)}, _OWN)
     own = {CHECK_FILE: program, TEST_FILE: _test_file(frozen.plan).encode()}
     return handout_files(rubric, plan, solution, notebook, python) | own

@@ -98,9 +98,10 @@ def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -
 
     grader = Grader(plan, sandbox=sandbox)
     try:
-        return grader.grade(hand_in.path) if hand_in else grader.grade_files(read_work(folder, plan.name))
+        result = grader.grade(hand_in.path) if hand_in else grader.grade_files(read_work(folder, plan.name))
     except NotGradable as cause:
         return grader.not_gradable(str(cause))
+    return result.for_student()
 
 
 def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | None) -> str:

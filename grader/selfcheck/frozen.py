@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from grader.compare.passes_test import is_test
 from grader.errors import GraderError
 from grader.model.codec import decode, encode
-from grader.model.plan import Plan
+from grader.model.plan import Mistake, Plan
 
 PLAN_FILE = "plan.json"
 _VERSION = 2
@@ -20,8 +20,8 @@ class Frozen:
     """How many hidden checks were taken out."""
 
 
-def for_students(plan: Plan) -> Frozen:
-    """Without the reference, the known mistakes and the hidden checks."""
+def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
+    """Without the reference and the hidden checks. The ``mistakes`` must hold no code."""
     visible = tuple(check for check in plan.checks if not check.hidden)
     units = {check.function: plan.units[check.function] for check in visible}
     # Field by field, so that whatever a plan gains later stays out until it is named here.
@@ -35,6 +35,7 @@ def for_students(plan: Plan) -> Frozen:
         plan.game,
         units,
         plan.limits,
+        mistakes=mistakes,
         data=plan.data,
         needs_pytest=any(map(is_test, visible)),
     )

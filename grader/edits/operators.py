@@ -1,4 +1,7 @@
-"""The small changes that make a mutant. Each takes a node and gives the nodes that may stand in its place."""
+"""The small changes that make a mutant of right code, and that may repair wrong code.
+
+Each takes a node and gives the nodes that may stand in its place.
+"""
 
 import ast
 import copy
@@ -48,16 +51,16 @@ def number_in(node: ast.AST) -> int | float | None:
     return value if isinstance(value, (int, float)) and not isinstance(value, bool) else None
 
 
-def negated(test: ast.expr) -> Iterator[ast.AST]:
+def negated(test: ast.expr) -> Iterator[ast.expr]:
     """For a condition that no other operator turns round."""
     if not isinstance(test, (ast.Compare, ast.UnaryOp, ast.Constant)):
         yield ast.UnaryOp(ast.Not(), test)
 
 
-def _with(node: Node, **fields: Any) -> Node:
-    changed = copy.copy(node)
-    vars(changed).update(fields)
-    return changed
+def changed(node: Node, **fields: Any) -> Node:
+    other = copy.copy(node)
+    vars(other).update(fields)
+    return other
 
 
 def _comparisons(node: ast.AST) -> Iterator[ast.AST]:
@@ -67,16 +70,16 @@ def _comparisons(node: ast.AST) -> Iterator[ast.AST]:
     for index, op in enumerate(node.ops):
         loosened = (ast.LtE, ast.GtE) if has_number and isinstance(op, ast.Eq) else ()
         for other in (*_COMPARISONS[type(op)], *loosened):
-            yield _with(node, ops=[*node.ops[:index], other(), *node.ops[index + 1 :]])
+            yield changed(node, ops=[*node.ops[:index], other(), *node.ops[index + 1 :]])
 
 
 def _signs(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, (ast.BinOp, ast.AugAssign)) and type(node.op) in _ARITHMETIC:
-        yield _with(node, op=_ARITHMETIC[type(node.op)]())
+        yield changed(node, op=_ARITHMETIC[type(node.op)]())
     elif isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.UAdd):
         yield node.operand
     elif isinstance(node, ast.Name) and node.id in _OPPOSITES and isinstance(node.ctx, ast.Load):
-        yield _with(node, id=_OPPOSITES[node.id])
+        yield changed(node, id=_OPPOSITES[node.id])
 
 
 def _constants(node: ast.AST) -> Iterator[ast.AST]:
@@ -96,13 +99,13 @@ def _bounds(node: ast.AST) -> Iterator[ast.AST]:
             return
         for index, bound in enumerate(node.args[:2]):
             for other in _one_off(bound):
-                yield _with(node, args=[*node.args[:index], other, *node.args[index + 1 :]])
+                yield changed(node, args=[*node.args[:index], other, *node.args[index + 1 :]])
         if len(node.args) == 1:
-            yield _with(node, args=[ast.Constant(1), *node.args])
+            yield changed(node, args=[ast.Constant(1), *node.args])
     elif isinstance(node, ast.Slice):
         for end in ("lower", "upper"):
             for other in _one_off(getattr(node, end)):
-                yield _with(node, **{end: other})
+                yield changed(node, **{end: other})
 
 
 def _one_off(bound: ast.expr | None) -> Iterator[ast.expr]:
@@ -113,10 +116,10 @@ def _one_off(bound: ast.expr | None) -> Iterator[ast.expr]:
 
 def _logic(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, ast.BoolOp):
-        yield _with(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
+        yield changed(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
         for left_out in node.values:
             rest = [value for value in node.values if value is not left_out]
-            yield rest[0] if len(rest) == 1 else _with(node, values=rest)
+            yield rest[0] if len(rest) == 1 else changed(node, values=rest)
 
 
 def _dropped(node: ast.AST) -> Iterator[ast.AST]:

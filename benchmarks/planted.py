@@ -1,0 +1,45 @@
+"""Right solutions with a slip or a mistake planted in them. The corpora are our own, and model-labelled."""
+
+import json
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from grader.model.result import Location
+
+CORPORA = Path(__file__).with_name("corpus")
+
+
+@dataclass(frozen=True)
+class Planted:
+    id: str
+    assignment: str
+    kind: str
+    """``slip`` or ``mistake``."""
+    what: str
+    right: dict[str, str]
+    wrong: dict[str, str]
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        return {name: text.encode() for name, text in self.wrong.items()}
+
+    def is_edited(self, place: Location) -> bool:
+        """Whether this line was changed. Where one was only deleted, the lines on either side count."""
+        texts = (each.get(place.file, "").split("\n") for each in (self.right, self.wrong))
+        return any(
+            start < place.line <= end or (start == end and place.line - start in (0, 1))
+            for change, _, _, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes()
+            if change != "equal"
+        )
+
+
+def read_corpus(name: str) -> list[Planted]:
+    corpus, planted = json.loads((CORPORA / f"{name}.json").read_bytes()), []
+    for case in corpus["cases"]:
+        right = corpus["solutions"][f"{case['assignment']}/{case['solution']}"]
+        wrong = dict(right)
+        for edit in case["edits"]:
+            wrong[edit["file"]] = wrong[edit["file"]].replace(edit["old"], edit["new"])
+        planted.append(Planted(case["id"], case["assignment"], case["kind"], case["what"], right, wrong))
+    return planted

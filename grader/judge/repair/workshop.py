@@ -1,0 +1,122 @@
+"""What every search for a repair needs: edits to try, a way to grade them, and a budget for both."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grader.judge.accidents import Accident, from_crash
+from grader.judge.loading import source_files
+from grader.judge.marking import Marking
+from grader.judge.marks import Mark
+from grader.judge.repair.draft import Draft, Line
+from grader.judge.replies import Garbled, expect, is_suggestions, read
+from grader.judge.session import OutOfTime
+from grader.model.messages import Rewrite, Suggest
+from grader.model.plan import Plan
+from grader.model.submission import Submission
+from grader.model.text import one_line
+from grader.sandbox.process import Stopped
+from grader.sandbox.sandbox import Sandbox
+
+# These are for one submission. They are counts, so that the search ends at the same point on every run.
+MOST_GRADINGS = 40
+MOST_LIMITS_HIT = 4
+MOST_TRIALS = 4000
+STEPS_IN_ALL = 15_000_000
+
+MOST_CHARACTERS = 200_000
+"""Of all the student's files. Larger work is not searched."""
+# Suggesting runs no student code, so only a file that is made to be slow to parse meets this limit.
+_SECONDS_TO_SUGGEST = 20
+
+
+class Proposal(NamedTuple):
+    edit: Rewrite
+    sentence: str
+    is_guess: bool
+
+
+@dataclass(frozen=True)
+class Version:
+    """A draft, and how it did."""
+
+    draft: Draft
+    marking: Marking
+
+
+@dataclass
+class Workshop:
+    plan: Plan
+    sandbox: Sandbox
+    examine: Callable[[Submission], Marking]
+    gradings: int = MOST_GRADINGS
+    limits: int = MOST_LIMITS_HIT
+    trials: int = MOST_TRIALS
+    steps: int = STEPS_IN_ALL
+
+    @property
+    def can_grade(self) -> bool:
+        return self.gradings > 0 and self.limits > 0
+
+    @property
+    def can_try(self) -> bool:
+        return min(self.trials, self.steps, self.limits) > 0
+
+    def grade(self, base: Version, edit: Rewrite) -> Version:
+        """The whole rubric, by the same rules as for the work that was handed in."""
+        base.marking.exam.session.close()
+        draft = base.draft.with_edit(edit)
+        marking = self.examine(draft.submission)
+        if not marking.is_finished:
+            raise OutOfTime
+        self.gradings -= 1
+        self.limits -= any(mark.hit_limit for mark in marking.marks.values())
+        return Version(draft, marking)
+
+    def accident(self, version: Version, mark: Mark) -> Accident | None:
+        if mark.outcome and mark.failures:
+            return mark.outcome.lead.accident
+        crash = version.marking.exam.defined(mark.check.function).crash
+        return from_crash(crash, self.plan.limits) if crash else None
+
+    def suggest(
+        self,
+        version: Version,
+        mark: Mark,
+        most: int,
+        weights: Mapping[Line, float] | None = None,
+        tier: int = 0,
+    ) -> list[Proposal]:
+        """Slips that may be behind this failure; or, given the suspect lines, changes to their logic.
+
+        They come from a child that runs none of the student's code, which could pass anything off as a slip.
+        """
+        plan, game, marking = self.plan, self.plan.game, version.marking
+        accident = self.accident(version, mark)
+        request: Suggest = {
+            "sources": source_files(version.draft.submission),
+            "handout": {**plan.outline.skeleton, **plan.given},
+            "functions": plan.functions,
+            "sound": [
+                name for name in marking.runs if not marking.failed(name, with_hidden=mark.check.hidden)
+            ],
+            "failing": mark.check.function,
+            "symptom": accident.sentence if accident else "",
+            "frames": [(frame.path, frame.line) for frame in accident.frames] if accident else [],
+            "methods": [game.moves, game.isover, game.draw],
+            "attributes": [game.node_state, game.children, game.board, game.turn],
+            "weights": [(*line, weight) for line, weight in (weights or {}).items()],
+            "tier": tier,
+            "most": most,
+        }
+        marking.exam.session.close()
+        with closing(self.sandbox.start(plan.limits.memory_mb)) as process:
+            process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.session.deadline)
+            try:
+                process.send(json.dumps(request).encode())
+                found = expect(is_suggestions, read(process.receive())[1][0])
+            except (Stopped, Garbled):
+                return []
+        return [Proposal((path, lines), one_line(words), is_guess) for path, lines, words, is_guess in found]

@@ -1,0 +1,43 @@
+"""Answering a ``Suggest``. The child that does it reads the student's code, and runs none of it."""
+
+from collections.abc import Iterable
+
+from grader.edits.logic import logic_edits
+from grader.edits.parsed import ParsedFile
+from grader.edits.program import Candidate, Program
+from grader.edits.slips import likely_slips
+from grader.model.messages import Suggest, Suggestion
+
+MOST_CHARACTERS = 6000
+"""Of one edit, with the lines that it replaces."""
+_MOST_IN_ALL = 400_000
+
+
+def suggest(request: Suggest) -> list[Suggestion]:
+    files = {
+        each["path"]: ParsedFile(each["path"], each["text"], each["cells"]) for each in request["sources"]
+    }
+    program = Program(
+        list(files.values()),
+        [ParsedFile(path, text) for path, text in request["handout"].items()],
+        request["functions"],
+        request["sound"],
+        request["failing"],
+        request["symptom"],
+        [(path, line) for path, line in request["frames"]],
+        request["methods"],
+        request["attributes"],
+    )
+    weights = {(path, line): weight for path, line, weight in request["weights"]}
+    candidates: Iterable[Candidate] = (
+        logic_edits(program, weights, request["tier"]) if weights else likely_slips(program)
+    )
+    found: list[Suggestion] = []
+    room = _MOST_IN_ALL
+    for each in candidates:
+        size = sum(len(text) + len(files[each.path].lines[line - 1]) for line, text in each.patch.items())
+        if (room := room - size) < 0 or len(found) >= request["most"]:
+            break
+        if size <= MOST_CHARACTERS:
+            found.append((each.path, sorted(each.patch.items()), each.sentence, each.is_guess))
+    return found
