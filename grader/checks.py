@@ -8,6 +8,7 @@ The body runs on the reference when the plan is made, and on each student's code
 """
 
 from grader.assignment.definitions import Case, check
+from grader.assignment.drawings import Drawing
 from grader.assignment.reference_proxy import reference
 from grader.assignment.toy_games import toy_tables
 from grader.compare import (
@@ -31,6 +32,7 @@ __all__ = [
     "AnyOrder",
     "Case",
     "Close",
+    "Drawing",
     "Equal",
     "Game",
     "KeepsBoard",

@@ -173,6 +173,10 @@ def check_board(reference: Reference, written: Any, where: str) -> None:
         raise RubricError(f"{file}: form_of() must give one of FORMS.")
     if "show" in rules and not isinstance(rules["show"](board), str):
         raise RubricError(f"{file}: show() must give text.")
+    if "key" in rules and not all(
+        isinstance(rules["key"](text), str) for text in ("", reference.boards.show(board))
+    ):
+        raise RubricError(f"{file}: key() must give text.")
     if "draw" in rules:
         _check_drawing(rules["draw"](board), file)
 

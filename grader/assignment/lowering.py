@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.assignment.author_errors import blaming, check_names
+from grader.assignment.calls import fields_of, filled
 from grader.assignment.check_table import Entry
 from grader.assignment.definitions import Case
 from grader.assignment.documents import Key
 from grader.assignment.importing import describe
-from grader.assignment.questions import Recipe, as_json, fields_of, filled, make_questions
+from grader.assignment.questions import Recipe, as_json, make_questions
 from grader.assignment.reference import Reference, where_is
 from grader.assignment.rubric import Rubric
 from grader.compare import KeepsBoard, Successors, TomlValue, Tree, Turns
@@ -116,8 +117,8 @@ def lower(
         comparison, arguments = _comparison(route), _for_calls(asked)
         named = set(re.findall(r"\w+", " ".join([call, *stand_ins.values()]).replace("work.Node", "")))
 
-        def shown(case: Case) -> str:
-            return filled(str(case.get("shown") or route.get("shown", route["call"])), case)
+        def shown(case: Case, field: str) -> str:
+            return filled(str(case.get("shown") or route.get("shown", route["call"])), case, field)
 
     recipe = Recipe(
         compile(source, "<rubric>", "exec"),
@@ -183,8 +184,8 @@ def _for_states(taken: tuple[str, ...]) -> Callable[[Case], dict[str, Json]]:
     return lambda case: {name: pack(as_json(case[name]), repr) for name in taken if name in case}
 
 
-def _shown_state(kind: str, reference: Reference) -> Callable[[Case], str]:
-    def shown(case: Case) -> str:
+def _shown_state(kind: str, reference: Reference) -> Callable[[Case, str], str]:
+    def shown(case: Case, field: str) -> str:
         player = [case["player"]] if kind == "turns" and case.get("player") is not None else []
         made = case.get("made") if kind == "successors" else None
         return str(made or reference.game.code_for(case["board"], *player))

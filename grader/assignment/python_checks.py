@@ -8,9 +8,10 @@ from typing import Any
 from grader.assignment.adapter import rewording
 from grader.assignment.author_errors import blaming
 from grader.assignment.bodies import call_template
+from grader.assignment.calls import fields_of, filled
 from grader.assignment.check_table import Entry
 from grader.assignment.definitions import Asking, Case
-from grader.assignment.questions import Recipe, fields_of, filled, make_questions
+from grader.assignment.questions import Recipe, make_questions
 from grader.assignment.reference import Reference
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
@@ -51,7 +52,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
             each.id if isinstance(each, ast.Name) else getattr(each, "attr", "") for each in ast.walk(module)
         }
 
-        def shown(case: Case) -> str:
+        def shown(case: Case, field: str) -> str:
             own = reword(case["shown"]) if "shown" in case else template
             if own is None or not case.keys() >= set(fields_of(own)):
                 holes = ", ".join(f"{{{name}}}" for name in fields if name in case)
@@ -60,7 +61,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
                 return str(case["made"])
             # A last argument that is None, as it is by default, is left out.
             last = fields[-1] if fields and parameters[fields[-1]].default is None else ""
-            return filled(own.replace(f", {{{last}}})", ")") if case.get(last) is None else own, case)
+            return filled(own.replace(f", {{{last}}})", ")") if case.get(last) is None else own, case, field)
 
         recipe = Recipe(
             compile(module, str(file.path), "exec", dont_inherit=True),
@@ -68,7 +69,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
             asking.compare,
             where,
             [*fields, *fields_of(asking.shown or "")],
-            lambda case: packed[id(case)],
+            lambda case: packed.get(id(case)) or _packed(case, fields, entry.names, reference, named),
             shown,
             lambda case: (
                 bool(uses & {"skip", "work"}) or ("reach" in uses and case.get("via", True) is not None)

@@ -4,20 +4,22 @@ import inspect
 import json
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from string import Formatter
+from dataclasses import dataclass, field, replace
 from types import CodeType
 from typing import Any
 
 from grader.assignment.author_errors import check_board, check_case
 from grader.assignment.definitions import CallLimits, Case
+from grader.assignment.drawings import Drawing, as_data
 from grader.assignment.reference import Reference
 from grader.compare.base import Comparison, Context, Unusable
+from grader.compare.case_tree import packed
 from grader.model.plan import Json, Question
 from grader.runner.bodies import Body
 from grader.runner.signals import Skipped
 
-MOST_DRAWN = 24
+# The fields that speak of a case as a whole, and so do not pass to the nodes of its tree.
+_OF_THE_WHOLE = ("about", "accept", "drawing", "expected", "made", "shown")
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Recipe:
     fields: Iterable[str]
     """Those that the body or the shown call uses."""
     arguments: Callable[[Case], dict[str, Json]]
-    shown: Callable[[Case], str]
+    shown: Callable[[Case, str], str]
+    """Takes a case, and perhaps a field to assign to its name first."""
     is_skippable: Callable[[Case], bool]
     max_calls: CallLimits = field(default_factory=dict)
     reword: Callable[[str], str] = str
@@ -57,16 +60,6 @@ def make_questions(
             call = recipe.comparison.about(question.call, reference.boards)
             raise Unusable(f"fails this check: {call} {finding.explain().sentence}")
     return questions
-
-
-def fields_of(template: str) -> list[str]:
-    return [field for _, field, _, _ in Formatter().parse(template) if field is not None]
-
-
-def filled(template: str, case: Case) -> str:
-    """Each ``{field}`` as the code that makes its value."""
-    codes = {name: getattr(case[name], "__name__", None) or repr(case[name]) for name in fields_of(template)}
-    return template.format(**codes)
 
 
 def as_json(value: Any) -> Any:
@@ -104,21 +97,49 @@ class _Sample:
             else ""
         )
         is_skippable = recipe.is_skippable(case)
-        return Question(
+        question = Question(
             arguments=self._arguments,
-            call=recipe.shown(case),
+            call=recipe.shown(case, ""),
             expected=as_json(expected),
             settings=self._settings,
             max_calls={
                 name: self.apply(most) if callable(most) else most for name, most in recipe.max_calls.items()
             },
             board=as_json(reference.read_board(self._board)),
-            drawing=as_json(_drawing(reference, *case["drawing"])) if "drawing" in case else None,
             about=" ".join(filter(None, [reached, recipe.reword(case.get("about", ""))])),
             words="" if "expected" in recipe.fields else recipe.reword(case.get("expected", "")),
             skippable=is_skippable,
             one_of=case.get("one_of", "") if is_skippable else "",
+            named={
+                name: call
+                for name in (*recipe.max_calls, *recipe.comparison.watched(self._arguments))
+                if name in self._arguments and (call := recipe.shown(case, name)).startswith(f"{name} = ")
+            },
         )
+        return self._drawn(question, case["drawing"]) if "drawing" in case else question
+
+    def _drawn(self, question: Question, given: Any) -> Question:
+        """With its tree, and a question for each different node."""
+        drawing = given if isinstance(given, Drawing) else Drawing(*given)
+        recipe = replace(self._recipe, max_calls={})
+        shared = {k: v for k, v in self.case.items() if k not in _OF_THE_WHOLE or k in recipe.fields}
+        parts: list[Question] = []
+        positions: dict[str, int | None] = {repr(self._arguments): None}
+
+        def part_of(node: Any) -> int | None:
+            assert drawing.case
+            sample = _Sample(shared | drawing.case(node), recipe, self._body, self._reference)
+            if (key := repr(sample._arguments)) not in positions:
+                positions[key] = None
+                with suppress(Skipped):
+                    parts.append(sample.question())
+                    positions[key] = len(parts) - 1
+            return positions[key]
+
+        # A node's right answer is the reference's, which will not do where the case accepts another.
+        has_parts = drawing.case and question.expected == self.observed
+        data = as_data(drawing, self._reference, part_of if has_parts else None)
+        return replace(question, drawing=as_json(data), key=recipe.reword(drawing.key), parts=packed(parts))
 
     def observe(self) -> Any:
         if not self.observed:
@@ -156,23 +177,3 @@ class _Sample:
         if board is self._board or not work.interface.samples:
             return work.game.new(as_json(board))
         return work.states.rebuild(board, None)
-
-
-def _drawing(reference: Reference, root: Any, caption: Callable[[Any], str]) -> list[Any]:
-    """The top of a tree, in as many whole levels as fit: [caption, state, children] for each node."""
-    game = reference.game
-
-    def entry(node: Any) -> list[Any]:
-        return [caption(node), reference.work.plain(getattr(node, game.node_state)), []]
-
-    level = [(root, entry(root))]
-    top, room = level[0][1], MOST_DRAWN
-    while level:
-        below = [(child, parent) for node, parent in level for child in getattr(node, game.children)]
-        room -= len(below)
-        if room < 0:
-            break
-        level = [(child, entry(child)) for child, _ in below]
-        for (_, drawn), (_, parent) in zip(level, below, strict=True):
-            parent[2].append(drawn)
-    return top

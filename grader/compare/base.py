@@ -1,11 +1,12 @@
 """What every way of comparing is made of."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, Protocol
 
 from grader.compare.boards import Boards
+from grader.compare.pasting import counting
 from grader.compare.shapes import freeze, is_shallow
 from grader.model.plan import Json, Question
 from grader.model.result import Branch
@@ -30,6 +31,19 @@ class Words:
     """Where the sentence is about something other than the question's call."""
     function: str = ""
     """Where the fault lies in another function than the check's own."""
+    key: str = ""
+    """How to read the tree."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    """How a case ended that gave no answer to compare."""
+
+    sentence: str
+    is_declared: bool
+    """Whether the body or the observer failed the case. Otherwise the student's code crashed or ran on."""
+    function: str
+    """The outermost function of the student's that was running, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +141,15 @@ class Comparison(ABC):
     def about(self, subject: str, boards: Boards) -> str:
         """The call to show, given the expression that the body returns."""
         return subject
+
+    def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
+        """Code that runs into the same stop. It may have come after the body, while the observer looked."""
+        counted = (name for name in question.max_calls if stop.is_declared and name in stop.sentence)
+        return counting(question, next(counted, "")) or self.about(question.call, boards)
+
+    def watched(self, arguments: Iterable[str]) -> Iterable[str]:
+        """The arguments that feedback may look at after the call."""
+        return ()
 
     @abstractmethod
     def expect(self, sample: Sample) -> Json:

@@ -83,6 +83,10 @@ class Boards:
             return "?"
         return self.show(label[1]) if label[0] == "board" else one_line(label[1], 120)
 
+    def key(self, text: str) -> str:
+        """How to read the boards that ``show`` has written into this text."""
+        return one_line(self._names["key"](text), 400) if "key" in self._names else ""
+
     def draw(self, board: Any) -> Board | None:
         if board is None or "draw" not in self._names:
             return None

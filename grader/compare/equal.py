@@ -18,6 +18,7 @@ from grader.compare.base import (
     above_chance,
 )
 from grader.compare.boards import Boards, listing
+from grader.compare.case_tree import beside, with_choice, with_wrong_values
 from grader.compare.values import identity, is_opaque, items_of, kind_of, label_of, show
 from grader.model.plan import Json, Question
 from grader.model.result import Branch
@@ -97,23 +98,17 @@ class Equal(Comparison):
         kinds = [kind_of(each) for each in (value, accepted(question)[0])]
         if all(kinds) and kinds[0] != kinds[1] and set(kinds) != {"list", "tuple"}:
             sentence += f" It must give a {kinds[1]}."
-        return Words(sentence, own, tree=self.drawing(question, value, boards))
+        return Words(sentence, own, tree=self.drawing(question, value, boards), key=question.key)
 
     def drawing(self, question: Question, value: Any, boards: Boards) -> Branch | None:
         """The case's tree with the right values. The mark is on the move chosen, or else on the root."""
         if question.drawing is None:
             return None
-        label, _, children = cast(list[Any], question.drawing)
-
-        def branch(label: str, state: Any, below: list[Any]) -> Branch:
-            return Branch(label, tuple(branch(*child) for child in below))
-
-        drawn = [branch(*child) for child in children]
-        for at, (_, state, _) in enumerate(children):
-            if self.matches(value, state, boards):
-                drawn[at] = replace(drawn[at], mark="wrong", note="your choice")
-                return Branch(label, tuple(drawn))
-        return Branch(label, tuple(drawn), "wrong", f"yours: {show(value, boards)[:30]}")
+        return with_choice(
+            question,
+            lambda state: self.matches(value, state, boards),
+            lambda state: any(self.matches(state, right, boards) for right in accepted(question)),
+        ) or with_wrong_values(question, beside(show(value, boards), self.describe(question, boards)), {})
 
     def describe(self, question: Question, boards: Boards) -> str:
         return listing([show(each, boards) for each in accepted(question)], " or ")

@@ -3,16 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from grader.compare.boards import Boards
-from grader.model.result import Branch
 
 Nodes = Sequence[Sequence[Any]]
 """Each is a label, and the positions of its children in the table."""
-
-MOST_DRAWN = 5
 
 
 @dataclass(frozen=True)
@@ -92,24 +88,3 @@ def size(nodes: Nodes) -> int:
     for _, children in nodes:
         sizes.append(min(10**9, 1 + sum(sizes[child] for child in children)))
     return sizes[-1]
-
-
-def draw(
-    own: Nodes, path: Sequence[int], note: str, lacking: list[str], extra: list[int], boards: Boards
-) -> Branch:
-    """The way down to the wrong node, with its siblings, and its own children beside those that it lacks."""
-
-    def name(node: int) -> str:
-        return boards.show_label(own[node][0])[:40]
-
-    spare = Counter(extra)
-    below = []
-    for child in sorted(own[path[-1]][1], key=lambda child: child not in spare)[:MOST_DRAWN]:
-        below.append(Branch(name(child), mark="extra" if spare[child] > 0 else None))
-        spare[child] -= 1
-    below += [Branch(label[:40], mark="missing") for label in lacking[:MOST_DRAWN]]
-    branch = Branch(name(path[-1]), tuple(below), "wrong", note)
-    for parent, child in reversed(list(pairwise(path))[-4:]):
-        siblings = [Branch(name(each)) for each in own[parent][1] if each != child][: MOST_DRAWN - 2]
-        branch = Branch(name(parent), (branch, *siblings))
-    return branch

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Style, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Style, Words
 from grader.compare.boards import Boards, Form
+from grader.compare.pasting import around
 from grader.compare.shapes import either, freeze, is_count, is_flag, is_text, list_of, record
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
@@ -28,7 +29,12 @@ class Successors(Comparison):
         return {"twice": True} if len(sample.readings(sample.case["board"])[0]) <= 3 else {}
 
     def about(self, subject: str, boards: Boards) -> str:
-        return boards.game.code_for_moves(subject)
+        return around(subject, boards.game.code_for_moves("@"))
+
+    def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
+        """A generator does nothing until its moves are listed."""
+        moves = boards.game.code_for_moves("@")
+        return around(question.call, moves if stop.is_declared else f"list({moves})")
 
     def expect(self, sample: Sample) -> Json:
         return sample.readings(sample.case["board"])
@@ -37,7 +43,13 @@ class Successors(Comparison):
         if type(value) is dict and value.keys() == {"moves"}:
             return list_of(boards.is_board)(value["moves"])
         changed = list_of(either(boards.is_board, lambda board: board is None))
-        odd = record({"moves": list_of(boards.is_board)}, stranger=is_text, changed=changed, fickle=is_flag)
+        odd = record(
+            {"moves": list_of(boards.is_board)},
+            stranger=is_text,
+            changed=changed,
+            midway=is_flag,
+            fickle=is_flag,
+        )
         return odd(value) or _is_counts(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
@@ -163,9 +175,9 @@ def _wrong(question: Question, answer: Any, reading: int, form: Form, boards: Bo
     own, right = Counter(map(form, moves)), Counter(map(form, legal))
     lacking, extra = _difference(own, right, form is not boards.forms[0])
     overlap = (len(right) - len(lacking)) / max(1, len(right) + len(extra))
-    oddities = sorted(answer.keys() - {"moves"})
+    oddities = sorted(answer.keys() - {"moves", "midway"})
 
-    def explain() -> Words:
+    def in_words() -> Words:
         illegal = list(dict.fromkeys(board for board in extra if board not in right))
         repeated = list(dict.fromkeys(board for board in extra if board in right))
         faults = [
@@ -195,8 +207,26 @@ def _wrong(question: Question, answer: Any, reading: int, form: Form, boards: Bo
             )
         return Words(sentence, boards.show_all(moves) or "no moves", boards.show_all(legal) or "no moves")
 
+    def explain() -> Words:
+        return replace(in_words(), call=_showing(question, answer, bool(lacking or extra), boards))
+
     credit = max(0, min(overlap, 0.5 if oddities else 0.9))
     return Finding(credit, _signature(question, moves, oddities, bool(extra), boards), explain)
+
+
+def _showing(question: Question, answer: Any, has_wrong_moves: bool, boards: Boards) -> str:
+    """Code whose value is what was wrong, however the student's states print."""
+    game = boards.game
+    moves, board = game.code_for_moves("@"), game.code_for_board("@")
+    if "stranger" in answer:
+        return around(question.call, f"list({moves})")
+    if "changed" in answer:
+        asking = f"moves = iter({moves})\nnext(moves)" if "midway" in answer else f"list({moves})"
+        return around(question.call, f"{asking}\n{board}", "state")
+    listed = f"[{game.code_for_board('after')} for after in {moves}]" if game.state else f"list({moves})"
+    if has_wrong_moves:
+        return around(question.call, listed)
+    return around(question.call, f"first = {listed}\nsecond = {listed}\nfirst, second", "state")
 
 
 def _signature(question: Question, moves: Any, oddities: list[str], has_extra: bool, boards: Boards) -> Any:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Words
 from grader.compare.boards import Boards, Form, listing
-from grader.compare.shapes import freeze, is_text, record
-from grader.compare.subtrees import Nodes, TreePair, draw, size, surplus
+from grader.compare.own_tree import OwnTree
+from grader.compare.pasting import around
+from grader.compare.shapes import freeze, is_count, is_text, list_of, record
+from grader.compare.subtrees import Nodes, TreePair, size, surplus
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 
@@ -44,6 +47,14 @@ class Tree(Comparison):
         levels = sample.case.get("levels", self.height)
         return {} if levels is None else {"levels": levels}
 
+    def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
+        """Lazy children are made, and a tree is found to be endless, only when something walks through it."""
+        came_later = stop.function != "__init__" and f"{stop.function}(" not in question.call
+        if came_later or stop.sentence.startswith("gives a tree that"):
+            walk = f"size = lambda node: 1 + sum(map(size, node.{boards.game.children}))\nsize(@)"
+            return around(question.call, walk, "tree")
+        return question.call
+
     def expect(self, sample: Sample) -> Json:
         nodes = sample.observe()["nodes"]
         game: dict[Any, Any] = {}
@@ -64,7 +75,9 @@ class Tree(Comparison):
             has_label = node[0] is None or boards.is_label(node[0])
             return has_label and all(type(child) is int and 0 <= child < position for child in node[1])
 
-        return record({"nodes": is_table, "faults": record({}, child=is_text, children=is_text)})(value)
+        faults, path = record({}, child=is_text, children=is_text), list_of(is_count)
+        places = record({}, child=path, children=path)
+        return record({"nodes": is_table, "faults": faults}, places=places, reader=is_text)(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
         if self.shape_once and "shape" in context.charged:
@@ -98,19 +111,19 @@ class Tree(Comparison):
         return f"a tree of {count} node{'s' * (count > 1)}"
 
     def _best(self, aspect: Aspect, question: Question, answer: Any, context: Context) -> Finding | None:
-        best = None
+        best, tree = None, OwnTree(question, answer, context.boards)
         for right in (
             _trees_of_own_game(question, context) if self.own_game else [_expected(question)["nodes"]]
         ):
-            attempt = self._weigh(aspect, answer, right, context)
+            attempt = self._weigh(aspect, tree, right, context)
             if attempt and (best is None or attempt.credit > best.credit):
                 best = attempt
             if best is RIGHT:
                 break
         return best
 
-    def _weigh(self, aspect: Aspect, answer: Any, right: Nodes, context: Context) -> Finding | None:
-        own, faults, boards = answer["nodes"], answer["faults"], context.boards
+    def _weigh(self, aspect: Aspect, tree: OwnTree, right: Nodes, context: Context) -> Finding | None:
+        own, faults, boards = tree.nodes, tree.answer["faults"], context.boards
         attribute, root = boards.game.children, own[-1][0]
         is_readable = root is None or root[0] != "unreadable"
         if aspect == "reach":
@@ -119,33 +132,32 @@ class Tree(Comparison):
             thing = one_line(faults["child"], 80)
             sentence = f"has {thing} among the children in .{attribute}. Each child must be a tree."
             words = Words(sentence, f"{thing} in .{attribute}", "only trees there")
-            return Finding(0.3, "child", lambda: words, habit="shape")
+            explain = partial(tree.shown, words, tree.place("child"), f"{thing}, not a tree", "@")
+            return Finding(0.3, "child", explain, habit="shape")
         if aspect != "nodes":
             pair = TreePair(
                 own, right, boards, labelled=aspect == "whole" and root is not None and is_readable
             )
             if not pair.equal:
-                return _misshapen(pair, one_line(faults.get("children", ""), 120), boards)
+                return _misshapen(tree, pair, one_line(faults.get("children", ""), 120), boards)
         if aspect == "shape":
             return RIGHT
         if "children" in faults and "children" not in context.charged:
             fault = one_line(faults["children"], 120)
             expected = f"a collection of child trees in .{attribute}, empty at a leaf"
-            words = Words(
-                f"must have its child trees in the attribute .{attribute}. {fault}.", fault, expected
-            )
+            path = tree.place("children")
+            sentence = f"must have its child trees in the attribute .{attribute}. {fault}."
+            sentence += f" That is {tree.where(path)}." if path else ""
+            explain = partial(tree.shown, Words(sentence, fault, expected), path, fault, f"@.{attribute}")
             # A node with children shows where they went, which a leaf cannot.
-            return Finding(0.6, fault.partition(" in .")[0], lambda: words, not own[-1][1], habit="children")
+            return Finding(0.6, fault.partition(" in .")[0], explain, not own[-1][1], habit="children")
         if any(label is None for label, _ in own):
             if "state" in context.charged:
                 return RIGHT
             if root is None and not self.needs_states:
                 return RIGHT if own[-1][1] else None
-            sentence = f"has a node that does not keep its state. Store it in .{boards.game.node_state}."
-            return Finding(
-                0.4 * (aspect == "whole"), "no state", lambda: Words(sentence, "no state"), habit="state"
-            )
-        return (_mislabelled(own, right, boards) if is_readable else None) or RIGHT
+            return Finding(0.4 * (aspect == "whole"), "no state", partial(_stateless, tree), habit="state")
+        return (_mislabelled(tree, right, boards) if is_readable else None) or RIGHT
 
 
 def _expected(question: Question) -> dict[str, Any]:
@@ -194,42 +206,54 @@ def _grow(root: Any, moves: Callable[[Any], Any]) -> Nodes:
     return nodes
 
 
-def _misshapen(pair: TreePair, oddity: str, boards: Boards) -> Finding:
+def _stateless(tree: OwnTree) -> Words:
+    attribute = tree.boards.game.node_state
+    path = next(path for node, path in tree.paths() if tree.nodes[node][0] is None)
+    sentence = f"has a node that does not keep its state. Store it in .{attribute}."
+    return tree.shown(Words(sentence, "no state"), path, "no state", f"@.{attribute}")
+
+
+def _misshapen(tree: OwnTree, pair: TreePair, oddity: str, boards: Boards) -> Finding:
     own, right = pair.own, pair.right
     sizes = size(own), size(right)
 
     def explain() -> Words:
         mismatch = pair.mismatch()
-        (label, children), (right_label, right_children) = own[mismatch.path[-1]], right[mismatch.twin]
+        (label, children), (_, right_children) = own[mismatch.path[-1]], right[mismatch.twin]
         keys = [[boards.identity(label) for label, _ in nodes] for nodes in (own, right)]
         extra, lacking = pair.unmatched(mismatch.path[-1], mismatch.twin)
         if label is not None:
             extra = surplus(children, keys[0], right_children, keys[1])
             lacking = surplus(right_children, keys[1], children, keys[0])
-        where = _where(boards.show_label(right_label), len(mismatch.path) - 1)
+        path, game = tree.steps(mismatch.path), boards.game
+        where, look = tree.where(path), f"[child.{game.node_state} for child in {tree.reader}]"
         if len(children) != len(right_children):
+            look = f"@.{game.children}" if oddity and not children else f"len({tree.reader})"
             note = f"{_children(len(children))}, not {len(right_children)}"
             sentence = (
                 f"has {_children(len(children))} {where}. It should have {len(right_children) or 'none'}."
             )
         elif label is not None and keys[0][mismatch.path[-1]] != keys[1][mismatch.twin]:
             note, sentence = "the wrong state", f"holds {boards.show_label(label)} {where}."
+            look = f"@.{game.node_state}"
         else:
             note, sentence = "the wrong children", f"has the wrong children {where}."
         sentence += f" {oddity}." if oddity and not children else ""
-        names = [boards.show_label(right[each][0]) for each in lacking]
+        # Where the nodes hold no states, which child is lacking is only a guess from its shape.
+        names = [boards.show_label(label and right[each][0]) for each in lacking]
         actual, expected = (
             _family(nodes, below, boards) for nodes, below in ((own, children), (right, right_children))
         )
-        return Words(sentence, actual, expected, draw(own, mismatch.path, note, names, extra, boards))
+        return tree.shown(Words(sentence, actual, expected), path, note, look, names, extra)
 
     # A lone root is what an unwritten loop gives, and earns nothing.
     credit = 0.9 * (min(sizes) - 1) / max(1, max(sizes) - 1)
     return Finding(credit, sizes[0], explain, habit="shape")
 
 
-def _mislabelled(own: Nodes, right: Nodes, boards: Boards) -> Finding | None:
+def _mislabelled(tree: OwnTree, right: Nodes, boards: Boards) -> Finding | None:
     """The first node whose state is not the root's own, or is not one move from its parent's."""
+    own = tree.nodes
     keys, right_keys = ([boards.identity(label) for label, _ in nodes] for nodes in (own, right))
     legal: dict[Any, set[Any]] = {}
     for key, (_, children) in zip(right_keys, right, strict=True):
@@ -256,17 +280,14 @@ def _mislabelled(own: Nodes, right: Nodes, boards: Boards) -> Finding | None:
     else:
         expected = f"a state one move from {boards.show_label(own[path[-2]][0])}"
         sentence = f"has a child that holds {held}, which is not {expected}."
-    words = Words(sentence, held, expected, draw(own, path, "the wrong state", [], [], boards))
-    return Finding(0 if len(path) == 1 else 0.4, ("state", len(path) == 1, own[wrong][0][0]), lambda: words)
+    look = f"@.{boards.game.node_state}"
+    explain = partial(tree.shown, Words(sentence, held, expected), tree.steps(path), "the wrong state", look)
+    return Finding(0 if len(path) == 1 else 0.4, ("state", len(path) == 1, own[wrong][0][0]), explain)
 
 
 def _family(nodes: Nodes, children: list[int], boards: Boards) -> str:
     labels = [boards.show_label(nodes[child][0]) for child in children if nodes[child][0] is not None]
     return f"{_children(len(children))} there" + (f": {listing(labels)}" if labels else "")
-
-
-def _where(label: str, depth: int) -> str:
-    return "at its root" if depth == 0 else f"at the node for {label}, {depth} level{'s' * (depth > 1)} down"
 
 
 def _children(count: int) -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Unusable, Words
 from grader.compare.boards import Boards, listing
+from grader.compare.pasting import around
 from grader.compare.shapes import either, freeze, is_shallow, list_of, record, row
 from grader.compare.values import show
 from grader.model.plan import Json, Question
@@ -25,6 +26,12 @@ class Turns(Comparison):
 
     observer = "turns"
     shares_crashes = True
+
+    def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
+        moves = boards.game.code_for_moves("@")
+        return around(
+            question.call, moves if stop.is_declared else f"{{a.{boards.game.turn} for a in {moves}}}"
+        )
 
     def expect(self, sample: Sample) -> Json:
         seen: Json = sample.observe()
@@ -68,7 +75,7 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
             actual,
             _players(rights[0], boards),
             None,
-            f"{state}.{game.turn}",
+            around(state, f"@.{game.turn}"),
             state,
             game.state or "",
         )
@@ -78,12 +85,12 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
     if not wrong:
         # With no moves there is no sign that turns pass.
         return _move_by_move(question, answer, boards) or (RIGHT if seen[0] and seen[1] else None)
-    level, moves = wrong[0], game.code_for_moves(state)
+    level, moves = wrong[0], game.code_for_moves("@")
     calls = (
-        f"{state}.{game.turn}",
+        f"@.{game.turn}",
         f"{{a.{game.turn} for a in {moves}}}",
         f"{{b.{game.turn} for a in {moves} for b in {game.code_for_moves('a')}}}",
-        f"a = {state}; list({game.code_for_moves('a')}); a.{game.turn}",
+        f"list({moves})\n@.{game.turn}",
     )
     form = "{{{}}}" if level in (1, 2) else "{}"
     words = Words(
@@ -91,7 +98,7 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
         f"where player {_players(rights[level], boards)} is to move.",
         form.format(_players(seen[level], boards, ", ")),
         form.format(_players(rights[level], boards, ", ")),
-        call=calls[level],
+        call=around(state, calls[level], "state" * (level == 3)),
         subject=state,
         function="" if level else game.state or "",
     )

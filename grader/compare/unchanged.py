@@ -1,11 +1,12 @@
 """The call leaves its arguments alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable, Words
 from grader.compare.boards import Boards
+from grader.compare.pasting import afterwards
 from grader.compare.shapes import is_shallow, is_text, list_of, row
 from grader.compare.values import show
 from grader.model.plan import Json, Question
@@ -21,6 +22,9 @@ class Unchanged(Comparison):
     observer = "changes"
     shares_crashes = True
 
+    def watched(self, arguments: Iterable[str]) -> Iterable[str]:
+        return arguments
+
     def expect(self, sample: Sample) -> Json:
         if changed := sample.observe():
             raise Unusable(f"changes {changed[0][0]}.")
@@ -30,12 +34,13 @@ class Unchanged(Comparison):
         return _is_answer(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
-        def changed(name: str, after: Any) -> Finding:
+        def changed(question: Question, name: str, after: Any) -> Finding:
             shown = show(after, context.boards)
             sentence = f"changes the {one_line(name, 40)} that it is given. Work on a copy."
-            return Finding(0, "changed", lambda: Words(sentence, f"it has changed to {shown}"))
+            words = Words(sentence, f"it has changed to {shown}", call=afterwards(question, name))
+            return Finding(0, "changed", lambda: words)
 
-        return [changed(*value[0]) if value else RIGHT for _, value in answered]
+        return [changed(question, *value[0]) if value else RIGHT for question, value in answered]
 
     def gist(self, value: Any) -> str:
         return ""

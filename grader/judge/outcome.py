@@ -9,6 +9,7 @@ from hashlib import blake2b
 
 from grader.compare import comparison_of
 from grader.compare.base import RAISED, Answered, Comparison, Context, Finding, Words
+from grader.compare.pasting import counting
 from grader.judge.accidents import DODGED, Accident
 from grader.judge.session import Answer, Transcript
 from grader.model.messages import Tag
@@ -119,7 +120,10 @@ def _too_many_calls(question: Question, answer: Answer) -> Finding | None:
         if (count := counts.get(name, most + 1)) > most:
             sentence = f"is right, but calls {name}() {_times(count)}, where at most {_times(most)} will do."
             words = Words(
-                sentence, f"{name}() is called {_times(count)}", f"{name}() is called at most {_times(most)}"
+                sentence,
+                f"{name}() is called {_times(count)}",
+                f"{name}() is called at most {_times(most)}",
+                call=counting(question, name),
             )
             return Finding(0, [name, count], lambda: words)  # noqa: B023 (the loop ends here)
     return None

@@ -35,6 +35,10 @@ class Interface:
         arguments = ", ".join(map(repr, (board, *player)))
         return f"{self.state}({arguments})" if self.state else repr(board)
 
+    def code_for_board(self, state: str) -> str:
+        """An expression for the board of ``state``, which is an expression too."""
+        return f"{state}.{self.board}" if self.state else state
+
     def code_for_moves(self, state: str) -> str:
         """An expression for the states one move from ``state``, which is an expression too."""
 

@@ -55,7 +55,7 @@ class Question:
     board: Json = None
     """The position to draw."""
     drawing: Json = None
-    """The top of a tree to draw, as [caption, state, children]."""
+    """A tree to draw. A node is [caption, state, children, its place in ``parts``, children left out]."""
     about: str = ""
     """A sentence that says what is special about this case."""
     words: str = ""
@@ -64,6 +64,12 @@ class Question:
     """Whether the child may say that the case does not apply."""
     one_of: str = ""
     """Of the skippable questions that share this name, at least one must apply."""
+    key: str = ""
+    """How to read the drawing."""
+    parts: str = ""
+    """A question for each node of the drawing, packed so that a plan loads no slower for them."""
+    named: Mapping[str, str] = field(default_factory=dict)
+    """For each watched argument: the call, after a first line that assigns that argument to its name."""
 
 
 @dataclass(frozen=True)

@@ -74,6 +74,8 @@ class Branch:
     children: tuple[Branch, ...] = ()
     mark: Literal["wrong", "missing", "extra"] | None = None
     note: str = ""
+    cut: bool = False
+    """True where this is no node, but stands for those that were left out. Its label says which."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,10 @@ class Counterexample:
     """The imports that make ``call`` run when pasted."""
     board: Board | None = None
     tree: Branch | None = None
+    key: str = ""
+    """How to read the states that the message, the answers and the tree name."""
+    tree_key: str = ""
+    """How to read the tree."""
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,10 @@ def _changes(subject: Subject) -> Any:
 
 
 def _tree(subject: Subject) -> Any:
-    return subject.work.walk(subject.call(), subject.settings.get("levels"))
+    """With where its faults lie, and how code gets at a node's children."""
+    subject.work.kept.append(tree := subject.call())
+    walk = subject.work.walker(tree)
+    return {**walk.observe(subject.settings.get("levels")), "places": walk.places, "reader": walk.reader}
 
 
 def _board(subject: Subject) -> Any:
@@ -97,7 +100,7 @@ def _successors(subject: Subject) -> Any:
         # A search that cuts off leaves a generator of moves part of the way through.
         unfinished = iter(subject.work.game.successors(state))
         if next(unfinished, None) is not None and states.read(state) != before:
-            answer["changed"] = [states.read(state)]
+            answer.update(changed=[states.read(state)], midway=True)
     return answer
 
 

@@ -24,17 +24,23 @@ class Walk:
         self._state_name, self._children_name = game.node_state, game.children
         self._isover = game.isover
         self._table: dict[tuple[Any, tuple[int, ...]], int] = {}
+        self._nodes: list[tuple[Any, tuple[int, ...]]] = []
         # The node is kept with its number, or its id could pass to another.
         self._seen: dict[tuple[int, int], tuple[Any, int | None]] = {}
         self._faults: dict[str, str] = {}
         self._root_state = MISSING
+        self._path: list[int] = []
+        self.places: dict[str, list[int]] = {}
+        """For each fault, the way to the node that has it: at each level, the position of a child."""
+        self.reader = f"@.{game.children}"
+        """Code that lists the children of a node, which is written as ``@``."""
         if not self.is_tree(root):
             raise Fault(f"gives {'a state' if self._is_state(root) else sketch(root)}. It must give a tree.")
 
     def observe(self, height: int | None = None) -> dict[str, Any]:
         """The subtrees, children before parents and the root last, down to ``height`` if one is given."""
         self._visit(self._root, 0, height)
-        return {"nodes": list(self._table), "faults": self._faults}
+        return {"nodes": self._nodes, "faults": self._faults}
 
     def _visit(self, node: Any, depth: int, height: int | None) -> int:
         identity = (id(node), 0 if height is None else depth)
@@ -46,18 +52,28 @@ class Walk:
         if len(self._seen) > MOST_NODES or depth > MOST_DEPTH or len(self._table) > MOST_DISTINCT:
             raise Fault("gives a tree that goes on far past where it should end.")
         self._seen[identity] = (node, None)
+        below = []
         if type(node) is type(self._root) or self.is_tree(node):
             state = self.state(node)
             label = None if state is MISSING else self._label(state)
-            children = () if depth == height else self.children(node)
-            below = sorted([self._visit(child, depth + 1, height) for child in children]) if children else ()
-            key = (label, tuple(below))
+            for at, child in enumerate(() if depth == height else self.children(node)):
+                self._path.append(at)
+                below.append(self._visit(child, depth + 1, height))
+                self._path.pop()
         else:
-            self._faults.setdefault("child", "a state" if self._is_state(node) else sketch(node))
-            key = (self._label(node), ())
-        number = self._table.setdefault(key, len(self._table))
+            self._note("child", "a state" if self._is_state(node) else sketch(node))
+            label = self._label(node)
+        # The order of children makes no subtree different. It is kept, so that feedback can point at one.
+        number = self._table.setdefault((label, tuple(sorted(below))), len(self._table))
+        if number == len(self._nodes):
+            self._nodes.append((label, tuple(below)))
         self._seen[identity] = (node, number)
         return number
+
+    def _note(self, kind: str, fault: str) -> None:
+        """Only the first fault of each kind is kept."""
+        if kind not in self._faults:
+            self._faults[kind], self.places[kind] = fault, self._path.copy()
 
     def _is_state(self, thing: object) -> bool:
         return bool(self._label(thing)[0] != "other") or callable(getattr(thing, self._isover, None))
@@ -97,16 +113,16 @@ class Walk:
         if type(value) is list and len(value) <= MOST_MOVES and (not value or type(value[0]) is type(node)):
             return value
         if value is MISSING:
-            self._faults.setdefault("children", f"A node has no attribute .{name}")
+            self._note("children", f"A node has no attribute .{name}")
         elif callable(value) and not isinstance(value, list):
-            self._faults.setdefault(
-                "children", f".{name} is a method. Set it in __init__, or make it a @property"
-            )
+            self._note("children", f".{name} is a method. Set it in __init__, or make it a @property")
             self._names["children_style"] = "method"
-            value = value()
+            value, name = value(), f"{name}()"
         children = None if value is MISSING else _listed(value)
         if value is not MISSING and (children is None or isinstance(value, dict)):
-            self._faults.setdefault("children", f"A node's .{name} is {sketch(value)}")
+            self._note("children", f"A node's .{self._children_name} is {sketch(value)}")
+        if children:
+            self.reader = _reader(name, value)
         if children is not None and (not children or self.is_tree(children[0])):
             return children
         return self._children_elsewhere(node) or children or []
@@ -118,12 +134,21 @@ class Walk:
             if hasattr(value, "attrname") or type(value) is property
         ]
         for name in (*lazy, *stored(node)):
-            children = None if name == self._children_name else _listed(attribute(node, name))
+            value = MISSING if name == self._children_name else attribute(node, name)
+            children = _listed(value)
             if children and type(children[0]) is type(node):
                 self._names["children"] = name
                 self._faults["children"] = f"The child trees are in .{name}"
+                self.places.setdefault("children", self._path.copy())
+                self.reader = _reader(name, value)
                 return children
         return None
+
+
+def _reader(name: str, children: Any) -> str:
+    if isinstance(children, (list, tuple)):
+        return f"@.{name}"
+    return f"list(@.{name}.values())" if isinstance(children, dict) else f"list(@.{name})"
 
 
 def _listed(value: Any) -> list[Any] | None:

@@ -1,0 +1,80 @@
+"""The call that a student is shown for a case: a template, filled in and broken into lines that fit."""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from pprint import pformat
+from string import Formatter
+from typing import Any
+
+from grader.assignment.definitions import Case
+from grader.compare.pasting import WIDTH
+
+# What a field is called in a student's code, where that is not its own name.
+_VARIABLES = {"made": "state"}
+
+
+def fields_of(template: str) -> list[str]:
+    return [field for _, field, _, _ in Formatter().parse(template) if field is not None]
+
+
+def filled(template: str, case: Case, named: str = "") -> str:
+    """Each ``{field}`` as the code that makes its value.
+
+    While a line is too long, the longest field moves to a line of its own: ``state = ...``. The field
+    ``named`` does so whatever its length, and comes first.
+    """
+    codes = {name: _code(case[name]) for name in fields_of(template)}
+    if not named and _fits(call := template.format(**codes)):
+        return call
+    movable = _movable(template, codes)
+    moved = [named] if named in movable else []
+    call = _with_variables(template, codes, moved)
+    for name in sorted(movable, key=lambda name: -len(codes[name])):
+        if not _fits(call) and name not in moved and len(codes[name]) > 2 * len(name):
+            moved.append(name)
+            call = _with_variables(template, codes, moved)
+    order = sorted(moved, key=lambda name: (name != named, list(codes).index(name)))
+    return "\n".join([*(_assignment(_VARIABLES.get(name, name), case[name]) for name in order), call])
+
+
+def _code(value: Any) -> str:
+    return getattr(value, "__name__", None) or repr(value)
+
+
+def _fits(call: str) -> bool:
+    return all(len(line) <= WIDTH for line in call.split("\n"))
+
+
+def _with_variables(template: str, codes: Mapping[str, str], moved: Iterable[str]) -> str:
+    return template.format(**{**codes, **{name: _VARIABLES.get(name, name) for name in moved}})
+
+
+def _movable(template: str, codes: Mapping[str, str]) -> list[str]:
+    """The fields that stand as expressions, and whose variable would hide no name that the call uses."""
+    try:
+        tree = ast.parse(template.format(**{name: f"_field_{name}" for name in codes}))
+    except SyntaxError:
+        return []  # an author may show words in place of code
+    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    taken = names | set(re.findall(r"(?<![\w.])\w+(?=[(.])", " ".join(codes.values())))
+    taken |= {code for name, code in codes.items() if code != name}
+    return [name for name in codes if f"_field_{name}" in names and _VARIABLES.get(name, name) not in taken]
+
+
+def _assignment(variable: str, value: Any) -> str:
+    """A list or dictionary that is too long for one line takes several."""
+    start, code = f"{variable} = ", _code(value)
+    if len(start + code) <= WIDTH or type(value) not in (list, dict):
+        return start + code
+    room = WIDTH - len(start)
+    items = [f"{k!r}: {v!r}" for k, v in value.items()] if type(value) is dict else list(map(repr, value))
+    if any(len(item) + 2 > room for item in items):
+        return start + pformat(value, width=room, sort_dicts=False).replace("\n", f"\n{' ' * len(start)}")
+    lines = items[:1]
+    for item in items[1:]:
+        if len(lines[-1]) + len(item) + 4 <= room:
+            lines[-1] += f", {item}"
+        else:
+            lines.append(item)
+    return start + code[0] + f",\n {' ' * len(start)}".join(lines) + code[-1]
