@@ -1,21 +1,21 @@
 """A mark as the student reads it: the smallest failing call, the line and the hint. It runs no code."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from grader.compare.base import Words
 from grader.compare.boards import Boards, listing
 from grader.judge.accidents import format_traceback, from_crash, locate
+from grader.judge.counterexample import Counterexamples
 from grader.judge.investigation import Clues
 from grader.judge.loading import Defined
 from grader.judge.marks import Mark
+from grader.judge.narrowing import as_seen
 from grader.judge.outcome import Outcome
 from grader.judge.replies import Frame
 from grader.judge.scoring import Score
 from grader.model.plan import Check, Plan
-from grader.model.result import CheckResult, Counterexample, Verdict
+from grader.model.result import CheckResult, Verdict
 from grader.model.submission import Source
 from grader.model.text import one_line
 
@@ -44,6 +44,7 @@ class Feedback:
     sources: Mapping[str, Source]
     defined: Mapping[str, Defined]
     marks: Mapping[str, Mark]
+    counterexamples: Counterexamples
 
     def result(self, mark: Mark, clues: Clues, score: Score) -> CheckResult:
         if mark.passed or mark.remark:
@@ -65,11 +66,8 @@ class Feedback:
         ]
 
     def _failed(self, mark: Mark, outcome: Outcome, clues: Clues) -> CheckResult:
-        check, question, accident = mark.check, outcome.lead.question, outcome.lead.accident
-        explain = outcome.lead.finding.explain
-        words = (
-            Words(accident.sentence, accident.actual) if accident else explain() if explain else Words("", "")
-        )
+        example = clues.example or as_seen(outcome.lead, outcome, self.boards)
+        check, question, words, accident = mark.check, example.question, example.words, outcome.lead.accident
         call = outcome.comparison.about(question.call, self.boards)
         subject = words.subject or call
         advice = "" if mark.follows else outcome.route.advice
@@ -79,6 +77,7 @@ class Feedback:
             subject if len(subject) <= MOST_CALL and "\n" not in subject else f"{check.function}(...)",
             words.sentence,
             question.about,
+            example.remark,
             _KEEPS_STATE * clues.keeps_state,
             advice,
             _later_limit(outcome),
@@ -97,17 +96,9 @@ class Feedback:
             # Where it is some other function that is still a stub, the message says which.
             is_own = clues.frames and clues.frames[-1].function == _in_a_frame(check.function)
             return replace(result, message=_unwritten(check) if is_own else message)
-        counterexample = Counterexample(
-            words.call or call,
-            words.expected or question.words or outcome.comparison.describe(question, self.boards),
-            words.actual or f"it {words.sentence.partition('. ')[0].removesuffix('.')}",
-            self._imports(call),
-            self.boards.draw(question.board),
-            words.tree,
-        )
         return replace(
             result,
-            counterexample=counterexample,
+            counterexample=self.counterexamples.of(example, outcome),
             traceback=format_traceback(clues.frames, self.sources) if accident else "",
             behaviour=clues.behaviour,
             misconception=clues.misconception,
@@ -157,22 +148,6 @@ class Feedback:
         else:
             message = _unwritten(check)
         return replace(blank(check, mark.verdict, message), location=locate(defined.frames, self.sources))
-
-    def _imports(self, call: str) -> str:
-        """The imports that a pasted call needs."""
-        names = set(re.findall(r"[A-Za-z_]\w*", call))
-        offered: dict[str, list[str]] = {}
-        for wanted in self.plan.outline.wanted:
-            offered.setdefault(wanted.file, []).append(wanted.name)
-        for file, text in self.plan.given.items():
-            offered[file] = re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE)
-        if "toys.py" in self.plan.outline.given:
-            offered["toys.py"] = ["Toy", "toy_tree"]
-        used = {
-            file.removesuffix(".py"): [name for name in each if name in names]
-            for file, each in offered.items()
-        }
-        return "; ".join(f"from {module} import {', '.join(each)}" for module, each in used.items() if each)
 
 
 def _later_limit(outcome: Outcome) -> str:

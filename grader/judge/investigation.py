@@ -7,6 +7,7 @@ from grader.judge.accidents import enclosing_loop, locate, may_be_endless
 from grader.judge.examination import Examination
 from grader.judge.loading import Unloadable
 from grader.judge.marks import Mark
+from grader.judge.narrowing import Example, narrow, narrow_accident
 from grader.judge.outcome import Outcome
 from grader.judge.replies import Frame
 from grader.judge.session import OutOfTime
@@ -25,6 +26,8 @@ class Clues:
     """Whether the limit that it hit is one that it would have hit on any machine."""
     behaviour: str | None = None
     misconception: Misconception | None = None
+    example: Example | None = None
+    """To show in place of the first failure."""
 
 
 def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
@@ -45,7 +48,8 @@ def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
     # A sleep is shown where it is, unless the loop round it is to blame.
     if loop and (is_endless or accident.cause != Cause.WALL.name):
         frames = loop
-    return Clues(frames, is_endless=is_endless)
+    example = narrow_accident(mark, exam)
+    return Clues(frames, keeps_state=example is not None, is_endless=is_endless, example=example)
 
 
 def _goes_round(mark: Mark, outcome: Outcome, loop: Frame, exam: Examination) -> bool:
@@ -64,11 +68,10 @@ def _trace(mark: Mark, outcome: Outcome, exam: Examination) -> Clues:
         return Clues()
     exam.session.close()
     alone = exam.ask(mark.check, outcome.route, [outcome.lead.question], mark.replacements, trace=True)
-    if alone.verdict is Verdict.PASSED:
-        return Clues(keeps_state=True)
-    notes = alone.transcript.answers[0].notes or {}
-    returned = notes.get("returned", []) if comparison.has_return_line else []
-    return Clues(tuple(Frame(path, line, "") for path, line in returned[:1]))
+    example = narrow(mark, alone, exam)
+    returned = example.returned if example and comparison.has_return_line else ()
+    frames = tuple(Frame(path, line, "") for path, line in returned[:1])
+    return Clues(frames, keeps_state=alone.verdict is Verdict.PASSED, example=example)
 
 
 def _find_growth(mark: Mark, outcome: Outcome, exam: Examination, plan: Plan) -> tuple[Frame, ...]:

@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import cache
 
 from grader.compare.boards import Boards
+from grader.judge.counterexample import Counterexamples
 from grader.judge.examination import Examination
 from grader.judge.feedback import Feedback, blank
 from grader.judge.investigation import Clues, investigate
@@ -58,7 +59,10 @@ class Pipeline:
 
         scores = score([mark for mark in marks.values() if mark.check.counted])
 
-        feedback = Feedback(plan, self._boards, session.loader.sources, session.loader.functions, marks)
+        shown = Counterexamples(plan, self._boards, submission, session.names)
+        feedback = Feedback(
+            plan, self._boards, session.loader.sources, session.loader.functions, marks, shown
+        )
         checks = tuple(
             feedback.result(marks[check.id], clues[check.id], scores[check.id])
             if check.id in marks

@@ -93,6 +93,7 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
+        rows += [("key", "\n".join(_wrapped(example.key, width and width - len(indent) - 10, "")), "faint")]
     rows += [("at", check.traceback or str(check.location or ""), ""), ("printed", check.printed, "faint")]
     rows = [row for row in rows if row[1]]
     if rows:
