@@ -1,16 +1,25 @@
 """The games of each check, smallest first. Those written out can be worked by hand from the feedback."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce, wraps
 from itertools import islice
 from math import inf
 from random import Random
 
 import games
 from games import Max, Min, State, negated, random_game, worth
-from search import Evaluate, alphabeta
+from search import Evaluate, alphabeta, expectimax
 
-from grader.checks import Case
+from grader.checks import Case, Drawing
+
+Node = tuple[State, int]
+"""A state, and the depth that is left there."""
+Maker = Callable[..., Iterable[Case]]
+
+_KEY = (
+    "Each box is a state and its right value. "
+    "A bare number is a state with no moves. There, and where the depth is used up, the value is evaluate's."
+)
 
 
 def _height(state: State) -> int:
@@ -19,6 +28,35 @@ def _height(state: State) -> int:
 
 def _case(state: State, depth: int | None = None, evaluate: Evaluate = worth) -> Case:
     return {"state": state, "depth": _height(state) if depth is None else depth, "evaluate": evaluate}
+
+
+def _drawn(search: Callable[..., float]) -> Callable[[Maker], Maker]:
+    """Gives each case of a function the drawing of its game, with the values that this search finds."""
+
+    def decorate(maker: Maker) -> Maker:
+        @wraps(maker)
+        def cases(*random: Random) -> Iterator[Case]:
+            return ({**case, "drawing": _drawing(search, case)} for case in maker(*random))
+
+        return cases
+
+    return decorate
+
+
+def _drawing(search: Callable[..., float], case: Case) -> Drawing:
+    def caption(node: Node) -> str:
+        state, depth = node
+        value = repr(round(search(state, depth, case["evaluate"]), 4))
+        if not state.moves():
+            return value
+        return f"{'Max' if state.maximizing else 'Min'}{'' if depth else ' at depth 0'}: {value}"
+
+    def children(node: Node) -> list[Node]:
+        state, depth = node
+        return [(move, depth - 1) for move in state.moves()] if depth else []
+
+    root = (case["state"], case["depth"])
+    return Drawing(root, caption, lambda node: {"state": node[0], "depth": node[1]}, children, _KEY)
 
 
 def _seeded(random: Random, name: str, height: int, depth: int, alternating: bool = True) -> Iterator[Case]:
@@ -30,6 +68,7 @@ def _seeded(random: Random, name: str, height: int, depth: int, alternating: boo
         yield {**case, "shown": f"{name}({game}, {{depth}}, {{evaluate}})"}
 
 
+@_drawn(alphabeta)
 def whole_games(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(3, 8, 5), Min(6, 2, 4), Max(1, 2, 7), Min(9, 5, 1), Max(4), Min(6, 6)])
     yield from map(_case, [Max(-4, -2, -7), Min(-1, -5), Max(0, -3), Min(0, 3), Max(0.25, 0.75, 0.5)])
@@ -56,6 +95,7 @@ def _cut_short(random: Random, name: str) -> Iterator[Case]:
         yield from islice(_seeded(random, name, height, depth), 2)
 
 
+@_drawn(alphabeta)
 def cut_short(random: Random) -> Iterator[Case]:
     return _cut_short(random, "alphabeta")
 
@@ -75,10 +115,12 @@ def _rare(name: str) -> Iterator[Case]:
     yield _case(reduce(lambda state, _: Max(state), range(12), Min(7)))
 
 
+@_drawn(alphabeta)
 def rare_games() -> Iterator[Case]:
     return _rare("alphabeta")
 
 
+@_drawn(expectimax)
 def rare_gambles() -> Iterator[Case]:
     return _rare("expectimax")
 
@@ -90,6 +132,7 @@ def asked_again() -> Iterator[Case]:
         yield {**_case(game, depth), "first_depth": first_depth, "first_evaluate": first_evaluate}
 
 
+@_drawn(alphabeta)
 def extra_turns(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(Max(1, 5), 3), Min(Min(2, 6), 4), Max(2, Max(1, 7)), Min(8, Min(9, 3))])
     yield from map(_case, [Max(Min(4, 9), Max(1, 6)), Max(Max(worth=8), 1), Min(Min(worth=-5), 1)])
@@ -128,6 +171,7 @@ def _is_telling(case: Case) -> bool:
     return is_pruned and alphabeta(state, depth, evaluate) != evaluate(state)
 
 
+@_drawn(alphabeta)
 def prunable(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(Min(3, 5), Min(2, 9)), Min(Max(4, 1), Max(6, 2))])
     yield from map(_case, [Max(7, Min(8, 1, 9, 2)), Min(-2, Max(-5, 3, -9, 4))])
@@ -151,6 +195,7 @@ def prunable(random: Random) -> Iterator[Case]:
         yield from islice(filter(_is_telling, _seeded(random, "alphabeta", height, depth, alternating)), 2)
 
 
+@_drawn(expectimax)
 def whole_gambles(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(3, 8, 5), Min(2, 6), Min(1, 2), Min(1, 2, 7), Min(5), Min(3, 3, 9)])
     yield from map(_case, [Max(-4, -2, -7), Min(-1, -4), Min(0.1, 0.2, 0.4), Max(-3e30, -2e30)])
@@ -161,5 +206,6 @@ def whole_gambles(random: Random) -> Iterator[Case]:
         yield from islice(_seeded(random, "expectimax", height, height, alternating), 2)
 
 
+@_drawn(expectimax)
 def gambles_cut_short(random: Random) -> Iterator[Case]:
     return _cut_short(random, "expectimax")

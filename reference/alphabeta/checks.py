@@ -6,7 +6,7 @@ from search import Evaluate
 
 from grader.checks import Close, Student, check, fail
 
-AGAIN = "game = {state}; search(game, {first_depth}, {first_evaluate}); search(game, {depth}, {evaluate})"
+AGAIN = "game = {state}\nsearch(game, {first_depth}, {first_evaluate})\nsearch(game, {depth}, {evaluate})"
 
 
 @check("alphabeta() gives the minimax value of a whole game", id="value.whole", cases=cases.whole_games)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from kalah import Player, State, get_player, initial_state, legal_moves, next_states, play, position
 from practice import own_store, tree_from
 from probes import DEPTHS
 from strategy import GameTree, minimax, prune
 
-from grader.checks import Case
+from grader.checks import Case, Drawing
 
 Pits = dict[int, Any]
 
@@ -120,7 +120,7 @@ def deep_cuts(random: Random) -> list[Case]:
 
 
 def valued_trees(random: Random) -> Iterator[Case]:
-    """With every subtree of the small ones, so that the first case to fail goes wrong at its root."""
+    """With every subtree of the small ones that is more than a leaf, so that the first to fail is small."""
     trees: dict[str, tuple[State, Pits]] = {}
 
     def collect(state: State, pits: Pits) -> None:
@@ -143,42 +143,59 @@ def valued_trees(random: Random) -> Iterator[Case]:
     for state in (_played(random, 4), _played(random, 5)):
         collect(state, _some(random, state, 4))
     for state, pits in sorted(trees.values(), key=lambda tree: _size(tree[1])):
-        tree = tree_from(state, pits)
         for player in Player:
-            yield {"player": player, "state": state, "pits": pits, **_explained(player, tree)}
+            yield _valued(player, _Node("root", state, pits))
 
 
-def _explained(player: Player, tree: Any) -> Case:
-    def caption(node: Any) -> str:
-        value = minimax(player, node)
-        return f"{get_player(node.state).name} picks {value}" if node.moves else str(value)
+class _Node(NamedTuple):
+    """A node to draw, named by the move that leads to it."""
 
-    worths = ", ".join(str(minimax(player, child)) for child in tree.moves)
-    mover = f"{get_player(tree.state).name} is to move at the root"
-    about = (
-        f"{mover}, whose children are worth {worths} to {player.name}."
-        if worths
-        else f"{mover}, which is a leaf."
+    name: str
+    state: State
+    pits: Pits
+    depth: int = 0
+
+    def children(self) -> list["_Node"]:
+        return [
+            _Node(f"pit {pit}", play(self.state, pit), below, self.depth + 1)
+            for pit, below in self.pits.items()
+        ]
+
+    def worth(self, player: Player) -> int:
+        return minimax(player, tree_from(self.state, self.pits))
+
+
+def _valued(player: Player, root: _Node, height: int | None = None) -> Case:
+    """The tree is given by its pits; or, with ``height``, as the whole game pruned to that."""
+
+    def caption(node: _Node) -> str:
+        picks = f"{get_player(node.state).name} picks " if node.pits else ""
+        return f"{node.name}: {picks}{node.worth(player)}"
+
+    def case(node: _Node) -> Case:
+        worths = ", ".join(str(child.worth(player)) for child in node.children())
+        below = f"its children are worth {worths} to {player.name}" if worths else "it is a leaf"
+        about = f"{get_player(node.state).name} is to move at this node, and {below}."
+        tree: Case = {"pits": node.pits} if height is None else {"height": height - node.depth}
+        return {"player": player, "state": node.state, **tree, "about": about}
+
+    key = (
+        f"Each box is the state after that pit is sown, and its worth to {player.name}. At a leaf, that is "
+        f"{player.name}'s store minus the other's. Elsewhere the player to move picks one child's worth."
     )
-    return {"drawing": (tree, caption), "about": about}
+    return {**case(root), "drawing": Drawing(root, caption, case, _Node.children, key)}
 
 
 def rare_trees() -> Iterator[Case]:
     for state, height in ((LEVEL, 1), (LEVEL, 2), (REJOINING, 4)):
         for player in Player:
-            pits = _all(state, height)
-            yield {
-                "player": player,
-                "state": state,
-                "pits": pits,
-                **_explained(player, tree_from(state, pits)),
-            }
+            yield _valued(player, _Node("root", state, _all(state, height)))
 
 
 def valued_positions(random: Random) -> list[Case]:
+    games = ((A, MIDDLE, 3), (B, initial_state(B), 2))
     return [
-        {"player": A, "state": MIDDLE, "height": 3},
-        {"player": B, "state": initial_state(B), "height": 2},
+        _valued(player, _Node("root", state, _all(state, height)), height) for player, state, height in games
     ]
 
 

@@ -11,6 +11,12 @@ from grader.checks import Game, OneOf, Student, Tree, Work, check
 
 Pits = dict[int, Any]
 
+BEFORE_AND_AFTER = """\
+tree = tree_from({state}, {pits}, GameTree)
+outline(tree)  # before
+pruned = prune({height}, tree)
+outline(tree)  # after"""
+
 
 class Kalah(Game):
     moves = "next_states"
@@ -41,7 +47,7 @@ def given(student: Student, state: State, pits: Pits) -> Any:
     id="tree.lazy",
     function="GameTree",
     cases=cases.openings,
-    shown="GameTree({state})",
+    shown="tree = GameTree({state})\ntree.moves",
 )
 def lazy(work: Work, state: State) -> bool:
     return is_lazy(work, state)
@@ -52,7 +58,7 @@ def lazy(work: Work, state: State) -> bool:
     id="tree.game_tree",
     function="game_tree",
     cases=cases.first_players,
-    shown="game_tree({player})",
+    shown="tree = game_tree({player})\ntree.state",
 )
 def game_tree(work: Work, player: Player) -> Any:
     return start(work, player)
@@ -72,7 +78,7 @@ def height_of_a_whole_game(student: Student, work: Work, height: int, state: Sta
     "prune() leaves its argument as it was",
     function="prune",
     cases=cases.deep_cuts,
-    shown="prune({height}, tree_from({state}, {pits}, GameTree))",
+    shown=BEFORE_AND_AFTER,
 )
 def unchanged(student: Student, work: Work, height: int, state: State, pits: Pits) -> bool:
     tree = tree_from(state, pits, student.GameTree)

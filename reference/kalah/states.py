@@ -1,5 +1,6 @@
 """How to read, name and draw a Kalah position. A board is A's pits and store, B's, and 1 if B is to move."""
 
+import re
 from typing import Any
 
 Board = tuple[int, ...]
@@ -32,6 +33,19 @@ def show(board: Board) -> str:
         " ".join(map(str, pits)) if max(pits) > 9 else "".join(map(str, pits)) for pits in (a, b)
     )
     return f"<A {a_pits} ({a_store}) B {b_pits} ({b_store}), {mover} next>"
+
+
+def key(text: str) -> str:
+    """The first state that ``show`` wrote into this text, spelled out."""
+    found = re.search(r"<A ([\d ]{6,17}) \((\d\d?)\) B [\d ]{6,17} \(\d\d?\), ([AB]) next>", text)
+    if not found:
+        return ""
+    label, pits, store, mover = found.group(0, 1, 2, 3)
+    stones = ", ".join(pits.split() if " " in pits else pits)
+    return (
+        f"{label} is a state. A's pits 1 to 6 hold {stones} stones, and A's store holds {store}. "
+        f"B's pits and store follow in the same way, and {mover} is to move."
+    )
 
 
 def draw(board: Board) -> tuple[list[list[tuple[str, object]]], str]:

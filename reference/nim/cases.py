@@ -1,12 +1,12 @@
 """The cases of the Nim checks, smallest first. Each function gets a seeded random generator."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from itertools import pairwise, product
 from random import Random
 from typing import Any
 
-from grader.checks import Case, reference, toy_tables
+from grader.checks import Case, Drawing, reference, toy_tables
 
 # Reached by a move, a state must behave as a new one does. The empty board is met only in this way, so a
 # student for whom no move leads there is never asked about it.
@@ -32,6 +32,9 @@ _PLAYED = [
 _JUST_LARGER = [[0, 0, 0, 1], [0, 0, 0, 2], [1, 0, 0, 1], [5], [6], [7], [11]]
 _EMPTY = "On the empty board the player to move has won."
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+_KEY = (
+    "Each box is a state, and how it ends for the player to move there: a win is 1, a draw 0 and a loss -1."
+)
 
 # Through the adapter, so that a course with other names for all this inherits these cases.
 game = reference.game
@@ -127,7 +130,10 @@ def _rejoins(table: dict[str, list[str]]) -> bool:
 
 
 def toy_values(random: Random) -> list[Case]:
-    return [{"table": table, **_valued(_tree(game.toy(table)))} for table in toy_tables(random)]
+    return [
+        {"table": table, **_valued(_tree(game.toy(table)), partial(_toy_at, table))}
+        for table in toy_tables(random)
+    ]
 
 
 def toy_choices(random: Random) -> Iterator[Case]:
@@ -147,7 +153,8 @@ def long_games() -> Iterator[Case]:
     """Thirteen forced moves, for code that gives up at some depth. Any more would be too slow for right code
     that works each child out several times."""
     line: dict[str, Any] = {name: [after] for name, after in pairwise("BCDEFGHIJKLMN")}
-    yield {"table": {"A": ["O", "B"], **line, "N": "lost", "O": "draw"}}
+    table = {"A": ["O", "B"], **line, "N": "lost", "O": "draw"}
+    yield {"table": table, "drawing": _drawing(_tree(game.toy(table)), partial(_toy_at, table))}
 
 
 def rare_choices() -> Iterator[Case]:
@@ -156,14 +163,15 @@ def rare_choices() -> Iterator[Case]:
     yield {"table": None, "board": [0, 1], "made": made, **_choice(_tree(game.new([0, 1])))}
     for case in long_games():
         made = _Code(f"Toy({case['table']})")
-        yield {**case, "board": [], "made": made, **_choice(_tree(game.toy(case["table"])))}
+        shown = "best_move(GameTree(Toy({table})))"
+        yield {**case, "board": [], "made": made, "shown": shown, **_choice(_tree(game.toy(case["table"])))}
 
 
 def position_values(random: Random) -> Iterator[Case]:
     # First, since a fault on the empty board shows in every tree that reaches it.
-    yield {"via": [2], "board": [0], "about": _EMPTY}
+    yield {"via": [2], "board": [0], "about": _EMPTY, "drawing": _drawing(_tree(game.new([0])))}
     for rows in _PLAYED:
-        yield {"via": None, "board": rows, **_valued(_tree(game.new(rows)))}
+        yield {"via": None, "board": rows, **_valued(_tree(game.new(rows)), _position_at)}
 
 
 def position_choices(random: Random) -> Iterator[Case]:
@@ -181,11 +189,33 @@ def _choice(tree: Any) -> Case:
         else [_state(child) for child in _children(tree) if -_value(child) == value]
     )
     about = _about(tree) if best else "The game has ended."
-    return {"accept": best or [None], "drawing": (tree, _caption), "about": about}
+    return {"accept": best or [None], "drawing": Drawing(tree, _caption, key=_KEY), "about": about}
 
 
-def _valued(tree: Any) -> Case:
-    return {"accept": [_value(tree)], "drawing": (tree, _caption), "about": _about(tree)}
+def _valued(tree: Any, case_at: Callable[[Any], Case]) -> Case:
+    return {"accept": [_value(tree)], "drawing": _drawing(tree, case_at), "about": _about(tree)}
+
+
+def _drawing(tree: Any, case_at: Callable[[Any], Case] | None = None) -> Drawing:
+    """A lost state is a leaf to minimax, whatever moves are left."""
+    return Drawing(
+        tree, _caption, case_at, lambda node: [] if game.has_lost(_state(node)) else _children(node), _KEY
+    )
+
+
+def _toy_at(table: dict[str, Any], tree: Any) -> Case:
+    """The game that starts at this node."""
+    names = [_name(tree)]
+    for name in names:
+        names += [] if isinstance(table[name], str) else table[name]
+    return {"table": {name: table[name] for name in names}, "about": _about(tree)}
+
+
+def _position_at(tree: Any) -> Case:
+    rows = list(game.board_of(_state(tree)))
+    if any(rows):
+        return {"via": None, "board": rows, "about": _about(tree)}
+    return {"via": [*rows[:-1], 2], "board": rows, "about": _EMPTY}
 
 
 def _about(tree: Any) -> str:
