@@ -37,6 +37,12 @@ def edited(*edits, name="nim", **whole_files):
     return files
 
 
+def mistaken(name, id):
+    """The reference's files, with a known mistake."""
+    (files,) = [each.files for each in plan(name).mistakes if each.misconception.id == id]
+    return {**plan(name).reference, **files}
+
+
 def appended(text, file="nim.py", files=None):
     files = files or edited()
     return {**files, file: files[file] + "\n" + textwrap.dedent(text)}
