@@ -11,6 +11,7 @@ from decimal import Decimal
 from functools import cache, partial
 
 from grader.compare.boards import Boards
+from grader.judge.counterexample import Counterexamples
 from grader.judge.examination import Examination
 from grader.judge.feedback import Feedback, blank
 from grader.judge.investigation import Clues, investigate
@@ -55,7 +56,8 @@ class Pipeline:
                 f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
             )
         reasons += review_reasons(plan, marking.runs, exam, [id for id in clues if clues[id].is_endless])
-        feedback = Feedback(plan, self._boards, loader.sources, loader.functions, marks, found.suspects)
+        shown = Counterexamples(plan, self._boards, submission, exam.session.names)
+        feedback = Feedback(plan, self._boards, loader.sources, loader.functions, marks, found.suspects, shown)
         checks = tuple(
             feedback.result(marks[check.id], clues[check.id], marking.scores[check.id])
             if check.id in marks

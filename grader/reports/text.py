@@ -108,6 +108,7 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
+        rows += [("key", "\n".join(_wrapped(example.key, width and width - len(indent) - 10, "")), "faint")]
     place = str(check.location or "")
     if check.traceback and not re.search(rf"(?m)^{re.escape(place)}\b.*(\n    .*)?\Z", check.traceback):
         rows += [("line", place, ""), ("traceback", check.traceback, "")]
