@@ -26,10 +26,10 @@ class Planted:
 
     def is_edited(self, place: Location) -> bool:
         """Whether this line was changed. Where one was only deleted, the lines on either side count."""
-        texts = (each.get(place.file, "").split("\n") for each in (self.right, self.wrong))
+        old, new = (each.get(place.file, "").split("\n") for each in (self.right, self.wrong))
         return any(
             start < place.line <= end or (start == end and place.line - start in (0, 1))
-            for change, _, _, start, end in SequenceMatcher(None, *texts, autojunk=False).get_opcodes()
+            for change, _, _, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
             if change != "equal"
         )
 

@@ -31,6 +31,8 @@ class Words:
     """Where the sentence is about something other than the question's call."""
     function: str = ""
     """Where the fault lies in another function than the check's own."""
+    is_nothing: bool = False
+    """Whether the answer is a None that may come of a forgotten ``return``."""
     key: str = ""
     """How to read the tree."""
 

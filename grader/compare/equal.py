@@ -67,7 +67,7 @@ class Equal(Comparison):
         ):
             return findings
         pairs = zip(findings, answered, strict=True)
-        return [_asking_for_a_return(each) if each and value is None else each for each, (_, value) in pairs]
+        return [_as_nothing(each) if each and value is None else each for each, (_, value) in pairs]
 
     def weigh(self, question: Question, value: Any, boards: Boards) -> Finding | None:
         """For an answer that is not written exactly as a right one is."""
@@ -125,10 +125,9 @@ class Equal(Comparison):
         )
 
 
-def _asking_for_a_return(finding: Finding) -> Finding:
+def _as_nothing(finding: Finding) -> Finding:
     def explain() -> Words:
         assert finding.explain
-        words = finding.explain()
-        return replace(words, sentence=f"{words.sentence} Does every path through it end in a return?")
+        return replace(finding.explain(), is_nothing=True)
 
     return replace(finding, explain=explain)

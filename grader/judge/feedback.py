@@ -28,6 +28,7 @@ _KEEPS_STATE = (
     "The same call is right when it is the first one made, so something is kept from call to call: "
     "a global, a class attribute or a default argument."
 )
+_NO_RETURN = "Does every path through it end in a return?"
 _OWN_NAMES = {"board": "state", "turn": "state", "node_state": "tree"}
 
 
@@ -84,6 +85,7 @@ class Feedback:
         sentences = [
             subject if len(subject) <= MOST_CALL and "\n" not in subject else f"{check.function}(...)",
             words.sentence,
+            _NO_RETURN * (words.is_nothing and self._fell_off(clues.frames)),
             question.about * is_wrong,
             example.remark,
             _KEEPS_STATE * clues.keeps_state,
@@ -117,6 +119,11 @@ class Feedback:
             cause="syntax error" if accident and accident.cause == "syntax" else None,
             definition=definition,
         )
+
+    def _fell_off(self, frames: tuple[Frame, ...]) -> bool:
+        """Whether the traced call ran off the end of its function, and met no ``return``."""
+        lines = (self.sources[f.path].lines[f.line - 1 : f.line] for f in frames if f.path in self.sources)
+        return any("return" not in line.partition("#")[0] for each in lines for line in each)
 
     def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
         """Without the frames of a function that passed its own checks, which can only have been misused."""

@@ -57,7 +57,9 @@ class Pipeline:
             )
         reasons += review_reasons(plan, marking.runs, exam, [id for id in clues if clues[id].is_endless])
         shown = Counterexamples(plan, self._boards, submission, exam.session.names)
-        feedback = Feedback(plan, self._boards, loader.sources, loader.functions, marks, found.suspects, shown)
+        feedback = Feedback(
+            plan, self._boards, loader.sources, loader.functions, marks, found.suspects, shown
+        )
         checks = tuple(
             feedback.result(marks[check.id], clues[check.id], marking.scores[check.id])
             if check.id in marks

@@ -24,8 +24,8 @@ from grader.platforms.platform import (
 )
 from grader.platforms.program import missing_libraries, program
 from grader.selfcheck.archive import mode_of
-from grader.selfcheck.build import handout, public_plan
-from grader.selfcheck.frozen import PLAN_FILE, Frozen, for_students, freeze
+from grader.selfcheck.build import handout, public_plan, with_hints
+from grader.selfcheck.frozen import PLAN_FILE, Frozen, freeze
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def assemble(
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
     rubric = load_rubric(assignment)
     whole = public_plan(rubric) if chosen.is_public else compile_plan(rubric, seed)
-    plan = for_students(whole).plan if chosen.is_public else whole
+    plan = with_hints(rubric, whole).plan if chosen.is_public else whole
     if not plan.max_score:
         raise UsageError(
             f"students can read a {chosen.title} bundle, so it holds only the visible checks, "

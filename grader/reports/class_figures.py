@@ -60,7 +60,7 @@ def groups(rows: Sequence[ClassRow]) -> list[MistakeGroup]:
     """The largest first, and a named mistake before an unnamed one of the same size."""
     found: dict[tuple[str, str], tuple[FailedCheck, list[int]]] = {}
     for position, row in enumerate(rows):
-        for fault in row.faults:
-            found.setdefault((fault.check, fault.key), (fault, []))[1].append(position)
+        for group, fault in {fault.group: fault for fault in row.faults}.items():
+            found.setdefault(group, (fault, []))[1].append(position)
     unsorted = (MistakeGroup(fault, tuple(members)) for fault, members in found.values())
     return sorted(unsorted, key=lambda group: (-len(group.members), not group.fault.named))

@@ -56,6 +56,8 @@ def render_class_page(
         lines=lines,
         page_rows=PAGE_ROWS,
         queue=[line for status in _URGENCY for line in lines if line.row.status is status],
+        slipped=sorted((line for line in lines if line.row.slips), key=_most_to_gain),
+        repaired=[line for line in lines if line.row.mistakes],
         missing=sorted(missing, key=_by_name),
         alerts=class_alerts(rows),
         notices=notices,
@@ -81,16 +83,17 @@ def _lines(
     part_names: Sequence[str],
 ) -> list[_TableLine]:
     check_tags = {rate.id: f"c{index}" for index, rate in enumerate(rates)}
-    group_tags = {(group.fault.check, group.fault.key): f"g{index}" for index, group in enumerate(shown)}
+    group_tags = {group.fault.group: f"g{index}" for index, group in enumerate(shown)}
     rubrics = {row.rubric for row in rows}
     parts_of = {rubric: dict.fromkeys(part for _, part, _ in rubric_lines(rubric)) for rubric in rubrics}
     lines = []
     for row in rows:
         tags = [check_tags[check] for check in row.failed]
-        tags += filter(None, (group_tags.get((fault.check, fault.key)) for fault in row.faults))
+        tags += filter(None, (group_tags.get(fault.group) for fault in row.faults))
         flags = {
             f"b{score_bin(row)}": score_bin(row) is not None,
             "review": row.status is not Status.GRADED,
+            "slip": row.slips,
             "late": row.student.late,
             "adjusted": row.adjustments,
         }
@@ -100,6 +103,10 @@ def _lines(
         link = quote(row.page, errors="surrogateescape")
         lines.append(_TableLine(row, link, " ".join(tags), [scores.get(name, "") for name in part_names]))
     return lines
+
+
+def _most_to_gain(line: _TableLine) -> Decimal:
+    return -sum((repair.gain for repair in line.row.slips), Decimal(0))
 
 
 def _by_name(student: Submitter) -> tuple[str, str]:

@@ -26,7 +26,6 @@ class FailedCheck:
 
     check: str
     key: str
-    """Students who share it on a check are one group."""
     summary: str
     verdict: Verdict
     named: bool = False
@@ -35,6 +34,11 @@ class FailedCheck:
     expected: str = ""
     actual: str = ""
     cause: str | None = None
+
+    @property
+    def group(self) -> tuple[str, str]:
+        """A syntax error or a slip has nothing to do with the check that it happens to fail."""
+        return "" if self.cause else self.check, self.key
 
     @property
     def summary_when_alone(self) -> str:
@@ -102,8 +106,10 @@ def summarise(result: Result, page: str) -> ClassRow:
 
 def _fault(check: CheckResult) -> FailedCheck:
     if check.cause:
-        key, summary = check.cause, f"have a {check.cause}"
-    elif check.misconception:
+        return FailedCheck(
+            one_line(check.id), check.cause, f"have a {check.cause}", check.verdict, cause=check.cause
+        )
+    if check.misconception:
         key, summary = f"mistake {check.misconception.id}", check.misconception.summary
     elif check.behaviour:
         key, summary = f"behaviour {check.behaviour}", _ALIKE.get(check.verdict, _BY_VERDICT[check.verdict])
@@ -117,8 +123,7 @@ def _fault(check: CheckResult) -> FailedCheck:
         check.verdict,
         named=check.misconception is not None,
         message=one_line(check.message[:1000].replace("\n", " "), 400),
-        call=example.call[:400] if example else "",
+        call=example.call[:1500] if example else "",
         expected=one_line(example.expected, 200) if example else "",
         actual=one_line(example.actual, 200) if example else "",
-        cause=check.cause,
     )

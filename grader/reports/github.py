@@ -37,7 +37,7 @@ def _annotation(check: CheckResult, result: Result) -> str:
         where["file"] = check.location.file
         if check.location.cell is None:  # A line of a cell is not a line of the notebook's file.
             where["line"] = str(check.location.line)
-    return _command("error", {**where, "title": check.title}, feedback(check, result))
+    return _command("error", {**where, "title": check.headline}, feedback(check, result))
 
 
 def _command(level: str, properties: dict[str, str], text: str) -> str:

@@ -22,7 +22,7 @@ def render_markdown(result: Result) -> str:
 
 
 def _row(check: CheckResult) -> str:
-    verdict = check.verdict.label if check.passed else f"**{check.verdict.label}**"
+    verdict = check.label if check.passed else f"**{check.label}**"
     return f"| {_inline(check.title)} | {verdict} | {points(check.score)} / {points(check.max_score)} |"
 
 

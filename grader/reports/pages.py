@@ -13,6 +13,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
 from grader.model.result import points
 from grader.model.text import printable
+from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_LABELS
 from grader.reports.template_cache import TemplateCache
 
@@ -53,6 +54,7 @@ def _environment() -> Environment:
         bytecode_cache=TemplateCache(Path(__file__)),
     )
     environment.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed)
+    environment.filters.update(diff_lines=diff_lines, repair_title=repair_title)
     return environment
 
 

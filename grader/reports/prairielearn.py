@@ -25,7 +25,7 @@ def _report(result: Result) -> dict[str, Any]:
         "tests": [
             {
                 "name": one_line(check.title),
-                "description": f"{check.id}: {check.verdict.label}",
+                "description": f"{check.id}: {check.label}",
                 "points": encode(check.score),
                 "max_points": encode(check.max_score),
                 "output": feedback(check, result),

@@ -46,7 +46,7 @@ def _report(result: Result, paint: Paint, width: int, everything: bool) -> Itera
             yield from _details(first, paint, width, "  ")
         for repair in result.repairs:
             yield ""
-            yield from _repair(repair, paint, width)
+            yield from _repair(repair, first.message if first else "", paint, width)
         yield ""
         yield from _table(result, paint, width, everything)
     changes = [adjusted_by(each) for each in result.adjustments]
@@ -57,9 +57,9 @@ def _report(result: Result, paint: Paint, width: int, everything: bool) -> Itera
             yield from _wrapped(note, width, "    ", "  - ")
 
 
-def _repair(repair: Repair, paint: Paint, width: int) -> Iterator[str]:
+def _repair(repair: Repair, said: str, paint: Paint, width: int) -> Iterator[str]:
     yield paint(repair_title(repair), "strong")
-    yield from _wrapped(" ".join(repair.slips), width, "  ")
+    yield from _wrapped(" ".join(each for each in repair.slips if each not in said), width, "  ")
     yield from ("  " + paint(line, style) for line, style in diff_lines(repair))
 
 

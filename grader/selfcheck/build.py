@@ -9,7 +9,7 @@ from grader.assignment.rubric import Rubric
 from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
 from grader.selfcheck.folder import CHECK_FILE, TEST_FILE
-from grader.selfcheck.frozen import PLAN_FILE, for_students, freeze
+from grader.selfcheck.frozen import PLAN_FILE, Frozen, for_students, freeze
 from grader.selfcheck.hints import digested_mistakes
 
 _OWN = (
@@ -82,13 +82,18 @@ def public_plan(rubric: Rubric) -> Plan:
     return compile_plan(rubric, DEFAULT_SEED)
 
 
+def with_hints(rubric: Rubric, plan: Plan) -> Frozen:
+    """What students may read of a plan. That takes in the hints, unless the rubric turns them off."""
+    has_hints = rubric.data.get("selfcheck", {}).get("hints", True)
+    return for_students(plan, digested_mistakes(plan) if has_hints else ())
+
+
 def handout(
     rubric: Rubric, solution: bool = False, notebook: bool = False, python: str | None = None
 ) -> dict[str, bytes]:
     """The students' folder, with the self-check in it."""
     plan = public_plan(rubric)
-    has_hints = rubric.data.get("selfcheck", {}).get("hints", True)
-    frozen = for_students(plan, digested_mistakes(plan) if has_hints else ())
+    frozen = with_hints(rubric, plan)
     program = runnable_zip({"__main__.py": _MAIN.encode(), PLAN_FILE: freeze(frozen)}, _OWN)
     own = {CHECK_FILE: program, TEST_FILE: _test_file(frozen.plan).encode()}
     return handout_files(rubric, plan, solution, notebook, python) | own

@@ -17,10 +17,11 @@ BEST = "return min(tree.moves, key=minimax).state"
 
 
 @cache
-def grader(name="nim", confinement=Confinement.AUTO, hidden=(), **limits):
+def grader(name="nim", confinement=Confinement.AUTO, hidden=(), repairs=False, **limits):
     whole = plan(name)
     checks = tuple(replace(check, hidden=check.id in hidden) for check in whole.checks)
-    made = Grader(replace(whole, checks=checks, limits=replace(whole.limits, **limits)), confinement)
+    limits = replace(whole.limits, **limits)
+    made = Grader(replace(whole, checks=checks, limits=limits, repairs=repairs), confinement)
     atexit.register(made.close)
     return made
 
