@@ -21,24 +21,34 @@ _BUILT_IN_TYPES = (list, dict, set, frozenset, tuple, str, int, float)
 _OTHER_LANGUAGES = {"null": "None", "nil": "None", "xrange": "range"}
 
 _UNDEFINED = re.compile(r"(?:name|local variable|free variable) '(\w+)' (?:is not defined|where|referenced)")
-_NO_ATTRIBUTE = re.compile(r"'(\w+)'(?: object)? has no attribute '(\w+)'")
+_NO_ATTRIBUTE = re.compile(r"(?:'(\w+)'(?: object)? has no attribute '|AttributeError: (?=\w+\.$))(\w+)")
 _NO_KEYWORD = re.compile(r"'(\w+)' is an invalid keyword|unexpected keyword argument '(\w+)'")
-_NO_IMPORT = re.compile(r"No module named '(\w+)'|cannot import name '(\w+)' from '(\w+)'")
+# Within a class, Python puts the class's name before one that starts with two underscores.
+_MANGLED = re.compile(r"'_[A-Z]\w*?(?=__)")
 
 
 def name_slips(program: Program) -> Iterator[Candidate]:
     crashed = [(file, line) for path, line in program.frames for file in program.files if file.path == path]
+    symptom = _MANGLED.sub("'", program.symptom)
     for file, line in crashed[-1:]:
-        if found := _UNDEFINED.search(program.symptom):
+        if found := _UNDEFINED.search(symptom):
             yield from _undefined(program, file, line, found[1])
-        if found := _NO_ATTRIBUTE.search(program.symptom):
-            yield from _no_attribute(program, file, found[1], found[2])
-        if found := _NO_KEYWORD.search(program.symptom):
+        if found := _NO_ATTRIBUTE.search(symptom):
+            yield from _no_attribute(program, file, found[1] or "", found[2])
+        if found := _NO_KEYWORD.search(symptom):
             known = ["key", "reverse", "default", "start", *_names(program, ast.arg)]
             yield from _respelt(file, _named(file.tree, ast.keyword, found[1] or found[2]), known)
-        if found := _NO_IMPORT.search(program.symptom):
-            yield from _no_import(program, file, *found.groups())
     for file in program.files:
+        # A top-level line that fails shows only later, as the lack of whatever it was to define.
+        for node in file.every(ast.Name) if "NameError" in symptom else ():
+            if (
+                not file.around(node, ast.FunctionDef)
+                and not hasattr(builtins, node.id)
+                and _is_unbound(file, node)
+            ):
+                yield from _undefined(program, file, node.lineno, node.id)
+        yield from _misspelt_imports(program, file)
+        yield from _parameters_never_read(file)
         yield from _misnamed_definitions(program, file)
         yield from _values_never_read(program, file)
 
@@ -50,11 +60,14 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
         return
     uses, function = uses or here, file.around(here[0], ast.FunctionDef)
     if function and parameters(function)[:1] == ["self"] and name in _members(program, file, function):
-        yield _with_self(file, name, _named(function, ast.Name, name))
+        is_local = not _is_unbound(file, here[0])
+        yield from [_with_self(file, name, [node for node in here if is_read(node)])] * is_local
+        yield _with_self(file, name, _named(function, ast.Name, name), is_guess=is_local)
     yield from _imports(program, file, name)
     bindings = _bindings_in_scope(file, here[0])
     # A name that is given a value and never read is the one that is misspelt.
-    for unread in near(name, (name_of(node) for node in bindings if not program.reads[name_of(node)])):
+    unused = (name_of(node) for node in bindings if not program.reads[name_of(node)])
+    for unread in near(name, unused):
         yield from _respelt(file, [node for node in bindings if name_of(node) == unread], [name])
     stars = [node.module or "" for node in file.every(ast.ImportFrom) if node.names[0].name == "*"]
     known = [*map(name_of, bindings), *dir(builtins), *(n for star in stars for n in _exports(program, star))]
@@ -66,9 +79,7 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
 def _no_attribute(program: Program, file: ParsedFile, owner: str, name: str) -> Iterator[Candidate]:
     for other in program.files:
         definitions = [
-            node
-            for node in other.parents
-            if isinstance(node, (ast.Attribute, ast.FunctionDef)) and not is_read(node)
+            node for node in other.parents if not is_read(node) and name_of(node) and _is_member(other, node)
         ]
         unread = {name_of(node) for node in definitions if not program.reads[name_of(node)]}
         for wrong in near(name, unread.difference(program.attributes, program.methods)):
@@ -82,25 +93,38 @@ def _no_attribute(program: Program, file: ParsedFile, owner: str, name: str) -> 
         yield from _respelt(file, chosen, known)
 
 
-def _no_import(
-    program: Program, file: ParsedFile, module: str | None, name: str | None, home: str | None
-) -> Iterator[Candidate]:
-    modules = [*sys.stdlib_module_names, *(_module(each) for each in (*program.files, *program.handout))]
-    wrong = module or name or ""
-    for right in near(wrong, modules if module else _exports(program, home or "")):
-        word = re.compile(rf"\b{wrong}\b")
-        places = [*file.every(ast.Import), *file.every(ast.ImportFrom), *_named(file.tree, ast.Name, wrong)]
-        numbers = {n for node in places for n in range(span_of(node)[0], span_of(node)[2] + 1)}
-        lines = {number: file.lines[number - 1] for number in sorted(numbers)}
-        patch = {number: word.sub(right, line) for number, line in lines.items() if word.search(line)}
-        yield Candidate(file.path, patch, f"{wrong} should be spelt {right}.")
+def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[Candidate]:
+    modules = {*sys.stdlib_module_names, *(_module(each) for each in (*program.files, *program.handout))}
+    for alias in file.every(ast.alias):
+        statement = file.parents[alias]
+        home = getattr(statement, "module", None) or alias.name
+        for wrong, known in ((home, modules), (alias.name, {home, *_exports(program, home)})):
+            for right in near(wrong, known) if wrong not in known else ():
+                word = re.compile(rf"\b{re.escape(wrong)}\b")
+                spans = map(span_of, (statement, *_named(file.tree, ast.Name, wrong)))
+                lines = {n: file.lines[n - 1] for first, _, last, _ in spans for n in range(first, last + 1)}
+                patch = {number: word.sub(right, line) for number, line in lines.items() if word.search(line)}
+                yield Candidate(file.path, patch, f"{wrong} should be spelt {right}.")
+
+
+def _is_member(file: ParsedFile, node: ast.AST) -> bool:
+    is_field = file.around(node, ast.ClassDef) and not file.around(node, ast.FunctionDef)
+    return isinstance(node, ast.Attribute) or bool(is_field)
 
 
 def _misnamed_definitions(program: Program, file: ParsedFile) -> Iterator[Candidate]:
     """``def _init_``, or a graded function or class under nearly its name."""
     owner, _, method = program.failing.partition(".")
     classes = [node for node in file.tree.body if isinstance(node, ast.ClassDef)]
-    places = [(file.tree.body, owner), *((each.body, method) for each in classes if each.name == owner)]
+    places = [
+        (file.tree.body, owner),
+        *(
+            (each.body, name)
+            for each in classes
+            if each.name == owner
+            for name in (method, *program.attributes)
+        ),
+    ]
     places += [
         (each.body, f"__{name}__") for each in classes for name in ("init", "eq", "hash", "lt", "iter")
     ]
@@ -127,17 +151,34 @@ def _values_never_read(program: Program, file: ParsedFile) -> Iterator[Candidate
         uses, is_parameter = _named(function, ast.Name, name), name in parameters(function)
         if parameters(function)[:1] == ["self"] and name in _members(program, file, function):
             is_kept = any(not is_read(node) for node in _named(function, ast.Attribute, name))
-            if not is_kept and (function.name == "__init__" or not any(map(is_read, uses))):
-                yield _with_self(file, name, [target] if is_parameter else uses, is_guess=True)
+            if (function.name == "__init__" and not is_kept) or not any(map(is_read, uses)):
+                for nodes in [[target]] if is_parameter else [uses, [target]]:
+                    yield _with_self(file, name, nodes, is_guess=True)
         if not any(map(is_read, uses)):
             yield from _respelt(file, uses, (n.id for n in inside(function, ast.Name) if not is_read(n)))
+
+
+def _parameters_never_read(file: ParsedFile) -> Iterator[Candidate]:
+    """The body may find a global of the name that was meant."""
+    for function in file.every(ast.FunctionDef):
+        read = {node.id for node in inside(function, ast.Name)}
+        for parameter in (each for each in function.args.args if each.arg not in read):
+            yield from _respelt(file, [parameter], read.difference(parameters(function)))
 
 
 def _imports(program: Program, file: ParsedFile, name: str) -> Iterator[Candidate]:
     others = list(dict.fromkeys(map(_module, (*program.files, *program.handout))))
     statements = [f"import {name}"] if name in (*others, *sys.stdlib_module_names) else []
     homes = (each for each in (*others, *_LIBRARIES) if each != _module(file))
-    statements += [f"from {home} import {name}" for home in homes if name in _exports(program, home)][:2]
+    # One line that was left out is one slip, however many names it would have brought.
+    missing = {node.id for node in file.every(ast.Name) if not hasattr(builtins, node.id)}
+    missing -= {
+        name_of(node) for node in file.parents if not is_read(node) and not isinstance(node, ast.keyword)
+    }
+    for home in [home for home in homes if name in _exports(program, home)][:2]:
+        statements.append(
+            f"from {home} import {', '.join(sorted({name, *missing.intersection(_exports(program, home))}))}"
+        )
     heading = [
         node
         for node in file.tree.body
@@ -175,7 +216,7 @@ def _members(program: Program, file: ParsedFile, method: ast.FunctionDef) -> set
     """What may follow ``self.`` in this method."""
     owner = file.around(method, ast.ClassDef) or method
     own = (node.attr for node in inside(owner, ast.Attribute) if name_of(node.value) == "self")
-    return {*own, *(node.name for node in inside(owner, ast.FunctionDef)), *program.attributes}
+    return {*own, *program.data_members, *program.method_members}
 
 
 def _bindings(file: ParsedFile, function: ast.FunctionDef | None) -> list[ast.AST]:
@@ -183,7 +224,8 @@ def _bindings(file: ParsedFile, function: ast.FunctionDef | None) -> list[ast.AS
     return [
         node
         for node in ast.walk(function or file.tree)
-        if isinstance(node, (ast.Name, ast.arg, ast.alias, ast.FunctionDef, ast.ClassDef))
+        if name_of(node)
+        and not isinstance(node, (ast.Attribute, ast.keyword))
         and not is_read(node)
         and file.around(node, ast.FunctionDef) is function
         and (function or not file.around(node, ast.ClassDef))

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from grader.edits.patches import Patch, patched
 
@@ -20,6 +20,7 @@ class ParsedFile:
         """``cells`` are the lines at which a notebook's cells start."""
         self.path, self.lines = path, text.split("\n")
         self.tree = ast.Module([], [])
+        self._by_kind: dict[type, list[Any]] = {}
         self.errors: list[tuple[SyntaxError, int, int]] = []
         """Each syntax error, with the first and the last of the lines that must be read to find it."""
         for first, after in pairwise(sorted({1, *cells, len(self.lines) + 1})):
@@ -71,7 +72,9 @@ class ParsedFile:
         return parents
 
     def every(self, kind: type[Kind]) -> list[Kind]:
-        return [node for node in self.parents if isinstance(node, kind)]
+        if kind not in self._by_kind:
+            self._by_kind[kind] = [node for node in self.parents if isinstance(node, kind)]
+        return self._by_kind[kind]
 
     def around(self, node: ast.AST, kind: type[Kind]) -> Kind | None:
         """The innermost node of this kind that holds the node."""
@@ -113,8 +116,8 @@ def name_of(node: ast.AST) -> str:
             return name
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
             return name
-        case ast.keyword(arg=keyword):
-            return keyword or ""
+        case ast.keyword(arg=given) | ast.MatchAs(name=given) | ast.MatchStar(name=given):
+            return given or ""
         case ast.alias():
             return node.asname or node.name.partition(".")[0]
     return ""

@@ -86,7 +86,11 @@ class Program:
     def suspicion(self, file: ParsedFile, line: int) -> int:
         """2 within the failing function, 0 within one that is cleared by its own checks, and else 1."""
         name = self.graded_name(file, line)
-        is_cleared = name in self.sound and name != self.failing.partition(".")[0]
+        # A class's checks need not run all of its methods.
+        is_whole_class = any(
+            name_of(node) == name and _holds(node, line) for node in file.every(ast.ClassDef)
+        )
+        is_cleared = name in self.sound and not is_whole_class
         return 2 if name == self.failing else 0 if is_cleared else 1
 
 

@@ -9,13 +9,20 @@ from grader.edits.syntax_slips import syntax_slips
 
 def likely_slips(program: Program) -> list[Candidate]:
     files = {file.path: file for file in program.files}
+    defines = f"def {program.failing.rpartition('.')[2]}("
     ranked: dict[object, tuple[tuple[int, ...], Candidate]] = {}
     for kind in (syntax_slips, name_slips, structure_slips, return_slips):
         for each in kind(program):
             suspicion = max((program.suspicion(files[each.path], line) for line in each.patch), default=0)
             is_on_stack = any((each.path, line) in program.frames for line in each.patch)
             is_named = kind is (syntax_slips if "syntax error" in program.symptom else name_slips)
-            if suspicion or is_on_stack or (each.patch and kind is name_slips):
+            # A definition that has slipped into another function is no part of that one.
+            if (
+                suspicion
+                or is_on_stack
+                or (each.patch and kind is name_slips)
+                or defines in "".join(each.patch.values())
+            ):
                 rank = (not is_named, -max(suspicion, 2 * is_on_stack), each.is_guess)
                 ranked.setdefault((each.path, *sorted(each.patch.items())), (rank, each))
     return [each for _, each in sorted(ranked.values(), key=lambda pair: pair[0])]

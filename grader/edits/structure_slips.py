@@ -81,7 +81,8 @@ def _no_property(program: Program, file: ParsedFile, function: ast.FunctionDef) 
     if is_data and f"{owner.name}.{name}" not in program.functions:
         line = file.lines[function.lineno - 1]
         sentence = f".{name} is used without brackets, so its def needs @property above it."
-        yield Candidate(file.path, {function.lineno: f"{margin_of(line)}@property\n{line}"}, sentence)
+        for decorator in ("property", *{"cached_property"}.intersection(map(name_of, file.every(ast.alias)))):
+            yield Candidate(file.path, {function.lineno: f"{margin_of(line)}@{decorator}\n{line}"}, sentence)
 
 
 def _brackets_left_out(program: Program, file: ParsedFile) -> Iterator[Candidate]:
@@ -98,7 +99,9 @@ def _brackets_left_out(program: Program, file: ParsedFile) -> Iterator[Candidate
         else:
             is_assigned = isinstance(parent, ast.Assign) and name in ("list", "set", "dict")
             is_callable = name in bare or name == "super" or is_assigned
-        if is_callable and is_read(node) and not file.is_called(node) and not isinstance(parent, ast.keyword):
+        is_mapped = isinstance(parent, ast.Call) and name_of(parent.func) == "map" and node in parent.args[:1]
+        is_handed_on = is_mapped or isinstance(parent, ast.keyword)
+        if is_callable and is_read(node) and not file.is_called(node) and not is_handed_on:
             uncalled.setdefault(ast.unparse(node), []).append(node)
     for code, nodes in uncalled.items():
         for chosen in [nodes, *([node] for node in nodes)]:

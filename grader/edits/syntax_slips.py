@@ -1,13 +1,15 @@
 """Slips that make a syntax error. Each kind offers edits near the error, and the compiler sifts them."""
 
 import ast
+import builtins
 import keyword
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
-from grader.edits.parsed import ParsedFile
+from grader.edits.parsed import ParsedFile, inside
 from grader.edits.patches import Patch, margin_of, patched, reindented
 from grader.edits.program import Candidate, Program
 from grader.edits.spelling import near
@@ -15,7 +17,7 @@ from grader.edits.spelling import near
 MOST_ERRORS = 8
 MOST_TRIED = 400
 """Of each kind, for each error."""
-MOST_KEPT = 8
+MOST_KEPT = 16
 # A bracket or a quote is looked for this many lines from where Python noticed the lack of it.
 _REACH = 6
 
@@ -91,13 +93,14 @@ def _mends(file: ParsedFile, trouble: _Trouble) -> list[Candidate]:
         for patch, sentence in islice(kind(trouble), MOST_TRIED):
             found = file.parse(trouble.first, trouble.last, patch)
             if isinstance(found, ast.Module):
-                whole.append(Candidate(file.path, patch, sentence))
+                whole.append((len(inside(found, ast.stmt)), Candidate(file.path, patch, sentence)))
             elif patch and (distance := _distance(found, trouble, patch)) > 0:
                 partial.append((distance, Candidate(file.path, patch, sentence)))
         if whole:
-            return _first_is_plain(whole)
+            # A quote in the wrong place can swallow whole functions.
+            return _first_is_plain([each for _, each in sorted(whole, key=lambda pair: -pair[0])])
     furthest = max((distance for distance, _ in partial), default=0)
-    return _first_is_plain([each for distance, each in partial if distance == furthest][: MOST_KEPT // 2])
+    return _first_is_plain([each for distance, each in partial if distance == furthest][: MOST_KEPT // 4])
 
 
 def _distance(error: SyntaxError, trouble: _Trouble, patch: Patch) -> int:
@@ -147,14 +150,12 @@ def _colons(trouble: _Trouble) -> Offers:
 
 def _comparisons(trouble: _Trouble) -> Offers:
     for number in trouble.nearby()[:3]:
-        signs = [each for each in trouble.tokens(number) if each[0] == "="]
         line = trouble.lines[number - 1]
-        for start in range(len(signs)):
-            # Just this sign, or all from here on, as in ``if a = 1 or b = 2``.
-            for chosen in dict.fromkeys([(signs[start],), tuple(signs[start:])]):
-                cuts = [0, *(each.end() for each in chosen), len(line)]
-                text = "=".join(line[a:b] for a, b in zip(cuts, cuts[1:], strict=False))  # noqa: RUF007
-                yield {number: text}, "Comparing takes ==. A single = assigns."
+        signs = [each.end() for each in trouble.tokens(number) if each[0] == "="]
+        # One sign, or all from some sign on, as in ``if a = 1 or b = 2``.
+        for chosen in (*([at] for at in signs), *(signs[at:] for at in reversed(range(len(signs) - 1)))):
+            text = "=".join(line[start:end] for start, end in pairwise([0, *chosen, len(line)]))
+            yield {number: text}, "Comparing takes ==. A single = assigns."
 
 
 def _keywords(trouble: _Trouble) -> Offers:
@@ -181,13 +182,12 @@ def _quotes(trouble: _Trouble) -> Offers:
         line = trouble.lines[number - 1]
         # With several strings on the line, the quotes pair up wrongly and hide the tokens.
         for mark in (mark for mark in "\"'" if line.count(mark) % 2):
-            for word in re.finditer(rf"(?<={mark})[\w ]*|\w+(?={mark})", line):
+            for word in re.finditer(rf"(?<={mark})[^{mark},:)\]]*|[\w-]+(?={mark})", line):
                 for at in (word.end(), word.start()):
                     yield trouble.put(number, at, at, mark), sentence
 
 
 def _long_quotes(trouble: _Trouble) -> Offers:
-    """The earliest place to close a docstring is the one that leaves the most code."""
     text = patched(trouble.lines, {}, trouble.first, trouble.last)
     for mark in (mark for mark in "\"'" if text.count(mark * 3) % 2):
         for number in range(trouble.first, trouble.last + 1):
@@ -198,25 +198,43 @@ def _long_quotes(trouble: _Trouble) -> Offers:
 
 
 def _brackets(trouble: _Trouble) -> Offers:
-    tokens = [each[0] for number in trouble.code_lines(1, trouble.last) for each in trouble.tokens(number)]
-    is_named = re.search(r"'[][(){}]'", trouble.message)
-    uneven = [pair for pair in _CLOSERS.items() if tokens.count(pair[0]) != tokens.count(pair[1]) or is_named]
-    for number in trouble.nearby() if uneven else ():
-        for each in reversed(trouble.tokens(number)):
-            if each[0] in ")]}":
-                for closer in _CLOSERS.values():
-                    yield trouble.put(number, *each.span(), closer), f"This {each[0]} should be {closer}."
-        for opener, closer in uneven:
-            if (surplus := tokens.count(opener) - tokens.count(closer)) > 0 or is_named:
-                patches = trouble.after_each_token(number, closer * min(max(surplus, 1), 3))
-                yield from ((patch, f"A closing {closer} is missing.") for patch in patches)
-        for each in reversed(trouble.tokens(number)):
-            if any(each[0] in pair for pair in uneven):
-                yield trouble.put(number, *each.span(), ""), f"There is one {each[0]} too many."
-        for opener, closer in uneven:
-            if tokens.count(opener) < tokens.count(closer):
-                sentence = f"An opening {opener} is missing."
-                yield from ((patch, sentence) for patch in trouble.before_each_token(number, opener))
+    counts = Counter(
+        each[0] for number in trouble.code_lines(1, trouble.last) for each in trouble.tokens(number)
+    )
+    surplus = {pair: counts[pair[0]] - counts[pair[1]] for pair in _CLOSERS.items()}
+    # Brackets in a docstring can spoil the counts, so those that Python names are tried in any case.
+    unclosed = [pair for pair, n in surplus.items() if n > 0 or f"'{pair[0]}'" in trouble.message]
+    unopened = [pair for pair, n in surplus.items() if n < 0 or f"'{pair[1]}'" in trouble.message]
+    for number in trouble.nearby() if unclosed or unopened else ():
+        tokens = trouble.tokens(number)
+        for opener, _ in unopened:
+            for at in _joints(tokens, counts):
+                yield trouble.put(number, at, at, opener), f"An opening {opener} is missing."
+        for each in reversed(tokens):
+            for _, closer in unclosed if any(each[0] == pair[1] for pair in unopened) else ():
+                yield trouble.put(number, *each.span(), closer), f"This {each[0]} should be {closer}."
+        for pair in unclosed:
+            patches = trouble.after_each_token(number, pair[1] * min(max(surplus[pair], 1), 3))
+            yield from ((patch, f"A closing {pair[1]} is missing.") for patch in patches)
+        extra = [pair[0] for pair in unclosed] + [pair[1] for pair in unopened]
+        for each in (each for each in reversed(tokens) if each[0] in extra):
+            yield trouble.put(number, *each.span(), ""), f"There is one {each[0]} too many."
+        for opener, _ in unopened:
+            sentence = f"An opening {opener} is missing."
+            yield from ((patch, sentence) for patch in trouble.before_each_token(number, opener))
+
+
+def _joints(tokens: list[re.Match[str]], counts: Counter[str]) -> list[int]:
+    """Where a word that stands nowhere else is two run together, as ``lenrows``, likeliest first."""
+    found = []
+    for each in (each for each in tokens if counts[each[0]] == 1 and each[0].isidentifier()):
+        for at in range(1, len(each[0])):
+            known = [
+                word for word in (each[0][:at], each[0][at:]) if word in counts or word in vars(builtins)
+            ]
+            if len(known) == 2 or sum(map(len, known)) > 3:
+                found.append((-len(known), each.start() + at))
+    return [at for _, at in sorted(found)]
 
 
 def _indentation(trouble: _Trouble) -> Offers:
@@ -238,7 +256,10 @@ def _indentation(trouble: _Trouble) -> Offers:
         for number in reversed(above)
         if all(len(margins[number]) < len(margins[other]) for other in above if other > number)
     ]
-    for start in dict.fromkeys([*({trouble.line} & margins.keys()), *headings]):
+    own = [trouble.line] * (trouble.line in margins)
+    defs = [margins[number] for number in above if trouble.lines[number - 1].lstrip().startswith("def ")]
+    is_def_too_deep = "after function" in trouble.message and len(set(defs[-2:])) > 1
+    for start in headings + own if is_def_too_deep else own + headings:
         margin = margins[start]
         later = [number for number in numbers if number > start]
         ends = [

@@ -52,7 +52,10 @@ class Draft:
         for number, text in enumerate(source.lines, 1):
             touched.get(self.origin(path, number), []).append(changes.get(number, text))
         joined = {line: "\n".join(filter(None, texts)) for line, texts in touched.items()}
-        return Draft(self.original, {**self.rewritten, **joined})
+        lines = next(each.lines for each in self.original.sources if each.path == path)
+        undone = {line for line, text in joined.items() if text == lines[line[1] - 1]}
+        rewritten = {**self.rewritten, **joined}
+        return Draft(self.original, {line: text for line, text in rewritten.items() if line not in undone})
 
     def edits_since(self, earlier: "Draft") -> dict[Line, Edit]:
         sources, edits = {source.path: source for source in self.original.sources}, {}

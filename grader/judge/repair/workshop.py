@@ -21,7 +21,7 @@ from grader.sandbox.process import Stopped
 from grader.sandbox.sandbox import Sandbox
 
 # These are for one submission. They are counts, so that the search ends at the same point on every run.
-MOST_GRADINGS = 40
+FEWEST_GRADINGS, MOST_GRADINGS, CASES_IN_ALL = 12, 60, 300_000
 MOST_LIMITS_HIT = 4
 MOST_TRIALS = 4000
 STEPS_IN_ALL = 15_000_000
@@ -46,15 +46,13 @@ class Version:
     marking: Marking
 
 
-@dataclass
 class Workshop:
-    plan: Plan
-    sandbox: Sandbox
-    examine: Callable[[Submission], Marking]
-    gradings: int = MOST_GRADINGS
-    limits: int = MOST_LIMITS_HIT
-    trials: int = MOST_TRIALS
-    steps: int = STEPS_IN_ALL
+    def __init__(self, plan: Plan, sandbox: Sandbox, examine: Callable[[Submission], Marking]) -> None:
+        self.plan, self._sandbox, self._examine = plan, sandbox, examine
+        cases = sum(len(route.questions) for check in plan.checks for route in check.every_route)
+        # What is left of each budget. A large rubric is graded fewer times.
+        self.gradings = min(max(CASES_IN_ALL // cases, FEWEST_GRADINGS), MOST_GRADINGS)
+        self.limits, self.trials, self.steps = MOST_LIMITS_HIT, MOST_TRIALS, STEPS_IN_ALL
 
     @property
     def can_grade(self) -> bool:
@@ -68,7 +66,7 @@ class Workshop:
         """The whole rubric, by the same rules as for the work that was handed in."""
         base.marking.exam.session.close()
         draft = base.draft.with_edit(edit)
-        marking = self.examine(draft.submission)
+        marking = self._examine(draft.submission)
         if not marking.is_finished:
             raise OutOfTime
         self.gradings -= 1
@@ -112,7 +110,7 @@ class Workshop:
             "most": most,
         }
         marking.exam.session.close()
-        with closing(self.sandbox.start(plan.limits.memory_mb)) as process:
+        with closing(self._sandbox.start(plan.limits.memory_mb)) as process:
             process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.session.deadline)
             try:
                 process.send(json.dumps(request).encode())
