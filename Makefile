@@ -8,7 +8,7 @@ ASSIGNMENTS := $(filter-out nim-lab,$(notdir $(wildcard reference/*)))
 .PHONY: demo test lint verify
 
 demo: $(VENV)/installed
-	$(BIN)/grader batch nim examples/class --roster examples/roster.csv --out out/demo
+	$(BIN)/grader batch nim examples/class --roster examples/roster.csv --slip-cost 3 --out out/demo
 
 test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest -q -n auto --dist worksteal $(ARGS)

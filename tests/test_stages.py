@@ -34,7 +34,7 @@ def test_a_stage_imports_only_those_before_it(stage):
     assert used <= {"errors", *STAGES[: STAGES.index(stage) + 1]}
 
 
-@pytest.mark.parametrize("stage", ["model", "runner", "compare", "judge"])
+@pytest.mark.parametrize("stage", ["model", "edits", "runner", "compare", "judge"])
 def test_the_core_needs_only_the_standard_library(stage):
     # A child imports runner/pytest_*.py only when some checks are pytest tests.
     allowed = {"grader", *sys.stdlib_module_names, *(["pytest", "pytest_timeout"] * (stage == "runner"))}

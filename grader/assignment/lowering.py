@@ -44,7 +44,7 @@ _OF_STATES: dict[str, tuple[Comparison, tuple[str, ...], str]] = {
 
 
 @dataclass(frozen=True)
-class Draft:
+class CheckDraft:
     """A route as the rubric has it."""
 
     rubric: Rubric
@@ -71,7 +71,7 @@ class Draft:
         self.rubric.must_be_among(self.key(name), what, self.listed(name), known)
 
 
-def drafts_of(rubric: Rubric, entry: Entry) -> list[Draft]:
+def drafts_of(rubric: Rubric, entry: Entry) -> list[CheckDraft]:
     """The routes of a check, and its ``also`` last."""
     table = entry.table
     shared = {key: value for key, value in table.items() if key not in _CHECK_KEYS}
@@ -79,11 +79,11 @@ def drafts_of(rubric: Rubric, entry: Entry) -> list[Draft]:
         (["routes", at], own) for at, own in enumerate(table.get("routes", []))
     ]
     routes = (routes or [([], {})]) + ([(["also"], table["also"])] if "also" in table else [])
-    return [Draft(rubric, entry.id, place, own, {**shared, **own}) for place, own in routes]
+    return [CheckDraft(rubric, entry.id, place, own, {**shared, **own}) for place, own in routes]
 
 
 def lower(
-    draft: Draft, entries: Mapping[str, Entry], compiled: Mapping[str, Check], reference: Reference
+    draft: CheckDraft, entries: Mapping[str, Entry], compiled: Mapping[str, Check], reference: Reference
 ) -> Route:
     """``compiled`` are the checks before this one."""
     _check_references(draft, entries, reference)
@@ -166,7 +166,7 @@ def _comparison(route: Mapping[str, Any]) -> Comparison:
     )
 
 
-def _ended(draft: Draft, compiled: Mapping[str, Check]) -> Callable[[Any], bool]:
+def _ended(draft: CheckDraft, compiled: Mapping[str, Check]) -> Callable[[Any], bool]:
     """Whether one of the checks under ``ended_from`` is true of a board."""
     routes = [
         route for id in draft.listed("ended_from") if id in compiled for route in compiled[id].every_route
@@ -212,7 +212,7 @@ def _is_json(value: Any) -> bool:
     return value is None or type(value) in (str, int, bool, float)
 
 
-def _check_references(draft: Draft, entries: Mapping[str, Entry], reference: Reference) -> None:
+def _check_references(draft: CheckDraft, entries: Mapping[str, Entry], reference: Reference) -> None:
     route, ids = draft.settings, list(entries)
     kind = route.get("kind")
     for name in ("kind", "cases", *(() if kind in _OF_STATES else ("call",))):
@@ -236,7 +236,7 @@ def _check_references(draft: Draft, entries: Mapping[str, Entry], reference: Ref
     draft.must_name("stand_ins", "name in the reference called", [*defined, *functions])
 
 
-def _fields(draft: Draft, name: str, template: str) -> list[str]:
+def _fields(draft: CheckDraft, name: str, template: str) -> list[str]:
     try:
         fields = fields_of(template)
     except ValueError:
@@ -248,7 +248,7 @@ def _fields(draft: Draft, name: str, template: str) -> list[str]:
     return fields
 
 
-def _code(draft: Draft, name: str, template: str, fields: list[str], reference: Reference) -> str:
+def _code(draft: CheckDraft, name: str, template: str, fields: list[str], reference: Reference) -> str:
     """``minimax({tree})`` as the child evaluates it, where each field is a variable."""
     code = template.format(**{field: field for field in fields_of(template)}).strip()
     try:
@@ -259,7 +259,7 @@ def _code(draft: Draft, name: str, template: str, fields: list[str], reference: 
     return code
 
 
-def _cases(draft: Draft, reference: Reference, fields: dict[str, list[str]]) -> list[Case]:
+def _cases(draft: CheckDraft, reference: Reference, fields: dict[str, list[str]]) -> list[Case]:
     name = draft.settings["cases"]
     cases, used = (
         reference.cases(reference.makers[name], name),

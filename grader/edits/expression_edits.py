@@ -110,6 +110,8 @@ def _swaps(node: ast.expr, spot: Spot) -> Others:
             yield changed(node, **{field: swapped})
     if isinstance(node, ast.BinOp):
         yield changed(node, left=node.right, right=node.left)
+    elif isinstance(node, ast.Lambda) and len(node.args.args) == 2:
+        yield changed(node, args=changed(node.args, args=node.args.args[::-1]))
     elif isinstance(node, ast.IfExp):
         yield changed(node, body=node.orelse, orelse=node.body)
     elif isinstance(node, ast.Subscript) and isinstance(inner := node.value, ast.Subscript):

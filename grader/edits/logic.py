@@ -11,7 +11,7 @@ from grader.edits.expression_edits import Scope, Spot
 from grader.edits.operators import number_in
 from grader.edits.parsed import ParsedFile, inside, is_read, last_line, name_of, parameters
 from grader.edits.patches import Patch, substituted
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 from grader.edits.statement_edits import statement_edits
 
 TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
@@ -22,10 +22,10 @@ _MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
 _TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
 
 
-def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier: int) -> list[Candidate]:
+def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier: int) -> list[CandidateEdit]:
     """``weights`` says how suspect each line is. The likeliest edits of the most suspect lines come first."""
     scope_of = cache(partial(_scope, program))
-    ranked: dict[object, tuple[float, Candidate]] = {}
+    ranked: dict[object, tuple[float, CandidateEdit]] = {}
     for file in program.files:
         for statement, weight in islice(_weighed(file, weights).items(), _MOST_STATEMENTS):
             if not (suspicion := program.suspicion(file, statement.lineno)):
@@ -34,7 +34,7 @@ def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier
                 if patch := {
                     number: text for number, text in whole.items() if text != file.lines[number - 1]
                 }:
-                    entry = odds * weight * (suspicion + 2), Candidate(file.path, patch)
+                    entry = odds * weight * (suspicion + 2), CandidateEdit(file.path, patch)
                     ranked.setdefault((file.path, *patch.items()), entry)
     return [candidate for _, candidate in sorted(ranked.values(), key=lambda entry: -entry[0])]
 
@@ -67,7 +67,7 @@ def _expressions(node: ast.AST) -> Iterator[ast.expr]:
         for each in value if isinstance(value, list) else [value]:
             is_idle = field in ("annotation", "returns", "decorator_list") or isinstance(each, ast.JoinedStr)
             if isinstance(each, ast.AST) and not isinstance(each, ast.stmt) and not is_idle:
-                yield from [each] if isinstance(each, ast.expr) else ()
+                yield from [each] if isinstance(each, ast.expr) and not isinstance(each, ast.Starred) else ()
                 yield from _expressions(each) if number_in(each) is None else ()
 
 

@@ -9,7 +9,7 @@ from importlib import import_module
 
 from grader.edits.parsed import ParsedFile, first_line, inside, is_read, last_line, name_of, parameters
 from grader.edits.patches import Span, span_of, spliced, start_of
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 from grader.edits.spelling import near
 
 # Where a name that was never imported is looked for. Only these are ever imported here.
@@ -27,7 +27,7 @@ _NO_KEYWORD = re.compile(r"'(\w+)' is an invalid keyword|unexpected keyword argu
 _MANGLED = re.compile(r"'_[A-Z]\w*?(?=__)")
 
 
-def name_slips(program: Program) -> Iterator[Candidate]:
+def name_slips(program: Program) -> Iterator[CandidateEdit]:
     crashed = [(file, line) for path, line in program.frames for file in program.files if file.path == path]
     symptom = _MANGLED.sub("'", program.symptom)
     for file, line in crashed[-1:]:
@@ -53,9 +53,12 @@ def name_slips(program: Program) -> Iterator[Candidate]:
         yield from _values_never_read(program, file)
 
 
-def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iterator[Candidate]:
-    uses = [node for node in _named(file.tree, ast.Name, name) if _is_unbound(file, node)]
-    here = [node for node in _named(file.tree, ast.Name, name) if getattr(node, "lineno", 0) == line]
+def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iterator[CandidateEdit]:
+    named = _named(file.tree, ast.Name, name)
+    uses = [node for node in named if _is_unbound(file, node)]
+    # Python 3.11 may report an unbound local at the line that ran just before.
+    line = min((number for node in named if (number := getattr(node, "lineno", 0)) >= line), default=0)
+    here = [node for node in named if getattr(node, "lineno", 0) == line]
     if not here:
         return
     uses, function = uses or here, file.around(here[0], ast.FunctionDef)
@@ -65,10 +68,11 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
         yield _with_self(file, name, _named(function, ast.Name, name), is_guess=is_local)
     yield from _imports(program, file, name)
     bindings = _bindings_in_scope(file, here[0])
-    # A name that is given a value and never read is the one that is misspelt.
+    # A name that is given a value and never read may be the one that is misspelt.
     unused = (name_of(node) for node in bindings if not program.reads[name_of(node)])
     for unread in near(name, unused):
-        yield from _respelt(file, [node for node in bindings if name_of(node) == unread], [name])
+        if program.familiarity(name) >= program.familiarity(unread):
+            yield from _respelt(file, [node for node in bindings if name_of(node) == unread], [name])
     stars = [node.module or "" for node in file.every(ast.ImportFrom) if node.names[0].name == "*"]
     known = [*map(name_of, bindings), *dir(builtins), *(n for star in stars for n in _exports(program, star))]
     yield from _respelt(file, uses, known)
@@ -76,7 +80,7 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
         yield _renamed(file, uses, _OTHER_LANGUAGES[name.lower()])
 
 
-def _no_attribute(program: Program, file: ParsedFile, owner: str, name: str) -> Iterator[Candidate]:
+def _no_attribute(program: Program, file: ParsedFile, owner: str, name: str) -> Iterator[CandidateEdit]:
     for other in program.files:
         definitions = [
             node for node in other.parents if not is_read(node) and name_of(node) and _is_member(other, node)
@@ -93,7 +97,7 @@ def _no_attribute(program: Program, file: ParsedFile, owner: str, name: str) -> 
         yield from _respelt(file, chosen, known)
 
 
-def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[Candidate]:
+def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[CandidateEdit]:
     modules = {*sys.stdlib_module_names, *(_module(each) for each in (*program.files, *program.handout))}
     for alias in file.every(ast.alias):
         statement = file.parents[alias]
@@ -104,7 +108,7 @@ def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[Candidate]
                 spans = map(span_of, (statement, *_named(file.tree, ast.Name, wrong)))
                 lines = {n: file.lines[n - 1] for first, _, last, _ in spans for n in range(first, last + 1)}
                 patch = {number: word.sub(right, line) for number, line in lines.items() if word.search(line)}
-                yield Candidate(file.path, patch, f"{wrong} should be spelt {right}.")
+                yield CandidateEdit(file.path, patch, f"{wrong} should be spelt {right}.")
 
 
 def _is_member(file: ParsedFile, node: ast.AST) -> bool:
@@ -112,7 +116,7 @@ def _is_member(file: ParsedFile, node: ast.AST) -> bool:
     return isinstance(node, ast.Attribute) or bool(is_field)
 
 
-def _misnamed_definitions(program: Program, file: ParsedFile) -> Iterator[Candidate]:
+def _misnamed_definitions(program: Program, file: ParsedFile) -> Iterator[CandidateEdit]:
     """``def _init_``, or a graded function or class under nearly its name."""
     owner, _, method = program.failing.partition(".")
     classes = [node for node in file.tree.body if isinstance(node, ast.ClassDef)]
@@ -137,7 +141,7 @@ def _misnamed_definitions(program: Program, file: ParsedFile) -> Iterator[Candid
             yield from (_renamed(file, nodes, name) for nodes in ([*definitions, *uses], definitions))
 
 
-def _values_never_read(program: Program, file: ParsedFile) -> Iterator[Candidate]:
+def _values_never_read(program: Program, file: ParsedFile) -> Iterator[CandidateEdit]:
     """A misspelt or bare name on the left of ``=`` raises nothing there. The value is just lost."""
     for assignment in (*file.every(ast.Assign), *file.every(ast.AnnAssign)):
         target, function = next(ast.iter_child_nodes(assignment)), file.around(assignment, ast.FunctionDef)
@@ -158,7 +162,7 @@ def _values_never_read(program: Program, file: ParsedFile) -> Iterator[Candidate
             yield from _respelt(file, uses, (n.id for n in inside(function, ast.Name) if not is_read(n)))
 
 
-def _parameters_never_read(file: ParsedFile) -> Iterator[Candidate]:
+def _parameters_never_read(file: ParsedFile) -> Iterator[CandidateEdit]:
     """The body may find a global of the name that was meant."""
     for function in file.every(ast.FunctionDef):
         read = {node.id for node in inside(function, ast.Name)}
@@ -166,7 +170,7 @@ def _parameters_never_read(file: ParsedFile) -> Iterator[Candidate]:
             yield from _respelt(file, [parameter], read.difference(parameters(function)))
 
 
-def _imports(program: Program, file: ParsedFile, name: str) -> Iterator[Candidate]:
+def _imports(program: Program, file: ParsedFile, name: str) -> Iterator[CandidateEdit]:
     others = list(dict.fromkeys(map(_module, (*program.files, *program.handout))))
     statements = [f"import {name}"] if name in (*others, *sys.stdlib_module_names) else []
     homes = (each for each in (*others, *_LIBRARIES) if each != _module(file))
@@ -189,7 +193,7 @@ def _imports(program: Program, file: ParsedFile, name: str) -> Iterator[Candidat
         for statement in statements:
             lines = (file.lines[number - 1], statement)
             text = "\n".join(lines if isinstance(first, (ast.Import, ast.ImportFrom)) else reversed(lines))
-            yield Candidate(file.path, {number: text}, f"{name} is used, but never imported.")
+            yield CandidateEdit(file.path, {number: text}, f"{name} is used, but never imported.")
 
 
 def _exports(program: Program, module: str) -> list[str]:
@@ -241,21 +245,21 @@ def _is_unbound(file: ParsedFile, node: ast.AST) -> bool:
     return name_of(node) not in map(name_of, _bindings_in_scope(file, node))
 
 
-def _with_self(file: ParsedFile, name: str, nodes: list[ast.AST], is_guess: bool = False) -> Candidate:
+def _with_self(file: ParsedFile, name: str, nodes: list[ast.AST], is_guess: bool = False) -> CandidateEdit:
     patch = spliced(file.lines, [(start_of(node), "self.") for node in nodes])
-    return Candidate(file.path, patch, f"{name} belongs to the object, so it is self.{name}.", is_guess)
+    return CandidateEdit(file.path, patch, f"{name} belongs to the object, so it is self.{name}.", is_guess)
 
 
-def _respelt(file: ParsedFile, nodes: list[ast.AST], known: Iterable[str]) -> Iterator[Candidate]:
+def _respelt(file: ParsedFile, nodes: list[ast.AST], known: Iterable[str]) -> Iterator[CandidateEdit]:
     """The nodes all have one name. Only the nearest spelling is plain."""
     for at, right in enumerate(near(name_of(nodes[0]), known) if nodes else ()):
         yield _renamed(file, nodes, right, is_guess=at > 0)
 
 
-def _renamed(file: ParsedFile, nodes: Iterable[ast.AST], right: str, is_guess: bool = False) -> Candidate:
+def _renamed(file: ParsedFile, nodes: Iterable[ast.AST], right: str, is_guess: bool = False) -> CandidateEdit:
     nodes = list(nodes)
     patch = spliced(file.lines, [(_name_span(file, node), right) for node in nodes])
-    return Candidate(file.path, patch, f"{name_of(nodes[0])} should be spelt {right}.", is_guess)
+    return CandidateEdit(file.path, patch, f"{name_of(nodes[0])} should be spelt {right}.", is_guess)
 
 
 def _name_span(file: ParsedFile, node: ast.AST) -> Span:

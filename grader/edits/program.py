@@ -4,6 +4,7 @@ Nothing here comes from the reference.
 """
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from grader.edits.patches import Patch
 
 
 @dataclass(frozen=True)
-class Candidate:
+class CandidateEdit:
     """An edit that is worth trying."""
 
     path: str
@@ -52,6 +53,11 @@ class Program:
     def reads(self) -> Counter[str]:
         """How often the student reads each name or attribute."""
         return Counter(name_of(node) for file in self.files for node in file.parents if is_read(node))
+
+    def familiarity(self, name: str) -> tuple[int, int]:
+        """Of two spellings, the commoner is taken to be meant; else the longer, as letters get dropped."""
+        text = "\n".join(line for file in (*self.files, *self.handout) for line in file.lines)
+        return len(re.findall(rf"\b{re.escape(name)}\b", text)), len(name)
 
     @cached_property
     def data_members(self) -> set[str]:

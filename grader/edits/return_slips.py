@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from grader.edits.parsed import ParsedFile, inside, is_property, is_read, last_line, name_of
 from grader.edits.patches import margin_of, span_of, spliced, start_of
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 
 MOST_VALUES = 4
 _CHANGES_IN_PLACE = ("print", "append", "extend", "add", "update", "insert", "remove", "sort", "pop")
 
 
-def return_slips(program: Program) -> Iterator[Candidate]:
+def return_slips(program: Program) -> Iterator[CandidateEdit]:
     for file in program.files:
         for function in file.every(ast.FunctionDef):
             if _must_answer(program, file, function):
@@ -32,7 +32,7 @@ def _must_answer(program: Program, file: ParsedFile, function: ast.FunctionDef) 
     return is_graded or is_used or is_property(function)
 
 
-def _not_returned(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Candidate]:
+def _not_returned(file: ParsedFile, function: ast.FunctionDef) -> Iterator[CandidateEdit]:
     """The last line of a block prints the answer, or works it out and drops it."""
     printed, dropped = [], []
     for statement in inside(function, ast.Expr):
@@ -51,14 +51,14 @@ def _not_returned(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Candi
     ):
         for chosen in [found, *([each] for each in found)] if found else ():
             patch = spliced(file.lines, [change for _, change in chosen])
-            yield Candidate(file.path, patch, sentence, not ends.issuperset(each for each, _ in chosen))
+            yield CandidateEdit(file.path, patch, sentence, not ends.issuperset(each for each, _ in chosen))
 
 
 def _is_text(node: ast.expr) -> bool:
     return isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), (str, type(...)))
 
 
-def _no_final_return(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Candidate]:
+def _no_final_return(file: ParsedFile, function: ast.FunctionDef) -> Iterator[CandidateEdit]:
     for end in _ends(function.body):
         values = _values_built(function, last_line(end))
         is_plain = len(values) == 1 and not any(each.value for each in inside(function, ast.Return))
@@ -66,7 +66,7 @@ def _no_final_return(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Ca
             line = f"{margin_of(file.lines[end.lineno - 1])}return {value}"
             is_empty = isinstance(end, (ast.Pass, ast.Return))
             patch = {last_line(end): line if is_empty else f"{file.lines[last_line(end) - 1]}\n{line}"}
-            yield Candidate(file.path, patch, f"{value} is built, but never returned.", not is_plain)
+            yield CandidateEdit(file.path, patch, f"{value} is built, but never returned.", not is_plain)
 
 
 def _ends(block: list[ast.stmt]) -> Iterator[ast.stmt]:

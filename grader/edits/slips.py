@@ -1,16 +1,16 @@
 """The slips that a failing function may hold, likeliest first. Each has a plain mend that adds no logic."""
 
 from grader.edits.name_slips import name_slips
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 from grader.edits.return_slips import return_slips
 from grader.edits.structure_slips import structure_slips
 from grader.edits.syntax_slips import syntax_slips
 
 
-def likely_slips(program: Program) -> list[Candidate]:
+def likely_slips(program: Program) -> list[CandidateEdit]:
     files = {file.path: file for file in program.files}
     defines = f"def {program.failing.rpartition('.')[2]}("
-    ranked: dict[object, tuple[tuple[int, ...], Candidate]] = {}
+    ranked: dict[object, tuple[tuple[int, ...], CandidateEdit]] = {}
     for kind in (syntax_slips, name_slips, structure_slips, return_slips):
         for each in kind(program):
             suspicion = max((program.suspicion(files[each.path], line) for line in each.patch), default=0)

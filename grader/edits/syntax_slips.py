@@ -11,7 +11,7 @@ from itertools import islice, pairwise
 
 from grader.edits.parsed import ParsedFile, inside
 from grader.edits.patches import Patch, margin_of, patched, reindented
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 from grader.edits.spelling import near
 
 MOST_ERRORS = 8
@@ -77,7 +77,7 @@ class _Trouble:
         return {number: text for number, text in changed.items() if text != self.lines[number - 1]}
 
 
-def syntax_slips(program: Program) -> Iterator[Candidate]:
+def syntax_slips(program: Program) -> Iterator[CandidateEdit]:
     for file in program.files:
         for _, first, last in file.errors[:MOST_ERRORS]:
             if isinstance(error := file.parse(first, last), SyntaxError):
@@ -85,17 +85,17 @@ def syntax_slips(program: Program) -> Iterator[Candidate]:
                 yield from _mends(file, _Trouble(file.lines, error.msg, line, first, last))
 
 
-def _mends(file: ParsedFile, trouble: _Trouble) -> list[Candidate]:
+def _mends(file: ParsedFile, trouble: _Trouble) -> list[CandidateEdit]:
     """The edits of the first kind that leaves no error. Failing that, those that move it furthest."""
-    partial: list[tuple[int, Candidate]] = []
+    partial: list[tuple[int, CandidateEdit]] = []
     for kind in _KINDS:
         whole = []
         for patch, sentence in islice(kind(trouble), MOST_TRIED):
             found = file.parse(trouble.first, trouble.last, patch)
             if isinstance(found, ast.Module):
-                whole.append((len(inside(found, ast.stmt)), Candidate(file.path, patch, sentence)))
+                whole.append((len(inside(found, ast.stmt)), CandidateEdit(file.path, patch, sentence)))
             elif patch and (distance := _distance(found, trouble, patch)) > 0:
-                partial.append((distance, Candidate(file.path, patch, sentence)))
+                partial.append((distance, CandidateEdit(file.path, patch, sentence)))
         if whole:
             # A quote in the wrong place can swallow whole functions.
             return _first_is_plain([each for _, each in sorted(whole, key=lambda pair: -pair[0])])
@@ -112,7 +112,7 @@ def _distance(error: SyntaxError, trouble: _Trouble, patch: Patch) -> int:
     return abs(line - trouble.line) if is_masking else line - trouble.line
 
 
-def _first_is_plain(candidates: list[Candidate]) -> list[Candidate]:
+def _first_is_plain(candidates: list[CandidateEdit]) -> list[CandidateEdit]:
     return [replace(each, is_guess=at > 0) for at, each in enumerate(candidates[:MOST_KEPT])]
 
 

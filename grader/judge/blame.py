@@ -26,7 +26,7 @@ def blamed(result: CheckResult, suspect: Suspect, sources: Mapping[str, Source])
         return replace(result, message=f"{result.message} {_SENTENCES[suspect.evidence]}")
     # Work that only looks unwritten, through a slip, must not be told that it is.
     sentences = [result.message] * (result.verdict is not Verdict.UNWRITTEN) + list(suspect.slips)
-    return replace(result, message=" ".join(sentences), cause=result.cause or "slip", misconception=None)
+    return replace(result, message=" ".join(sentences), cause=result.cause or "slip")
 
 
 def is_class(function: str) -> bool:

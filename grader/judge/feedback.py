@@ -60,7 +60,8 @@ class Feedback:
             result = self._failed(mark, mark.outcome, clues)
         if mark.check.id in self.suspects and not mark.remark:
             result = blamed(result, self.suspects[mark.check.id], self.sources)
-        hint = result.misconception.hint if result.misconception else ""
+        # A slip can give the same answers as a wrong idea, whose hint would then mislead.
+        hint = result.misconception.hint if result.misconception and not result.cause else ""
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
 

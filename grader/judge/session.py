@@ -14,7 +14,7 @@ from grader.compare.shapes import is_text, row
 from grader.judge.accidents import Accident, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read
-from grader.model.messages import Ask, Notes, StandInCall, StandInSpec, Tag, Trial
+from grader.model.messages import Ask, EditTrial, Notes, StandInCall, StandInSpec, Tag
 from grader.model.plan import Check, Limits, Plan, Question, Route
 from grader.model.result import Verdict
 from grader.model.submission import Submission
@@ -115,7 +115,7 @@ class Session:
         replacements: Replacements | None = None,
         trace: bool = False,
         loop: Frame | None = None,
-        trial: Trial | None = None,
+        trial: EditTrial | None = None,
     ) -> Transcript:
         """With ``trace``, each answer also says which line of the check's function returned it.
 

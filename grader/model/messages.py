@@ -114,7 +114,7 @@ Rewrite = tuple[str, Sequence[tuple[int, str]]]
 """A file, and new text for some of its lines."""
 
 
-class Trial(TypedDict):
+class EditTrial(TypedDict):
     """Asks for every case to be run under each of some edits in turn."""
 
     edits: Sequence[Rewrite]
@@ -139,7 +139,7 @@ class Ask(TypedDict):
     trace: bool
     loop: tuple[str, int] | None
     """The file and line of a loop. The child exits if that proves to be endless."""
-    trial: Trial | None
+    trial: EditTrial | None
 
 
 class Notes(TypedDict, total=False):

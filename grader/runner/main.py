@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, BinaryIO
 
-from grader.model.messages import Ask, Load, Notes, StandInCall, StandInReply, Summary, Tag, Trial
+from grader.model.messages import Ask, EditTrial, Load, Notes, StandInCall, StandInReply, Summary, Tag
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash
@@ -123,7 +123,7 @@ class _Conversation:
         never_sleep()
         return Trials(self._importer)
 
-    def _try_edits(self, body: Body, cases: Sequence[Any], trial: Trial) -> None:
+    def _try_edits(self, body: Body, cases: Sequence[Any], trial: EditTrial) -> None:
         for path, lines in trial["edits"]:
             with self._trials.edited(path, dict(lines)) as is_worth_running:
                 for arguments, settings in cases:

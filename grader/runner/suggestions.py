@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from grader.edits.logic import logic_edits
 from grader.edits.parsed import ParsedFile
-from grader.edits.program import Candidate, Program
+from grader.edits.program import CandidateEdit, Program
 from grader.edits.slips import likely_slips
 from grader.model.messages import Suggest, Suggestion
 
@@ -29,7 +29,7 @@ def suggest(request: Suggest) -> list[Suggestion]:
         request["attributes"],
     )
     weights = {(path, line): weight for path, line, weight in request["weights"]}
-    candidates: Iterable[Candidate] = (
+    candidates: Iterable[CandidateEdit] = (
         logic_edits(program, weights, request["tier"]) if weights else likely_slips(program)
     )
     found: list[Suggestion] = []

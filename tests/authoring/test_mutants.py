@@ -24,7 +24,7 @@ def changed_lines(line):
         ("return range(n)", {"return range(n + 1)", "return range(n - 1)", "return range(1, n)"}),
         ("return a[n:]", {"return a[n + 1:]", "return a[n - 1:]"}),
         ("return a if b else c", {"return a if not b else c"}),
-        ("return a ** 0", {"return a ** 1", "return a ** -1"}),
+        ("return a ** 0", {"return a ** 1", "return a ** (-1)"}),
         ("return 0 ** a", {"return 1 ** a", "return (-1) ** a"}),
         ("return é.x('é'), -é", {"return é.x('?'), -é", "return é.x('é'), é"}),
     ],

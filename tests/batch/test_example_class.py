@@ -38,7 +38,7 @@ def faults(result):
 @pytest.mark.timeout(300)
 def test_the_whole_job_on_the_example_class(tmp_path):
     out = tmp_path / "out"
-    batch = ("batch", "nim", ROOT / "examples/class", "--out", out)
+    batch = ("batch", "nim", ROOT / "examples/class", "--out", out, "--slip-cost", "3")
     run = grader(*batch, "--roster", ROOT / "examples/roster.csv")
     assert run.returncode == 0, run.stderr
     found = results(out)
@@ -55,14 +55,10 @@ def test_the_whole_job_on_the_example_class(tmp_path):
 
     run = grader(*batch, "--overrides", ROOT / "examples/overrides.csv")
     assert "Used the roster kept from an earlier run" in run.stdout
-    hugo, kip = scores(out)["4028"], scores(out)["4031"]
-    assert (hugo["automatic_score"], hugo["score"], kip["status"], kip["score"]) == (
-        "88",
-        "95",
-        "graded",
-        "80",
-    )
-    assert "one missing colon" in (out / hugo["feedback"]).read_text()
+    imani, kip = scores(out)["4029"], scores(out)["4031"]
+    assert (imani["automatic_score"], imani["score"]) == ("88", "93")
+    assert (kip["status"], kip["score"]) == ("graded", "80")
+    assert "in the lab" in (out / imani["feedback"]).read_text()
     schema = jsonschema.Draft202012Validator(
         json.loads((ROOT / "grader/model/result.schema.json").read_text())
     )
@@ -82,4 +78,4 @@ def test_the_whole_job_on_the_example_class(tmp_path):
     )
     assert run.stdout.startswith("Wrote 11 scores out of 20 to 'Nim Lab (9042)'"), run.stderr
     assert "Featherby, Luz (4032): needs review" in run.stdout
-    assert '"Larkspur, Hugo",4028,S04028,hlarkspur,Lab A,9,19' in upload.read_text().splitlines()
+    assert '"Larkspur, Hugo",4028,S04028,hlarkspur,Lab A,9,19.4' in upload.read_text().splitlines()

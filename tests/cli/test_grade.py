@@ -32,9 +32,8 @@ def test_text_leads_with_the_thing_to_fix(wrong):
     assert done.returncode == 0
     lines = done.stdout.splitlines()
     assert lines[2] == "Fix this first: isover() is true with one object left"
-    assert lines[3].startswith(
-        "  Nim([1]).isover() returns False, not True. In this Nim the last object loses"
-    )
+    assert lines[3].startswith("  Nim([1]).isover() returns False, not True. One small change to the line")
+    assert "the last object loses" in lines[4]
     assert lines[6:11] == [
         "  try       from nim import Nim",
         "            Nim([1]).isover()",

@@ -69,7 +69,7 @@ def test_what_students_can_read_holds_no_secret(rubric, platform):
     if platform == "autolab":
         with tarfile.open(fileobj=io.BytesIO(files["autograde.tar"])) as archive:
             files = {entry.name: archive.extractfile(entry).read() for entry in archive}
-    secrets = ["solution-secret", "hint-secret", HIDDEN_CASE, drawn_with("chosen")]
+    secrets = ["solution-secret", "n * n", HIDDEN_CASE, drawn_with("chosen")]
     text = all_text(files)
     assert [secret for secret in secrets if secret in text] == (
         [] if platform in ("github", "classroom50") else secrets

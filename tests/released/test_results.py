@@ -38,7 +38,7 @@ def differences(name, rubric, chosen):
         for path in each.glob("solutions/*")
     }
     found = {}
-    with grader.open_grader(rubric) as warm:
+    with grader.open_grader(rubric, repairs=False) as warm:
         for key in list(recorded)[chosen]:
             files = {file: text.encode() for file, text in work.get(key, {}).items()}
             result = warm.grade(paths[key]) if key in paths else warm.grade_files(files)

@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -23,16 +24,18 @@ def test_a_results_folder_exports_and_keeps_its_roster_and_overrides_in_a_rerun(
     folder = Path(shutil.copytree(RELEASED / "results", tmp_path / "results"))
     grader.export_grades(folder, "canvas", tmp_path / "upload.csv", template=EXAMPLES / "gradebook.csv")
     assert "4021" in (tmp_path / "upload.csv").read_text(encoding="utf-8-sig")
-    grader.grade_batch("nim", EXAMPLES / "class", folder)
+    rerun = partial(grader.grade_batch, "nim", EXAMPLES / "class", folder, repairs=False)
+    rerun()
     moved = {id: now for id, now in scores(folder).items() if now != scores(RELEASED / "results")[id]}
     assert moved == {
         "4026": ("70.1", "graded"),  # minimax() is asked about real positions too, with a right isover()
         "4028": ("123", "needs_review"),  # a syntax error costs its method, so +35 no longer fits
         "4029": ("88", "graded"),  # answers before a timeout earn nothing
     }
-    grader.grade_batch("nim", EXAMPLES / "class", folder, regrade=True)
+    rerun(regrade=True)
     assert scores(folder)["4028"] == ("123", "needs_review")
-    grader.grade_batch("nim", EXAMPLES / "class", folder, jobs=1, overrides=EXAMPLES / "overrides.csv")
+    (tmp_path / "overrides.csv").write_text("id,change,reason\n4028,+7,A colon\n")
+    rerun(overrides=tmp_path / "overrides.csv")
     assert scores(folder)["4028"] == ("95", "graded")
 
 
@@ -55,10 +58,10 @@ def calls(rubric, id):
 
 
 def failed(rubric, folder, *change):
-    grader.write_handout(rubric, folder, solution=True, force=True)
+    write(folder, load_plan(rubric).reference)
     if change:
         edit(folder / change[0], *change[1:])
-    return [check.id for check in grader.grade(rubric, folder).checks if not check.passed]
+    return [check.id for check in grader.grade(rubric, folder, repairs=False).checks if not check.passed]
 
 
 def test_an_extension_replaces_a_function_of_the_cases_and_can_call_the_first_one(tmp_path):
@@ -92,7 +95,7 @@ def is_lazy(work, state):
 def test_an_extension_without_the_game_is_graded_on_toys(tmp_path):
     rubric = extension(tmp_path, 'extends = "nim"\ndrop = ["nim"]')
     assert failed(rubric, tmp_path / "work") == []
-    assert not (tmp_path / "work/nim.py").exists()
+    assert "nim.py" not in load_plan(rubric).outline.skeleton
     assert failed(rubric, tmp_path / "work", "minimax.py", "-minimax", "minimax") == ["minimax.value"]
 
 

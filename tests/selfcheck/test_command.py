@@ -48,6 +48,15 @@ def test_an_endless_loop_is_stopped_at_its_line(work, confinement):
     assert "sums.py, line 6" in done.stdout or "sums.py, line 7" in done.stdout
 
 
+@pytest.mark.parametrize("confinement", ["", "plain"])
+def test_it_gives_a_hint_a_line_and_a_slips_diff(work, confinement):
+    (work / "sums.py").write_text(WRONG.replace("negate(n):", "negate(n)"))
+    shown = " ".join(check(work, "-v", GRADER_CONFINEMENT=confinement).stdout.split())
+    assert "One small change to the line shown puts it right. This is the hint-secret." in shown
+    assert "+ def negate(n):" in shown
+    assert "n + n" not in shown
+
+
 def test_one_part_is_scored_alone(work):
     (work / "sums.py").write_text(WRONG)
     passing, unknown = check(work, "Negate"), check(work, "treble")

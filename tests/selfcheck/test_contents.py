@@ -21,7 +21,7 @@ def test_no_secret_is_in_the_handout(rubric):
     whole = repr(load_plan(rubric))
     for secret in (
         "solution-secret",
-        "hint-secret",
+        "n * n",
         HIDDEN_CASE,
         drawn_with("seed-secret"),
         "negate(negate(",
@@ -30,6 +30,12 @@ def test_no_secret_is_in_the_handout(rubric):
         assert secret not in text
     assert "cases-secret" not in text
     assert "seed-secret" not in text
+
+
+def test_a_rubric_can_keep_its_hints_out(rubric, tmp_path):
+    assert "hint-secret" in all_text(build(load_rubric(rubric)))
+    without = write_course(tmp_path, RUBRIC + "[selfcheck]\nhints = false\n")
+    assert "hint-secret" not in all_text(build(load_rubric(without)))
 
 
 def test_probes_and_cases_that_a_visible_check_shares_are_inside(rubric):
@@ -52,9 +58,20 @@ def test_nothing_of_a_shipped_reference_is_inside(name):
     plan, files = load_plan(name), build(load_rubric(name))
     inside = unzipped(files["check.pyz"])
     frozen = json.loads(inside["plan.json"])["plan"]
-    assert (frozen["reference"], frozen["mistakes"]) == ({}, [])
+    assert frozen["reference"] == {}
+    assert {str(mistake["files"]) for mistake in frozen["mistakes"]} == {"{}"}
     folders = {path.split("/")[1] for path in inside if path.startswith("grader/") and path.count("/") > 1}
-    assert folders == {"model", "intake", "runner", "sandbox", "compare", "judge", "reports", "selfcheck"}
+    assert folders == {
+        "model",
+        "edits",
+        "intake",
+        "runner",
+        "sandbox",
+        "compare",
+        "judge",
+        "reports",
+        "selfcheck",
+    }
     assert {path for path in inside if not path.endswith(".py")} == {
         "plan.json",
         "licences/charset_normalizer/LICENSE",
@@ -65,7 +82,6 @@ def test_nothing_of_a_shipped_reference_is_inside(name):
     secrets = [line for line in lines if len(line) > 40 and line not in given and "import" not in line]
     assert secrets
     text = all_text(inside)
-    secrets += [mistake.misconception.hint for mistake in plan.mistakes]
     assert [secret for secret in secrets if secret in text or json.dumps(secret)[1:-1] in text] == []
 
 
