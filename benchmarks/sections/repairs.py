@@ -1,4 +1,4 @@
-"""How many planted slips and mistakes are repaired, and how often the line that is marked is the edited one."""
+"""How many planted slips and mistakes are repaired, and how often the edited line is the marked one."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -102,7 +102,8 @@ def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[CandidateE
     for alias in file.every(ast.alias):
         statement = file.parents[alias]
         home = getattr(statement, "module", None) or alias.name
-        for wrong, known in ((home, modules), (alias.name, {home, *_exports(program, home)})):
+        top = home.partition(".")[0]
+        for wrong, known in ((top, modules), (alias.name, {home, *_exports(program, home)})):
             for right in near(wrong, known) if wrong not in known else ():
                 word = re.compile(rf"\b{re.escape(wrong)}\b")
                 spans = map(span_of, (statement, *_named(file.tree, ast.Name, wrong)))

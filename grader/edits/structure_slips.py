@@ -80,8 +80,10 @@ def _no_property(program: Program, file: ParsedFile, function: ast.FunctionDef) 
         return
     uses = [(each, node) for each in program.files for node in each.every(ast.Attribute) if node.attr == name]
     is_data = name in program.data_members or any(not each.is_called(node) for each, node in uses)
-    # One that the student never uses may be read by a check.
-    if (is_data or not (uses or name.startswith("__"))) and f"{owner.name}.{name}" not in program.functions:
+    # One that the student never uses may be read by a check of its class.
+    may_be_data = not uses and program.failing == owner.name and not name.startswith("__")
+    is_written = not all(is_idle(ast.unparse(each)) for each in function.body)
+    if (is_data or may_be_data) and is_written and f"{owner.name}.{name}" not in program.functions:
         line = file.lines[function.lineno - 1]
         sentence = f".{name} is used without brackets, so its def needs @property above it."
         for decorator in ("property", *{"cached_property"}.intersection(map(name_of, file.every(ast.alias)))):
