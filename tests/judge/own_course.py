@@ -26,9 +26,9 @@ def assignment(root, solution, checks, rubric=""):
 
 
 class Course:
-    def __init__(self, root, solution, checks, rubric=""):
+    def __init__(self, root, solution, checks, rubric="", repairs=False):
         self.rubric, self.solution = assignment(root, solution, checks, rubric), textwrap.dedent(solution)
-        self.grader = grader.open_grader(self.rubric)
+        self.grader = grader.open_grader(self.rubric, repairs=repairs)
 
     def text(self, *edits):
         text = self.solution

@@ -114,7 +114,7 @@ MISTAKES = {
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    made = Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS)
+    made = Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS, repairs=True)
     yield made
     made.close()
 
@@ -199,7 +199,7 @@ def test_a_stub_is_no_slip(course):
 
 def test_the_rubrics_cost_forgives_a_hidden_slip_without_showing_it(tmp_path):
     policy = "[slips]\ncost = 2\n[checks.boxes.boxes]\nhidden = true\n"
-    course = Course(tmp_path, SOLUTION, CHECKS, policy)
+    course = Course(tmp_path, SOLUTION, CHECKS, policy, repairs=True)
     result = course.grade(SLIPS["name"], MISTAKES["swapped"])
     course.close()
     assert [repair.kind for repair in result.repairs] == ["logic", "slip"]

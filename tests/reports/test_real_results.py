@@ -33,7 +33,10 @@ def test_a_real_result_fits_the_schema_and_has_one_score_everywhere(work):
     VALIDATOR.validate(result)
     assert 0 < result["score"] < 100
     for format in ("gradescope", "prairielearn", "classroom50", "autolab", "junit", "github"):
-        assert score_in(format, grader("grade", "nim", work, "--format", format)) == result["score"], format
+        assert (
+            score_in(format, grader("grade", "nim", work, "--format", format, "--no-repairs"))
+            == result["score"]
+        ), format
 
 
 def test_the_page_is_the_utf8_it_claims_to_be_in_any_locale(work):

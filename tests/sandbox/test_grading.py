@@ -51,7 +51,18 @@ def with_code(solution, folder, code):
 
 
 def command(work, *options):
-    return [sys.executable, "-m", "grader", "grade", "nim", work, "--format", "json", *options]
+    return [
+        sys.executable,
+        "-m",
+        "grader",
+        "grade",
+        "nim",
+        work,
+        "--format",
+        "json",
+        "--no-repairs",
+        *options,
+    ]
 
 
 def grade(work, confinement, cwd):

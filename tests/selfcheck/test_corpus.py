@@ -15,14 +15,15 @@ from tests.selfcheck.course import run, write
 
 # Grades each path with the engine and plan in the archive. A solution may import an installed package.
 FROM_THE_ARCHIVE = """
-import json, sys, zipfile
+import dataclasses, json, sys, zipfile
 archive, *paths = sys.argv[1:]
 sys.path.insert(0, archive)
 from grader.judge import grader as engine
 from grader.sandbox.confinement import Confinement
 from grader.selfcheck.frozen import thaw
 assert engine.__file__.startswith(archive)
-with engine.Grader(thaw(zipfile.ZipFile(archive).read("plan.json")).plan, Confinement.OFF) as grader:
+plan = thaw(zipfile.ZipFile(archive).read("plan.json")).plan
+with engine.Grader(dataclasses.replace(plan, repairs=False), Confinement.OFF) as grader:
     for path in paths:
         print(json.dumps({c.id: [c.verdict.value, str(c.score)] for c in grader.grade(path).checks}))
 """
@@ -39,8 +40,8 @@ def self_check(assignment, paths, folder):
 
 def assert_agrees(plan, verdicts, paths):
     """A check that needs a faulty function waits for it, where the grader asks it with a right one."""
-    # Naming a mistake takes time and never changes a verdict.
-    with Grader(replace(plan, mistakes=())) as grader:
+    # Naming a mistake and repairing it take time, and never change a verdict.
+    with Grader(replace(plan, mistakes=(), repairs=False)) as grader:
         for path in paths:
             graded = {
                 c.id: [c.verdict.value, str(c.score)] for c in grader.grade(path).checks if not c.hidden

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from grader.compare.base import Context
 from grader.judge.examination import Examination
@@ -19,6 +19,7 @@ SAMPLED = 8
 # A case may take a few times the steps that it takes without the edit, within these bounds.
 LEAST_STEPS, MOST_STEPS, _MARGIN = 20_000, 600_000, 4
 AS_IT_IS: Rewrite = ("", ())
+_Case = TypeVar("_Case")
 
 
 @dataclass(frozen=True)
@@ -43,14 +44,14 @@ def sample_of(mark: Mark) -> Sieve:
     failing = [failure.question for failure in mark.failures]
     known = set(map(id, failing))
     passing = [question for question, _ in mark.outcome.answered if id(question) not in known]
-    return Sieve(mark, [*_spread(failing), *_spread(passing)])
+    return Sieve(mark, [*spread(failing), *spread(passing)])
 
 
-def _spread(questions: list[Question]) -> list[Question]:
+def spread(cases: Sequence[_Case]) -> list[_Case]:
     """Mostly the first, which are the smallest and so the quickest."""
-    last = (len(questions) - 1) * 2 // 3
+    last = (len(cases) - 1) * 2 // 3
     positions = {*range(SAMPLED // 2), *(last * step**2 // SAMPLED**2 for step in range(2, SAMPLED + 1, 2))}
-    return [question for at, question in enumerate(questions) if at in positions]
+    return [case for at, case in enumerate(cases) if at in positions]
 
 
 def layers(sample: Sieve, runs: Sequence[CaseRun]) -> list[Sieve]:

@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.judge.marks import Mark
+from grader.judge.repair.sieves import spread
 from grader.judge.repair.workshop import Version, Workshop
+from grader.model.messages import Rewrite
 
 MOST_SLIPS = 3
 """In one submission."""
@@ -50,10 +53,22 @@ class SlipSearch:
                 if (draft := so_far.version.draft.with_edit(edit)) in seen:
                     continue
                 seen.append(draft)
+                if all(self._is_futile(so_far.version, edit, is_guess, mark) for mark in failed):
+                    continue
                 version = self.workshop.grade(so_far.version, edit)
                 if self._symptoms(version) != self._symptoms(so_far.version):
                     queue.append(Mended(version, (*so_far.slips, sentence), so_far.has_guess or is_guess))
                     yield queue[-1]
+
+    def _is_futile(self, base: Version, edit: Rewrite, is_guess: bool, mark: Mark) -> bool:
+        """Wrong answers say little of where a slip is, so most mends miss. A few cases show that cheaply."""
+        sample = spread(mark.failures)
+        if not sample or any(failure.accident for failure in sample):
+            return False
+        after = self.workshop.glance(base, edit, mark, [failure.question for failure in sample]).failures
+        if is_guess:
+            return any(not failure.accident for failure in after)
+        return [each.finding.signature for each in after] == [each.finding.signature for each in sample]
 
     def _is_right(self, mended: Mended) -> bool:
         return not mended.version.marking.failed(self.function, self.with_hidden)

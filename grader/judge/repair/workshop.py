@@ -1,20 +1,22 @@
 """What every search for a repair needs: edits to try, a way to grade them, and a budget for both."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from grader.compare.base import Context
 from grader.judge.accidents import Accident, from_crash
 from grader.judge.loading import source_files
 from grader.judge.marking import Marking
 from grader.judge.marks import Mark
+from grader.judge.outcome import Outcome, weigh
 from grader.judge.repair.draft import Draft, Line
 from grader.judge.replies import Garbled, expect, is_suggestions, read
-from grader.judge.session import OutOfTime
+from grader.judge.session import OutOfTime, Session
 from grader.model.messages import Rewrite, Suggest
-from grader.model.plan import Plan
+from grader.model.plan import Plan, Question
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.sandbox.process import Stopped
@@ -72,6 +74,18 @@ class Workshop:
         self.gradings -= 1
         self.limits -= any(mark.hit_limit for mark in marking.marks.values())
         return Version(draft, marking)
+
+    def glance(self, base: Version, edit: Rewrite, mark: Mark, questions: Sequence[Question]) -> Outcome:
+        """How the edited work does on a few cases of one check, in a fresh child."""
+        assert mark.outcome
+        known, edited = base.marking.exam, base.draft.with_edit(edit).submission
+        boards, deadline = known.session.boards, known.session.deadline
+        with closing(Session(self._sandbox, self.plan, edited, boards, deadline)) as session:
+            session.names.update(known.session.names)
+            transcript = session.ask(mark.check, mark.outcome.route, questions, mark.replacements)
+        outcome = weigh(mark.outcome.route, questions, transcript, Context(boards, known.style))
+        self.limits -= outcome.hit_limit
+        return outcome
 
     def accident(self, version: Version, mark: Mark) -> Accident | None:
         if mark.outcome and mark.failures:
