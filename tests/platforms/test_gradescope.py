@@ -179,3 +179,11 @@ def test_whose_date_counts(due, metadata, score, status, tmp_path):
     full = Result("sums", Status.GRADED, Decimal(10), Decimal(10))
     result = less_lateness(full, LatePolicy(due, percent_per_day=Decimal(10)), tmp_path / "metadata")
     assert (result.score, result.status.value) == (score, status)
+
+
+def test_a_bundle_follows_the_rubrics_slip_cost(submit, tmp_path):
+    rubric = write_course(tmp_path / "course", RUBRIC + "\n[slips]\ncost = 1\n")
+    write(tmp_path, assemble(rubric, "gradescope")[0])
+    results = submit({"sums.py": SOLUTION.replace("negate(n):", "negate(n)")}, tmp_path / "autograder.zip")
+    assert results["score"] == 9
+    assert "+ def negate(n):" in results["output"]
