@@ -18,6 +18,7 @@ from grader.gradebooks.roster import PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, as_text, heading, tidy
 
 _HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
+_EXCUSED = "EX"
 _ASSIGNMENT = re.compile(r"(.*?) ?\(\d+\)")
 _TOTAL = re.compile(r"(current|final|override) (score|points|grade|status)", re.IGNORECASE)
 
@@ -37,8 +38,8 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     people = [person if person and person.identifiers else None for person in read]
     above = takewhile(lambda pair: pair[1] is None, zip(sheet.rows, people, strict=True))
     maxima = (row.text(column) for row, _ in above if re.search(r"\d", row.text(column)))
-    excused = {at: "is excused" for at, row in enumerate(sheet.rows) if row.text(column).upper() == "EX"}
-    return Gradebook(sheet, people, column, next(maxima, ""), excused)
+    excused = {at: "is excused" for at, row in enumerate(sheet.rows) if row.text(column).upper() == _EXCUSED}
+    return Gradebook(sheet, people, column, next(maxima, ""), excused, excusal=_EXCUSED)
 
 
 def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
@@ -53,7 +54,8 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
     title = target.column or target.title
     notices = () if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),)
     # There is no Points Possible row, which would change the assignment's maximum.
-    return Gradebook(new_sheet((*_HEADER, as_text(title)), rows), people, len(_HEADER), notices=notices)
+    sheet = new_sheet((*_HEADER, as_text(title)), rows)
+    return Gradebook(sheet, people, len(_HEADER), notices=notices, excusal=_EXCUSED)
 
 
 _NO_ID = (

@@ -24,6 +24,7 @@ class Grade:
     why_held: str = ""
     is_native: bool = False
     """Whether the person's main id is of the gradebook's own scheme."""
+    excused: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,10 @@ def fill(
             without_result.append(str(person))
         elif at in book.closed:
             closed.append(f"{person}: {book.closed[at]} in the gradebook")
+        elif book.excusal and all(grade.excused for grade in grades):
+            table[at][book.column] = book.excusal
+            replaced += old.casefold() not in _NO_GRADE
+            written += 1
         elif not scores:
             held.append(f"{person}{keeps}: {grades[0].why_held}")
         elif len(scores) > 1:

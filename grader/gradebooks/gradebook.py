@@ -37,6 +37,8 @@ class Gradebook:
     """Rows that must stay as they are, each with the reason."""
     takes_extra_credit: bool = True
     notices: tuple[str, ...] = ()
+    excusal: str = ""
+    """What excuses a student, if the site's import has a word for it."""
 
 
 @dataclass(frozen=True)

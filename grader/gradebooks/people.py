@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from grader.model.result import Submitter
@@ -24,6 +24,7 @@ class Person:
     group: str = ""
     doubtful_id: str = ""
     """An id that may come from another site's numbering. It is only used to tell namesakes apart."""
+    section: str = field(default="", compare=False)
 
     def __str__(self) -> str:
         identity = next(iter(self.ids), self.doubtful_id or self.username or self.email)

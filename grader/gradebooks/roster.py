@@ -19,6 +19,7 @@ _NAME = (
     *("vollständigername", "nomcomplet", "nombrecompleto", "nomecompleto", "volledigenaam"),
 )
 _FIRST = ("firstname", "givenname", "first")
+_SECTION = ("section", "sections", "labsection", "tutorial", "recitation")
 _LAST = ("lastname", "surname", "familyname", "last")
 GROUP_HEADINGS = ("group", "groupname", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
 # Moodle's worksheet follows the user's language, in its headings and in the word before each number.
@@ -38,6 +39,7 @@ class PersonColumns:
     email: int | None
     names: tuple[int, ...]
     group: int | None
+    section: int | None = None
 
     @classmethod
     def of(cls, sheet: Sheet) -> "PersonColumns":
@@ -49,7 +51,7 @@ class PersonColumns:
         ids = tuple(sheet.columns(*_ID))
         if not ids and not names and username is None and email is None:
             raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
-        return cls(ids, username, email, names, group)
+        return cls(ids, username, email, names, group, sheet.column(*_SECTION))
 
     def read(self, row: SheetRow) -> Person | None:
         """None for a row that is about nobody, such as Canvas's "Points Possible"."""
@@ -62,7 +64,7 @@ class PersonColumns:
             # In a column headed "student", people write ids as readily as names.
             ids = (name,)
         return (
-            Person(name, ids, username, email, row.text(self.group))
+            Person(name, ids, username, email, row.text(self.group), section=row.text(self.section))
             if ids or name or username or email
             else None
         )
