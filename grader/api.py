@@ -63,7 +63,8 @@ def open_grader(
 
         rubric = load_rubric(assignment)
         sandbox.keep_private(private_paths(rubric))
-        return Grader(with_slip_policy(compile_plan(rubric, seed), slip_cost, repairs), sandbox=sandbox)
+        plan = with_slip_policy(compile_plan(rubric, seed), slip_cost, repairs)
+        return Grader(plan, sandbox=sandbox, automatic_only=False)
     except BaseException:
         sandbox.close()
         raise

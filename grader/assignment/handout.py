@@ -1,7 +1,6 @@
 """The students' folder. It is itself a valid submission."""
 
 import sys
-from decimal import Decimal
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
@@ -58,4 +57,7 @@ def _points(plan: Plan) -> str:
     for check in filter(lambda check: check.counted, plan.checks):
         title = check.title.replace("|", "\\|") + (" (hidden)" if check.hidden else "")
         lines.append(f"| {check.part} | {title} | {points(check.points)} |")
-    return "\n".join([*lines, f"| | Total | {points(Decimal(plan.max_score))} |", ""])
+    for criterion in plan.manual:
+        title = criterion.title.replace("|", "\\|")
+        lines.append(f"| marked by hand | {title} | {points(criterion.max_score)} |")
+    return "\n".join([*lines, f"| | Total | {points(plan.total_points)} |", ""])

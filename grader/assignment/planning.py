@@ -24,6 +24,7 @@ from grader.compare.passes_test import is_test
 from grader.intake.scan import scan
 from grader.model.codec import decode
 from grader.model.plan import Check, LatePolicy, Limits, Plan
+from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
 
 
@@ -124,6 +125,7 @@ def _compile(rubric: Rubric, seed: str | None) -> Plan:
         data=sources.encoded_data,
         needs_pytest=any(map(is_test, compiled.checks)),
         slip_cost=Decimal(str(slips["cost"])) if "cost" in (slips := rubric.data.get("slips", {})) else None,
+        manual=_criteria(rubric),
     )
 
 
@@ -159,6 +161,16 @@ def _late(rubric: Rubric) -> LatePolicy:
             ["late", "due"], f"{late.due!r} is not a time like 2027-02-14T23:59:00-05:00."
         ) from None
     return late
+
+
+def _criteria(rubric: Rubric) -> tuple[Criterion, ...]:
+    """Those worth no points are left out, which is how a rubric drops one that it inherits."""
+    criteria = []
+    for name, table in rubric.data.get("manual", {}).items():
+        if "points" not in table:
+            raise rubric.fault(["manual", name], "a criterion needs its points, as in points = 10.")
+        criteria.append(Criterion(name, table.get("title", name), round(Decimal(str(table["points"])), 4)))
+    return tuple(criterion for criterion in criteria if criterion.max_score)
 
 
 def private_paths(assignment: str | os.PathLike[str] | Rubric) -> list[Path]:

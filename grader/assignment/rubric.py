@@ -32,6 +32,11 @@ class Rubric:
         return [name for names in self.data["files"].values() for name in names]
 
     @property
+    def lineage(self) -> tuple[str, ...]:
+        """The names of the rubrics that it extends, and then its own."""
+        return tuple(document.data.get("name", document.path.stem) for document in self.documents)
+
+    @property
     def is_format_1(self) -> bool:
         """Whether its own file may have been written before there were checks in Python."""
         folder = self.own_references[-1]

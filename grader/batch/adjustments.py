@@ -1,59 +1,102 @@
-"""From the score that the checks gave to the final one, and back."""
+"""From the score that the checks gave to the final one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from grader.batch.decisions import Basis, Decision
 from grader.batch.lateness import LatePenalty
-from grader.batch.overrides import Override
+from grader.batch.ruling import Ruling
+from grader.judge.criteria import with_criteria
 from grader.judge.slip_cost import forgive_slips
-from grader.model.result import Adjustment, Result, Status, Submitter, points
+from grader.model.result import Adjustment, Comment, Criterion, Result, Status, Submitter
 
 NOTHING_HANDED_IN = "Nothing was handed in."
-"""The note on the result of a student who has only an override."""
+"""The note on the result of a student who has only a decision."""
 
 
 @dataclass(frozen=True)
 class AdjustmentInputs:
-    """What goes into a result besides the checks: the student, and any policy or override that applies."""
+    """What goes into a result besides the checks: the student, the policies, and what staff decided."""
 
     student: Submitter
     penalty: LatePenalty | None = None
-    override: Override | None = None
-    decided_on: Decimal | None = field(default=None, repr=False)
-    """The score, with any slips forgiven, when an earlier run first applied this same ``change``."""
+    """With any extension allowed for."""
     slip_cost: Decimal | None = None
+    criteria: tuple[Criterion, ...] = ()
+    decisions: tuple[Decision, ...] = ()
+    works: tuple[str, ...] = ("",)
+    """The digests by which the work is known. New decisions take the first."""
 
 
-def adjust(result: Result, terms: AdjustmentInputs) -> Result:
-    """Forgive slips, take the late penalty, then apply the override, which clears the need for review."""
-    result = forgive_slips(result, terms.slip_cost)
-    score, status, notes = result.score, result.status, result.notes
-    adjustments = list(result.adjustments)
-    if terms.penalty and score is not None and status is not Status.NOT_GRADABLE:
-        taken = min(score, round(result.max_score * terms.penalty.percent / 100, 2))
-        adjustments.append(Adjustment("late", -taken, terms.penalty.reason))
-        score -= taken
-        if terms.penalty.doubt:
-            status, notes = Status.NEEDS_REVIEW, (terms.penalty.doubt, *notes)
-    override = terms.override
-    # When the grader failed there is nothing to add to, and counting from zero would blame the student.
-    if override and (override.is_final or score is not None):
-        before = score or Decimal(0)
-        score = max(override.amount if override.is_final else before + override.amount, Decimal(0))
-        adjustments.append(Adjustment("override", score - before, override.reason))
-        status, then, now = Status.GRADED, terms.decided_on, result.score
-        if then is not None and now is not None and then != now:
-            doubt = (
-                f"The override's change was made on an automatic score of {points(then)}, which is now "
-                f"{points(now)}. To confirm or correct it, edit its change or its reason."
-            )
-            status, notes = Status.NEEDS_REVIEW, (doubt, *notes)
-    return replace(
-        result, student=terms.student, score=score, status=status, notes=notes, adjustments=tuple(adjustments)
+def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
+    """Forgive slips, add the marks by hand, take the late penalty, and apply the overrides, in that order."""
+    ruling = Ruling.of(terms.decisions)
+    criteria = _marked(terms.criteria, ruling)
+    result = forgive_slips(automatic, terms.slip_cost)
+    late_doubt = terms.penalty.doubt if terms.penalty and result.status is not Status.NOT_GRADABLE else ""
+    if late_doubt and result.score is not None:
+        result = _doubted(result, [late_doubt])
+    is_checked = automatic.score is not None and automatic.status is not Status.NOT_GRADABLE
+    if is_checked and ruling.settles:
+        result = replace(result, status=Status.GRADED)
+    result = with_criteria(result, criteria)
+    if is_checked and terms.penalty:
+        penalty = round(result.max_score * terms.penalty.percent / 100, 2)
+        result = _changed(result, Adjustment("late", -penalty, terms.penalty.reason))
+    result = _overridden(result, ruling)
+    if not is_checked and ruling.settles and result.score is not None:
+        result = replace(result, status=Status.GRADED)
+    comments = tuple(Comment(each.text, each.location) for each in ruling.comments)
+    doubts = ruling.doubts(basis(automatic, terms), terms.works, criteria) if terms.decisions else []
+    if ruling.final and ruling.final.kind == "excuse":
+        comments += (Comment(ruling.final.text),) * bool(ruling.final.text)
+        if not doubts:
+            result = replace(result, status=Status.EXCUSED, score=None, notes=automatic.notes)
+    if doubts and result.score is not None:
+        result = _doubted(result, doubts)
+    return replace(result, student=terms.student, comments=comments)
+
+
+def basis(automatic: Result, terms: AdjustmentInputs) -> Basis:
+    """What a decision that is made now is made on."""
+    criteria = _marked(terms.criteria, Ruling.of(terms.decisions))
+    return Basis(
+        terms.works[0],
+        forgive_slips(automatic, terms.slip_cost).score,
+        terms.penalty.percent if terms.penalty else Decimal(0),
+        sum((each.max_score for each in criteria), automatic.max_score),
+        sum((each.score or Decimal(0) for each in criteria), Decimal(0)),
     )
 
 
-def unadjust(result: Result, status: Status, notes: int) -> Result:
-    """Undo ``adjust``, given the status and the number of notes that there were before it."""
-    kept = result.notes[len(result.notes) - notes :]
-    return replace(result, score=result.automatic_score, status=status, notes=kept, adjustments=())
+def _marked(criteria: tuple[Criterion, ...], ruling: Ruling) -> list[Criterion]:
+    return [replace(each, score=mark.amount) if (mark := ruling.mark(each)) else each for each in criteria]
+
+
+def _overridden(result: Result, ruling: Ruling) -> Result:
+    final, confirmation = ruling.final, ruling.confirmation
+    if final and final.amount is not None:
+        before = result.score or Decimal(0)
+        result = _changed(
+            replace(result, score=before), Adjustment("override", final.amount - before, final.text)
+        )
+    # Gains come first, so that stopping at 0 does not depend on the order of the decisions.
+    changes = sorted(ruling.changes, key=lambda each: (each.amount or 0) < 0)
+    if confirmation and confirmation.kind == "confirm" and (confirmation.text or not (final or changes)):
+        changes.append(confirmation)
+    for each in changes:
+        result = _changed(result, Adjustment("override", each.amount or Decimal(0), each.text))
+    return result
+
+
+def _changed(result: Result, adjustment: Adjustment) -> Result:
+    """When the grader failed there is nothing to add to, and counting from zero would blame the student."""
+    if result.score is None:
+        return result
+    score = max(result.score + adjustment.change, Decimal(0))
+    made = replace(adjustment, change=score - result.score)
+    return replace(result, score=score, adjustments=(*result.adjustments, made))
+
+
+def _doubted(result: Result, doubts: list[str]) -> Result:
+    return replace(result, status=Status.NEEDS_REVIEW, notes=(*doubts, *result.notes))

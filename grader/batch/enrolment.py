@@ -17,6 +17,11 @@ class Enrolment:
     missing: tuple[Submitter, ...] = ()
     notices: tuple[str, ...] = ()
 
+    @property
+    def sections(self) -> dict[str, str]:
+        """By the submission's id."""
+        return {owner: person.section for person, owner in self.people if person.section}
+
 
 def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     groups = defaultdict(list)
@@ -74,6 +79,7 @@ def _merged(downloaded: Person, row: Person) -> Person:
         (*downloaded.ids, *row.ids),
         downloaded.username or row.username,
         downloaded.email or row.email,
+        section=row.section,
     )
 
 

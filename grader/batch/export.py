@@ -12,7 +12,11 @@ from typing import Literal
 from grader.batch import folder_layout
 from grader.batch.adjustments import NOTHING_HANDED_IN
 from grader.batch.enrolment import enrol
-from grader.batch.safe_writes import locked, save_file
+from grader.batch.migration import OLD_ROSTER
+from grader.batch.opening import require_state, unfinished, writing_turn
+from grader.batch.publishing import publish_decisions
+from grader.batch.run_notices import over_the_maximum
+from grader.batch.safe_writes import save_file
 from grader.errors import UsageError
 from grader.gradebooks.fill_scores import Grade, fill, match_rows
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn
@@ -20,6 +24,7 @@ from grader.gradebooks.people import Person
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.sites import PLATFORMS
 from grader.gradebooks.spreadsheet import load, read_number, read_sheet, tidy
+from grader.model.codec import decode
 from grader.model.result import Result, Status
 from grader.model.result_json import from_data
 from grader.model.text import one_line
@@ -45,6 +50,15 @@ class ExportSummary:
     without_result: tuple[str, ...]
     """Students who have a row and no result."""
     notices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Graded:
+    """What the results are of, and which site's download they came from."""
+
+    assignment: str
+    title: str
+    platform: str
 
 
 def export_grades(
@@ -83,7 +97,7 @@ def export_grades(
             )
     maximum = maximum or _maximum(book)
     filled = fill(book, claims, unmatched, maximum)
-    notices = filled.notices
+    notices = (*filled.notices, *over_the_maximum(each for each in found if each.status is Status.GRADED))
     if maximum is None:
         notices += ("The column's maximum is not known, so scores were not scaled. --out-of sets it.",)
     save_file(out, filled.data)
@@ -100,22 +114,28 @@ def export_grades(
     )
 
 
-def _read_folder(folder: Path) -> tuple[folder_layout.FolderState, list[Result], Sequence[Person]]:
-    if not (folder / folder_layout.STATE).is_file():
-        raise UsageError(
-            f"{folder} is not a folder that 'grader batch' wrote: it has no {folder_layout.STATE}."
-        )
+def _read_folder(folder: Path) -> tuple[_Graded, list[Result], Sequence[Person]]:
+    """With the desk's latest decisions. A folder of format 1 has none, and is read as it is."""
+    require_state(folder)
     with ExitStack() as stack:
         with suppress(OSError):  # A folder that is read-only here can still be exported.
-            stack.enter_context(locked(folder / folder_layout.LOCK, folder))
-        state = folder_layout.read_state(folder)
-        found = [_read_result(path) for path in sorted((folder / folder_layout.RESULTS).glob("[!.]*.json"))]
-        if state is None or not state.finished or not found:
-            raise UsageError(
-                f"the last batch in {folder} did not finish. Run it again; it carries on where it stopped."
+            stack.enter_context(writing_turn(folder))
+        state = require_state(folder)
+        if not state.finished:
+            raise unfinished(folder)
+        if state.format < folder_layout.FORMAT:
+            graded = decode(_Graded, json.loads((folder / folder_layout.STATE).read_bytes()))
+            roster = read_roster(load(folder / OLD_ROSTER)) if (folder / OLD_ROSTER).exists() else ()
+        else:
+            records = publish_decisions(folder)
+            graded, roster = (
+                _Graded(records.run.name, records.run.title, records.run.platform),
+                records.roster(),
             )
-        kept = folder / folder_layout.KEPT["roster"]
-        return state, found, read_roster(load(kept)) if kept.exists() else ()
+        found = [_read_result(path) for path in sorted((folder / folder_layout.RESULTS).glob("[!.]*.json"))]
+        if not found:
+            raise unfinished(folder)
+        return graded, found, roster
 
 
 def _read_result(path: Path) -> Result:
@@ -133,13 +153,7 @@ def _check_out(out: Path, folder: Path, template: str | os.PathLike[str] | None)
         raise UsageError(
             f"--out {out} is the template. Write to another file, so that the old grades survive."
         )
-    own = (
-        folder_layout.RESULTS,
-        folder_layout.FEEDBACK,
-        folder_layout.SCORES,
-        folder_layout.INDEX,
-        folder_layout.OWN,
-    )
+    own = (*folder_layout.VISIBLE, folder_layout.OWN)
     if any(out.resolve().is_relative_to(folder.resolve() / name) for name in own):
         raise UsageError(f"--out {out} belongs to the batch's results. Choose another name.")
 
@@ -166,7 +180,9 @@ def _grades(
         is_accepted = result.status is Status.GRADED or result.status.value in accept
         why = ". ".join((STATUS_LABELS[result.status], *(one_line(note, 200) for note in result.notes[:1])))
         score = result.score if is_accepted else None
-        grades.append(Grade(person, score, result.max_score, why, is_own and has_download_id))
+        if is_excused := result.status is Status.EXCUSED:
+            why = "excused. This site's import has no word for that, so excuse them there."
+        grades.append(Grade(person, score, result.max_score, why, is_own and has_download_id, is_excused))
     return grades
 
 

@@ -4,22 +4,29 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.assignment.cache import digest
 from grader.errors import UsageError
 from grader.model.codec import decode
-from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
 
-FORMAT = 1
-RESULTS, FEEDBACK, SCORES, INDEX, EARLIER = "results", "feedback", "scores.csv", "index.html", "earlier"
+FORMAT = 2
+RESULTS, FEEDBACK, INDEX, EARLIER = "results", "feedback", "index.html", "earlier"
+SCORES, CHANGES, DECISIONS = "scores.csv", "changes.csv", "decisions.csv"
+TABLES = (SCORES, DECISIONS)
+"""Those that are written anew after each decision."""
+RESERVED = (RESULTS, FEEDBACK, SCORES, INDEX)
+"""A folder that the grader did not write must not have these."""
+VISIBLE = (*RESERVED, CHANGES, DECISIONS)
 OWN = ".grader"
-STATE, LEDGER, LOCK = f"{OWN}/state.json", f"{OWN}/ledger.jsonl", f"{OWN}/lock"
-KEPT = {"roster": f"{OWN}/roster.csv", "overrides": f"{OWN}/overrides.csv"}
+STATE, STORE, ASSIGNMENTS = f"{OWN}/state.json", f"{OWN}/store", f"{OWN}/assignments"
+LOCK, WRITING_LOCK = f"{OWN}/lock", f"{OWN}/writing.lock"
+RUN, LEDGER, LOG = "run.json", "ledger.jsonl", "decisions.jsonl"
+"""In each assignment's folder."""
+KEPT = ("roster", "overrides")
 
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
@@ -27,16 +34,22 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 @dataclass(frozen=True)
 class FolderState:
     assignment: str
-    title: str
-    platform: str
-    late: LatePolicy
+    """The one that the visible files are about."""
+    key: str = ""
+    """The name of its folder under ``ASSIGNMENTS``."""
     finished: bool = False
     """False during a run and after an interrupted one, when the folder may mix old and new results."""
-    scores_checksum: int | None = None
+    checksums: Mapping[str, int] = field(default_factory=dict)
+    """Of the class page and the tables as they were written."""
     report: str = ""
-    """A digest of the class page and the scores, with all that they were made from."""
+    """A digest of all that those were made from."""
+    actions: int = -1
+    """How many lines of the log they take in."""
     format: int = FORMAT
-    slip_cost: Decimal | None = None
+
+
+def assignment_key(name: str) -> str:
+    return f"{_slug(name)}-{digest([name])[:8]}"
 
 
 def read_state(out: Path) -> FolderState | None:

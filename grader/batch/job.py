@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.batch.adjustments import AdjustmentInputs, adjust
+from grader.batch.ledger import gist_of
+from grader.batch.store import pack
 from grader.downloads.merge_uploads import Upload
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
@@ -38,10 +40,9 @@ class JobOutput:
     json: bytes
     html: bytes
     row: ClassRow
-    status: Status
-    """Before any adjustment, as is the number of ``notes``."""
-    notes: int
-    protections: tuple[str, ...]
+    gist: Result
+    packed: bytes
+    """The result before adjustments, for the store."""
 
 
 def render_output(job: GradingJob, automatic: Result, submission: Submission | None) -> JobOutput:
@@ -49,13 +50,14 @@ def render_output(job: GradingJob, automatic: Result, submission: Submission | N
     from grader.reports.student_page import render_student_page
 
     result = adjust(automatic, job.terms)
-    # An override settles the score, but the pages should still say that no check ran.
-    shown = replace(result, status=automatic.status) if automatic.status is Status.NOT_GRADABLE else result
+    # A decision settles the score, but the pages should still say that no check ran.
+    is_blank = automatic.status is Status.NOT_GRADABLE
+    shown = replace(result, status=automatic.status) if is_blank else result
+    page = result if result.status is Status.EXCUSED else shown
     return JobOutput(
         to_json(result).encode(),
-        render_student_page(shown, submission).encode(),
+        render_student_page(replace(page, checks=()) if is_blank else page, submission).encode(),
         replace(summarise(shown, job.page), status=result.status),
-        automatic.status,
-        len(automatic.notes),
-        automatic.protections,
+        gist_of(automatic),
+        pack(automatic),
     )

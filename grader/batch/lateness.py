@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 from grader.batch.course_clock import ClockChanges, wall_delays
+from grader.batch.decisions import Decision
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter, points
@@ -66,6 +67,35 @@ def assess_lateness(
         student = replace(student, late=_elapsed(submitted, due) > timedelta(minutes=policy.grace_minutes))
         if student.late:
             days, doubt = _late_days(submitted, due, clock)
+    return _charged(student, policy, days, doubt)
+
+
+def extended(
+    student: Submitter, policy: LatePolicy, extension: Decision
+) -> tuple[Submitter, LatePenalty | None]:
+    """The same, for a student with a due date of their own, or whose days late a person has counted."""
+    if extension.amount is not None:
+        return _charged(replace(student, late=extension.amount > 0), policy, int(extension.amount), "")
+    if not student.submitted:
+        student, penalty = assess_lateness(student, policy)
+        doubt = "The download does not say whether this met its extension. It needs its days late."
+        return student, penalty and LatePenalty(Decimal(0), f"Extended to {extension.subject[:16]}", doubt)
+    due = read_due(extension.subject)
+    if due.tzinfo is None and policy.due:
+        due = due.replace(tzinfo=read_due(policy.due).tzinfo)
+    return assess_lateness(student, replace(policy, due=due.isoformat()))
+
+
+def read_days(text: str) -> Decimal:
+    """Raises ValueError with a message for the user."""
+    if not re.fullmatch(r"\d{1,4}([.,]0*)?", text):
+        raise ValueError(f"the days late are a whole number, 0 or more, and not {text[:40]!r}.")
+    return Decimal(text.replace(",", "."))
+
+
+def _charged(
+    student: Submitter, policy: LatePolicy, days: int | None, doubt: str
+) -> tuple[Submitter, LatePenalty | None]:
     percent = min(policy.percent + policy.percent_per_day * (days or 1), Decimal(100))
     if not student.late or not percent:
         return student, None

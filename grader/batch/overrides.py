@@ -1,111 +1,123 @@
-"""Score changes that staff make by hand, each with its reason."""
+"""An overrides file: scores, changes, extensions and excusals, each with its reason."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
+from itertools import combinations
 
+from grader.batch.decision_rows import DecisionRow, DecisionSheet, assign_rows, read_points, rejoined
+from grader.batch.decisions import Decision
+from grader.batch.lateness import read_days, read_due
 from grader.errors import UsageError
-from grader.gradebooks.people import Person, pair, strangers
+from grader.gradebooks.people import Person
 from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read_sheet
-from grader.model.result import points
+from grader.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read_sheet, tidy
+from grader.intake.names import listed
 
-_SCORE = ("score", "newscore", "finalscore", "override", "points", "grade", "mark")
-_CHANGE = ("change", "adjustment", "adjust", "delta")
-_REASON = ("reason", "reasons", "comment", "comments", "note", "notes", "why")
-_HEADINGS = frozenset((*PERSON_HEADINGS, *_SCORE, *_CHANGE, *_REASON))
-
-
-@dataclass(frozen=True)
-class Override:
-    amount: Decimal
-    is_final: bool
-    """Whether the amount is the score itself, rather than something to add."""
-    reason: str
+_COLUMNS = {
+    "score": ("score", "newscore", "finalscore", "override", "points", "grade", "mark"),
+    "change": ("change", "adjustment", "adjust", "delta"),
+    "due": ("due", "duedate", "extension"),
+    "days_late": ("dayslate", "latedays"),
+    "reason": ("reason", "reasons", "comment", "comments", "note", "notes", "why"),
+}
+_HEADINGS = frozenset((*PERSON_HEADINGS, *(heading for each in _COLUMNS.values() for heading in each)))
+_AT_MOST_ONE = {"score": "score", "excuse": "score", "due": "extension", "days_late": "extension"}
 
 
-@dataclass(frozen=True)
-class OverrideRow:
-    place: str
-    person: Person
-    override: Override | None
-    """None for a row that names somebody and changes nothing."""
-
-
-def read_overrides(file: SavedFile, maximum: Decimal) -> tuple[OverrideRow, ...]:
+def read_overrides(file: SavedFile, maximum: Decimal) -> DecisionSheet:
     sheet = read_sheet(file, _HEADINGS.__contains__, f"{WHO}, a score and a reason")
     people = PersonColumns.of(sheet)
-    score, change, reason = (sheet.column(*headings) for headings in (_SCORE, _CHANGE, _REASON))
-    if score is None and change is None:
+    columns = {name: sheet.column(*headings) for name, headings in _COLUMNS.items()}
+    if all(column is None for column in columns.values()):
         raise UsageError(f"{sheet.name} needs a score or a change column. It has: {', '.join(sheet.header)}.")
     rows = []
     for saved in sheet.rows:
-        row = _rejoined(sheet, saved, reason)
+        row = rejoined(sheet, saved, columns["reason"])
         sheet.check_width(row)
-        override = _override(sheet, row, row.text(score), row.text(change), row.text(reason), maximum)
+        cells = {name: row.text(column) for name, column in columns.items()}
+        decisions = tuple(replace(each, who=sheet.name) for each in _decisions(sheet, row, maximum, **cells))
         if person := people.read(row):
-            rows.append(OverrideRow(f"{sheet.name}, line {row.line}", person, override))
-        elif override:
+            rows.append(DecisionRow(sheet.name, row.line, person, decisions))
+        elif any(each.kind != "comment" for each in decisions):
             raise sheet.fault(row, "there is a score, but no student.")
-    return tuple(rows)
+    return DecisionSheet(tuple(rows), tuple(_columns_passed_over(sheet, columns)))
 
 
-def _rejoined(sheet: Sheet, row: SheetRow, reason: int | None) -> SheetRow:
-    """A typed reason may hold commas. One that starts with a bare number is the rest of ``87,5``."""
-    if reason != len(sheet.header) - 1 or reason is None or row.text(reason).rstrip("%").isdigit():
-        return row
-    rest = (cell.strip() for cell in row.cells[reason:])
-    return replace(row, cells=(*row.cells[:reason], f"{sheet.style.delimiter} ".join(rest)))
+def _columns_passed_over(sheet: Sheet, columns: dict[str, int | None]) -> Iterator[str]:
+    for name, headings in _COLUMNS.items():
+        titles = [repr(tidy(sheet.header[column])) for column in sheet.columns(*headings)]
+        if titles[1:]:
+            yield f"{sheet.name}: the {name} was read from {titles[0]}, and not from {listed(titles[1:])}."
+    if all(column is None for name, column in columns.items() if name != "reason"):
+        yield f"{sheet.name} has no score or change column, so it gives only comments."
 
 
-def _override(
-    sheet: Sheet, row: SheetRow, score: str, change: str, reason: str, maximum: Decimal
-) -> Override | None:
+def _decisions(
+    sheet: Sheet,
+    row: SheetRow,
+    maximum: Decimal,
+    score: str,
+    change: str,
+    due: str,
+    days_late: str,
+    reason: str,
+) -> Iterator[Decision]:
     if score and change:
         raise sheet.fault(row, "give a score or a change, not both.")
-    if not score and not change:
-        return None
+    if due and days_late:
+        raise sheet.fault(row, "give a due date or the days late, not both.")
     if score.startswith(("+", "-", "\N{MINUS SIGN}")):
         raise sheet.fault(
             row, f"the score {score!r} has a sign. To add or take points, use a 'change' column."
         )
-    text = score or change
-    amount = sheet.number(row, text.removesuffix("%"))
-    if text.endswith("%"):
-        amount = amount * maximum / 100
-    return Override(round(amount, 4), bool(score), reason)
+    try:
+        if due:
+            yield Decision("", "due", None, reason, read_due(due).isoformat())
+        if days_late:
+            yield Decision("", "days_late", read_days(days_late), reason)
+        if score.casefold() in ("ex", "excused"):
+            yield Decision("", "excuse", None, reason)
+        elif score:
+            yield Decision("", "score", read_points(score, maximum), reason)
+        elif change:
+            amount = read_points(change, maximum)
+            yield Decision("", "change", amount, reason) if amount else Decision("", "confirm", None, reason)
+        elif reason:
+            yield Decision("", "comment", None, reason)
+    except (UsageError, ValueError) as error:
+        raise sheet.fault(row, str(error)) from None
 
 
 def assign_overrides(
-    rows: Sequence[OverrideRow], people: Sequence[tuple[Person, str]], maximum: Decimal
-) -> tuple[dict[str, Override], list[str]]:
-    """The override for each submission's id, and notices. ``people`` has everyone, with their submission."""
-    assigned: dict[str, OverrideRow] = {}
-    notices = []
-    everybody = [person for person, _ in people]
-    matches = pair([row.person for row in rows], everybody)
-    by_id_alone = pair([replace(row.person, name="") for row in rows], everybody)
-    for row, matched, numbered in zip(rows, matches, by_id_alone, strict=True):
-        # One student's id beside another's name is a slip, and either could be meant.
-        places = matched if set(matched) <= set(numbered) and matched else sorted({*matched, *numbered})
-        if numbered and not matched:
-            places += pair([Person(row.person.name)], everybody)[0]
-        owners = list(dict.fromkeys(people[place][1] for place in places))
-        if row.override is None:
-            notices.append(f"{row.place}: no score is given for {row.person}, so nothing was changed.")
-        elif not owners:
-            notices.append(f"{row.place}: no student matches {row.person}, so the override was not applied.")
-        elif owners[1:]:
-            choices = " or ".join(str(people[place][0]) for place in places[:4])
-            notices.append(f"{row.place}: {row.person} could be {choices}, so the override was not applied.")
-        else:
-            first = assigned.setdefault(owners[0], row)
-            if first.override != row.override:
-                line = row.place.rpartition(", ")[2]
-                raise UsageError(f"{first.place} and {line} change the same score ({row.person}). Keep one.")
-            if strangers(row.person, everybody[places[0]]):
-                notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
-            if row.override.amount > maximum:
-                amount = points(row.override.amount)
-                notices.append(f"{row.place}: {amount} for {row.person} is over the maximum. It was applied.")
-    return {owner: row.override for owner, row in assigned.items() if row.override}, notices
+    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]]
+) -> tuple[list[Decision], list[str]]:
+    """The decisions with their students' ids, and notices. A repeated row counts once."""
+    assigned, notices = assign_rows(rows, people, "override")
+    by_student: dict[str, list[tuple[DecisionRow, Decision]]] = defaultdict(list)
+    for student, row in assigned:
+        by_student[student] += [(row, decision) for decision in row.decisions]
+    for found in by_student.values():
+        for (row, one), (other_row, other) in combinations(found, 2):
+            if what := _clash(row, one, other_row, other):
+                second = f"line {other_row.line}" if row.file == other_row.file else other_row.place
+                raise UsageError(
+                    f"{row.place} and {second} change the same {what} ({other_row.person}). Keep one."
+                )
+    decisions = {
+        (student, decision.content): replace(decision, student=student, named=str(row.person))
+        for student, found in by_student.items()
+        for row, decision in reversed(found)
+    }
+    return list(reversed(decisions.values())), notices
+
+
+def _clash(row: DecisionRow, one: Decision, other_row: DecisionRow, other: Decision) -> str | None:
+    if one.kind == other.kind == "change":
+        # A change for each member of a group is not meant to add up on their one score.
+        are_members = row.file == other_row.file and row.person != other_row.person
+        return "score" if are_members and one.content != other.content else None
+    what = _AT_MOST_ONE.get(one.kind)
+    differ = (one.kind, one.amount, one.subject) != (other.kind, other.amount, other.subject)
+    return what if differ and what == _AT_MOST_ONE.get(other.kind) else None

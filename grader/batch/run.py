@@ -1,38 +1,38 @@
 """From a download to a folder of results."""
 
 import os
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from decimal import Decimal
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from grader.assignment.cache import code_digest
+from grader.assignment.cache import code_digest, digest
 from grader.assignment.planning import compile_plan, private_paths
 from grader.assignment.rubric import load_rubric
 from grader.batch import lateness
-from grader.batch.adjustments import AdjustmentInputs
-from grader.batch.class_report import write_report
-from grader.batch.enrolment import enrol
+from grader.batch.adjustments import NOTHING_HANDED_IN
+from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.fingerprint import grading_digest
-from grader.batch.folder_layout import KEPT, FolderState, feedback_pages
-from grader.batch.job import JobOutput, WorkerSetup
-from grader.batch.overrides import assign_overrides, read_overrides
-from grader.batch.results_folder import check_place, open_folder
+from grader.batch.finishing import finish_run
+from grader.batch.folder_layout import KEPT
+from grader.batch.job import WorkerSetup
+from grader.batch.opening import check_place, open_for_batch
+from grader.batch.publishing import Runner
+from grader.batch.run_record import KeptFile, RunRecord
+from grader.batch.store import Store
 from grader.batch.summary import BatchSummary
-from grader.batch.worker_pool import grade_locally, usable_cores
-from grader.batch.worklist import StudentTask, Worklist
+from grader.batch.worker_pool import WorkerPool, grade_locally, usable_cores
+from grader.batch.worklist import Worklist
 from grader.downloads.items import open_source
 from grader.downloads.recognise import recognise
-from grader.downloads.student_uploads import Download
 from grader.errors import UsageError
-from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile, load
+from grader.judge.grader import not_gradable
 from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import Plan
-from grader.model.result import Submitter, points
 from grader.sandbox.confinement import Confinement
 
 PathLike = str | os.PathLike[str]
@@ -46,8 +46,9 @@ def grade_batch(
     out: PathLike,
     *,
     roster: PathLike | None = None,
-    overrides: PathLike | None = None,
-    forget: Collection[Literal["roster", "overrides"]] = (),
+    overrides: PathLike | Sequence[PathLike] | None = None,
+    marks: PathLike | Sequence[PathLike] | None = None,
+    forget: Collection[Literal["roster", "overrides", "marks"]] = (),
     due: str | None = None,
     late_penalty: Decimal | float | None = None,
     late_penalty_per_day: Decimal | float | None = None,
@@ -71,13 +72,12 @@ def grade_batch(
         raise UsageError("--jobs is a number of local workers: at least 1, and of no use with --scheduler.")
     rubric = load_rubric(assignment)
     plan = _with_policy(compile_plan(rubric, seed), due, late_penalty, late_penalty_per_day, grace_minutes)
-    unforgiven = _SLIPS_NOT_SOUGHT if plan.slip_cost is not None and not repairs else None
+    unforgiven = [_SLIPS_NOT_SOUGHT] if plan.slip_cost is not None and not repairs else []
     plan = with_slip_policy(plan, slip_cost, repairs)
-    paths = {"roster": roster, "overrides": overrides}
-    given = {kind: load(Path(path)) for kind, path in paths.items() if path is not None}
+    paths = {"roster": _paths(roster), "overrides": _paths(overrides), "marks": _paths(marks)}
+    given = {kind: [load(path) for path in each] for kind, each in paths.items()}
     check_place(out, source)
-    code = code_digest()
-    private = (*private_paths(rubric), source, out, *map(Path, filter(None, paths.values())))
+    private = (*private_paths(rubric), source, out, *(path for each in paths.values() for path in each))
     # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
     setup = WorkerSetup(
         replace(plan, slip_cost=None), confinement, tuple(path.absolute() for path in private)
@@ -85,30 +85,33 @@ def grade_batch(
 
     with ExitStack() as stack:
         download = recognise(stack.enter_context(open_source(source, out)), plan.outline)
-        client = None
-        if scheduler is not None:
-            from grader.batch import cluster
-
-            client = stack.enter_context(cluster.connect(scheduler, code))
-        folder = stack.enter_context(open_folder(out, plan.name))
-        inputs = {kind: given.get(kind) or (None if kind in forget else folder.kept(kind)) for kind in KEPT}
-        tasks, missing, notices = _tasks(plan, download, inputs["roster"], inputs["overrides"])
-        folder.begin(
-            FolderState(plan.name, plan.title, download.platform, plan.late, slip_cost=plan.slip_cost), inputs
-        )
+        run = _run_record(plan, setup, rubric.lineage, download.platform, seed)
+        runner = _runner(stack, setup, jobs, scheduler, run.code)
+        folder = stack.enter_context(open_for_batch(out, run))
+        records, last_run = folder.records, folder.records.run
+        kept = {kind: records.kept(kind) for kind in KEPT if not given[kind] and kind not in forget}
+        files = given | kept
+        class_list = read_class_list(plan, download, files)
+        records.store.keep_plan(run.grading, setup.plan)
+        folder.begin(_with_class(run, class_list, files, records.store))
 
         done, tell = count(), progress or (lambda done, total: None)
-        grading = grading_digest(plan, confinement, code)
-        worklist = Worklist(plan, folder, grading, regrade, lambda: tell(next(done), len(tasks)))
+        worklist = Worklist(plan, folder, regrade, lambda: tell(next(done), len(class_list.tasks)))
         worklist.on_done()
-        with closing(_outcomes(worklist, tasks, setup, jobs, client, code)) as outcomes:
-            for outcome in outcomes:
-                worklist.record(outcome)
+        for output in runner(worklist.jobs(class_list.tasks)):
+            worklist.record(output)
+        records.log.catch_up()
+        for output in runner(worklist.version_jobs()):
+            worklist.record_version(output)
 
-        notices += [*worklist.notices, *_policy_changes(folder.previous, plan), *filter(None, [unforgiven])]
-        summary = write_report(plan, folder, [task.page for task in tasks], missing, notices)
-    kept = tuple(kind for kind, file in inputs.items() if file and kind not in given)
-    return replace(summary, platform=download.platform, checked=worklist.checked, kept=kept)
+        handed_in = [worklist.graded[task.student.id] for task in class_list.tasks]
+        notices = [*class_list.notices, *unforgiven]
+        summary = finish_run(folder, handed_in, class_list, "marks" in forget, last_run, notices, runner)
+    return replace(summary, checked=worklist.checked, kept=tuple(kind for kind in kept if kept[kind]))
+
+
+def _paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given or ()))
 
 
 def _with_policy(
@@ -131,55 +134,51 @@ def _with_policy(
     return replace(plan, late=late)
 
 
-def _tasks(
-    plan: Plan, download: Download, roster: SavedFile | None, overrides: SavedFile | None
-) -> tuple[list[StudentTask], list[Submitter], list[str]]:
-    """What to grade, who handed in nothing, and notices."""
-    students = [handin.student for handin in download.handins]
-    enrolment = enrol(students, read_roster(roster) if roster else ())
-    rows = read_overrides(overrides, plan.max_score) if overrides else ()
-    changes, unapplied = assign_overrides(rows, enrolment.people, plan.max_score)
-    excused = [student for student in enrolment.missing if student.id in changes]
-    # Named from the download, so that adding a roster renames no file.
-    pages = feedback_pages([*students, *excused])
-    tasks = [
-        StudentTask(handin, AdjustmentInputs(student, None, changes.get(student.id)), pages[student.id])
-        for handin, student in zip(download.handins, enrolment.students, strict=True)
-    ]
-    tasks += (
-        StudentTask(None, AdjustmentInputs(student, None, changes[student.id]), pages[student.id])
-        for student in excused
+def _run_record(
+    plan: Plan, setup: WorkerSetup, lineage: tuple[str, ...], platform: str, seed: str | None
+) -> RunRecord:
+    code = code_digest()
+    return RunRecord(
+        plan.name,
+        plan.title,
+        lineage,
+        platform,
+        not_gradable(plan, NOTHING_HANDED_IN),
+        plan.late,
+        plan.slip_cost,
+        plan.manual,
+        plan.outline,
+        grading_digest(plan, setup.confinement, code),
+        code,
+        digest([seed]) if seed else "",
+        setup.confinement.value,
+        tuple(map(str, setup.private)),
     )
-    missing = [student for student in enrolment.missing if student.id not in changes]
-    notices = [
-        *unapplied,
-        *lateness.policy_notices(plan.late, students),
-        *download.notices,
-        *enrolment.notices,
-    ]
-    return tasks, missing, notices
 
 
-def _outcomes(
-    worklist: Worklist,
-    tasks: Sequence[StudentTask],
-    setup: WorkerSetup,
-    jobs: int | None,
-    client: Any,
-    code: str,
-) -> Generator[JobOutput, None, None]:
-    if client is None:
-        yield from grade_locally(worklist.jobs(tasks), setup, jobs or usable_cores())
-    else:
-        from grader.batch.cluster import grade_on_cluster
+def _with_class(
+    run: RunRecord, class_list: ClassList, files: Mapping[str, Sequence[SavedFile]], store: Store
+) -> RunRecord:
+    return replace(
+        run,
+        kept={
+            kind: tuple(KeptFile(each.name, store.keep_file(each.data)) for each in files[kind])
+            for kind in KEPT
+        },
+        students=tuple(task.student.id for task in class_list.tasks),
+        absentees=class_list.absentees,
+        sections=class_list.sections,
+    )
 
-        yield from grade_on_cluster(worklist.jobs(tasks), setup, client, code)
 
+def _runner(
+    stack: ExitStack, setup: WorkerSetup, jobs: int | None, scheduler: str | None, code: str
+) -> Runner:
+    """Local workers or a cluster. Either lasts until the stack is closed."""
+    if scheduler is None:
+        pool = stack.enter_context(closing(WorkerPool(setup)))
+        return lambda work: stack.enter_context(closing(grade_locally(work, pool, jobs or usable_cores())))
+    from grader.batch import cluster
 
-def _policy_changes(old: FolderState | None, plan: Plan) -> Iterator[str]:
-    """Flags are not kept from run to run, and leaving one out by accident would change grades."""
-    if old and old.late != plan.late and (old.late.percent or old.late.percent_per_day):
-        yield f"The late policy was {lateness.describe(old.late)}. Now it is {lateness.describe(plan.late)}."
-    if old and old.slip_cost is not None and old.slip_cost != plan.slip_cost:
-        now = "all that it lost" if plan.slip_cost is None else f"at most {points(plan.slip_cost)}"
-        yield f"In the last run a slip cost at most {points(old.slip_cost)}. Now it costs {now}."
+    client = stack.enter_context(cluster.connect(scheduler, code))
+    return lambda work: cluster.grade_on_cluster(work, setup, client, code)

@@ -4,6 +4,7 @@ import errno
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -78,7 +79,7 @@ def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Pat
     Drafts are written beside the files, or in ``scratch``, a folder on the same disk.
     """
     drafts = {
-        path: (scratch or path.parent) / f".draft-{os.getpid()}-{number}"
+        path: (scratch or path.parent) / f".draft-{os.getpid()}-{threading.get_ident()}-{number}"
         for number, path in enumerate(contents)
     }
     try:
@@ -97,18 +98,18 @@ def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Pat
 
 
 @contextmanager
-def locked(path: Path, folder: Path) -> Iterator[None]:
+def locked(path: Path, folder: Path, wait: bool = False) -> Iterator[None]:
     """The system drops the lock when its process ends, so a killed run leaves none behind."""
     with path.open("ab") as file:
         try:
             if sys.platform == "win32":
                 import msvcrt
 
-                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
             else:
                 import fcntl
 
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         except (BlockingIOError, PermissionError):
             raise UsageError(f"another run is using {folder}. Wait until it ends.") from None
         except OSError:

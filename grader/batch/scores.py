@@ -1,12 +1,13 @@
-"""``scores.csv``: a row for each submission, and one for each student who handed in nothing."""
+"""The tables of a results folder: every score, and every decision."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 
+from grader.batch.decision_log import DecisionLog
+from grader.batch.run_record import RunRecord
 from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import CsvStyle, as_text, to_csv
-from grader.model.plan import Plan
-from grader.model.result import Submitter, points
+from grader.model.result import Status, Submitter, points
 from grader.reports.class_row import ClassRow
 
 _HEADER = (
@@ -15,21 +16,53 @@ _HEADER = (
 )
 
 
-def scores_csv(plan: Plan, rows: Sequence[ClassRow], missing: Sequence[Submitter]) -> bytes:
-    parts = list(dict.fromkeys(check.part for check in plan.checks if check.counted))
-    columns = (*_HEADER, *(as_text(f"part:{part}") for part in parts), "slips_forgiven")
+def scores_csv(run: RunRecord, rows: Sequence[ClassRow], missing: Sequence[Submitter]) -> bytes:
+    """A row for each submission, and one for each student who handed in nothing."""
+    marks = [f"manual:{criterion.name}" for criterion in run.criteria]
+    columns = (*_HEADER, *(f"part:{part}" for part in run.parts), "slips_forgiven", *marks, "comments")
 
     def lines() -> Iterator[Sequence[str]]:
         yield columns
         for row in rows:
             cells = _student_cells(row.student) | _score_cells(row)
             cells.update(zip(columns[len(_HEADER) :], map(points, row.part_scores), strict=False))
+            cells |= {
+                name: points(mark) for name, mark in zip(marks, row.marks, strict=False) if mark is not None
+            }
             yield [cells.get(column, "") for column in columns]
         for student in missing:
-            cells = _student_cells(student) | {"status": "missing", "max_score": points(plan.max_score)}
+            cells = _student_cells(student) | {"status": "missing", "max_score": points(run.max_score)}
             yield [cells.get(column, "") for column in columns]
 
-    data = to_csv(lines(), CsvStyle())
+    return table_csv(lines())
+
+
+def decisions_csv(log: DecisionLog, names: Mapping[str, str]) -> bytes:
+    lines: list[Sequence[str]] = [
+        ("when", "who", "id", "name", "decision", "why", "withdrawn", "withdrawn_by")
+    ]
+    for each in log.decisions.values():
+        ender = log.ended_by(each)
+        ending = (ender.when, ender.who) if ender else ("", "")
+        cells = (
+            each.when,
+            each.who,
+            each.student,
+            names.get(each.student, ""),
+            each.summary,
+            each.text,
+            *ending,
+        )
+        lines.append([as_text(cell) for cell in cells])
+    return table_csv(lines)
+
+
+def score_text(row: ClassRow) -> str:
+    return "EX" if row.status is Status.EXCUSED else "" if row.score is None else points(row.score)
+
+
+def table_csv(lines: Iterable[Sequence[str]]) -> bytes:
+    data = to_csv(lines, CsvStyle())
     # Excel reads a file without the mark in the system's old code page. Plain ASCII does without it.
     return data if data.isascii() else "\ufeff".encode() + data
 
@@ -50,7 +83,6 @@ def _student_cells(student: Submitter) -> dict[str, str]:
 def _score_cells(row: ClassRow) -> dict[str, str]:
     changes = {adjustment.kind: adjustment for adjustment in row.adjustments}
     numbers: dict[str, Decimal | None] = {
-        "score": row.score,
         "max_score": row.max_score,
         "automatic_score": row.automatic_score,
         "slips_forgiven": row.forgiven or None,
@@ -59,7 +91,13 @@ def _score_cells(row: ClassRow) -> dict[str, str]:
     }
     return {
         "status": row.status.value,
-        "reason": as_text(changes["override"].reason) if "override" in changes else "",
+        "score": score_text(row),
+        "reason": as_text(
+            "; ".join(each.reason for each in row.adjustments if each.kind == "override" and each.reason)
+        ),
+        "comments": as_text(
+            " | ".join(f"{c.location}: {c.text}" if c.location else c.text for c in row.comments)
+        ),
         "notes": as_text(" ".join(row.notes)),
         "feedback": row.page,
     } | {column: points(number) for column, number in numbers.items() if number is not None}

@@ -21,6 +21,15 @@ class Standing:
 
 
 @dataclass(frozen=True)
+class ScoreChange:
+    student: Submitter
+    before: str
+    """This and ``after`` are as in ``scores.csv``: a number, ``EX``, or empty."""
+    after: str
+    cause: str
+
+
+@dataclass(frozen=True)
 class BatchSummary:
     title: str
     max_score: Decimal
@@ -41,3 +50,5 @@ class BatchSummary:
     alerts: tuple[str, ...] = ()
     """The first of the ``notices``: those that put the whole class's scores in doubt."""
     slip_cost: Decimal | None = None
+    changes: tuple[ScoreChange, ...] = ()
+    """Whose score this run moved."""

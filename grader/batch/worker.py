@@ -16,11 +16,9 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
-from grader.downloads.merge_uploads import Upload
-from grader.errors import GraderError, NotGradable, UsageError
-from grader.intake.find_work import find_work
+from grader.batch.records import submission_in
+from grader.errors import GraderError, UsageError
 from grader.judge.grader import Grader, grader_error
-from grader.model.submission import Submission
 
 
 class Worker:
@@ -37,7 +35,7 @@ class Worker:
         upload = job.upload
         try:
             if job.automatic:
-                return render_output(job, job.automatic, self._submission(upload))
+                return render_output(job, job.automatic, submission_in(upload, self._setup.plan.outline))
             assert grader
             result, submission = grader.grade_upload(
                 upload.files, notes=upload.notes, doubts=upload.doubts, refusal=upload.refusal
@@ -52,13 +50,6 @@ class Worker:
     def close(self) -> None:
         if self._grader:
             self._grader.close()
-
-    def _submission(self, upload: Upload) -> Submission | None:
-        """The code to list on the page of a result that was kept from an earlier run."""
-        try:
-            return None if upload.refusal else find_work(upload.files, self._setup.plan.outline)
-        except NotGradable:
-            return None
 
     def _ready_grader(self) -> Grader:
         if self._grader is None:

@@ -10,7 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
@@ -110,9 +110,10 @@ def _import_path() -> list[str]:
     return [str(folder) for folder in folders if folder != here or folder == home]
 
 
-def grade_locally(jobs: Iterator[GradingJob], setup: WorkerSetup, workers: int) -> Iterator[JobOutput]:
+def grade_locally(
+    jobs: Iterator[GradingJob], pool: WorkerPool, workers: int
+) -> Generator[JobOutput, None, None]:
     """Yield each output when it is ready. Jobs are read just ahead of the workers, to bound memory."""
-    pool = WorkerPool(setup)
     threads = ThreadPoolExecutor(workers)
     waiting: set[Future[JobOutput]] = set()
     try:
@@ -126,4 +127,3 @@ def grade_locally(jobs: Iterator[GradingJob], setup: WorkerSetup, workers: int) 
                 yield future.result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        pool.close()

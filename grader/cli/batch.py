@@ -27,12 +27,25 @@ from grader.model.result import Status
     "--out", required=True, type=Path, metavar="DIR", help="The results folder. A rerun updates it."
 )
 @click.option("--roster", type=Path, metavar="CSV", help="The class list, to show who handed in nothing.")
-@click.option("--overrides", type=Path, metavar="CSV", help="Score changes, with reasons.")
+@click.option(
+    "--overrides",
+    multiple=True,
+    type=Path,
+    metavar="CSV",
+    help="Scores, changes, extensions and excusals, with reasons. May be given several times.",
+)
+@click.option(
+    "--marks",
+    multiple=True,
+    type=Path,
+    metavar="CSV",
+    help="Marks for the rubric's [manual] criteria. May be given several times.",
+)
 @click.option(
     "--forget",
     multiple=True,
-    type=click.Choice(list(KEPT)),
-    help="Stop using the file that DIR has kept from an earlier run.",
+    type=click.Choice([*KEPT, "marks"]),
+    help="Stop using what DIR has kept of such files from earlier runs.",
 )
 @click.option("--due", metavar="TIME", help="Such as 2026-10-05T23:59, with or without a UTC offset.")
 @click.option(

@@ -1,6 +1,7 @@
 """What ``grader batch`` and ``grader export`` show at the terminal."""
 
 import os
+import shlex
 import shutil
 import sys
 import textwrap
@@ -20,6 +21,7 @@ from grader.batch.summary import BatchSummary, Standing
 from grader.cli.options import paint
 from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import read_number
+from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Status, points
 from grader.model.text import one_line
 from grader.reports.diffs import diff_lines
@@ -95,6 +97,7 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
         for students, mistake in shared:
             click.echo(f"  {students:>{len(shared[0][0])}} students {one_line(mistake)}")
     _slips(summary)
+    _changes(summary)
     heading("Results")
     for name, what in (
         (folder_layout.INDEX, "the class"),
@@ -104,6 +107,8 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
         path = one_line(str(out / name))
         click.echo(f"  {_style(path, fg='cyan')}{' ' * (12 - len(name))}{_style(what, dim=True)}")
     _needs_a_person(summary)
+    if not all(standing.status.is_settled for standing in summary.standings):
+        click.echo(f"\nTo settle these: grader review {one_line(shlex.quote(str(out)))}")
 
 
 def _scores(summary: BatchSummary) -> None:
@@ -147,6 +152,19 @@ def _slips(summary: BatchSummary) -> None:
     _the_rest(slipped, _MOST_SLIPPED)
 
 
+def _changes(summary: BatchSummary) -> None:
+    if not summary.changes:
+        return
+    causes = Counter(change.cause for change in summary.changes).most_common()
+    heading(f"Moved since the last run ({len(summary.changes):,})")
+    for change in summary.changes[:_MOST_SLIPPED]:
+        who = label(change.student.name, change.student.id)
+        item(f"{who}  {change.before or 'no score'} to {change.after or 'no score'}: {change.cause}")
+    if summary.changes[_MOST_SLIPPED:]:
+        totals = "; ".join(f"{number:,} by {cause}" for cause, number in causes)
+        item(f"... {folder_layout.CHANGES} has them all: {totals}", dim=True)
+
+
 def _needs_a_person(summary: BatchSummary) -> None:
     queue = [standing for status in _COLOURS for standing in summary.standings if standing.status is status]
     total = len(queue) + len(summary.missing) + len(summary.notices)
@@ -154,6 +172,10 @@ def _needs_a_person(summary: BatchSummary) -> None:
         click.echo("\n" + _style("Nothing needs a person.", fg="green", bold=True))
         return
     heading(f"Needs a person ({total:,})")
+    # One line for them all, so that a whole class that is not yet marked hides no other doubt.
+    if unmarked := sum(waits_only_for_marks(standing.notes) for standing in queue):
+        item(f"{counted(unmarked, 'submission')} with nothing open but marks by hand")
+        queue = [standing for standing in queue if not waits_only_for_marks(standing.notes)]
     for standing in queue[:_MOST_LISTED]:
         _standing(standing, summary.max_score)
     _the_rest(queue)

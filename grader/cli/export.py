@@ -34,7 +34,9 @@ def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options
         f"Wrote {counted(summary.written, 'score')} out of {points(summary.maximum)} "
         f"to {one_line(summary.column)!r} in {one_line(str(out))}"
     )
-    _section("Not written", summary.held, "Settle these with the batch's --overrides, or use --accept.")
+    _section(
+        "Not written", summary.held, "Settle these with 'grader review' or --overrides, or use --accept."
+    )
     _section("Left as they are", summary.closed)
     _section("No row in the gradebook", summary.unmatched, "A --roster on the batch can link names to ids.")
     _section("No result", summary.without_result)

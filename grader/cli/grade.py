@@ -91,4 +91,5 @@ def command(
         click.echo(report if format == "text" else report.encode(), nl=False)
     if result.score is None:
         raise GraderError(" ".join(result.notes))
-    return 1 if fail_under is not None and result.score * 100 < fail_under * result.max_score else 0
+    # Nobody has marked by hand yet, so the bar is set against the checks alone.
+    return 1 if fail_under is not None and result.score * 100 < fail_under * grader.plan.max_score else 0

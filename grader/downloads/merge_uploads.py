@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.downloads.student_uploads import StudentUploads, UploadedItem
 from grader.errors import NotGradable
@@ -61,6 +61,26 @@ def merge_uploads(handin: StudentUploads, outline: Outline) -> Upload:
             remarks += said
             suppliers |= {path: _supplier(old_path, upload) for path, old_path in taken.items()}
     return Upload(files, tuple(notes), tuple(doubts), dated_by=_dated_by(pieces, suppliers, files, outline))
+
+
+def fill_in(upload: Upload, earlier: Files, outline: Outline) -> Upload:
+    """Complete an attempt from the one graded before it, for a site whose download has only the latest."""
+    from grader.intake.find_work import graded_files
+
+    files = dict(upload.files)
+    try:
+        taken, said = _add_missing(files, earlier, "an earlier attempt", outline, SizeBudget())
+    except NotGradable:
+        return upload
+    run = graded_files(files, outline) if taken else set()
+    is_needed = (
+        path in run or any(path.rpartition("/")[2].encode(errors="replace") in files[code] for code in run)
+        for path in taken
+    )
+    if not any(is_needed):
+        return upload
+    doubts = (*said, *filter(None, [upload.refusal]), *upload.doubts)
+    return replace(upload, files=files, doubts=doubts, refusal="")
 
 
 def _read(upload: Sequence[UploadedItem]) -> Files:

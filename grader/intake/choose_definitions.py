@@ -27,6 +27,7 @@ class ChosenDefinitions:
     considered: set[Script] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    rivals: tuple[tuple[str, ...], ...] = ()
 
 
 def choose_definitions(
@@ -60,6 +61,7 @@ def choose_definitions(
             doubtful[(winner.script.origin,)].append(wanted.name)
     choice.doubts = [_sentence(origins, names) for origins, names in doubtful.items()]
     choice.notes = [_sentence(origins, names) for origins, names in passed_over.items()]
+    choice.rivals = tuple(origins for origins in (*doubtful, *passed_over) if len(set(origins)) > 1)
     return choice
 
 

@@ -76,7 +76,7 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
         [file for file in contents.unread if not student_notes.is_suspect(file, is_complete)]
     )
     homes = {name: layout.module(script) for name, script in choice.homes.items()}
-    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts)), used
+    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts), choice.rivals), used
 
 
 def _text(script: Script, to_self: list[ImportLink], copies: Mapping[Script, str]) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.errors import NotGradable, UsageError
 from grader.intake.files import read_files
 from grader.intake.find_work import find_work
+from grader.judge.criteria import automatic_part, with_criteria
 from grader.judge.feedback import blank
 from grader.judge.pipeline import Pipeline
 from grader.judge.slip_cost import forgive_slips
@@ -27,8 +28,13 @@ class Grader:
         confinement: Confinement = Confinement.AUTO,
         private: Sequence[Path] = (),
         sandbox: Sandbox | None = None,
+        automatic_only: bool = True,
     ) -> None:
-        """``private`` paths are kept from student code. A ``sandbox`` started early is taken over."""
+        """``private`` paths are kept from student code. A ``sandbox`` started early is taken over.
+
+        With ``automatic_only``, what the rubric marks by hand is no part of a result's maximum.
+        """
+        self._account_for = automatic_part if automatic_only else with_criteria
         self.plan = plan
         self._sandbox = sandbox or Sandbox(confinement, private)
         self._pipeline = Pipeline(plan, self._sandbox)
@@ -52,16 +58,19 @@ class Grader:
 
     def read_and_grade(self, path: str | os.PathLike[str]) -> tuple[Result, Submission | None]:
         """The result, with the code that it refers to."""
-        return self._take_in(lambda: read_files(Path(path)))
+        result, submission = self._take_in(lambda: read_files(Path(path)))
+        return self._account_for(result, self.plan.manual), submission
 
     def grade_files(self, files: Files) -> Result:
-        return self._take_in(lambda: files)[0]
+        return self._account_for(self._take_in(lambda: files)[0], self.plan.manual)
 
     def grade_upload(
         self, files: Files, *, notes: Sequence[str] = (), doubts: Sequence[str] = (), refusal: str = ""
     ) -> tuple[Result, Submission | None]:
         """The result and its code. The keywords carry what was learnt while reading a class's download."""
-        result, submission = (self.not_gradable(refusal), None) if refusal else self._take_in(lambda: files)
+        result, submission = (
+            (not_gradable(self.plan, refusal), None) if refusal else self._take_in(lambda: files)
+        )
         if result.status is Status.NOT_GRADABLE:
             return replace(result, notes=(*result.notes, *doubts, *notes)), None
         status = Status.NEEDS_REVIEW if doubts and result.status is Status.GRADED else result.status
@@ -76,15 +85,13 @@ class Grader:
             return self._failed(error)
 
     def not_gradable(self, cause: str) -> Result:
-        message = "Not run: no readable work was handed in."
-        checks = tuple(blank(check, Verdict.SKIPPED, message) for check in self.plan.checks if check.counted)
-        return Result(self.plan.name, Status.NOT_GRADABLE, Decimal(0), self.plan.max_score, checks, (cause,))
+        return not_gradable(self.plan, cause)
 
     def _take_in(self, read: Callable[[], Files]) -> tuple[Result, Submission | None]:
         try:
             submission = find_work(read(), self.plan.outline)
         except NotGradable as cause:
-            return self.not_gradable(str(cause)), None
+            return not_gradable(self.plan, str(cause)), None
         except Exception as error:
             return self._failed(error), None
         return self.grade_submission(submission), submission
@@ -97,6 +104,12 @@ class Grader:
         is_quotable = isinstance(error, OSError) or not any(check.hidden for check in self.plan.checks)
         detail = one_line(f"{type(error).__name__}: {error}") if is_quotable else type(error).__name__
         return grader_error(self.plan, detail)
+
+
+def not_gradable(plan: Plan, cause: str) -> Result:
+    message = "Not run: no readable work was handed in."
+    checks = tuple(blank(check, Verdict.SKIPPED, message) for check in plan.checks if check.counted)
+    return Result(plan.name, Status.NOT_GRADABLE, Decimal(0), plan.max_score, checks, (cause,))
 
 
 def grader_error(plan: Plan, cause: str) -> Result:

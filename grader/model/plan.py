@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import TypeAlias
 
 from grader.model.interface import Interface
-from grader.model.result import Misconception
+from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
 
 Json: TypeAlias = bool | int | float | str | Sequence["Json"] | Mapping[str, "Json"] | None
@@ -173,10 +173,17 @@ class Plan:
     """Whether to search for small edits that put failed checks right."""
     slip_cost: Decimal | None = None
     """The most that one slip costs. With None, it costs whatever it loses."""
+    manual: tuple[Criterion, ...] = ()
 
     @property
     def max_score(self) -> Decimal:
+        """Of the checks alone."""
         return sum((check.points for check in self.checks if check.counted), Decimal(0))
+
+    @property
+    def total_points(self) -> Decimal:
+        """With what is marked by hand."""
+        return self.max_score + sum(criterion.max_score for criterion in self.manual)
 
     @property
     def functions(self) -> list[str]:

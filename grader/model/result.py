@@ -13,6 +13,12 @@ class Status(str, Enum):
     NEEDS_REVIEW = "needs_review"
     NOT_GRADABLE = "not_gradable"
     GRADER_ERROR = "grader_error"
+    EXCUSED = "excused"
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nobody needs to look."""
+        return self in (Status.GRADED, Status.EXCUSED)
 
 
 class Verdict(str, Enum):
@@ -174,9 +180,28 @@ class Submitter:
 class Adjustment:
     """A change to the automatic score."""
 
-    kind: Literal["override", "late", "slip"]
+    kind: Literal["override", "late", "slip", "manual"]
     change: Decimal
     reason: str
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A part of the grade that a person marks."""
+
+    name: str
+    title: str
+    max_score: Decimal
+    score: Decimal | None = None
+    """None until it is marked."""
+
+
+@dataclass(frozen=True)
+class Comment:
+    """From course staff to the student. Any points that go with it are among the adjustments."""
+
+    text: str
+    location: Location | None = None
 
 
 @dataclass(frozen=True)
@@ -219,7 +244,7 @@ class Result:
     assignment: str
     status: Status
     score: Decimal | None
-    """After any adjustments. None only for ``grader_error``, which has no checks either."""
+    """After any adjustments. None for ``excused``, and for ``grader_error``, which has no checks either."""
     max_score: Decimal
     checks: tuple[CheckResult, ...] = ()
     notes: tuple[str, ...] = ()
@@ -228,6 +253,9 @@ class Result:
     student: Submitter | None = None
     adjustments: tuple[Adjustment, ...] = ()
     repairs: tuple[Repair, ...] = ()
+    criteria: tuple[Criterion, ...] = ()
+    """Their points are part of ``max_score``."""
+    comments: tuple[Comment, ...] = ()
 
     @property
     def slips(self) -> tuple[Repair, ...]:

@@ -86,3 +86,5 @@ class Submission:
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     """Why a person should look. Any of these makes the result ``needs_review``."""
+    rivals: tuple[tuple[str, ...], ...] = ()
+    """Each set of files that hold different versions of the same work, by origin. The first is graded."""

@@ -13,6 +13,7 @@ from grader.batch.lateness import check_policy, read_due
 from grader.batch.safe_writes import save_folder
 from grader.errors import RubricError, UsageError
 from grader.model.plan import Plan
+from grader.model.result import points
 from grader.platforms import NAMES
 from grader.platforms.platform import (
     CLOCK_FILE,
@@ -95,6 +96,11 @@ def assemble(
                 f"Student code will be less confined, since this machine lacks {' and '.join(lacking)}. "
                 f"For the full protection, run 'pip install {' '.join(lacking)}' and package again."
             )
+    if plan.manual:
+        warnings.append(
+            f"The bundle scores only the automatic {points(plan.max_score)} of {points(plan.total_points)} "
+            "points, and tells students so. The rubric's [manual] criteria are for you to mark."
+        )
     if plan.needs_pytest and chosen.pytest_advice:
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)

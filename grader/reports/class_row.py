@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from grader.model.result import Adjustment, CheckResult, Repair, Result, Status, Submitter, Verdict
+from grader.model.result import Adjustment, CheckResult, Comment, Repair, Result, Status, Submitter, Verdict
 from grader.model.text import one_line
 from grader.reports.totals import parts
 
@@ -66,6 +66,9 @@ class ClassRow:
     slips: tuple[Repair, ...] = ()
     mistakes: tuple[Repair, ...] = ()
     """The repairs of logic."""
+    marks: tuple[Decimal | None, ...] = ()
+    """For each criterion that is marked by hand."""
+    comments: tuple[Comment, ...] = ()
 
     @property
     def mended_score(self) -> Decimal | None:
@@ -98,9 +101,11 @@ def summarise(result: Result, page: str) -> ClassRow:
         failed=tuple(one_line(check.id) for check in failed),
         faults=tuple(_fault(check) for check in failed if not check.follows),
         adjustments=result.adjustments,
-        notes=() if result.status is Status.GRADED else tuple(one_line(note, 1000) for note in result.notes),
+        notes=() if result.status.is_settled else tuple(one_line(note, 1000) for note in result.notes),
         slips=result.slips,
         mistakes=tuple(repair for repair in result.repairs if repair.kind == "logic"),
+        marks=tuple(criterion.score for criterion in result.criteria),
+        comments=result.comments,
     )
 
 

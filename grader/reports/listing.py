@@ -10,9 +10,9 @@ from typing import Any
 
 from markupsafe import Markup
 from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Number, Operator, String
+from pygments.token import Keyword, Number, Operator, String, Token
 
-from grader.model.result import Location
+from grader.model.result import Comment, Location
 from grader.model.submission import Source
 from grader.model.text import printable
 
@@ -25,7 +25,7 @@ _EXCERPT_LINES = 24
 # crafted code, and the size of the page, which colour would multiply by ten for a pasted table of numbers.
 _MOST_COLOURED = 30_000
 # The class in student.css for each kind of token. Other tokens get no markup.
-_CSS_CLASSES = {Comment: "c", String: "s", Keyword: "k", Operator.Word: "k", Number: "n"}
+_CSS_CLASSES = {Token.Comment: "c", String: "s", Keyword: "k", Operator.Word: "k", Number: "n"}
 _DEFINITION = re.compile(r"\s*(?:async def|def|class)\s")
 
 
@@ -48,7 +48,8 @@ class Excerpt:
 class SubmissionCode:
     """A submission's files, and the locations to mark in them."""
 
-    def __init__(self, sources: Sequence[Source], locations: Collection[Location]) -> None:
+    def __init__(self, sources: Sequence[Source], locations: Collection[Location], comments: Sequence[Comment] = ()) -> None:
+        locations = [*locations, *(comment.location for comment in comments if comment.location)]
         found = {location: place for location in locations if (place := _find(sources, location))}
         self._places = found
         marked = {index for index, _ in found.values()}
@@ -60,6 +61,10 @@ class SubmissionCode:
                 file = self._files[index] = _ListedFile(sources[index], f"f{index}", room, colour_room)
                 colour_room -= file.coloured
                 room -= len(file.markup)
+        for comment in comments:
+            if comment.location in found:
+                index, line = found[comment.location]
+                self._files[index].remarks.setdefault(line, []).append(comment.text)
         self.files_left_out = len(sources) - len(self._files)
 
     def listings(self) -> list[Listing]:
@@ -85,6 +90,8 @@ class _ListedFile:
         self.source, self.id = source, id
         self.name = source.origin
         self.lines = source.text.removesuffix("\n").split("\n")
+        self.remarks: dict[int, list[str]] = {}
+        """What staff wrote on each line."""
         shown = self.lines[:room]
         text = _displayed(shown)
         self.coloured = len(text) if len(text) <= colour_room else 0
@@ -135,6 +142,8 @@ class _ListedFile:
             if number in marks:
                 anchor = f' id="{self.id}-{number}"' if anchors else ""
                 out.append(f'<mark{anchor} data-n="{number - offset}">{text}\n</mark>')
+                remarks = self.remarks.get(number, ()) if anchors else ()
+                out += (f'<span class="remark">{_escaped(printable(each))}</span>' for each in remarks)
             else:
                 out.append(f'<span data-n="{number - offset}">{text}\n</span>')
         return Markup("".join(out))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 
-from grader.model.result import points
+from grader.model.result import Adjustment, points
 from grader.model.text import printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_LABELS
@@ -28,7 +28,7 @@ class PageAssets:
 
 @cache
 def template(name: str) -> Template:
-    return _environment().get_template(name)
+    return environment().get_template(name)
 
 
 @cache
@@ -42,8 +42,8 @@ def assets(styles: tuple[str, ...], script: str | None = None) -> PageAssets:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=FunctionLoader(_read),
         autoescape=True,
         undefined=StrictUndefined,
@@ -53,9 +53,9 @@ def _environment() -> Environment:
         auto_reload=False,
         bytecode_cache=TemplateCache(Path(__file__)),
     )
-    environment.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed)
-    environment.filters.update(diff_lines=diff_lines, repair_title=repair_title)
-    return environment
+    made.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words)
+    made.filters.update(diff_lines=diff_lines, repair_title=repair_title)
+    return made
 
 
 def _read(name: str) -> str:
@@ -75,6 +75,12 @@ def _shown(value: object) -> object:
 
 def _signed(change: Decimal) -> str:
     return ("\N{MINUS SIGN}" if change < 0 else "+") + points(abs(change))
+
+
+def _adjustment_words(adjustment: Adjustment) -> str:
+    by_staff = "Changed by course staff" if adjustment.change else "Checked by course staff"
+    words = {"late": "Late penalty", "slip": "Given back", "manual": "Marked by hand", "override": by_staff}
+    return words[adjustment.kind] + (f": {adjustment.reason}" if adjustment.reason else "")
 
 
 def _moment(iso: str) -> str:

@@ -7,6 +7,7 @@ STATUS_LABELS = {
     Status.NEEDS_REVIEW: "needs review",
     Status.NOT_GRADABLE: "not gradable",
     Status.GRADER_ERROR: "grader error",
+    Status.EXCUSED: "excused",
 }
 
 STATUS_SENTENCES = {
@@ -14,4 +15,5 @@ STATUS_SENTENCES = {
     Status.NOT_GRADABLE: "No work could be read from this submission.",
     Status.GRADER_ERROR: "The grader failed, so there is no score. This is not a fault in your work. "
     "Please tell the course staff.",
+    Status.EXCUSED: "You are excused from this assignment.",
 }

@@ -25,7 +25,7 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
         first=first,
         parts=parts(result) if checked else [],
         titles={check.id: check.title for check in result.checks},
-        code=SubmissionCode(submission.sources if submission else (), locations),
+        code=SubmissionCode(submission.sources if submission else (), locations, result.comments),
         store_height=store_height,
         tree_layout=tree_layout,
     )

@@ -38,6 +38,7 @@ def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
         mistakes=mistakes,
         data=plan.data,
         needs_pytest=any(map(is_test, visible)),
+        manual=plan.manual,
     )
     return Frozen(public, sum(check.hidden and check.counted for check in plan.checks))
 

@@ -1,0 +1,73 @@
+"""What overrides files and marks files share: rows of decisions, and finding whom each row means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from grader.batch.decisions import Decision
+from grader.gradebooks.people import Person, pair, strangers
+from grader.gradebooks.spreadsheet import Sheet, SheetRow, read_number
+
+
+@dataclass(frozen=True)
+class DecisionRow:
+    file: str
+    line: int
+    person: Person
+    decisions: tuple[Decision, ...]
+    """Without the student's id. There are none in a row that only names somebody."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class DecisionSheet:
+    rows: tuple[DecisionRow, ...]
+    notices: tuple[str, ...]
+
+
+def read_points(text: str, maximum: Decimal) -> Decimal:
+    """``7.5``, or ``75%`` of the maximum. Raises ValueError with a message for the user."""
+    amount = read_number(text.removesuffix("%"))
+    return round(amount * maximum / 100 if text.endswith("%") else amount, 4)
+
+
+def rejoined(sheet: Sheet, row: SheetRow, reason: int | None) -> SheetRow:
+    """A typed reason may hold commas. One that starts with a bare number is the rest of ``87,5``."""
+    if reason != len(sheet.header) - 1 or reason is None or row.text(reason).rstrip("%").isdigit():
+        return row
+    rest = (cell.strip() for cell in row.cells[reason:])
+    return replace(row, cells=(*row.cells[:reason], f"{sheet.style.delimiter} ".join(rest)))
+
+
+def assign_rows(
+    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], noun: str
+) -> tuple[list[tuple[str, DecisionRow]], list[str]]:
+    """Each row with its submission's id, and notices. ``people`` has everyone, with their submission."""
+    assigned, notices = [], []
+    everybody = [person for person, _ in people]
+    # Each person is looked up once, however many rows and files name them.
+    named = list(dict.fromkeys(row.person for row in rows))
+    matches = dict(zip(named, pair(named, everybody), strict=True))
+    by_id_alone = dict(zip(named, pair([replace(each, name="") for each in named], everybody), strict=True))
+    for row in rows:
+        matched, numbered = matches[row.person], by_id_alone[row.person]
+        # One student's id beside another's name is a slip, and either could be meant.
+        places = matched if set(matched) <= set(numbered) and matched else sorted({*matched, *numbered})
+        if numbered and not matched:
+            places += pair([Person(row.person.name)], everybody)[0]
+        owners = list(dict.fromkeys(people[place][1] for place in places))
+        if not row.decisions:
+            notices.append(f"{row.place}: no score is given for {row.person}, so nothing was changed.")
+        elif not owners:
+            notices.append(f"{row.place}: no student matches {row.person}, so the {noun} was not applied.")
+        elif owners[1:]:
+            choices = " or ".join(str(people[place][0]) for place in places[:4])
+            notices.append(f"{row.place}: {row.person} could be {choices}, so the {noun} was not applied.")
+        else:
+            assigned.append((owners[0], row))
+            if strangers(row.person, everybody[places[0]]):
+                notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
+    return assigned, notices

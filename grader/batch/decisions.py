@@ -1,0 +1,93 @@
+"""What a person decided about a student, and what they had before them at the time."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from grader.model.result import Location, points
+
+Kind = Literal[
+    "score",
+    "excuse",
+    "change",
+    "confirm",
+    "mark",
+    "comment",
+    "due",
+    "days_late",
+    "version",
+    "share",
+    "phrase",
+]
+Origin = Literal["desk", "overrides", "marks"]
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The work and the score that a decision was made on."""
+
+    work: str
+    """A digest of the files."""
+    score: Decimal | None
+    """From the checks, with any slips forgiven."""
+    late: Decimal = Decimal(0)
+    """The penalty, in percent."""
+    maximum: Decimal = Decimal(0)
+    marks: Decimal = Decimal(0)
+    """The sum of the marks by hand."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """``amount``, ``text`` and ``subject`` mean this for each kind:
+
+    score, change   the points, and the reason
+    excuse, confirm the reason
+    mark            the points, and as subject the criterion's name, with its points in ``out_of``
+    comment         any points, the comment, and as subject the phrase that it follows, if any
+    due             the reason, and as subject the student's own due date
+    days_late       the days, and the reason
+    version         which version, in words, and as subject the stored work that is graded in its place
+    share           as subject the marker who has this student
+    phrase          a reusable comment, about no student: its points, its text, and as subject its key
+    """
+
+    student: str
+    kind: Kind
+    amount: Decimal | None = None
+    text: str = ""
+    subject: str = ""
+    location: Location | None = None
+    out_of: Decimal | None = None
+    basis: Basis | None = None
+    named: str = ""
+    """How a file named the student. Their id can change, when work arrives from somebody on the roster."""
+    who: str = ""
+    when: str = ""
+    origin: Origin = "desk"
+    number: int = 0
+    """Its place in the log."""
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        """The same for a row that is passed again unchanged."""
+        return self.kind, self.amount, self.text, self.subject
+
+    @property
+    def summary(self) -> str:
+        amount = points(self.amount or Decimal(0))
+        signed = amount if amount.startswith("-") else f"+{amount}"
+        place = f" on {self.location}" if self.location else ""
+        return {
+            "score": f"score {amount}",
+            "excuse": "excused",
+            "change": f"change {signed}",
+            "confirm": "confirmed",
+            "mark": f"{self.subject} {amount}",
+            "comment": f"comment{place}" + (f", {signed}" if self.amount else ""),
+            "due": f"due {self.subject}",
+            "days_late": f"days late {amount}",
+            "version": "version chosen",
+            "share": f"for {self.subject or 'nobody'} to mark",
+            "phrase": "reusable comment" + (f", {signed}" if self.amount else ""),
+        }[self.kind]

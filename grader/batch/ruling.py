@@ -1,0 +1,126 @@
+"""Which of a student's decisions are in force, and which of them a person must look at again.
+
+A decision at the desk replaces those that its marker had on the screen. A row of a file was written without
+sight of the others, so where it disagrees with one, a person is asked.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from grader.batch.decisions import Basis, Decision
+from grader.model.result import Criterion, points
+
+
+@dataclass
+class Ruling:
+    finals: list[Decision] = field(default_factory=list)
+    """Scores and excusals. The first holds."""
+    changes: list[Decision] = field(default_factory=list)
+    """With the comments that carry points."""
+    comments: list[Decision] = field(default_factory=list)
+    marks: dict[str, dict[str, Decision]] = field(default_factory=dict)
+    """By criterion and then by marker. The first holds."""
+    extension: Decision | None = None
+    version: Decision | None = None
+    confirmation: Decision | None = None
+    """The last time that a person looked at the whole, and accepted it."""
+
+    @classmethod
+    def of(cls, decisions: Sequence[Decision]) -> "Ruling":
+        ruling = cls()
+        for decision in decisions:
+            ruling._take(decision)
+        return ruling
+
+    def _take(self, decision: Decision) -> None:
+        at_desk = decision.origin == "desk"
+        if decision.kind in ("score", "excuse"):
+            if at_desk:
+                self.finals, self.changes, self.confirmation = [], [], decision
+            self.finals.append(decision)
+        elif decision.kind == "confirm":
+            self.confirmation = decision
+        elif decision.kind == "mark":
+            others = {} if at_desk else self.marks.get(decision.subject, {})
+            self.marks[decision.subject] = others | {decision.who: decision}
+        elif decision.kind in ("due", "days_late"):
+            # An override file leaves the desk's decisions alone.
+            if at_desk or not self.extension or self.extension.origin != "desk":
+                self.extension = decision
+        elif decision.kind == "version":
+            self.version = decision
+        else:
+            self.changes += [decision] * bool(decision.amount)
+            self.comments += [decision] * (decision.kind == "comment")
+
+    @property
+    def final(self) -> Decision | None:
+        return next(iter(self.finals), None)
+
+    def mark(self, criterion: Criterion) -> Decision | None:
+        return next(iter(self.marks.get(criterion.name, {}).values()), None)
+
+    @property
+    def settles(self) -> bool:
+        """Whether a person has answered the grader's own doubts. A mark or a comment does not."""
+        overridden = any(each.origin == "overrides" for each in self.changes)
+        return bool(self.finals or self.confirmation or overridden)
+
+    def in_force(self, criteria: Sequence[Criterion]) -> list[Decision]:
+        marks = map(self.mark, criteria)
+        found = (self.final, *self.changes, *self.comments, *marks, self.extension, self.version)
+        return list({each.number: each for each in (*found, self.confirmation) if each}.values())
+
+    def doubts(self, now: Basis, works: Sequence[str], criteria: Sequence[Criterion]) -> list[str]:
+        """``works`` are the digests by which the present work is known."""
+        stale = (self._what_moved(each, now, works) for each in self.in_force(criteria))
+        return list(dict.fromkeys(filter(None, (*stale, *self._disagreements(criteria)))))
+
+    def _is_confirmed(self, decision: Decision) -> bool:
+        return self.confirmation is not None and self.confirmation.number >= decision.number
+
+    def _what_moved(self, decision: Decision, now: Basis, works: Sequence[str]) -> str | None:
+        then = (
+            self.confirmation.basis if self.confirmation and self._is_confirmed(decision) else decision.basis
+        )
+        if then is None or decision.kind == "due" or self._is_outdated(decision):
+            return None
+        is_about_score = decision.kind in ("score", "confirm") or decision in self.changes
+        if then.work not in works:
+            moved = "other work has been handed in"
+        elif is_about_score and then.score != now.score:
+            moved = f"the automatic score has gone from {_shown(then.score)} to {_shown(now.score)}"
+        elif is_about_score and then.late != now.late:
+            moved = f"the late penalty has gone from {points(then.late)}% to {points(now.late)}%"
+        elif decision.kind == "score" and then.maximum != now.maximum:
+            moved = f"the maximum has gone from {points(then.maximum)} to {points(now.maximum)}"
+        elif decision.kind == "score" and then.marks != now.marks:
+            moved = "the marks by hand have changed, which a final score leaves out"
+        else:
+            return None
+        return f"Since course staff decided on this, {moved}. The decision needs confirming."
+
+    def _is_outdated(self, decision: Decision) -> bool:
+        """A bare confirmation has done its work once an override comes after it."""
+        later = (each for each in (*self.finals, *self.changes) if each.number > decision.number)
+        return decision.kind == "confirm" and any(each.origin == "overrides" for each in later)
+
+    def _disagreements(self, criteria: Sequence[Criterion]) -> Iterator[str]:
+        rivals = {"the final score": self.finals}
+        for criterion in criteria:
+            rivals[criterion.title] = list(self.marks.get(criterion.name, {}).values())
+            mark = self.mark(criterion)
+            if mark and mark.out_of != criterion.max_score:
+                yield (
+                    f"{criterion.title} was marked out of {_shown(mark.out_of)}, and is now out of "
+                    f"{points(criterion.max_score)}. It needs marking again."
+                )
+        for what, decisions in rivals.items():
+            values = dict.fromkeys("EX" if each.amount is None else points(each.amount) for each in decisions)
+            if len(values) > 1 and not all(map(self._is_confirmed, decisions)):
+                yield f"Course staff gave {what} as {' and as '.join(values)}. One needs choosing."
+
+
+def _shown(score: Decimal | None) -> str:
+    return "none" if score is None else points(score)

@@ -1,0 +1,39 @@
+"""``grader review``"""
+
+import getpass
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.errors import UsageError
+from grader.gradebooks.spreadsheet import tidy
+from grader.model.text import one_line
+
+if TYPE_CHECKING:
+    from grader.review.desk import Desk
+
+
+@click.command()
+@click.argument("results", metavar="DIR", type=Path)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: any free one]")
+@click.option("--marker", metavar="NAME", help="Your name in the log of decisions.  [default: your login]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def command(results: Path, port: int, marker: str | None, no_browser: bool) -> None:
+    """Settle doubts and mark by hand, in your browser."""
+    from grader.review.server import serve
+
+    def announce(address: str, desk: "Desk") -> None:
+        waiting = sum(seat.is_open for seat in desk.seats.values())
+        click.echo(f"{one_line(desk.records.run.title)}: {waiting:,} of {len(desk.seats):,} need a person.")
+        click.echo(f"Marking as {one_line(desk.marker)}. Each action is saved at once. Ctrl-C ends the desk.")
+        click.echo(f"\n  {address}\n")
+        if sys.stdout.isatty() and not no_browser:
+            click.launch(address)
+
+    if not (name := tidy(getpass.getuser() if marker is None else marker)):
+        raise UsageError("--marker takes a name.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    serve(results, name, port, announce)

@@ -1,0 +1,1 @@
+"""The marking desk, which ``grader review`` serves on this machine."""

@@ -1,0 +1,100 @@
+"""Grading a copy of a student's work in the sandbox: another version of it, or one that a marker edited."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import replace
+from difflib import unified_diff
+from pathlib import Path
+
+from grader.assignment.cache import code_digest
+from grader.batch.adjustments import AdjustmentInputs
+from grader.batch.job import GradingJob, WorkerSetup
+from grader.batch.ledger import GradedWork
+from grader.batch.records import ClassRecords, submission_in
+from grader.batch.worker_pool import WorkerPool
+from grader.downloads.merge_uploads import Upload
+from grader.errors import UsageError
+from grader.intake.files import unpack
+from grader.intake.names import listed, quoted
+from grader.model.submission import Outline, Source
+from grader.sandbox.confinement import Confinement
+
+_MOST_DIFF_LINES = 400
+
+
+def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
+    """Keep the copy and its result beside the original, and return its key in the store."""
+    run = records.run
+    plan = records.store.plan(graded.grading) if run.code == code_digest() else None
+    if plan is None:
+        raise UsageError("Another version of the grader wrote this folder. Run the batch again first.")
+    private = (records.out.absolute(), *(path for path in map(Path, run.private) if path.exists()))
+    with closing(WorkerPool(WorkerSetup(plan, Confinement(run.confinement), private))) as pool:
+        output = pool.do(GradingJob(AdjustmentInputs(graded.student), graded.page, copy))
+    if output.gist.score is None:
+        raise UsageError(" ".join(output.gist.notes))
+    key = records.store.keep_work(copy)
+    records.store.keep_result(graded.student.id, graded.grading, key, output.packed)
+    return key
+
+
+def with_version(upload: Upload, outline: Outline | None, chosen: str) -> Upload:
+    """Without the rivals of the chosen file, or of the other files in its folder."""
+    submission = submission_in(upload, outline)
+    if submission is None or not any(chosen in rivals for rivals in submission.rivals):
+        raise ValueError("That is not one of this work's versions.")
+    dropped: set[str] = set()
+    for rivals in submission.rivals:
+        beside = {origin for origin in rivals if origin.rpartition("/")[0] == chosen.rpartition("/")[0]}
+        if kept := {chosen} if chosen in rivals else beside:
+            dropped |= set(rivals) - kept
+    # The download's own doubt about these files is answered too.
+    names = {quoted(path.partition("/")[0] + "/" * ("/" in path)) for path in dropped}
+    names |= {quoted(path.partition("/")[0]) for path in dropped}
+    copy = replace(
+        upload,
+        files={path: data for path, data in unpack(upload.files).items() if path not in dropped},
+        notes=(f"Course staff chose to grade {quoted(chosen)}.", *upload.notes),
+        doubts=tuple(doubt for doubt in upload.doubts if not any(name in doubt for name in names)),
+    )
+    left = submission_in(copy, outline)
+    if lost := [name for name in submission.homes if not left or name not in left.homes]:
+        raise ValueError(f"The other version also holds the only {listed(lost)}. Edit a copy instead.")
+    return copy
+
+
+def editable(upload: Upload, outline: Outline | None) -> dict[str, str]:
+    """The code by file name, with a notebook as a script. Work with no code starts from the skeleton."""
+    submission = submission_in(upload, outline)
+    if submission is None:
+        return dict(outline.skeleton) if outline else {}
+    return {_script_name(source): source.text for source in submission.sources if source.text.strip()}
+
+
+def with_edits(upload: Upload, outline: Outline | None, texts: Mapping[str, str]) -> Upload:
+    """Files that were not edited stay exactly as they were handed in."""
+    submission = submission_in(upload, outline)
+    if submission is None:
+        return Upload({name: text.encode() for name, text in texts.items()})
+    files = dict(unpack(upload.files))
+    names = {source: _script_name(source) for source in submission.sources if _script_name(source) in texts}
+    edited = {source.origin for source, name in names.items() if texts[name] != source.text}
+    for origin in edited:
+        del files[origin]
+    files |= {name: texts[name].encode() for source, name in names.items() if source.origin in edited}
+    return Upload(files)
+
+
+def differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """The lines of a diff, each with its style."""
+    styles = {"-": "bad", "+": "good", "@": "faint"}
+    for name, text in after.items():
+        lines = list(unified_diff(before.get(name, "").split("\n"), text.split("\n"), n=2, lineterm=""))[2:]
+        yield from [(name, "faint")] * bool(lines)
+        yield from ((line, styles.get(line[0], "")) for line in lines[:_MOST_DIFF_LINES])
+
+
+def _script_name(source: Source) -> str:
+    if not source.cells:
+        return source.origin
+    return source.origin[: source.origin.rfind("/") + 1] + source.path.rpartition("/")[2]

@@ -1,0 +1,47 @@
+"""Rewriting the folder's pages and tables shortly after a decision, without making the marker wait."""
+
+import sys
+import threading
+from pathlib import Path
+
+from grader.batch.opening import writing_turn
+from grader.batch.publishing import publish_decisions
+from grader.errors import GraderError, UsageError
+from grader.model.text import one_line
+
+_PAUSE_SECONDS = 1.0
+
+
+class Publisher:
+    """A decision is safe once it is in the log. If this never gets to it, the next export or batch does."""
+
+    def __init__(self, out: Path) -> None:
+        self._out = out
+        self._wanted, self._closing = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+        self.request()
+
+    def request(self) -> None:
+        self._wanted.set()
+
+    def close(self) -> None:
+        self._closing.set()
+        self.request()
+        self._thread.join()
+
+    def _run(self) -> None:
+        is_last = False
+        while not is_last:
+            self._wanted.wait()
+            is_last = self._closing.wait(_PAUSE_SECONDS)
+            self._wanted.clear()
+            try:
+                with writing_turn(self._out, is_run=False):
+                    publish_decisions(self._out)
+            except UsageError:  # A batch, an export or another desk is writing.
+                self.request()
+            except (GraderError, OSError) as error:
+                print(f"grader: decisions are saved, but not the pages: {one_line(str(error))}", file=sys.stderr)
+            if self._closing.is_set():
+                self.request()

@@ -1,0 +1,29 @@
+"""Serving the desk on the loopback."""
+
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import waitress
+
+from grader.errors import UsageError
+from grader.gradebooks.spreadsheet import MAX_BYTES
+from grader.review.app import make_app
+from grader.review.desk import Desk
+from grader.review.publisher import Publisher
+
+
+def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], None]) -> None:
+    """Returns on Ctrl-C. ``announce`` is given the address once it answers. Port 0 takes any free one."""
+    desk, token = Desk(out, marker), secrets.token_urlsafe(24)
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UsageError(f"cannot listen on port {port}: {error.strerror}. Leave --port out to take a free one.") from None
+    with listener, closing(Publisher(out)) as publisher:
+        app = make_app(desk, token, publisher.request)
+        server = waitress.create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)
+        announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/", desk)
+        server.run()
