@@ -32,6 +32,8 @@ class MistakeGroup:
     """The first member's, as an example."""
     members: tuple[int, ...]
     """Positions among the rows."""
+    checks: tuple[tuple[str, int], ...] = ()
+    """Each check that it shows on, with the number of members who fail that check in this way."""
 
 
 def score_bin(row: ClassRow) -> int | None:
@@ -58,9 +60,16 @@ def pass_rates(rows: Sequence[ClassRow]) -> list[PassRate]:
 
 def groups(rows: Sequence[ClassRow]) -> list[MistakeGroup]:
     """The largest first, and a named mistake before an unnamed one of the same size."""
-    found: dict[tuple[str, str], tuple[FailedCheck, list[int]]] = {}
+    found: dict[tuple[str, str], list[tuple[int, FailedCheck]]] = {}
     for position, row in enumerate(rows):
-        for group, fault in {fault.group: fault for fault in row.faults}.items():
-            found.setdefault(group, (fault, []))[1].append(position)
-    unsorted = (MistakeGroup(fault, tuple(members)) for fault, members in found.values())
+        for fault in row.faults:
+            found.setdefault(fault.group, []).append((position, fault))
+    unsorted = (
+        MistakeGroup(
+            fault=hits[0][1],
+            members=tuple(dict.fromkeys(position for position, _ in hits)),
+            checks=tuple(Counter(fault.check for _, fault in hits).items()),
+        )
+        for hits in found.values()
+    )
     return sorted(unsorted, key=lambda group: (-len(group.members), not group.fault.named))

@@ -37,8 +37,8 @@ class FailedCheck:
 
     @property
     def group(self) -> tuple[str, str]:
-        """A syntax error or a slip has nothing to do with the check that it happens to fail."""
-        return "" if self.cause else self.check, self.key
+        """A syntax error, a slip or unwritten code has nothing to do with the check that it fails."""
+        return "" if self.cause or self.verdict is Verdict.UNWRITTEN else self.check, self.key
 
     @property
     def summary_when_alone(self) -> str:
