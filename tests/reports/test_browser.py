@@ -5,9 +5,9 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-from grader.model.result import Branch, Submitter
+from grader.model.result import Branch, Submitter, Verdict
 from grader.reports.class_page import PAGE_ROWS, render_class_page, summarise
 from grader.reports.student_page import render_student_page
 from tests.reports.samples import (
@@ -15,9 +15,13 @@ from tests.reports.samples import (
     CHECKS,
     HOSTILE,
     MIXED,
+    PERFECT,
+    REVIEW,
     SUBMISSION,
+    check,
     hostile,
     invented_class,
+    passing,
     result_of,
 )
 
@@ -176,3 +180,218 @@ def test_each_of_five_parts_has_its_score_beside_its_name(visit, width):
     page.set_viewport_size({"width": width, "height": 800})
     assert len({label.bounding_box()["height"] for label in page.locator(".parts a > span").all()}) == 1
     assert len({round(bar.bounding_box()["width"]) for bar in page.locator(".parts a").all()}) == 1
+
+
+def named(result, id, name):
+    return replace(result, student=Submitter(id, name))
+
+
+def class_in_parts(count, size=12):
+    names = ("tree", "prune", "minimax", "rating", "best_move", "iterative_deepening_search", *"wxyz")
+    checks = [check(f"{name}.a", name, 20, Verdict.WRONG, "12.5") for name in names[:count]]
+    students = (Submitter(str(40010000 + n), f"Fenwick Wobblesworth {n}", late=n == 2) for n in range(size))
+    return [
+        replace(result_of(checks, (MIXED, REVIEW)[student.late].status), student=student)
+        for student in students
+    ]
+
+
+LAYOUT = """() => {
+  const shown = (selector) => [...document.querySelectorAll(selector)].filter((cell) => cell.offsetWidth);
+  const lines = (element) => {
+    const range = document.createRange();
+    range.selectNodeContents(element);
+    return range.getClientRects().length;
+  };
+  return {
+    page: document.documentElement.scrollWidth,
+    student: document.querySelector("tbody th").offsetWidth,
+    nameLines: lines(document.querySelector("tbody a")),
+    parts: shown("thead th").slice(4, -1).length,
+    spilt: shown("th, td").filter((cell) => cell.scrollWidth > cell.clientWidth).length,
+    brokenNumbers: shown("td").filter((cell) => /^[\\d.]+$/.test(cell.textContent) && lines(cell) > 1).length,
+  };
+}"""
+
+
+@pytest.mark.parametrize("parts", range(1, 11))
+def test_names_and_scores_are_readable_at_every_width(visit, parts):
+    page = visit(class_page(class_in_parts(parts)))
+    # Each side of the widths at which columns come and go, and common screens.
+    for width in (340, 375, 736, 737, 1024, 1152, 1153, 1280, 1920):
+        page.set_viewport_size({"width": width, "height": 700})
+        seen = page.evaluate(LAYOUT)
+        assert seen.pop("student") >= (170 if width > 736 else 130), width
+        assert seen.pop("nameLines") <= 2, width
+        assert seen == {"page": width, "parts": parts * (width > 1152), "spilt": 0, "brokenNumbers": 0}
+
+
+def test_search_finds_a_name_however_it_is_typed(visit):
+    names = ["Dario Thimble", "thimbledario", "Nia O\u2019Brien", "Kit O'Brien", "Søren Wick", "Ann Larch"]
+    results = [named(MIXED, str(n), name) for n, name in enumerate([*names, "Łucja Straße", "王小明"])]
+    page = visit(class_page(results, [Submitter("8", "Mo Absent", email="truant@example.edu")]))
+    for ids, queries in {
+        "01": ("Thimble, Dario", "dario thimble"),
+        "23": ("O\u2019Brien", "O'Brien", "obrien", "Brien"),
+        "4": ("Søren", "Soren", "SØREN"),
+        "5": ("Ann", "ann cannot"),
+        "6": ("lucja strasse",),
+        "7": ("小明",),
+        "8": ("truant@example.edu", "nothing handed in"),
+        "": ("annot", "(.*zz"),
+    }.items():
+        for query in queries:
+            page.fill("#search", query)
+            assert sorted(column(page, 2)) == list(ids), query
+
+
+def test_search_finds_every_fault_and_not_only_the_first(visit):
+    results = [result for result in CLASS[:60] if result.status.value == "graded"]
+    page = visit(class_page(results))
+    for query, index in (
+        ("cannot empty a row", 0),
+        ("have code that crashes", 5),
+        ("minimax.value", 5),
+        ("GameTree works on Nim", 4),
+    ):
+        page.fill("#search", query)
+        wanted = [result.student.id for result in results if not result.checks[index].passed]
+        assert 0 < len(wanted) < len(results)
+        assert sorted(column(page, 2)) == wanted, query
+    page.fill("#search", "nim.moves crashes")
+    assert column(page, 2) == []
+
+
+@pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.parametrize(
+    ("index", "shown"),
+    [
+        (0, "#first .hint"),
+        (3, ".why .node.wrong"),
+        (5, ".why .message:has-text('ZeroDivisionError')"),
+        (6, ".check:target:has-text('This check is hidden')"),
+    ],
+)
+def test_a_name_under_a_mistake_opens_that_mistake(visit, tmp_path, width, index, shown):
+    (tmp_path / "feedback.html").write_text(render_student_page(ADJUSTED, SUBMISSION), encoding="utf-8")
+    page = visit(class_page([ADJUSTED]))
+    page.set_viewport_size({"width": width, "height": 500})
+    title = CHECKS[index].title
+    group = page.locator(".group", has_text=title)
+    group.evaluate("details => details.open = true")
+    group.locator("a").click()
+    expect(page.locator(shown)).to_be_visible()
+    expect(page.locator("#first h2, .check", has_text=title).first).to_be_in_viewport(ratio=1)
+    assert page.locator(".part > details[open]").count() == (index in (3, 5))
+    assert page.locator(f'[id="check-{CHECKS[index].id}"]').count() == 1
+
+
+def test_a_name_in_the_narrowed_table_opens_that_students_own_check(visit):
+    stubs = [check(f"nim.{name}", name, 1, Verdict.UNWRITTEN) for name in ("moves", "isover")]
+    work = (stubs, [passing(stubs[0]), stubs[1]])
+    page = visit(class_page([named(result_of(checks), str(n), f"Bo {n}") for n, checks in enumerate(work)]))
+    for button, places in (
+        (".group button", ["#check-nim.moves", "#check-nim.isover"]),
+        (".rates button >> nth=1", ["#check-nim.isover"] * 2),
+        ("#filter", ["", ""]),
+    ):
+        page.click(button)
+        assert page.locator("tbody a").evaluate_all("links => links.map(link => link.hash)") == places
+
+
+def view(page):
+    return (
+        column(page, 2),
+        page.input_value("#search"),
+        page.text_content("#filter"),
+        page.locator("th[aria-sort=descending]").all_text_contents(),
+        page.locator("details[open] > summary").all_text_contents(),
+    )
+
+
+def test_the_view_survives_reload_and_back(visit, tmp_path):
+    (tmp_path / "feedback.html").write_text(render_student_page(ADJUSTED, SUBMISSION), encoding="utf-8")
+    page = visit(class_page(CLASS[:80]))
+    group = page.locator(".group").nth(2)
+    group.locator("summary").click()
+    group.locator("button").click()
+    page.fill("#search", "l")
+    page.locator("thead button", has_text="Score").dblclick()
+    before = view(page)
+    assert all(before)
+    page.reload()
+    assert view(page) == before
+    page.click("nav a[href='#students']")
+    page.reload()
+    assert view(page) == before
+    page.click("tbody a")
+    expect(page.locator("h1")).to_have_text("Team Tansy")
+    for _ in ("from the student's page", "from the link to a section"):
+        page.go_back()
+        assert view(page) == before
+
+
+def test_back_returns_to_a_row_beyond_the_first_page(visit, tmp_path):
+    (tmp_path / "feedback.html").write_text(render_student_page(ADJUSTED, SUBMISSION), encoding="utf-8")
+    page = visit(class_page(CLASS))
+    page.click("#more")
+    page.locator("tbody a").last.click()
+    expect(page.locator("h1")).to_have_text("Team Tansy")
+    page.go_back()
+    expect(page.locator("tbody a").nth(len(CLASS) - 1)).to_be_in_viewport()
+
+
+def test_a_filter_keeps_its_meaning_when_the_class_is_graded_again(visit, tmp_path):
+    def graded(*faults):
+        return class_page(
+            [named(result_of([CHECKS[fault]]), str(n), f"Bo {n}") for n, fault in enumerate(faults)]
+        )
+
+    page = visit(graded(0, 0, 0, 5, 5))
+    page.click(".group button")
+    for faults, ids in (((0, 0, 5, 5, 5), "01"), ((5, 5, 5, 5, 5), "01234")):
+        (tmp_path / "page.html").write_text(graded(*faults), encoding="utf-8")
+        page.reload()
+        assert column(page, 2) == list(ids)
+    assert not page.is_visible("#filter")
+
+
+@pytest.mark.parametrize(("parts", "width"), [(3, 375), (5, 1280), (10, 1280)])
+def test_focus_never_hides_under_the_heading(visit, parts, width):
+    page = visit(class_page(class_in_parts(parts, size=30)))
+    page.set_viewport_size({"width": width, "height": 500})
+    page.locator("tbody a").last.focus()
+    for _ in range(29):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate(
+            "document.activeElement.getBoundingClientRect().top"
+            " >= document.querySelector('thead th').getBoundingClientRect().bottom"
+        )
+
+
+def test_the_figure_for_needs_a_person_counts_its_list(visit):
+    slow = result_of([replace(CHECKS[0], verdict=Verdict.TIMEOUT)])
+    absent = [Submitter(str(n), f"Mo Absent {n}") for n in range(12)]
+    page = visit(class_page([REVIEW] * 10 + [slow] * 10, absent, [f"Left out file {n}." for n in range(7)]))
+    assert page.locator("#alerts p").count() == 1
+    assert page.inner_text(".figures a[href='#queue']") == "30"
+    assert page.locator("#queue .item").count() == 30
+
+
+def test_namesakes_show_their_ids_on_a_phone(visit):
+    results = [
+        named(REVIEW, "71", "Ada Quill"),
+        named(REVIEW, "72", "ada quill"),
+        named(PERFECT, "73", "Bo Fen"),
+        named(REVIEW, "74", "Cleo Wick"),
+    ]
+    page = visit(class_page(results, [Submitter("75", "Bo Fen")]))
+
+    def texts(selector):
+        return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
+
+    assert texts("tbody th") == ["Ada Quill", "ada quill", "Bo Fen", "Cleo Wick", "Bo Fen"]
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert texts("tbody th") == ["Ada Quill 71", "ada quill 72", "Bo Fen 73", "Cleo Wick", "Bo Fen 75"]
+    assert texts(".group[open] a") == texts("#queue a") == ["Ada Quill (71)", "ada quill (72)", "Cleo Wick"]
+    assert texts("#queue .item")[-1] == "Bo Fen (75) nothing handed in"

@@ -45,5 +45,5 @@ def test_overrides_settle_it():
 def test_it_leads_the_page_and_needs_a_person():
     page = render_class_page("A", rows(Verdict.TIMEOUT, 5, 6))
     assert page.index("5 of 6 submissions") < page.index("Handed in")
-    assert '<a href="#alerts">1</a>' in page
+    assert '<a href="#queue">1</a>' in page
     assert "<b>large" not in page

@@ -5,9 +5,9 @@ from decimal import Decimal
 import pytest
 
 from grader.model.codec import decode, encode
-from grader.model.result import Adjustment, Submitter
+from grader.model.result import Adjustment, Submitter, Verdict
 from grader.reports.class_figures import PassRate, groups, pass_rates, score_bin
-from grader.reports.class_page import ClassRow, render_class_page, summarise
+from grader.reports.class_page import MOST_PARTS, ClassRow, render_class_page, summarise
 from tests.reports.samples import (
     ADJUSTED,
     BROKEN,
@@ -16,6 +16,7 @@ from tests.reports.samples import (
     PERFECT,
     REVIEW,
     UNREADABLE,
+    check,
     hostile,
     result_of,
 )
@@ -113,12 +114,12 @@ def test_a_pass_rate_is_100_only_when_everyone_passes(passed, total, percent):
 
 
 def test_a_group_of_one_reads_as_a_sentence():
-    check = next(check for check in MIXED.checks if check.misconception)
-    named = replace(check, misconception=replace(check.misconception, summary="never pass the turn"))
+    wrong = CHECKS[0]
+    named = replace(wrong, misconception=replace(wrong.misconception, summary="never pass the turn"))
     page = render_class_page("nim", rows_of(replace(MIXED, checks=(named,))))
     assert "1 student: they never pass the turn" in page
     assert "<td>They never pass the turn" in page
-    page = render_class_page("nim", rows_of(replace(MIXED, checks=(replace(check, misconception=None),))))
+    page = render_class_page("nim", rows_of(replace(MIXED, checks=(replace(wrong, misconception=None),))))
     assert "1 student: they give wrong answers" in page
 
 
@@ -129,4 +130,30 @@ def test_the_median_between_two_scores_is_not_rounded_away():
 
 def test_a_notice_needs_a_person_as_it_does_in_the_terminal():
     page = render_class_page("nim", rows_of(PERFECT), notices=["Left out a folder."])
-    assert '<dt>Needs a person</dt><dd><a href="#notices">1</a>' in page
+    assert '<dt>Needs a person</dt><dd><a href="#queue">1</a>' in page
+
+
+def test_unwritten_work_is_one_group_that_counts_each_student_once():
+    stubs = [check(f"part.{n}", f"Step {n}", 1, Verdict.UNWRITTEN) for n in range(11)]
+    rows = rows_of(result_of(stubs), result_of(stubs[9:]), PERFECT)
+    [group] = groups(rows)
+    assert (group.members, group.fault.check) == ((0, 1), "part.0")
+    assert dict(group.checks) == {f"part.{n}": 1 + (n >= 9) for n in range(11)}
+    page = render_class_page("nim", rows)
+    assert page.count('class="headline"') == 1
+    for shown in ("2 students have not written this yet", "Across 11 checks", "1.html#check-part.9"):
+        assert shown in page
+
+
+def test_marks_by_hand_are_no_adjustment():
+    marked = replace(MIXED, score=MIXED.score + 4, adjustments=(Adjustment("manual", Decimal(4), "Style"),))
+    page = render_class_page("nim", rows_of(marked))
+    assert "automatic 22.6" in page
+    assert 'data-show="adjusted"' not in page
+    assert render_class_page("nim", rows_of(marked, ADJUSTED)).count(' adjusted"') == 1
+
+
+@pytest.mark.parametrize(("parts", "columns"), [(MOST_PARTS, MOST_PARTS), (MOST_PARTS + 1, 0)])
+def test_parts_have_columns_only_while_there_is_room(parts, columns):
+    result = result_of([check(f"part{n}.a", "A", 1) for n in range(parts)])
+    assert render_class_page("nim", rows_of(result)).count('<th scope="col"') == 5 + columns

@@ -6,12 +6,30 @@ const [search, filter, count, more] = ["search", "filter", "count", "more"].map(
 const pageRows = Number(table.dataset.pageRows);
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 const rows = [...table.tBodies[0].rows, ...document.querySelector("template").content.children];
-const entries = rows.map((row, position) => ({ row, position, tags: ` ${row.getAttribute("data-tags")} `, words: null }));
-let tag = null;
+const entries = rows.map((row, position) => ({ row, position, tags: ` ${row.getAttribute("data-tags")} `, text: null }));
+const headings = [...table.tHead.rows[0].cells];
+const folds = [...document.querySelectorAll("[data-fold]")];
+let chosen = null; // The button whose filter is on.
 let limit = pageRows;
 
-// "zoe" finds Zoë.
-const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+// Letters that Unicode does not take apart into a plain one and a mark.
+const PLAIN = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ß: "ss", æ: "ae", œ: "oe", þ: "th", ς: "σ" };
+const UNPLAIN = new RegExp(`[${Object.keys(PLAIN).join("")}]`, "g");
+
+// Plain words with a space before each: "O’Brien, Zoë" becomes " obrien zoe".
+const fold = (text) =>
+  ` ${text}`
+    .replace(/['‘’ʻʼ`´′]/g, "")
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}/gu, "")
+    .replace(UNPLAIN, (letter) => PLAIN[letter])
+    .replace(/[\s\p{P}]+/gu, " ");
+
+// What each tag of a failed check or a fault stands for.
+const legend = new Map(Object.entries(JSON.parse(table.dataset.legend)));
+for (const meaning of legend.values()) meaning.words = fold(meaning.words);
+const meaningsOf = (entry) => (entry.meanings ??= entry.tags.split(" ").map((tag) => legend.get(tag)).filter(Boolean));
 
 // row.cells makes a list, which is slow ten thousand times over.
 function cellAt(row, column) {
@@ -20,29 +38,45 @@ function cellAt(row, column) {
   return cell;
 }
 
-function wordsOf(entry) {
-  if (entry.words === null) {
-    const { row } = entry;
-    const texts = [cellAt(row, 0), cellAt(row, 1), cellAt(row, 3), row.lastElementChild].map((cell) => cell.textContent);
-    entry.words = fold([...texts, row.getAttribute("data-also") ?? ""].join(" "));
-  }
-  return entry.words;
+function textOf(entry) {
+  const { row } = entry;
+  return (entry.text ??= {
+    who: fold(`${cellAt(row, 0).textContent} ${cellAt(row, 1).textContent} ${row.getAttribute("data-also") ?? ""}`),
+    status: fold(cellAt(row, 3).textContent),
+  });
+}
+
+// A word may be anywhere in a name, since downloads run names together: "thimbledario". Elsewhere it must
+// start a word, or "Ann" would find "cannot". The words that are left must all be about one fault.
+function matches(entry, words) {
+  const { who, status } = textOf(entry);
+  const left = words.filter((word) => !who.includes(word) && !status.includes(` ${word}`));
+  return !left.length || meaningsOf(entry).some((meaning) => left.every((word) => meaning.words.includes(` ${word}`)));
+}
+
+// While the table is narrowed to a mistake or a check, a name opens that one.
+function aim(entry, tag) {
+  const check = tag && meaningsOf(entry).find((meaning) => meaning.filter === tag)?.check;
+  if (check || entry.aimed) entry.row.querySelector("a").hash = check ? encodeURIComponent(`check-${check}`) : "";
+  entry.aimed = Boolean(check);
 }
 
 // A few rows at a time, so that the first search finds them read.
 function readAhead(start) {
   const end = start + 500;
-  entries.slice(start, end).forEach(wordsOf);
+  entries.slice(start, end).forEach(textOf);
   if (end < entries.length) setTimeout(readAhead, 0, end);
 }
 
 function draw() {
-  const wanted = fold(search.value).split(/\s+/).filter(Boolean);
-  const found = entries.filter(
-    (entry) => (!tag || entry.tags.includes(` ${tag} `)) && wanted.every((word) => wordsOf(entry).includes(word)),
-  );
-  table.tBodies[0].replaceChildren(...found.slice(0, limit).map((entry) => entry.row));
+  const words = fold(search.value).split(" ").filter(Boolean);
+  const tag = chosen?.dataset.show;
+  const found = entries.filter((entry) => (!tag || entry.tags.includes(` ${tag} `)) && (!words.length || matches(entry, words)));
+  const shown = found.slice(0, limit);
+  for (const entry of shown) aim(entry, tag);
+  table.tBodies[0].replaceChildren(...shown.map((entry) => entry.row));
   report(found.length);
+  remember();
 }
 
 function report(found) {
@@ -55,10 +89,10 @@ function redraw() {
   draw();
 }
 
-function sortBy(heading) {
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+function sortBy(heading, order) {
+  const sign = order === "ascending" ? 1 : -1;
+  for (const other of headings) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", order);
   const [column, numeric] = [heading.cellIndex, "numeric" in heading.dataset];
   const compare = numeric ? (a, b) => a - b : collator.compare;
   for (const entry of entries) {
@@ -68,18 +102,48 @@ function sortBy(heading) {
   }
   // Blank cells go last whichever way the column runs.
   entries.sort((a, b) => a.blank - b.blank || sign * compare(a.key, b.key) || a.position - b.position);
-  redraw();
+}
+
+function choose(button) {
+  chosen = button;
+  filter.hidden = !button;
+  filter.textContent = button?.dataset.label ?? "";
+  for (const chip of document.querySelectorAll(".controls .show")) chip.hidden = chip.dataset.show === button?.dataset.show;
 }
 
 function show(button) {
-  tag = button?.dataset.show ?? null;
-  filter.hidden = !tag;
-  filter.textContent = button?.dataset.label ?? "";
-  for (const chip of document.querySelectorAll(".controls .show")) chip.hidden = chip.dataset.show === tag;
+  choose(button);
   if (button) search.value = "";
   redraw();
   if (button) document.getElementById("students").scrollIntoView();
   (button ? filter : search).focus({ preventScroll: true });
+}
+
+// The view is kept in the tab's history, which outlasts a reload and Back. It goes by names and not by
+// positions, since the class may have been graded again in between.
+const keyOf = (button) => button.dataset.key ?? button.dataset.show;
+
+function remember() {
+  const sorted = table.querySelector("[aria-sort]");
+  const view = {
+    search: search.value,
+    filter: chosen && keyOf(chosen),
+    column: sorted.textContent,
+    order: sorted.getAttribute("aria-sort"),
+    limit,
+    open: folds.filter((details) => details.open).map((details) => details.dataset.fold),
+  };
+  history.replaceState(view, "");
+}
+
+function recall(view) {
+  search.value = view.search;
+  limit = view.limit;
+  for (const details of folds) details.open = view.open.includes(details.dataset.fold);
+  choose([...document.querySelectorAll("[data-show]")].find((button) => keyOf(button) === view.filter) ?? null);
+  const heading = headings.find((each) => each.textContent === view.column);
+  if (heading && heading.getAttribute("aria-sort") !== view.order) sortBy(heading, view.order);
+  draw();
 }
 
 search.addEventListener("input", redraw);
@@ -93,7 +157,11 @@ more.addEventListener("click", () => {
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button?.dataset.show) show(button);
-  else if (button?.closest("thead")) sortBy(button.closest("th"));
+  else if (button?.closest("thead")) {
+    const heading = button.closest("th");
+    sortBy(heading, heading.getAttribute("aria-sort") === "ascending" ? "descending" : "ascending");
+    redraw();
+  }
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "/" && event.target !== search) {
@@ -101,5 +169,9 @@ document.addEventListener("keydown", (event) => {
     search.focus();
   }
 });
-report(entries.length);
+// A link to a section makes a new entry in the history, and Back from it should not undo a search.
+window.addEventListener("popstate", remember);
+document.addEventListener("toggle", remember, true);
+if (history.state) recall(history.state);
+else report(entries.length);
 setTimeout(readAhead, 0, 0);
