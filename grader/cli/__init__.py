@@ -13,7 +13,19 @@ from grader import __version__
 from grader.errors import GraderError, UsageError
 from grader.model.text import printable
 
-COMMANDS = ("grade", "batch", "review", "export", "handout", "package", "verify", "new", "play", "list", "doctor")
+COMMANDS = (
+    "grade",
+    "batch",
+    "review",
+    "export",
+    "handout",
+    "package",
+    "verify",
+    "new",
+    "play",
+    "list",
+    "doctor",
+)
 
 
 class _Commands(click.Group):

@@ -1,9 +1,11 @@
 """What can be said of a whole class: the spread of scores, each check's pass rate, and shared faults."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grader.model.result import Submitter
 from grader.reports.class_row import ClassRow, FailedCheck
 
 BINS = 11
@@ -34,6 +36,10 @@ class MistakeGroup:
     """Positions among the rows."""
     checks: tuple[tuple[str, int], ...] = ()
     """Each check that it shows on, with the number of members who fail that check in this way."""
+
+
+def name_order(student: Submitter) -> tuple[str, str]:
+    return unicodedata.normalize("NFKD", student.name).casefold(), student.id
 
 
 def score_bin(row: ClassRow) -> int | None:

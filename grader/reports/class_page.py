@@ -1,6 +1,5 @@
 """The whole class on one page, for staff: who needs a person, what went wrong most, and every score."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from grader.reports.class_figures import (
     MistakeGroup,
     PassRate,
     groups,
+    name_order,
     pass_rates,
     rubric_lines,
     score_bin,
@@ -81,7 +81,7 @@ class _Legend:
 def render_class_page(
     title: str, rows: Sequence[ClassRow], missing: Sequence[Submitter] = (), notices: Sequence[str] = ()
 ) -> str:
-    rows = sorted(rows, key=lambda row: _by_name(row.student))
+    rows = sorted(rows, key=lambda row: name_order(row.student))
     rates, all_groups = pass_rates(rows), groups(rows)
     part_names = list(dict.fromkeys(rate.part for rate in rates))
     if len(part_names) > MOST_PARTS:
@@ -100,7 +100,7 @@ def render_class_page(
         queue=[line for status in _URGENCY for line in lines if line.row.status is status],
         slipped=sorted((line for line in lines if line.row.slips), key=_most_to_gain),
         repaired=[line for line in lines if line.row.mistakes],
-        missing=sorted(missing, key=_by_name),
+        missing=sorted(missing, key=name_order),
         alerts=class_alerts(rows),
         notices=notices,
         late=sum(row.student.late for row in rows),
@@ -127,7 +127,7 @@ def _lines(rows: Sequence[ClassRow], legend: _Legend, part_names: Sequence[str])
         changes = [change for change in row.adjustments if change.kind not in _MARKS]
         flags = {
             f"b{score_bin(row)}": score_bin(row) is not None,
-            "review": row.status is not Status.GRADED,
+            "review": not row.status.is_settled,
             "slip": row.slips,
             "late": row.student.late,
             "adjusted": changes,
@@ -147,10 +147,6 @@ def _most_to_gain(line: _TableLine) -> Decimal:
 
 def _namesakes(students: Sequence[Submitter]) -> set[str]:
     """The names that it takes an id to tell apart."""
-    read_as = {student.name: " ".join(_by_name(student)[0].split()) for student in students}
+    read_as = {student.name: " ".join(name_order(student)[0].split()) for student in students}
     counts = Counter(read_as[student.name] for student in students)
     return {name for name, reading in read_as.items() if name and counts[reading] > 1}
-
-
-def _by_name(student: Submitter) -> tuple[str, str]:
-    return unicodedata.normalize("NFKD", student.name).casefold(), student.id

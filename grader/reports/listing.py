@@ -48,7 +48,9 @@ class Excerpt:
 class SubmissionCode:
     """A submission's files, and the locations to mark in them."""
 
-    def __init__(self, sources: Sequence[Source], locations: Collection[Location], comments: Sequence[Comment] = ()) -> None:
+    def __init__(
+        self, sources: Sequence[Source], locations: Collection[Location], comments: Sequence[Comment] = ()
+    ) -> None:
         locations = [*locations, *(comment.location for comment in comments if comment.location)]
         found = {location: place for location in locations if (place := _find(sources, location))}
         self._places = found

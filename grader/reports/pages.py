@@ -53,7 +53,9 @@ def environment() -> Environment:
         auto_reload=False,
         bytecode_cache=TemplateCache(Path(__file__)),
     )
-    made.filters.update(moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words)
+    made.filters.update(
+        moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words
+    )
     made.filters.update(diff_lines=diff_lines, repair_title=repair_title)
     return made
 

@@ -14,7 +14,17 @@ from grader.gradebooks.people import group_key
 from grader.gradebooks.spreadsheet import SavedFile
 from grader.reports.class_figures import MistakeGroup, groups, rubric_lines
 from grader.review import forms, shares
-from grader.review.context import VIEWS, current_view, done, has_share, in_view, link, page, the_desk, words_for
+from grader.review.context import (
+    VIEWS,
+    current_view,
+    done,
+    has_share,
+    in_view,
+    link,
+    page,
+    the_desk,
+    words_for,
+)
 from grader.review.desk import Outdated, Seat
 
 routes = Blueprint("class", __name__)
@@ -30,8 +40,19 @@ def queue() -> str:
         seats = in_view(view)
         for word in words:
             seats = [seat for seat in seats if word in group_key(f"{seat.student.name} {seat.student.id}")]
-        tabs = [(key, title, len(in_view(key))) for key, (title, _) in VIEWS.items() if key != "mine" or has_share()]
-        return page("queue.html", seats=seats[:_MOST_ROWS], total=len(seats), tabs=tabs, view=view, find=request.args.get("find", ""))
+        tabs = [
+            (key, title, len(in_view(key)))
+            for key, (title, _) in VIEWS.items()
+            if key != "mine" or has_share()
+        ]
+        return page(
+            "queue.html",
+            seats=seats[:_MOST_ROWS],
+            total=len(seats),
+            tabs=tabs,
+            view=view,
+            find=request.args.get("find", ""),
+        )
 
 
 @routes.post("/undo")
@@ -55,7 +76,9 @@ def show_groups() -> str:
         shown = list(islice(_groups().items(), _MOST_GROUPS))
         phrases = desk.records.log.phrases
         given = {
-            key: Counter(phrases[d.subject] for seat in seats for d in seat.terms.decisions if d.subject in phrases)
+            key: Counter(
+                phrases[d.subject] for seat in seats for d in seat.terms.decisions if d.subject in phrases
+            )
             for key, (_, seats) in shown
         }
         rubrics = {desk.row(seats[0]).rubric for _, (_, seats) in shown}
@@ -125,7 +148,11 @@ def share() -> Response:
             markers = shares.by_section(lines, list(desk.seats), desk.records.run.sections)
         else:
             markers = shares.by_count(lines, [id for id, seat in desk.seats.items() if seat.is_open])
-        moved = [Decision(id, "share", subject=name) for id, name in markers.items() if desk.seats[id].marker != name]
+        moved = [
+            Decision(id, "share", subject=name)
+            for id, name in markers.items()
+            if desk.seats[id].marker != name
+        ]
         desk.records.log.add(desk.marker, "desk", moved)
     return done(f"Saved. {len(moved):,} changed hands.")
 
@@ -134,9 +161,13 @@ def share() -> Response:
 def export_sheet() -> Response:
     desk, marker = the_desk(), request.args.get("marker")
     with desk.reading():
-        students = [seat.graded for seat in desk.seats.values() if seat.graded.work and marker in (None, seat.marker)]
+        students = [
+            seat.graded for seat in desk.seats.values() if seat.graded.work and marker in (None, seat.marker)
+        ]
         data = marks_sheet(desk.records, students, desk.marker)
-    return Response(data, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=marks.csv"})
+    return Response(
+        data, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=marks.csv"}
+    )
 
 
 @routes.post("/marks.csv")
@@ -147,7 +178,9 @@ def import_sheet() -> Response:
         sheet = read_marks(SavedFile(file.filename or "the sheet", file.read()), records.run.criteria)
         people = enrol([graded.student for graded in records.handed_in()], records.roster()).people
         marks, notices = assign_marks(sheet.rows, [each for each in people if each[1] in desk.seats])
-        added = file_marks(records, {id: seat.graded for id, seat in desk.seats.items()}, marks, {}, desk.marker)
+        added = file_marks(
+            records, {id: seat.graded for id, seat in desk.seats.items()}, marks, {}, desk.marker
+        )
     said = f"Imported {added:,} new marks and comments; {len(marks) - added:,} were there already."
     return done("\n".join((said, *sheet.notices, *notices)))
 

@@ -55,8 +55,17 @@ def link(endpoint: str, **values: Any) -> str:
 def page(name: str, **values: Any) -> str:
     desk = the_desk()
     last = desk.records.log.last_action(desk.marker)
-    return _environment().get_template(name).render(
-        desk=desk, run=desk.records.run, link=link, last=last, last_words=last and words_for(last), **values
+    return (
+        _environment()
+        .get_template(name)
+        .render(
+            desk=desk,
+            run=desk.records.run,
+            link=link,
+            last=last,
+            last_words=last and words_for(last),
+            **values,
+        )
     )
 
 
@@ -83,4 +92,6 @@ def _environment() -> Environment:
     """The reports' own, so that the desk shares their macros, filters and escaping."""
     shared = environment()
     assert shared.loader
-    return shared.overlay(loader=ChoiceLoader([PackageLoader("grader.review"), shared.loader]), bytecode_cache=None)
+    return shared.overlay(
+        loader=ChoiceLoader([PackageLoader("grader.review"), shared.loader]), bytecode_cache=None
+    )

@@ -13,9 +13,9 @@ from grader.batch.decisions import Basis
 from grader.batch.ledger import GradedWork
 from grader.batch.opening import open_records, require_state
 from grader.errors import UsageError
-from grader.reports.class_figures import name_order
 from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Result, Submitter
+from grader.reports.class_figures import name_order
 from grader.reports.class_row import ClassRow, summarise
 
 
@@ -99,8 +99,12 @@ class Desk:
         seat = self.seats[self._ids[slug]]
         if stamp is not None and stamp != seat.stamp:
             others = [each.who for each in self.records.log.history(seat.student.id)[-1:]]
-            who = f"{others[0]} or a batch" if others and others != [self.marker] else "A batch or another tab"
-            raise Outdated(f"Not saved. {who} has changed this meanwhile. Look again, and repeat it if it holds.")
+            who = (
+                f"{others[0]} or a batch" if others and others != [self.marker] else "A batch or another tab"
+            )
+            raise Outdated(
+                f"Not saved. {who} has changed this meanwhile. Look again, and repeat it if it holds."
+            )
         return seat
 
     def row(self, seat: Seat) -> ClassRow:

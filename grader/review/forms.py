@@ -31,7 +31,10 @@ def decide(desk: Desk, seat: Seat, action: str, form: Form) -> list[Decision]:
 def about(seat: Seat, decisions: Sequence[Decision]) -> list[Decision]:
     """Tie them to the student, and to the work and the score that are on the screen."""
     basis = seat.basis
-    return [each if each.kind == "phrase" else replace(each, student=seat.student.id, basis=basis) for each in decisions]
+    return [
+        each if each.kind == "phrase" else replace(each, student=seat.student.id, basis=basis)
+        for each in decisions
+    ]
 
 
 def worth(seat: Seat, gain: Decimal) -> Decimal:
@@ -81,7 +84,11 @@ def _score(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
     if not typed.startswith(("+", "-", "\N{MINUS SIGN}")):
         return [Decision("", "score", amount, reason)]
     _require_a_score(seat.result)
-    return [Decision("", "change", amount, reason, form.get("copy", ""))] if amount else [Decision("", "confirm", None, reason)]
+    return (
+        [Decision("", "change", amount, reason, form.get("copy", ""))]
+        if amount
+        else [Decision("", "confirm", None, reason)]
+    )
 
 
 def _slips(desk: Desk, seat: Seat, form: Form) -> list[Decision]:

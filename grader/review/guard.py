@@ -36,6 +36,8 @@ class Guard:
         elif not hmac.compare_digest(token.encode(), self._token.encode()):
             refusal = "Open the whole address that 'grader review' printed. It is new each time."
         else:
-            answer: Iterable[bytes] = self._app(environ | {"SCRIPT_NAME": f"/{token}", "PATH_INFO": f"/{rest}"}, start_response)
+            answer: Iterable[bytes] = self._app(
+                environ | {"SCRIPT_NAME": f"/{token}", "PATH_INFO": f"/{rest}"}, start_response
+            )
             return answer
         return Response(refusal, 403, HEADERS, mimetype="text/plain")(environ, start_response)

@@ -42,6 +42,8 @@ class Publisher:
             except UsageError:  # A batch, an export or another desk is writing.
                 self.request()
             except (GraderError, OSError) as error:
-                print(f"grader: decisions are saved, but not the pages: {one_line(str(error))}", file=sys.stderr)
+                print(
+                    f"grader: decisions are saved, but not the pages: {one_line(str(error))}", file=sys.stderr
+                )
             if self._closing.is_set():
                 self.request()

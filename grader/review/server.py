@@ -21,7 +21,9 @@ def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], Non
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise UsageError(f"cannot listen on port {port}: {error.strerror}. Leave --port out to take a free one.") from None
+        raise UsageError(
+            f"cannot listen on port {port}: {error.strerror}. Leave --port out to take a free one."
+        ) from None
     with listener, closing(Publisher(out)) as publisher:
         app = make_app(desk, token, publisher.request)
         server = waitress.create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)

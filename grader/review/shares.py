@@ -12,7 +12,9 @@ def by_count(lines: str, students: Sequence[str]) -> dict[str, str]:
     markers = _markers(lines)
     if wrong := [count for count in markers.values() if count and not (count.isdecimal() and len(count) < 9)]:
         raise ValueError(f"{wrong[0]!r} is not a count of students.")
-    counted = [name for name, count in markers.items() if count for _ in range(min(int(count), len(students) + 1))]
+    counted = [
+        name for name, count in markers.items() if count for _ in range(min(int(count), len(students) + 1))
+    ]
     if len(counted) > len(students):
         raise ValueError(f"The counts add up to more than the {len(students):,} students.")
     others = cycle([name for name, count in markers.items() if not count] or [""])
@@ -29,7 +31,9 @@ def by_section(lines: str, students: Sequence[str], sections: Mapping[str, str])
         # A section's own name may hold a comma.
         for section in [typed] if heading(typed) in known else typed.split(","):
             if heading(section) not in known:
-                raise ValueError(f"There is no section {section.strip()!r}. There are {listed(known.values(), 20)}.")
+                raise ValueError(
+                    f"There is no section {section.strip()!r}. There are {listed(known.values(), 20)}."
+                )
             if owners.setdefault(heading(section), name) != name:
                 raise ValueError(f"{section.strip()!r} is given to two markers.")
     return {student: owners.get(heading(sections.get(student, "")), "") for student in students}

@@ -14,7 +14,17 @@ from grader.downloads.merge_uploads import Upload
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.review import copies, forms
-from grader.review.context import VIEWS, current_view, done, in_view, link, neighbour, page, the_desk, words_for
+from grader.review.context import (
+    VIEWS,
+    current_view,
+    done,
+    in_view,
+    link,
+    neighbour,
+    page,
+    the_desk,
+    words_for,
+)
 from grader.review.desk import Seat
 
 routes = Blueprint("student", __name__, url_prefix="/student/<slug>")
@@ -37,7 +47,9 @@ def show(slug: str) -> str:
             result=result,
             failed=failed,
             code=SubmissionCode(submission.sources if submission else (), places, result.comments),
-            versions=list(dict.fromkeys(origin for each in submission.rivals for origin in each)) if submission else [],
+            versions=list(dict.fromkeys(origin for each in submission.rivals for origin in each))
+            if submission
+            else [],
             slips_worth=forms.slips_worth(seat),
             in_force={each.number for each in ruling.in_force(seat.terms.criteria)},
             phrases=[(each, forms.has_used(seat, each)) for each in records.log.phrases.values()],
@@ -91,7 +103,9 @@ def choose_version(slug: str) -> Response:
     key = copies.grade_copy(records, seat.graded, copy)
     with desk.writing():
         seat = desk.seat(slug, request.form["stamp"])
-        desk.records.log.add(desk.marker, "desk", forms.about(seat, [Decision("", "version", None, chosen, key)]))
+        desk.records.log.add(
+            desk.marker, "desk", forms.about(seat, [Decision("", "version", None, chosen, key)])
+        )
     return _saved(slug)
 
 
