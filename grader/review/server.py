@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-import waitress
+from waitress.server import create_server
 
 from grader.errors import UsageError
 from grader.gradebooks.spreadsheet import MAX_BYTES
@@ -26,6 +26,6 @@ def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], Non
         ) from None
     with listener, closing(Publisher(out)) as publisher:
         app = make_app(desk, token, publisher.request)
-        server = waitress.create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)
+        server = create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/", desk)
         server.run()

@@ -40,9 +40,13 @@ def results(out):
     return {result["student"]["id"]: result for result in found}
 
 
+def table(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
 def scores(out):
-    with (out / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["id"]: row for row in csv.DictReader(file)}
+    return {row["id"]: row for row in table(out / "scores.csv")}
 
 
 def contents(out):

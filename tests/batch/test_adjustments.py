@@ -2,11 +2,12 @@ from decimal import Decimal
 
 import pytest
 
-from grader.batch.adjustments import AdjustmentInputs, adjust, unadjust
+from grader.batch.adjustments import AdjustmentInputs, adjust
+from grader.batch.decisions import Decision
 from grader.batch.enrolment import enrol
 from grader.batch.folder_layout import feedback_pages
 from grader.batch.lateness import LatePenalty, assess_lateness, check_policy, policy_notices
-from grader.batch.overrides import Override, assign_overrides, read_overrides
+from grader.batch.overrides import assign_overrides, read_overrides
 from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.spreadsheet import SavedFile
@@ -19,8 +20,13 @@ CLASS = [ADA, GROUP, Submitter("1", "Dario Thimble"), Submitter("2", "Dario Thim
 
 
 def overrides(text):
-    rows = read_overrides(SavedFile("o.csv", text.encode()), Decimal(70))
-    return assign_overrides(rows, enrol(CLASS, ()).people, Decimal(70))
+    rows = read_overrides(SavedFile("o.csv", text.encode()), Decimal(70)).rows
+    decisions, notices = assign_overrides(rows, enrol(CLASS, ()).people)
+    return {each.student: (each.summary, each.text) for each in decisions}, notices
+
+
+def override(kind, amount):
+    return (Decision(ADA.id, kind, Decimal(amount), origin="overrides"),)
 
 
 @pytest.mark.parametrize(
@@ -33,7 +39,7 @@ def overrides(text):
     ],
 )
 def test_an_override_as_people_write_it(text):
-    assert overrides(text) == ({"0042": Override(Decimal("52.5"), True, "Good, but late")}, [])
+    assert overrides(text) == ({"0042": ("score 52.5", "Good, but late")}, [])
 
 
 def test_an_id_and_a_name_that_disagree():
@@ -50,7 +56,7 @@ def test_an_id_and_a_name_that_disagree():
 
 def test_an_override_that_cannot_be_applied_is_named():
     changes, notices = overrides("student,change\n8,-2\n99,1\nDario Thimble,1\n42,\n")
-    assert changes == {"7": Override(Decimal(-2), False, "")}
+    assert changes == {"7": ("change -2", "")}
     assert notices == [
         "o.csv, line 3: no student matches 99, so the override was not applied.",
         "o.csv, line 4: Dario Thimble could be Dario Thimble (1) or Dario Thimble (2), "
@@ -62,7 +68,7 @@ def test_an_override_that_cannot_be_applied_is_named():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,reason\n42,x\n", "needs a score or a change column"),
+        ("id,colour\n42,x\n", "needs a score or a change column"),
         ("score,reason\n42,x\n", "needs an id"),
         ("id,score\n42,lots\n", "line 2: 'lots' is not a number"),
         ("id,score\n42,+5\n", "use a 'change' column"),
@@ -121,28 +127,27 @@ def scored(score, status=Status.GRADED):
 
 
 @pytest.mark.parametrize(
-    ("automatic", "override", "score", "changes"),
+    ("automatic", "decisions", "score", "changes"),
     [
-        (50, None, 43, [-7]),
-        (3, None, 0, [-3]),
-        (50, Override(Decimal(60), True, ""), 60, [-7, 17]),
-        (50, Override(Decimal(7), False, ""), 50, [-7, 7]),
-        (50, Override(Decimal(-99), False, ""), 0, [-7, -43]),
+        (50, (), 43, [-7]),
+        (3, (), 0, [-3]),
+        (50, override("score", 60), 60, [-7, 17]),
+        (50, override("change", 7), 50, [-7, 7]),
+        (50, override("change", -99), 0, [-7, -43]),
     ],
 )
-def test_adjustments_add_up_and_can_be_undone(automatic, override, score, changes):
+def test_adjustments_add_up(automatic, decisions, score, changes):
     result = adjust(
-        scored(automatic), AdjustmentInputs(ADA, LatePenalty(Decimal(10), "Late", "How late?"), override)
+        scored(automatic), AdjustmentInputs(ADA, LatePenalty(Decimal(10), "Late", "How late?"), decisions=decisions)
     )
     assert (result.score, [adjustment.change for adjustment in result.adjustments]) == (score, changes)
-    assert result.status is (Status.GRADED if override else Status.NEEDS_REVIEW)
-    assert unadjust(result, Status.GRADED, 1) == scored(automatic)
+    assert result.status is (Status.GRADED if decisions else Status.NEEDS_REVIEW)
 
 
 def test_only_a_whole_score_settles_our_own_failure():
     failed, penalty = Result("nim", Status.GRADER_ERROR, None, Decimal(70)), LatePenalty(Decimal(10), "Late")
-    assert adjust(failed, AdjustmentInputs(ADA, penalty, Override(Decimal(5), False, ""))).score is None
-    assert adjust(failed, AdjustmentInputs(ADA, penalty, Override(Decimal(5), True, ""))).score == 5
+    assert adjust(failed, AdjustmentInputs(ADA, penalty, decisions=override("change", 5))).score is None
+    assert adjust(failed, AdjustmentInputs(ADA, penalty, decisions=override("score", 5))).score == 5
 
 
 def test_a_roster_names_the_missing_the_unknown_and_the_members_of_a_group():

@@ -113,22 +113,15 @@ def test_a_student_who_left_the_download_is_set_aside(home):
     assert json.loads(next(home.glob("out/earlier/*/results/basil.json")).read_text())["score"] == 70
 
 
-def test_another_assignment_inherits_nothing(home):
-    (home / "out/.grader/overrides.csv").write_text("id,score\nbasil,1\n")
-    assert "results for nim are now in" in again(home, "nim-lab").notices[0]
-    assert final(home) == {"ada": "70", "basil": "70"}
-    assert len(list(home.glob("out/earlier/*/results/*.json"))) == 2
-
-
 def test_edited_and_missing_files_are_written_anew_and_the_edits_saved(home):
     before = contents(home / "out")
     write_folder(home / "out", {"results/ada.json": "mine", "scores.csv": "mine"})
     (home / "out/feedback/basil.html").unlink()
     (home / "out/index.html").unlink()
-    with (home / "out/.grader/ledger.jsonl").open("a") as ledger:
+    with next(home.glob("out/.grader/assignments/*/ledger.jsonl")).open("a") as ledger:
         ledger.write('\n{"row":{"stu')
     summary = again(home)
-    assert (summary.checked, len(summary.notices)) == (1, 2)
+    assert (summary.checked, len(summary.notices)) == (0, 2)
     assert [path.read_text() for path in home.glob("out/earlier/*/**/*.*")] == ["mine", "mine"]
     assert again(home).checked == 0
     assert contents(home / "out") == before
@@ -143,7 +136,7 @@ def test_our_own_failure_is_no_zero_and_is_not_kept(home, monkeypatch):
 
 
 def test_a_newer_format_is_left_alone(home):
-    (home / "out/.grader/state.json").write_text('{"format": 2}')
+    (home / "out/.grader/state.json").write_text('{"format": 3}')
     with pytest.raises(UsageError, match="newer version"):
         again(home)
 
