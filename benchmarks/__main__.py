@@ -68,7 +68,7 @@ def main(
     chosen = [name for name in SECTIONS if name in (only or SECTIONS) and name not in skip]
     rows: list[Row] = []
     try:
-        if "page" in chosen:
+        if {"page", "desk"} & set(chosen):
             find_chromium()
         bench.warm_up()
         for name in chosen:

@@ -4,6 +4,8 @@ import shutil
 import signal
 import tempfile
 
+import pytest
+
 # The tests start the real command, and make. Neither should take settings from whatever started the tests.
 for name in ("MAKELEVEL", "MAKEFLAGS", "MFLAGS", "GRADER_SEED", "GRADER_CONFINEMENT", "GRADER_DEBUG"):
     os.environ.pop(name, None)
@@ -16,3 +18,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 if "GRADER_CACHE" not in os.environ:
     os.environ["GRADER_CACHE"] = tempfile.mkdtemp(prefix="plans-")
     atexit.register(shutil.rmtree, os.environ["GRADER_CACHE"], ignore_errors=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.bench import Bench
 from benchmarks.figures import Row
-from benchmarks.sections import class_page, cluster, light, repairs, rubrics, scale
+from benchmarks.sections import class_page, cluster, desk, light, repairs, rubrics, scale
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "eight": light.eight,
@@ -17,5 +17,6 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "dask": cluster.dask,
     "scale": scale.scale,
     "page": class_page.page,
+    "desk": desk.desk,
     "repairs": repairs.repairs,
 }

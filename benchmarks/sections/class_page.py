@@ -14,7 +14,7 @@ _VISITS = 5
 _OPEN = "Open"
 _OPEN_SECONDS, _ACTION_SECONDS = 1.0, 0.2
 
-_DRAWN = "await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
+DRAWN = "await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))"
 _SEARCH = (
     "const box = document.getElementById('search'); box.value = {!r}; box.dispatchEvent(new Event('input'))"
 )
@@ -33,7 +33,7 @@ def find_chromium() -> str:
     for name in ("chromium", "chromium-browser", "google-chrome"):
         if program := shutil.which(name):
             return program
-    raise BenchmarkError("the page section needs chromium on PATH.")
+    raise BenchmarkError("the page and desk sections need chromium on PATH.")
 
 
 def page(bench: Bench) -> Iterator[Row]:
@@ -60,13 +60,11 @@ def _visit(program: str, address: str) -> dict[str, list[float]]:
         for _ in range(_VISITS):
             tab = browser.new_page(offline=True)
             tab.goto(address)
-            seconds[_OPEN].append(
-                tab.evaluate(f"async () => {{ {_DRAWN}; return performance.now() }}") / 1000
-            )
+            seconds[_OPEN].append(tab.evaluate(f"async () => {{ {DRAWN}; return performance.now() }}") / 1000)
             for action, script in _ACTIONS.items():
                 before = tab.evaluate(_SEEN)
                 timer = (
-                    f"const start = performance.now(); {script}; {_DRAWN}; return performance.now() - start"
+                    f"const start = performance.now(); {script}; {DRAWN}; return performance.now() - start"
                 )
                 seconds[action].append(tab.evaluate(f"async () => {{ {timer} }}") / 1000)
                 if tab.evaluate(_SEEN) == before:

@@ -53,7 +53,7 @@ class ExportSummary:
 
 
 @dataclass(frozen=True)
-class _Graded:
+class _Assignment:
     """What the results are of, and which site's download they came from."""
 
     assignment: str
@@ -114,7 +114,7 @@ def export_grades(
     )
 
 
-def _read_folder(folder: Path) -> tuple[_Graded, list[Result], Sequence[Person]]:
+def _read_folder(folder: Path) -> tuple[_Assignment, list[Result], Sequence[Person]]:
     """With the desk's latest decisions. A folder of format 1 has none, and is read as it is."""
     require_state(folder)
     with ExitStack() as stack:
@@ -124,12 +124,12 @@ def _read_folder(folder: Path) -> tuple[_Graded, list[Result], Sequence[Person]]
         if not state.finished:
             raise unfinished(folder)
         if state.format < folder_layout.FORMAT:
-            graded = decode(_Graded, json.loads((folder / folder_layout.STATE).read_bytes()))
+            graded = decode(_Assignment, json.loads((folder / folder_layout.STATE).read_bytes()))
             roster = read_roster(load(folder / OLD_ROSTER)) if (folder / OLD_ROSTER).exists() else ()
         else:
             records = publish_decisions(folder)
             graded, roster = (
-                _Graded(records.run.name, records.run.title, records.run.platform),
+                _Assignment(records.run.name, records.run.title, records.run.platform),
                 records.roster(),
             )
         found = [_read_result(path) for path in sorted((folder / folder_layout.RESULTS).glob("[!.]*.json"))]

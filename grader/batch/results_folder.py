@@ -164,6 +164,5 @@ def entry_for(
     graded: GradedWork, terms: AdjustmentInputs, row: ClassRow, gist: Result, checksums: tuple[int, ...]
 ) -> LedgerEntry:
     """``gist`` is that of the version in force."""
-    return LedgerEntry(
-        graded, row, digest([repr(terms)]), digest([repr(terms.decisions)]), basis(gist, terms), checksums
-    )
+    decided = digest(f"{each.number} {each.summary}" for each in terms.decisions)
+    return LedgerEntry(graded, row, digest([repr(terms)]), decided, basis(gist, terms), checksums)

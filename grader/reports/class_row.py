@@ -72,8 +72,8 @@ class ClassRow:
 
     @property
     def mended_score(self) -> Decimal | None:
-        """What the checks give once the slips are mended."""
-        gain = sum(repair.gain for repair in self.slips)
+        """What the checks and the marks by hand give once the slips are mended."""
+        gain = sum(repair.gain for repair in self.slips) + sum(filter(None, self.marks))
         return None if self.automatic_score is None else self.automatic_score + gain
 
     @property

@@ -22,9 +22,8 @@ def make_app(desk: Desk, token: str, on_change: Callable[[], None] = lambda: Non
     app.register_blueprint(class_routes.routes)
     app.register_blueprint(student_routes.routes)
     own = files("grader.review").joinpath("templates")
-    style = assets(("base.css", "student.css", "drawings.css")).style + own.joinpath("desk.css").read_text(
-        "utf-8"
-    )
+    style = assets(("base.css", "student.css", "drawings.css")).style
+    style += own.joinpath("desk.css").read_text("utf-8")
     script = own.joinpath("desk.js").read_text("utf-8")
     app.add_url_rule("/desk.css", "style", lambda: Response(style, mimetype="text/css"))
     app.add_url_rule("/desk.js", "script", lambda: Response(script, mimetype="text/javascript"))
@@ -50,9 +49,8 @@ def make_app(desk: Desk, token: str, on_change: Callable[[], None] = lambda: Non
             status = error.code or status
         said = printable(str(error))
         said = said[:1].upper() + said[1:] if isinstance(error, GraderError) else said
-        return jsonify(said=said) if request.method == "POST" else Response(
-            said, mimetype="text/plain"
-        ), status
+        answer = jsonify(said=said) if request.method == "POST" else Response(said, mimetype="text/plain")
+        return answer, status
 
     for kind in (ValueError, UsageError, GraderError, HTTPException):
         app.register_error_handler(kind, refuse)

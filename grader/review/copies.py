@@ -16,7 +16,7 @@ from grader.downloads.merge_uploads import Upload
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted
-from grader.model.submission import Outline, Source
+from grader.model.submission import Outline, Source, Submission
 from grader.sandbox.confinement import Confinement
 
 _MOST_DIFF_LINES = 400
@@ -92,6 +92,15 @@ def differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator
         lines = list(unified_diff(before.get(name, "").split("\n"), text.split("\n"), n=2, lineterm=""))[2:]
         yield from [(name, "faint")] * bool(lines)
         yield from ((line, styles.get(line[0], "")) for line in lines[:_MOST_DIFF_LINES])
+
+
+def version_differences(submission: Submission) -> Iterator[tuple[str, str]]:
+    """From each file that was graded to each other version of it."""
+    texts = {source.origin: source.text for source in submission.sources}
+    for graded, other in dict.fromkeys((first, each) for first, *rest in submission.rivals for each in rest):
+        if graded in texts and other in texts:
+            title = f"- {graded}  + {other}"
+            yield from differences({title: texts[graded]}, {title: texts[other]})
 
 
 def _script_name(source: Source) -> str:

@@ -40,16 +40,15 @@ def show(slug: str) -> str:
         failed = [check for check in result.checks if not check.passed] if desk.row(seat).checked else []
         places = [check.location for check in failed if check.location and not check.follows]
         places += (edit.location for repair in result.repairs for edit in repair.edits)
-        ruling = Ruling.of(seat.terms.decisions)
+        ruling, rivals = Ruling.of(seat.terms.decisions), submission.rivals if submission else ()
         return page(
             "seat.html",
             seat=seat,
             result=result,
             failed=failed,
             code=SubmissionCode(submission.sources if submission else (), places, result.comments),
-            versions=list(dict.fromkeys(origin for each in submission.rivals for origin in each))
-            if submission
-            else [],
+            versions=list(dict.fromkeys(origin for each in rivals for origin in each)),
+            version_diff=list(copies.version_differences(submission)) if submission else [],
             slips_worth=forms.slips_worth(seat),
             in_force={each.number for each in ruling.in_force(seat.terms.criteria)},
             phrases=[(each, forms.has_used(seat, each)) for each in records.log.phrases.values()],

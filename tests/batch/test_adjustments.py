@@ -138,7 +138,8 @@ def scored(score, status=Status.GRADED):
 )
 def test_adjustments_add_up(automatic, decisions, score, changes):
     result = adjust(
-        scored(automatic), AdjustmentInputs(ADA, LatePenalty(Decimal(10), "Late", "How late?"), decisions=decisions)
+        scored(automatic),
+        AdjustmentInputs(ADA, LatePenalty(Decimal(10), "Late", "How late?"), decisions=decisions),
     )
     assert (result.score, [adjustment.change for adjustment in result.adjustments]) == (score, changes)
     assert result.status is (Status.GRADED if decisions else Status.NEEDS_REVIEW)

@@ -1,19 +1,18 @@
 """Nothing that staff decided is lost, counted twice, or applied unseen to other work."""
 
-import csv
 import shutil
 
 import pytest
 
-from grader import export_grades, grade_batch
+from grader import grade_batch
 from grader.errors import UsageError
 from tests.batch.classes import NO_MINIMAX, RIGHT, grader, results, scores, table
+from tests.batch.course import STYLE, Course
 from tests.downloads.layouts import write_folder
 
 ADA, BASIL, CLEO = "quillada_1_10_", "fernbasil_2_20_", "marzipancleo_LATE_3_30_"
 WORK = {ADA: RIGHT, BASIL: NO_MINIMAX, CLEO: RIGHT}
 ROSTER = "id,name\n1,Ada Quill\n2,Basil Fern\n3,Cleo Marzipan\n4,Dario Thimble\n"
-STYLE = '[manual.style]\ntitle = "Readable code"\npoints = 10\n'
 
 
 @pytest.fixture(scope="module")
@@ -22,32 +21,6 @@ def graded_once(tmp_path_factory):
     write_folder(home / "class", {who + name: work[name] for who, work in WORK.items() for name in work})
     grade_batch("nim", home / "class", home / "out", roster=home / "roster.csv", jobs=1)
     return home
-
-
-class Course:
-    def __init__(self, home):
-        self.home, self.out = home, home / "out"
-
-    def run(self, rubric="nim", **options):
-        """A rubric, overrides and marks may be given as their text."""
-        if "\n" in rubric:
-            rubric = write_folder(self.home, {"own.toml": f'extends = "nim"\n{rubric}'}) / "own.toml"
-        for kind in {"overrides", "marks"} & options.keys():
-            texts = [options[kind]] if isinstance(options[kind], str) else options[kind]
-            files = {f"{kind}-{number}.csv": text for number, text in enumerate(texts, 1)}
-            options[kind] = [write_folder(self.home, files) / name for name in files]
-        return grade_batch(rubric, self.home / "class", self.out, jobs=1, **options)
-
-    def hand_in(self, who, files):
-        write_folder(self.home / "class", {who + name: text for name, text in files.items()})
-
-    def standing(self, id):
-        return scores(self.out)[id]["score"], scores(self.out)[id]["status"]
-
-    def exported(self):
-        export_grades(self.out, "canvas", self.home / "upload.csv")
-        with (self.home / "upload.csv").open(encoding="utf-8-sig") as file:
-            return {row[1]: row[-1] for row in csv.reader(file) if row[1].isdigit()}
 
 
 @pytest.fixture
@@ -64,8 +37,8 @@ def test_a_rubric_that_extends_the_last_keeps_the_roster_and_the_overrides(cours
 
 def test_decisions_come_back_after_another_assignment(course):
     course.run(overrides="id,change\n2,+25\n")
-    assert "come back" in course.run("kalah").notices[0]
-    assert (course.standing("2"), "4" in scores(course.out)) == (("0", "not_gradable"), False)
+    assert "come back" in course.run("kalah", repairs=False).notices[1]
+    assert (course.standing("2"), "4" in scores(course.out)) == (("0", "needs_review"), False)
     shutil.rmtree(course.out / "earlier")
     assert course.run().checked == 0
     assert (course.standing("2"), course.standing("4")) == (("95", "graded"), ("", "missing"))

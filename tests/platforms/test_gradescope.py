@@ -187,3 +187,12 @@ def test_a_bundle_follows_the_rubrics_slip_cost(submit, tmp_path):
     results = submit({"sums.py": SOLUTION.replace("negate(n):", "negate(n)")}, tmp_path / "autograder.zip")
     assert results["score"] == 9
     assert "+ def negate(n):" in results["output"]
+
+
+def test_marks_by_hand_are_left_to_staff_and_the_student_is_told(submit, tmp_path):
+    rubric = write_course(tmp_path)
+    rubric.write_text(RUBRIC + '[manual.style]\ntitle = "Readable code"\npoints = 5\n')
+    write(tmp_path, assemble(rubric, "gradescope")[0])
+    results = submit({"sums.py": SOLUTION}, tmp_path / "autograder.zip")
+    assert (sum(scores(results)), results["extra_data"]["status"]) == (10, "graded")
+    assert "the automatic part. Course staff mark a further 5 by hand" in " ".join(results["output"].split())

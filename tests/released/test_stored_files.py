@@ -11,6 +11,7 @@ import grader
 from grader.assignment.planning import load_plan
 from tests.authoring.small import edit, write
 from tests.released.fixtures import RELEASED, copy_released_starter
+from tests.review.markers import Marker
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -37,6 +38,31 @@ def test_a_results_folder_exports_and_keeps_its_roster_and_overrides_in_a_rerun(
     (tmp_path / "overrides.csv").write_text("id,change,reason\n4028,+7,A colon\n")
     rerun(overrides=tmp_path / "overrides.csv")
     assert scores(folder)["4028"] == ("95", "graded")
+
+
+def test_a_results_folder_opens_whole_at_the_desk(tmp_path):
+    folder = Path(shutil.copytree(RELEASED / "results", tmp_path / "results"))
+    export = partial(grader.export_grades, folder, "canvas", template=EXAMPLES / "gradebook.csv")
+    export(tmp_path / "before.csv")
+    lin = Marker(folder)
+    assert list(lin.queue()) == ["4032", "4033"]
+    assert "one missing colon" in lin.get(lin.student("4028"))
+    export(tmp_path / "after.csv")
+    assert (tmp_path / "after.csv").read_bytes() == (tmp_path / "before.csv").read_bytes()
+    lin.act("4032", "confirm")
+    export(tmp_path / "after.csv")
+    before = scores(RELEASED / "results")
+    assert scores(folder) == before | {"4032": (before["4032"][0], "graded")}
+    assert not (folder / "earlier").exists()
+
+
+def test_overrides_that_the_release_moved_to_earlier_come_back(tmp_path):
+    shutil.copytree(RELEASED / "results", tmp_path / "earlier/2026-10-06T10-00-00")
+    state = (RELEASED / "results/.grader/state.json").read_text().replace('"nim"', '"kalah"')
+    write(tmp_path, {".grader/state.json": state})
+    write(tmp_path / "in", {path.name: path.read_text() for path in EXAMPLES.glob("class/snicker*")})
+    grader.grade_batch("nim", tmp_path / "in", tmp_path)
+    assert scores(tmp_path)["4031"] == ("80", "graded")
 
 
 def test_the_starter_is_still_sound(tmp_path):

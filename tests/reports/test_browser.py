@@ -1,11 +1,9 @@
 """Both pages in Chromium, opened from disk as a TA opens them."""
 
-import os
-import shutil
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from grader.model.result import Branch, Submitter, Verdict
 from grader.reports.class_page import PAGE_ROWS, render_class_page, summarise
@@ -30,15 +28,6 @@ CLASS = list(invented_class(PAGE_ROWS + 50))
 
 def class_page(results, *more):
     return render_class_page("nim", [summarise(result, "feedback.html") for result in results], *more)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

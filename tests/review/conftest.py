@@ -1,0 +1,46 @@
+import shutil
+
+import pytest
+
+from tests.batch.classes import RIGHT
+from tests.batch.course import Course
+from tests.downloads.layouts import write_folder
+from tests.review.markers import HOSTILE, ONE_ROW, desk_process
+
+ROSTER = f"""id,name,section
+1,Ada Quill,Lab 1
+2,Basil Fern,Lab 1
+3,Cleo Marzipan,Lab 2
+4,Dario Thimble,Lab 2
+5,Edie {HOSTILE},Lab 2
+6,Milo Gingersnap,Lab 1
+"""
+WORK = {
+    "quillada_LATE_1_10_": RIGHT,
+    "fernbasil_2_20_": RIGHT | {"nim.py": ONE_ROW + f"# {HOSTILE}</textarea>\n"},
+    "marzipancleo_3_30_": RIGHT | {"nim.py": ONE_ROW, "nim_v2.py": RIGHT["nim.py"]},
+    "thimbledario_4_40_": RIGHT
+    | {"nim.py": RIGHT["nim.py"].replace("def isover(self) -> bool:", "def isover(self)")},
+    "edie_5_50_": {"link.html": "<p>It is on my site</p>"},
+}
+
+
+@pytest.fixture(scope="session")
+def graded_once(tmp_path_factory):
+    course = Course(write_folder(tmp_path_factory.mktemp("desk"), {"roster.csv": ROSTER}))
+    for who, files in WORK.items():
+        course.hand_in(who, files)
+    course.run(roster=course.home / "roster.csv", late_penalty=10)
+    return course.home
+
+
+@pytest.fixture
+def course(graded_once, tmp_path):
+    return Course(shutil.copytree(graded_once, tmp_path / "copy"))
+
+
+@pytest.fixture
+def served(course):
+    """The process of ``grader review``, and the address that it printed."""
+    with desk_process(course.out) as started:
+        yield started
