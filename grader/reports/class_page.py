@@ -7,6 +7,7 @@ from decimal import Decimal
 from statistics import median
 from urllib.parse import quote
 
+from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Adjustment, Status, Submitter
 from grader.reports.class_alerts import class_alerts
 from grader.reports.class_figures import (
@@ -88,6 +89,7 @@ def render_class_page(
         part_names = []
     legend = _Legend(rates, all_groups[:MOST_GROUPS])
     lines = _lines(rows, legend, part_names)
+    queue = [line for status in _URGENCY for line in lines if line.row.status is status]
     bins = Counter(map(score_bin, rows))
     scores = [row.score for row in rows if row.score is not None and score_bin(row) is not None]
     return template("class.html").render(
@@ -97,7 +99,7 @@ def render_class_page(
         legend=legend.meanings(),
         namesakes=_namesakes([*(row.student for row in rows), *missing]),
         page_rows=PAGE_ROWS,
-        queue=[line for status in _URGENCY for line in lines if line.row.status is status],
+        queue=sorted(queue, key=lambda line: waits_only_for_marks(line.row.notes)),
         slipped=sorted((line for line in lines if line.row.slips), key=_most_to_gain),
         repaired=[line for line in lines if line.row.mistakes],
         missing=sorted(missing, key=name_order),

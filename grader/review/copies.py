@@ -20,6 +20,8 @@ from grader.model.submission import Outline, Source, Submission
 from grader.sandbox.confinement import Confinement
 
 _MOST_DIFF_LINES = 400
+# Comparing can take time that grows with the square of the lines.
+_MOST_COMPARED = 2000
 
 
 def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
@@ -89,7 +91,8 @@ def differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator
     """The lines of a diff, each with its style."""
     styles = {"-": "bad", "+": "good", "@": "faint"}
     for name, text in after.items():
-        lines = list(unified_diff(before.get(name, "").split("\n"), text.split("\n"), n=2, lineterm=""))[2:]
+        old, new = (each.split("\n")[:_MOST_COMPARED] for each in (before.get(name, ""), text))
+        lines = list(unified_diff(old, new, n=2, lineterm=""))[2:]
         yield from [(name, "faint")] * bool(lines)
         yield from ((line, styles.get(line[0], "")) for line in lines[:_MOST_DIFF_LINES])
 
