@@ -16,7 +16,6 @@ RIGHT = {
     name: (ROOT / "reference/nim" / name).read_text() for name in ("nim.py", "gametree.py", "minimax.py")
 }
 NO_MINIMAX = {name: text for name, text in RIGHT.items() if name != "minimax.py"}
-SLOW = RIGHT | {"nim.py": RIGHT["nim.py"] + "\nimport time\ntime.sleep(0.2)\n"}
 GRADER = [sys.executable, "-m", "grader"]
 
 
@@ -28,11 +27,6 @@ def write_class(path, **students):
 
 def grader(*arguments, **options):
     return subprocess.run([*GRADER, *map(str, arguments)], capture_output=True, text=True, **options)
-
-
-def start_batch(source, out, *flags):
-    command = [*GRADER, "batch", "nim", source, "--out", out, *flags]
-    return psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
 def results(out):

@@ -1,6 +1,5 @@
 """A batch whose processes are killed, whose disk fills, or whose students are hostile."""
 
-import contextlib
 import errno
 import io
 import signal
@@ -11,74 +10,65 @@ from pathlib import Path
 import psutil
 import pytest
 
-from grader.batch import worker_pool
 from grader.batch.export import export_grades
 from grader.batch.run import grade_batch
 from grader.errors import GraderError, UsageError
-from tests.batch.classes import (
-    RIGHT,
-    SLOW,
-    contents,
-    grader,
-    is_gone,
-    results,
-    scores,
-    start_batch,
-    wait_for,
-    write_class,
-)
+from tests.batch.classes import RIGHT, contents, grader, is_gone, results, scores, wait_for, write_class
+
+# A batch that stands still once two students are done.
+PAUSING = """
+import sys, grader
+pause = lambda done, total: done == 2 and (print(flush=True), sys.stdin.read())
+grader.grade_batch("nim", *sys.argv[1:], jobs=1, progress=pause)
+"""
 
 
-def slow_class(tmp_path, size):
-    return write_class(tmp_path / "class", **{f"s{number}": SLOW for number in range(size)})
-
-
-def written(out):
-    return list(out.glob("results/*.json"))
+def right_class(tmp_path, size):
+    return write_class(tmp_path / "class", **{f"s{number}": RIGHT for number in range(size)})
 
 
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_run_leaves_no_process_and_resumes(tmp_path, how):
-    source, out = slow_class(tmp_path, 4), tmp_path / "out"
-    batch = start_batch(source, out, "--jobs", "1")
-    wait_for(lambda: len(written(out)) >= 2)
-    batch.suspend()
-    with pytest.raises(UsageError, match="another run is using"):
-        grade_batch("nim", source, out)
-    family = batch.children(recursive=True)
-    batch.send_signal(how)
-    with contextlib.suppress(psutil.NoSuchProcess):
-        batch.resume()
-    assert "Traceback" not in batch.communicate()[1]
+    source, out = right_class(tmp_path, 4), tmp_path / "out"
+    command = [sys.executable, "-c", PAUSING, source, out]
+    with psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as batch:
+        assert batch.stdout.readline()
+        with pytest.raises(UsageError, match="another run is using"):
+            grade_batch("nim", source, out)
+        family = batch.children(recursive=True)
+        batch.send_signal(how)
+        batch.wait()
     assert len(family) >= 2
     wait_for(lambda: all(map(is_gone, family)), 10)
 
     with pytest.raises(UsageError, match="did not finish"):
         export_grades(out, "canvas", tmp_path / "upload.csv")
-    assert 1 <= grade_batch("nim", source, out).checked <= 3
+    assert grade_batch("nim", source, out).checked == 2
     assert [result["score"] for result in results(out).values()] == [100] * 4
 
 
 def test_a_killed_worker_costs_nothing(tmp_path):
-    out = tmp_path / "out"
-    batch = start_batch(slow_class(tmp_path, 3), out, "--jobs", "1")
-    wait_for(lambda: written(out))
-    [worker] = batch.children()
-    worker.kill()
-    batch.communicate()
-    assert batch.returncode == 0
-    assert [result["score"] for result in results(out).values()] == [100] * 3
+    others = set(psutil.Process().children())
+
+    def kill_the_worker(done, total):
+        if done == 1:
+            [worker] = set(psutil.Process().children()) - others
+            worker.kill()
+
+    grade_batch("nim", right_class(tmp_path, 4), tmp_path / "out", jobs=1, progress=kill_the_worker)
+    assert [result["score"] for result in results(tmp_path / "out").values()] == [100] * 4
 
 
-def test_a_submission_that_always_kills_its_worker_fails_alone(tmp_path, monkeypatch):
-    fatal = "import os, grader.judge.grader as w; f = w.find_work; "
-    fatal += "w.find_work = lambda files, outline: os._exit(7) if 'bad.py' in files else f(files, outline); "
-    monkeypatch.setattr(worker_pool, "_BOOT", worker_pool._BOOT.replace("from grader", fatal + "from grader"))
-    source = write_class(tmp_path / "class", ada={"bad.py": ""}, basil=RIGHT)
-    grade_batch("nim", source, tmp_path / "out", jobs=1)
-    ada, basil = results(tmp_path / "out").values()
-    assert (ada["status"], ada["score"], basil["score"]) == ("grader_error", None, 100)
-    assert "status 7" in ada["notes"][0]
+def test_a_submission_whose_worker_dies_twice_fails_alone(tmp_path, monkeypatch):
+    python = tmp_path / "python"
+    dying = 'for n in 1 2; do mkdir "$0.$n" 2>/dev/null && exit 7; done'
+    python.write_text(f'#!/bin/sh\n{dying}\nexec "{sys.executable}" "$@"\n')
+    python.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(python))
+    grade_batch("nim", right_class(tmp_path, 2), tmp_path / "out", jobs=1)
+    first, second = results(tmp_path / "out").values()
+    assert (first["status"], first["score"], second["score"]) == ("grader_error", None, 100)
+    assert "status 7" in first["notes"][0]
 
 
 def test_a_script_needs_no_main_guard_and_nothing_is_imported_from_the_current_folder(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from grader.batch import cluster, run
 from grader.batch.run import grade_batch
 from grader.errors import GraderError, UsageError
-from tests.batch.classes import NO_MINIMAX, RIGHT, SLOW, contents, is_gone, wait_for, write_class
+from tests.batch.classes import NO_MINIMAX, RIGHT, contents, is_gone, wait_for, write_class
 
 
 def local_cluster(workers):
@@ -24,7 +24,10 @@ def local_cluster(workers):
 
 
 def test_a_cluster_equals_a_local_run_though_a_worker_is_killed(tmp_path, monkeypatch):
-    students = {f"s{number}": SLOW for number in range(7)} | {"ada": NO_MINIMAX, "basil": {"a.pdf": "%PDF-"}}
+    students = {f"s{number}": RIGHT for number in range(12)} | {
+        "ada": NO_MINIMAX,
+        "basil": {"a.pdf": "%PDF-"},
+    }
     source = write_class(tmp_path / "class", **students)
     grade_batch("nim", source, tmp_path / "local", jobs=4)
     family = []

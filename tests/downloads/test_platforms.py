@@ -2,7 +2,6 @@ import io
 
 import pytest
 
-from grader.downloads.brightspace import _moment
 from grader.errors import UsageError
 from grader.model.result import Submitter
 from tests.downloads.layouts import read, write_folder, write_zip
@@ -124,8 +123,9 @@ def test_brightspace(download):
         ("Feb 30, 2026 105 PM", None),
     ],
 )
-def test_brightspace_times(text, moment):
-    assert _moment(text) == moment
+def test_brightspace_times(download, text, moment):
+    _, by_id = download({f"7301-2204 - Ada Quill - {text}/nim.py": NEW})
+    assert by_id["7301"][0].submitted == moment
 
 
 METADATA = """---

@@ -5,10 +5,11 @@ import re
 import signal
 import subprocess
 import sys
-import time
 
+import psutil
 import pytest
 
+from tests.batch.classes import wait_for
 from tests.play.games import ROOT, play, submission
 
 COUNTDOWN = """\
@@ -159,7 +160,7 @@ def test_ctrl_c_at_the_prompt_abandons_the_game(name):
             assert more, seen
             seen += more
         # Python does not see a signal that comes between the prompt and the start of the read.
-        time.sleep(0.2)
+        wait_for(lambda: psutil.Process(game.pid).status() == psutil.STATUS_SLEEPING)
         game.send_signal(signal.SIGINT)
         assert game.wait(30) == 130
         assert game.stdout.read() == b"\nGame abandoned.\n"

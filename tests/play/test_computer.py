@@ -106,11 +106,12 @@ def test_a_game_at_the_foot_of_the_file_does_not_stop_the_computer(seat, tmp_pat
     assert computer.choose(rules.start(0)) == 2
 
 
-def test_a_person_may_think_for_longer_than_a_submission_may_run(seat):
-    rules, computer = seat("nim", None, total_seconds=2)
+def test_a_person_may_think_for_longer_than_a_submission_may_run(seat, monkeypatch):
+    rules, computer = seat("nim", None)
     state = rules.start(0, "3")
     assert computer.choose(state) == (1, 2)
-    time.sleep(2.1)
+    clock = time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + 3600)
     assert computer.choose(state) == (1, 2)
 
 

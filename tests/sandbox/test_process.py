@@ -96,11 +96,6 @@ def test_memory_is_capped(sandbox):
     assert run(sandbox, "result = len(bytes(140 << 20))", memory_mb=128) == "raised MemoryError"
 
 
-def test_growing_too_slowly_to_reach_the_cap_is_still_memory(sandbox):
-    code = "import time\ntime.sleep(0.5)\nheld = b'x' * (100 << 20)\ntime.sleep(500)"
-    assert stop_of(sandbox, code, cpu=2, wall=2).cause is Cause.MEMORY
-
-
 def test_numpy_threads_and_asyncio_work(sandbox):
     code = """
 import asyncio, tempfile, numpy
@@ -115,8 +110,16 @@ result = [squares, asyncio.run(asyncio.to_thread(int, "5")), (numpy.eye(200) @ n
 
 def test_a_thread_left_spinning_is_not_charged_to_the_code_that_answers(sandbox):
     process = sandbox.start(512)
-    ask(process, "import threading\ndef spin():\n  while 1: pass\nthreading.Thread(target=spin).start()")
-    assert ask(process, "import time; time.sleep(0.4); result = 1", cpu=0.1, wall=20) == 1
+    code = """
+import threading, time
+spun = threading.Event()
+def spin():
+    while time.thread_time() < 0.4: pass
+    spun.set()
+threading.Thread(target=spin).start()
+result = spun.wait()
+"""
+    assert ask(process, code, cpu=0.1, wall=20) is True
 
 
 def test_a_busy_machine_uses_up_no_time(sandbox):

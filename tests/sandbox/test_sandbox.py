@@ -5,13 +5,15 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from grader.errors import GraderError
-from grader.sandbox import scratch
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import CHECKOUT, ENTRY, alive, ask, descendants, eventually, run
@@ -101,7 +103,7 @@ def test_an_entry_that_cannot_be_imported_is_our_fault(confinement):
 
 
 def test_a_full_disk_is_our_fault(monkeypatch):
-    monkeypatch.setattr(scratch, "_LEAST_ROOM", 1 << 60)
+    monkeypatch.setattr(os, "statvfs", lambda path: SimpleNamespace(f_blocks=99, f_bfree=1, f_frsize=4096))
     with Sandbox(Confinement.PLAIN, entry=ENTRY) as sandbox, pytest.raises(GraderError, match="no space"):
         sandbox.start(512)
 
@@ -111,8 +113,10 @@ def test_it_outlives_the_thread_that_started_it(confinement):
     with ThreadPoolExecutor(1) as pool:
         sandbox = pool.submit(Sandbox, confinement, entry=ENTRY).result()
         process = pool.submit(sandbox.start, 512).result()
+        thread = pool.submit(threading.get_native_id).result()
+    assert eventually(lambda: not Path(f"/proc/self/task/{thread}").exists())
     with sandbox:
-        assert ask(process, "import time; time.sleep(0.05); result = 1") == 1
+        assert ask(process, "result = 1") == 1
 
 
 @both_paths
