@@ -1,5 +1,6 @@
 """What overrides files and marks files share: rows of decisions, and finding whom each row means."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -34,6 +35,10 @@ def read_points(text: str, maximum: Decimal) -> Decimal:
     return round(amount * maximum / 100 if text.endswith("%") else amount, 4)
 
 
+def read_percent(text: str) -> Decimal | None:
+    return read_number(text.removesuffix("%")) if text.endswith("%") else None
+
+
 def rejoined(sheet: Sheet, row: SheetRow, reason: int | None) -> SheetRow:
     """A typed reason may hold commas. One that starts with a bare number is the rest of ``87,5``."""
     if reason != len(sheet.header) - 1 or reason is None or row.text(reason).rstrip("%").isdigit():
@@ -47,7 +52,7 @@ def assign_rows(
 ) -> tuple[list[tuple[str, DecisionRow]], list[str]]:
     """Each row with its submission's id, and notices. ``people`` has everyone, with their submission."""
     assigned, notices = [], []
-    everybody = [person for person, _ in people]
+    everybody, sizes = [person for person, _ in people], Counter(owner for _, owner in people)
     # Each person is looked up once, however many rows and files name them.
     named = list(dict.fromkeys(row.person for row in rows))
     matches = dict(zip(named, pair(named, everybody), strict=True))
@@ -68,6 +73,8 @@ def assign_rows(
             notices.append(f"{row.place}: {row.person} could be {choices}, so the {noun} was not applied.")
         else:
             assigned.append((owners[0], row))
+            if any(each.kind == "excuse" for each in row.decisions) and sizes[owners[0]] > 1:
+                notices.append(f"{row.place}: this excuses all of the group of {row.person}.")
             if strangers(row.person, everybody[places[0]]):
                 notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
     return assigned, notices

@@ -41,7 +41,7 @@ class Basis:
 class Decision:
     """``amount``, ``text`` and ``subject`` mean this for each kind:
 
-    score, change   the points, and the reason
+    score, change   the points, and the reason; a change for mended work has that work's key as subject
     excuse, confirm the reason
     mark            the points, and as subject the criterion's name, with its points in ``out_of``
     comment         any points, the comment, and as subject the phrase that it follows, if any
@@ -67,11 +67,19 @@ class Decision:
     origin: Origin = "desk"
     number: int = 0
     """Its place in the log."""
+    percent: Decimal | None = None
+    """What a file said, if it gave the amount as a share of the maximum."""
 
     @property
     def content(self) -> tuple[object, ...]:
-        """The same for a row that is passed again unchanged."""
         return self.kind, self.amount, self.text, self.subject
+
+    @property
+    def as_typed(self) -> tuple[object, ...]:
+        """The same for a row that is passed again unchanged, even when the maximum has moved."""
+        return (
+            self.content if self.percent is None else (self.kind, self.percent, "%", self.text, self.subject)
+        )
 
     @property
     def summary(self) -> str:

@@ -32,7 +32,7 @@ def file_overrides(
             if not (ender := log.ended_by(each)) or ender.origin != "overrides"
         }
         first_basis = {
-            (who, each.content): each.basis for each in filed for who in (each.student, each.named)
+            (who, each.as_typed): each.basis for each in filed for who in (each.student, each.named)
         }
         new = [each for each in decisions if (each.student, each.content) not in held]
         given = {(each.student, each.content) for each in decisions}
@@ -46,8 +46,8 @@ def file_overrides(
                 [replace(extensions[each.student], origin="overrides")] if each.student in extensions else []
             )
             made_on = (
-                first_basis.get((each.student, each.content))
-                or first_basis.get((each.named, each.content))
+                first_basis.get((each.student, each.as_typed))
+                or first_basis.get((each.named, each.as_typed))
                 or _seen_basis(records, everybody[each.student], seen, stay)
             )
             stamped.append(replace(each, basis=made_on))
@@ -67,7 +67,12 @@ def file_marks(
     for each in decisions:
         standing = records.log.standing(each.student)
         if not _is_known(records, each):
-            made_on = each.basis or _seen_basis(records, everybody[each.student], seen, standing)
+            typed = ("marks", each.who, each.as_typed)
+            history = records.log.history(each.student)
+            before = next(
+                (old.basis for old in history if (old.origin, old.who, old.as_typed) == typed), None
+            )
+            made_on = each.basis or before or _seen_basis(records, everybody[each.student], seen, standing)
             new.append(replace(each, basis=made_on))
             if each.kind == "comment":
                 same = ("comment", "marks", each.who)
@@ -84,7 +89,7 @@ def forget_marks(records: ClassRecords) -> None:
 
 
 def _is_known(records: ClassRecords, decision: Decision) -> bool:
-    """Whether a cell only repeats what its marker last said, or what their sheet came filled in with."""
+    """Whether a cell only repeats what its marker last said, or else what another marker did."""
     alike = [
         each
         for each in records.log.history(decision.student)
@@ -95,7 +100,7 @@ def _is_known(records: ClassRecords, decision: Decision) -> bool:
     own = [each for each in alike if each.who == decision.who]
     latest = [*own[-1:], *[each for each in own if each.origin == "marks"][-1:]]
     known = [*latest, *(each for each in alike if each.who != decision.who and not latest)]
-    return any((each.content, each.out_of) == (decision.content, decision.out_of) for each in known)
+    return any(each.content == decision.content for each in known)
 
 
 def _seen_basis(

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from pathlib import PurePath
 
-from grader.batch.decision_rows import DecisionRow, DecisionSheet, assign_rows, read_points, rejoined
+from grader.batch.decision_rows import (
+    DecisionRow,
+    DecisionSheet,
+    assign_rows,
+    read_percent,
+    read_points,
+    rejoined,
+)
 from grader.batch.decisions import Basis, Decision
 from grader.batch.ledger import GradedWork
 from grader.batch.records import ClassRecords
@@ -19,17 +25,19 @@ from grader.intake.names import listed
 from grader.model.result import Criterion, points
 
 _COMMENT, _MARKER, _WORK = ("comment", "comments"), ("marker", "ta"), ("work",)
-_KNOWN = frozenset((*PERSON_HEADINGS, *_COMMENT, *_MARKER, *_WORK, "section", "group", ""))
+_KNOWN = frozenset((*PERSON_HEADINGS, *_COMMENT, *_MARKER, *_WORK, "section", "group", "sofar", ""))
 # So that a spreadsheet never takes a digest such as 12e45 for a number.
 _WORK_PREFIX = "w"
 
 
-def read_mark(text: str, criterion: Criterion) -> Decimal:
+def mark_for(criterion: Criterion, text: str) -> Decision:
     """Raises ValueError with a message for the user."""
     amount = read_points(text, criterion.max_score)
     if not 0 <= amount <= criterion.max_score:
         raise ValueError(f"{criterion.name} takes 0 to {points(criterion.max_score)}, not {points(amount)}.")
-    return amount
+    return Decision(
+        "", "mark", amount, "", criterion.name, out_of=criterion.max_score, percent=read_percent(text)
+    )
 
 
 def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
@@ -49,11 +57,7 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
         row = rejoined(sheet, saved, comment)
         sheet.check_width(row)
         try:
-            decisions = [
-                Decision("", "mark", read_mark(row.text(at), each), subject=each.name, out_of=each.max_score)
-                for each, at in columns.items()
-                if row.text(at)
-            ]
+            decisions = [mark_for(each, row.text(at)) for each, at in columns.items() if row.text(at)]
         except ValueError as error:
             raise sheet.fault(row, str(error)) from None
         decisions += [Decision("", "comment", text=_typed(row.text(comment)))] * bool(row.text(comment))
@@ -102,27 +106,33 @@ def assign_marks(
 
 
 def marks_sheet(records: ClassRecords, students: Iterable[GradedWork], marker: str) -> bytes:
-    """For a marker to fill in elsewhere. ``work`` ties each mark to the work as it is now."""
+    """For a marker to fill in elsewhere. ``work`` ties each mark to the work as it is now.
+
+    The marks so far have a column of their own, so that a cell which nobody touched decides nothing.
+    """
 
     def lines() -> Iterator[Sequence[str]]:
         criteria = records.run.criteria
-        yield ("id", "name", "section", *(each.name for each in criteria), "comment", "marker", "work")
+        yield (
+            "id",
+            "name",
+            "section",
+            *(each.name for each in criteria),
+            "comment",
+            "so far",
+            "marker",
+            "work",
+        )
         for graded in students:
             student = graded.student
             ruling = Ruling.of(records.log.standing(student.id))
             who = records.log.marker_of(student.id) or marker
-            marks = (points(mark.amount or Decimal(0)) if (mark := ruling.mark(c)) else "" for c in criteria)
+            so_far = ", ".join(mark.summary for mark in map(ruling.mark, criteria) if mark)
             own = [each.text for each in ruling.comments if (each.origin, each.who) == ("marks", who)]
             section = records.run.sections.get(student.id, "")
-            texts = (
-                student.id,
-                student.name,
-                section,
-                *marks,
-                "".join(own),
-                who,
-                _WORK_PREFIX + graded.files,
-            )
-            yield [as_text(text) for text in texts]
+            ending = ("".join(own), so_far, who, _WORK_PREFIX + graded.files)
+            yield [
+                as_text(text) for text in (student.id, student.name, section, *[""] * len(criteria), *ending)
+            ]
 
     return table_csv(lines())

@@ -6,7 +6,14 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import combinations
 
-from grader.batch.decision_rows import DecisionRow, DecisionSheet, assign_rows, read_points, rejoined
+from grader.batch.decision_rows import (
+    DecisionRow,
+    DecisionSheet,
+    assign_rows,
+    read_percent,
+    read_points,
+    rejoined,
+)
 from grader.batch.decisions import Decision
 from grader.batch.lateness import read_days, read_due
 from grader.errors import UsageError
@@ -80,11 +87,12 @@ def _decisions(
         if score.casefold() in ("ex", "excused"):
             yield Decision("", "excuse", None, reason)
         elif score:
-            yield Decision("", "score", read_points(score, maximum), reason)
+            yield Decision("", "score", read_points(score, maximum), reason, percent=read_percent(score))
+        elif change and (amount := read_points(change, maximum)):
+            yield Decision("", "change", amount, reason, percent=read_percent(change))
         elif change:
-            amount = read_points(change, maximum)
-            yield Decision("", "change", amount, reason) if amount else Decision("", "confirm", None, reason)
-        elif reason:
+            yield Decision("", "confirm", None, reason)
+        elif reason and not (due or days_late):
             yield Decision("", "comment", None, reason)
     except (UsageError, ValueError) as error:
         raise sheet.fault(row, str(error)) from None
@@ -104,6 +112,11 @@ def assign_overrides(
                 second = f"line {other_row.line}" if row.file == other_row.file else other_row.place
                 raise UsageError(
                     f"{row.place} and {second} change the same {what} ({other_row.person}). Keep one."
+                )
+            if one.kind == "change" and one.content == other.content and row.person == other_row.person:
+                notices.append(
+                    f"{other_row.place} repeats {row.place} ({row.person}), and counts once. "
+                    "To add both, give them different reasons."
                 )
     decisions = {
         (student, decision.content): replace(decision, student=student, named=str(row.person))

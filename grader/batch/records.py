@@ -51,8 +51,13 @@ class ClassRecords:
         return [GradedWork(each.student, each.page, gist) for each in self.run.absentees]
 
     def with_results(self, handed_in: list[GradedWork]) -> list[GradedWork]:
-        """These, and the absentees about whom something is decided."""
-        return [*handed_in, *(each for each in self.absentees() if self.log.standing(each.student.id))]
+        """These, and the absentees about whom more is decided than an extension."""
+        decided = (
+            graded
+            for graded in self.absentees()
+            if any(each.kind not in ("due", "days_late") for each in self.log.standing(graded.student.id))
+        )
+        return [*handed_in, *decided]
 
     def terms(self, graded: GradedWork, decisions: Sequence[Decision] | None = None) -> AdjustmentInputs:
         """With the log's decisions, unless others are given."""

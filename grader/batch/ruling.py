@@ -19,12 +19,14 @@ class Ruling:
     changes: list[Decision] = field(default_factory=list)
     """With the comments that carry points."""
     comments: list[Decision] = field(default_factory=list)
-    marks: dict[str, dict[str, Decision]] = field(default_factory=dict)
-    """By criterion and then by marker. The first holds."""
+    marks: dict[str, dict[tuple[str, str], Decision]] = field(default_factory=dict)
+    """By criterion, and then by where and by whom it was given. The first holds."""
     extension: Decision | None = None
     version: Decision | None = None
     confirmation: Decision | None = None
     """The last time that a person looked at the whole, and accepted it."""
+    clashes: list[tuple[Decision, Decision]] = field(default_factory=list)
+    """A decision at the desk, and a later row of a file that may be meant to replace it."""
 
     @classmethod
     def of(cls, decisions: Sequence[Decision]) -> "Ruling":
@@ -35,6 +37,8 @@ class Ruling:
 
     def _take(self, decision: Decision) -> None:
         at_desk = decision.origin == "desk"
+        if not at_desk:
+            self.clashes += ((old, decision) for old in self._overlapping(decision) if old.origin == "desk")
         if decision.kind in ("score", "excuse"):
             if at_desk:
                 self.finals, self.changes, self.confirmation = [], [], decision
@@ -43,16 +47,23 @@ class Ruling:
             self.confirmation = decision
         elif decision.kind == "mark":
             others = {} if at_desk else self.marks.get(decision.subject, {})
-            self.marks[decision.subject] = others | {decision.who: decision}
+            self.marks[decision.subject] = others | {(decision.origin, decision.who): decision}
         elif decision.kind in ("due", "days_late"):
             # An override file leaves the desk's decisions alone.
             if at_desk or not self.extension or self.extension.origin != "desk":
+                self.clashes = [pair for pair in self.clashes if pair[0] is not self.extension]
                 self.extension = decision
         elif decision.kind == "version":
             self.version = decision
         else:
             self.changes += [decision] * bool(decision.amount)
             self.comments += [decision] * (decision.kind == "comment")
+
+    def _overlapping(self, row: Decision) -> Sequence[Decision]:
+        if row.kind in ("score", "change"):
+            return self.changes if row.kind == "score" else self.finals
+        is_other = self.extension and self.extension.summary != row.summary
+        return [self.extension] if self.extension and is_other and row.kind in ("due", "days_late") else []
 
     @property
     def final(self) -> Decision | None:
@@ -99,7 +110,8 @@ class Ruling:
             moved = "the marks by hand have changed, which a final score leaves out"
         else:
             return None
-        return f"Since course staff decided on this, {moved}. The decision needs confirming."
+        decided = "excused this student" if decision.kind == "excuse" else "decided on this"
+        return f"Since course staff {decided}, {moved}. The decision needs confirming."
 
     def _is_outdated(self, decision: Decision) -> bool:
         """A bare confirmation has done its work once an override comes after it."""
@@ -107,6 +119,9 @@ class Ruling:
         return decision.kind == "confirm" and any(each.origin == "overrides" for each in later)
 
     def _disagreements(self, criteria: Sequence[Criterion]) -> Iterator[str]:
+        for old, new in self.clashes:
+            if not self._is_confirmed(new):
+                yield f"Course staff decided both '{old.summary}' and '{new.summary}'. It needs confirming."
         rivals = {"the final score": self.finals}
         for criterion in criteria:
             rivals[criterion.title] = list(self.marks.get(criterion.name, {}).values())

@@ -29,7 +29,7 @@ from grader.review.desk import Outdated, Seat
 
 routes = Blueprint("class", __name__)
 
-_MOST_ROWS, _MOST_GROUPS = 300, 60
+_MOST_ROWS, _MOST_GROUPS = 200, 60
 
 
 @routes.get("/")

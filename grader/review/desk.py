@@ -109,10 +109,11 @@ class Desk:
 
     def row(self, seat: Seat) -> ClassRow:
         """For its faults, which are those of the version in force."""
-        id, work = seat.student.id, self.records.work_in_force(seat.graded)
+        id = seat.student.id
         entry = self.records.ledger.entries.get(id)
         if entry and not any(each.kind == "version" for each in self.records.log.history(id)):
             return entry.row
+        work = self.records.work_in_force(seat.graded)
         if (id, work) not in self._rows:
             self._rows[id, work] = summarise(self.records.automatic(seat.graded), seat.graded.page)
         return self._rows[id, work]

@@ -8,7 +8,7 @@ from decimal import Decimal
 from grader.batch.decision_rows import read_points
 from grader.batch.decisions import Decision
 from grader.batch.lateness import read_days, read_due
-from grader.batch.marks import read_mark
+from grader.batch.marks import mark_for
 from grader.batch.ruling import Ruling
 from grader.model.result import Location, Result
 from grader.review.desk import Desk, Seat
@@ -38,16 +38,21 @@ def about(seat: Seat, decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def worth(seat: Seat, gain: Decimal) -> Decimal:
-    """What a gain in the checks is worth, once any late penalty that had nothing to take has had its part."""
-    basis = seat.basis
+    """What mended work would still add, given its ``gain`` in the checks."""
+    basis, ruling = seat.basis, Ruling.of(seat.terms.decisions)
+    if ruling.final:
+        return Decimal(0)
+    # A late penalty that had nothing to take has its part now.
     before = (basis.score or 0) + basis.marks - round(basis.maximum * basis.late / 100, 2)
-    return max(before + gain, Decimal(0)) - max(before, Decimal(0))
+    whole = max(before + gain, Decimal(0)) - max(before, Decimal(0))
+    given = sum(each.amount or 0 for each in ruling.changes if each.kind == "change" and each.subject)
+    return max(whole - given, min(whole, Decimal(0)))
 
 
 def slips_worth(seat: Seat) -> Decimal:
     """What mending every slip would still add."""
     automatic = seat.automatic
-    if automatic.score is None or any(each.subject == _SLIPS for each in seat.terms.decisions):
+    if automatic.score is None:
         return Decimal(0)
     mended = automatic.score + sum(repair.gain for repair in automatic.slips)
     return worth(seat, mended - (seat.basis.score or 0))
@@ -94,17 +99,16 @@ def _score(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
 def _slips(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
     if not (gain := slips_worth(seat)):
         raise ValueError("There is no slip left to forgive.")
-    return [Decision("", "change", gain, "Graded as if the slip were mended", _SLIPS)]
+    return [Decision("", "change", gain, "Graded as if the slip were mended", "slips")]
 
 
 def _marks(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
     ruling, marks = Ruling.of(seat.terms.decisions), []
     for criterion in seat.terms.criteria:
         if typed := text_of(form, f"mark-{criterion.name}"):
-            amount, old = read_mark(typed, criterion), ruling.mark(criterion)
-            mark = Decision("", "mark", amount, subject=criterion.name, out_of=criterion.max_score)
+            mark, old = mark_for(criterion, typed), ruling.mark(criterion)
             # A mark that is saved again keeps its marker's name, unless there is a doubt for it to settle.
-            if old is None or old.amount != amount or seat.is_doubtful:
+            if old is None or old.amount != mark.amount or seat.is_doubtful:
                 marks.append(mark)
     if not marks:
         raise ValueError("No mark has changed.")
@@ -144,7 +148,6 @@ def _require_a_score(result: Result) -> None:
         raise ValueError("There is no score to confirm or to change. Set one, without a sign.")
 
 
-_SLIPS = "slips"
 _ACTIONS: dict[str, Callable[[Desk, Seat, Form], list[Decision]]] = {
     "confirm": _confirm,
     "score": _score,

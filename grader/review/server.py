@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -24,6 +25,8 @@ def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], Non
         raise UsageError(
             f"cannot listen on port {port}: {error.strerror}. Leave --port out to take a free one."
         ) from None
+    # While the publisher's thread is busy, a request waits this long after each read or write.
+    sys.setswitchinterval(0.0002)
     with listener, closing(Publisher(out)) as publisher:
         app = make_app(desk, token, publisher.request)
         server = create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)

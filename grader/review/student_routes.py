@@ -49,6 +49,7 @@ def show(slug: str) -> str:
             code=SubmissionCode(submission.sources if submission else (), places, result.comments),
             versions=list(dict.fromkeys(origin for each in rivals for origin in each)),
             version_diff=list(copies.version_differences(submission)) if submission else [],
+            is_excused=bool(ruling.final and ruling.final.kind == "excuse"),
             slips_worth=forms.slips_worth(seat),
             in_force={each.number for each in ruling.in_force(seat.terms.criteria)},
             phrases=[(each, forms.has_used(seat, each)) for each in records.log.phrases.values()],
