@@ -11,6 +11,7 @@ from benchmarks.classes.rolls import nim_mixed
 from benchmarks.figures import Row, duration
 from benchmarks.processes import BenchmarkError, pinned
 from benchmarks.sections.class_page import DRAWN, find_chromium
+from grader.review.publisher import PAUSE_SECONDS
 
 _ROUNDS, _SECONDS = 25, 0.2
 _RUBRIC = 'extends = "nim"\n[manual.style]\ntitle = "Style"\npoints = 10\n'
@@ -20,12 +21,14 @@ _SEND = (
     "const form = document.querySelector({!r}); "
     "for (const [name, value] of Object.entries({})) form.elements[name].value = value; form.requestSubmit()"
 )
+_AFTER_A_PAUSE = "mark while the pages are rewritten"
 # In order, for each round. ROUND stands for its number.
 _ACTIONS = {
     "open a student": _KEY.format("j"),
     "comment": _SEND.format("#comment", {"text": "Name this", "points": "-1"}),
     "undo": _KEY.format("u"),
     "mark, and go to the next": _SEND.format("#marks", {"mark-style": "7"}),
+    _AFTER_A_PAUSE: _SEND.format("#marks", {"mark-style": "8"}),
     "open the groups": _KEY.format("g"),
     "comment on the largest group": _SEND.format("[id^=group-]", {"text": "Round ROUND", "points": "+0.1"}),
     "open the queue": _KEY.format("q"),
@@ -51,10 +54,7 @@ def desk(bench: Bench) -> Iterator[Row]:
         spread = f"{duration(min(runs))} to {duration(max(runs))}"
         target = (f"at most {_SECONDS:g} s", median(runs) <= _SECONDS)
         yield Row(f"Desk with {size:,}: {action}", spread, duration(median(runs)), *target)
-    bench.notes.append(
-        f"Each action at the desk is timed to the drawn frame, {_ROUNDS} times with no pause between them, "
-        "while the desk rewrites the folder's pages."
-    )
+    bench.notes.append(f"Each action at the desk is timed to the drawn frame, {_ROUNDS} times.")
 
 
 def _mark(address: str) -> dict[str, list[float]]:
@@ -66,6 +66,8 @@ def _mark(address: str) -> dict[str, list[float]]:
         tab.goto(address)
         for number in range(_ROUNDS):
             for action, script in _ACTIONS.items():
+                if action == _AFTER_A_PAUSE:
+                    tab.wait_for_timeout(PAUSE_SECONDS * 1000)
                 steps = f"{script.replace('ROUND', str(number))}; {_ANSWERED}; {DRAWN}"
                 timer = f"const start = performance.now(); {steps}; return performance.now() - start"
                 seconds[action].append(tab.evaluate(f"async () => {{ {timer} }}") / 1000)

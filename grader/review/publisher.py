@@ -9,7 +9,8 @@ from grader.batch.publishing import publish_decisions
 from grader.errors import GraderError, UsageError
 from grader.model.text import one_line
 
-_PAUSE_SECONDS = 1.0
+PAUSE_SECONDS = 1.0
+"""How long the marker must have decided nothing."""
 
 
 class Publisher:
@@ -31,19 +32,20 @@ class Publisher:
         self._thread.join()
 
     def _run(self) -> None:
-        is_last = False
-        while not is_last:
+        while not self._closing.is_set():
             self._wanted.wait()
-            is_last = self._closing.wait(_PAUSE_SECONDS)
-            self._wanted.clear()
-            try:
-                with writing_turn(self._out, is_run=False):
-                    publish_decisions(self._out)
-            except UsageError:  # A batch, an export or another desk is writing.
-                self.request()
-            except (GraderError, OSError) as error:
-                print(
-                    f"grader: decisions are saved, but not the pages: {one_line(str(error))}", file=sys.stderr
-                )
-            if self._closing.is_set():
-                self.request()
+            while self._wanted.is_set() and not self._closing.is_set():
+                self._wanted.clear()
+                self._closing.wait(PAUSE_SECONDS)
+            if not self._closing.is_set():
+                self._publish()
+        self._publish()
+
+    def _publish(self) -> None:
+        try:
+            with writing_turn(self._out, is_run=False):
+                publish_decisions(self._out)
+        except UsageError:  # A batch, an export or another desk is writing.
+            self.request()
+        except (GraderError, OSError) as error:
+            print(f"grader: decisions are saved, but not the pages: {one_line(str(error))}", file=sys.stderr)
