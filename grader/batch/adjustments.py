@@ -48,8 +48,8 @@ def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
         result = replace(result, status=Status.GRADED)
     comments = tuple(Comment(each.text, each.location) for each in ruling.comments)
     doubts = ruling.doubts(basis(automatic, terms), terms.works, criteria) if terms.decisions else []
-    if ruling.final and ruling.final.kind == "excuse":
-        comments += (Comment(ruling.final.text),) * bool(ruling.final.text)
+    if excusal := ruling.excusal:
+        comments += (Comment(excusal.text),) * bool(excusal.text)
         if not doubts:
             result = replace(result, status=Status.EXCUSED, score=None, notes=automatic.notes)
     if doubts and result.score is not None:

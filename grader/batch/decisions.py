@@ -71,6 +71,10 @@ class Decision:
     """What a file said, if it gave the amount as a share of the maximum."""
 
     @property
+    def is_extension(self) -> bool:
+        return self.kind in ("due", "days_late")
+
+    @property
     def content(self) -> tuple[object, ...]:
         return self.kind, self.amount, self.text, self.subject
 

@@ -38,7 +38,7 @@ def file_overrides(
         given = {(each.student, each.content) for each in decisions}
         gone = [each for key, each in held.items() if key not in given and not log.ended_by(each)]
         leaving = {each.number for each in gone}
-        extensions = {each.student: each for each in new if each.kind in ("due", "days_late")}
+        extensions = {each.student: each for each in new if each.is_extension}
         stamped = []
         for each in new:
             stay = [other for other in log.standing(each.student) if other.number not in leaving]

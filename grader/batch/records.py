@@ -55,7 +55,7 @@ class ClassRecords:
         decided = (
             graded
             for graded in self.absentees()
-            if any(each.kind not in ("due", "days_late") for each in self.log.standing(graded.student.id))
+            if any(not each.is_extension for each in self.log.standing(graded.student.id))
         )
         return [*handed_in, *decided]
 

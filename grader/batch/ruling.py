@@ -48,7 +48,7 @@ class Ruling:
         elif decision.kind == "mark":
             others = {} if at_desk else self.marks.get(decision.subject, {})
             self.marks[decision.subject] = others | {(decision.origin, decision.who): decision}
-        elif decision.kind in ("due", "days_late"):
+        elif decision.is_extension:
             # An override file leaves the desk's decisions alone.
             if at_desk or not self.extension or self.extension.origin != "desk":
                 self.clashes = [pair for pair in self.clashes if pair[0] is not self.extension]
@@ -62,12 +62,17 @@ class Ruling:
     def _overlapping(self, row: Decision) -> Sequence[Decision]:
         if row.kind in ("score", "change"):
             return self.changes if row.kind == "score" else self.finals
-        is_other = self.extension and self.extension.summary != row.summary
-        return [self.extension] if self.extension and is_other and row.kind in ("due", "days_late") else []
+        if row.is_extension and self.extension and self.extension.summary != row.summary:
+            return [self.extension]
+        return []
 
     @property
     def final(self) -> Decision | None:
         return next(iter(self.finals), None)
+
+    @property
+    def excusal(self) -> Decision | None:
+        return self.final if self.final and self.final.kind == "excuse" else None
 
     def mark(self, criterion: Criterion) -> Decision | None:
         return next(iter(self.marks.get(criterion.name, {}).values()), None)

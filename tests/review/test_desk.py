@@ -66,6 +66,7 @@ def test_an_edited_copy_is_graded_and_the_original_stays(course, lin):
     texts = {f"file-{at}": RIGHT[name] for at, name in enumerate(names)}
     copy = lin.form(address, 'id="files"')(**texts)["go"]
     assert "The copy gets 100, and the original 95.3" in lin.get(copy)
+    assert "+        return sum(self.rows)" in lin.get(copy)
     assert course.exported() == BEFORE
     lin.form(copy, 'id="score"')(points="+4.7", text="Regraded")
     assert course.exported()["2"] == "100"
