@@ -13,7 +13,18 @@ import pytest
 from grader.batch.export import export_grades
 from grader.batch.run import grade_batch
 from grader.errors import GraderError, UsageError
-from tests.batch.classes import RIGHT, contents, grader, is_gone, results, scores, wait_for, write_class
+from tests.batch.classes import (
+    GRADER,
+    RIGHT,
+    contents,
+    grader,
+    is_gone,
+    results,
+    scores,
+    wait_for,
+    write_class,
+)
+from tests.sandbox.helpers import cpu_ticks, descendants
 
 # A batch that stands still once two students are done.
 PAUSING = """
@@ -45,6 +56,23 @@ def test_a_killed_run_leaves_no_process_and_resumes(tmp_path, how):
         export_grades(out, "canvas", tmp_path / "upload.csv")
     assert grade_batch("nim", source, out).checked == 2
     assert [result["score"] for result in results(out).values()] == [100] * 4
+
+
+def test_ctrl_c_ends_the_command_without_a_traceback(tmp_path):
+    endless = RIGHT | {"nim.py": RIGHT["nim.py"] + "\nNim.isover = lambda self: any(iter(int, 1))\n"}
+    command = [
+        *GRADER,
+        "batch",
+        "nim",
+        write_class(tmp_path / "class", ada=endless),
+        "--out",
+        tmp_path / "out",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as batch:
+        wait_for(lambda: any(cpu_ticks(pid) > 20 for pid in descendants(batch.pid)[1:]))
+        batch.send_signal(signal.SIGINT)
+        assert "Traceback" not in batch.communicate()[1]
+    assert batch.returncode == 130
 
 
 def test_a_killed_worker_costs_nothing(tmp_path):
