@@ -5,26 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from grader.downloads.canvas_names import split_names
 from grader.downloads.items import Item
 from grader.downloads.student_uploads import SiteMatch, UploadedItem
 from grader.intake.names import quoted
 from grader.model.result import Submitter
 from grader.model.submission import Outline
 
-_FILE = r"(?:(?P<number>\d{1,20})_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
-_NAMED = re.compile(rf"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>\d+)_{_FILE}")
-_ANONYMOUS = re.compile(rf"(?P<late>LATE_|late_)?(?P<name>anon)_(?P<id>[A-Za-z0-9]+)_{_FILE}")
+# "Student, Test", whom Canvas makes up when a teacher uses the student view.
+_TEST_STUDENT = "studenttest"
 _MOST_FROM_A_LONE_STUDENT = 8
 _CLASH_SUFFIX = re.compile(r"-(?:\d+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.[^.]*\Z)")
 
 
 def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
     by_student = defaultdict(list)
+    split = split_names(item.name for item in items)
     for item in items:
-        if match := _ANONYMOUS.fullmatch(item.name) or _NAMED.fullmatch(item.name):
-            student = Submitter(match["id"], match["name"] or match["id"], late=bool(match["late"]))
-            piece = UploadedItem(student, item, match["file"] or match["typed"])
-            by_student[student.id].append((int(match["number"] or 0), piece))
+        if parts := split.get(item.name):
+            student = Submitter(parts.user, parts.name or parts.user, late=parts.late)
+            piece = UploadedItem(student, item, parts.file)
+            by_student[student.id].append((int(parts.attachment or 0), piece))
     # Names such as ada_2026_10_05.py match too, but all students share that number, so it is no user id.
     names = [{piece.student.name for _, piece in numbered} for numbered in by_student.values()]
     is_crowd = len(by_student) == 1 and sum(map(len, by_student.values())) > _MOST_FROM_A_LONE_STUDENT
@@ -34,6 +35,11 @@ def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
     for numbered in by_student.values():
         numbered.sort(key=lambda pair: -pair[0])
         pieces += _without_replaced([piece for _, piece in numbered], outline)
+    real = [piece for piece in pieces if piece.student.name != _TEST_STUDENT]
+    # With no other work there, a teacher is trying the assignment out.
+    if 0 < len(real) < len(pieces):
+        tried = [piece.item for piece in pieces if piece.student.name == _TEST_STUDENT]
+        return SiteMatch(real, tried, ["Left out the work of Canvas's test student."])
     return SiteMatch(pieces)
 
 

@@ -9,13 +9,13 @@ from grader.model.result import Submitter
 from grader.model.submission import Outline
 
 # The default group has no number.
-_NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d*))?_assignsubmission_(?P<kind>[a-z0-9]+)(?:_(?P<file>.*))?")
+ENTRY = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d*))?_assignsubmission_(?P<kind>[a-z0-9]+)(?:_(?P<file>.*))?")
 
 
 def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
     pieces = []
     for item in items:
-        if match := _NAME.fullmatch(item.name):
+        if match := ENTRY.fullmatch(item.name):
             student = Submitter(match["id"] or match["name"], match["name"] or match["id"] or "")
             pieces.append(
                 UploadedItem(student, item, match["file"] or ("" if item.is_folder else match["kind"]))

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from grader.downloads.brightspace import _moment
+from grader.downloads.written_times import read_time
 from grader.errors import UsageError
 from grader.model.result import Submitter
 from tests.downloads.layouts import read, write_folder, write_zip
@@ -35,6 +35,41 @@ def test_canvas(download):
     assert work.notes == ("Used 'nim-1.py', which was uploaded after 'nim.py'.",)
     assert list(by_id["4099"][1].files) == ["lab_2_1_nim.py"]
     assert found.notices == ("Left out 'my notes.txt': it is not named as Canvas names submissions.",)
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"team_1_4021_88301_nim.py": ("team_1", "4021", "nim.py")},
+        {"team_1_4021_text.html": ("team_1", "4021", "text.html")},
+        {"quillada_4021_88301_1_nim.py": ("quillada", "4021", "1_nim.py")},
+        {"quillada_4021_88301_20261005_nim.py": ("quillada", "4021", "20261005_nim.py")},
+        {
+            "team_1_4021_88301_nim.py": ("team_1", "4021", "nim.py"),
+            "team_2_LATE_4022_88302_nim.py": ("team_2", "4022", "nim.py"),
+            "lab_2026_4023_88303_2_nim.py": ("lab_2026", "4023", "2_nim.py"),
+            "fernbasil_4024_88304_04024_nim.py": ("fernbasil", "4024", "04024_nim.py"),
+        },
+        {
+            "team_7_8_9_nim.py": ("team_7", "8", "nim.py"),
+            "team_7_8_10_gametree.py": ("team_7", "8", "gametree.py"),
+        },
+        {
+            "quillada_7_301_2026_nim.py": ("quillada", "7", "2026_nim.py"),
+            "fernbasil_8_302_2026_nim.py": ("fernbasil", "8", "2026_nim.py"),
+        },
+    ],
+)
+def test_canvas_tells_a_groups_number_from_a_users_and_a_files(tmp_path, expected):
+    found, by_id = read(write_folder(tmp_path, dict.fromkeys(expected, NEW)))
+    files = {(who.name, who.id, file) for who, work in by_id.values() for file in work.files}
+    assert (found.platform, files) == ("canvas", set(expected.values()))
+
+
+def test_the_canvas_test_student_is_graded_only_alone(tmp_path):
+    assert list(read(write_folder(tmp_path, {"studenttest_4099_88300_nim.py": NEW}))[1]) == ["4099"]
+    found, by_id = read(write_folder(tmp_path, {"quillada_4021_88301_nim.py": NEW}))
+    assert (list(by_id), found.notices) == (["4021"], ("Left out the work of Canvas's test student.",))
 
 
 def test_one_stray_file_does_not_hide_a_download_of_one(download):
@@ -91,6 +126,14 @@ def test_brightspace_usernames_survive_a_student_with_a_single_name(download):
     assert found == [("aquill", "Ada Quill"), ("bfern", "Basil Fern"), ("cleo7", "Cleo")]
 
 
+@pytest.mark.parametrize("who", ["N0123456 - Ada Quill-", "N0123456 - Ada Quill -", "N0123456 Ada Quill -"])
+def test_brightspace_with_a_username(tmp_path, who):
+    _, by_id = read(write_folder(tmp_path, {f"7301-2204 - {who} 12 March 2019 1359 - nim.py": NEW}))
+    student, work = by_id["7301"]
+    assert student == Submitter("7301", "Ada Quill", submitted="2019-03-12T13:59:00", username="N0123456")
+    assert list(work.files) == ["nim.py"]
+
+
 def test_brightspace(download):
     found, by_id = download(
         {
@@ -121,11 +164,14 @@ def test_brightspace(download):
         ("5 October, 2026 1305", "2026-10-05T13:05:00"),
         ("5 août 2026 9 h 05", "2026-08-05T09:05:00"),
         ("2026-10-05 105 p.m.", "2026-10-05T13:05:00"),
+        ("Monday, 5 October 2026, 1:05 PM", "2026-10-05T13:05:00"),
+        ("martedì, 6 ottobre 2026, 00:05", "2026-10-06T00:05:00"),
+        ("martes, 6 de octubre de 2026, 13:05", "2026-10-06T13:05:00"),
         ("Feb 30, 2026 105 PM", None),
     ],
 )
-def test_brightspace_times(text, moment):
-    assert _moment(text) == moment
+def test_written_times(text, moment):
+    assert read_time(text) == moment
 
 
 METADATA = """---
