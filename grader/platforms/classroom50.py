@@ -41,7 +41,7 @@ PLATFORM = Platform("Classroom 50", _files, _advice, 720, is_public=True)
 
 
 def run(job: PlatformJob, checkout: Path) -> None:
-    """With no result.json and a failing exit status, the runner publishes an error and not a score."""
+    """With no result.json and a failing exit status, the runner publishes 0 of 0, marked as an error."""
     report, notes = checkout / "result.json", checkout / "release-body.md"
     for committed in (report, notes):
         if committed.is_dir() and not committed.is_symlink():

@@ -56,7 +56,7 @@ class PlatformJob:
 
 
 def main(platform: str, program: str, folder: str) -> int:
-    """Exits with 3, and publishes no score, when the grader fails."""
+    """Exits with 3, and writes no score, when the grader fails and the platform's report cannot say so."""
     bundle = Path(program).absolute().parent
     try:
         job = PlatformJob(thaw((bundle / PLAN_FILE).read_bytes()).plan, bundle)

@@ -6,7 +6,6 @@ import math
 import uuid
 from pathlib import Path
 
-from grader.judge.grader import grader_error
 from grader.model.plan import Plan
 from grader.platforms.job import PlatformJob, publish
 from grader.platforms.platform import SPARE_SECONDS, BundleParts, Platform
@@ -76,9 +75,10 @@ PLATFORM = Platform(
 
 
 def run(job: PlatformJob, root: Path) -> None:
+    """PrairieLearn reads the report only after exit status 0, so a grader's fault goes into the report."""
     results, student = root / "results", root / "student"
-    # Written first, in case the job is killed. This report costs the student no attempt.
-    publish(results / "results.json", render_prairielearn(grader_error(job.plan, "it was stopped")))
+    # Made now, so that it can be closed to student code.
+    results.mkdir(exist_ok=True)
     result = job.grade(
         lambda grader: grader.grade(student) if student.exists() else grader.grade_files({}),
         [results],

@@ -25,6 +25,9 @@ def render_classroom50(result: Result) -> str:
         }
         for check, score in zip(result.checks, scores, strict=True)
     ]
+    # The schema allows keys of our own only inside a test.
+    for test in tests[:1]:
+        test |= {"points-scale": scale, "status": result.status.value, "overview": overview(result)}
     commit = os.environ.get("COMMIT_URL", "")
     report = {
         "schema": "classroom50/result/v1",
@@ -37,9 +40,6 @@ def render_classroom50(result: Result) -> str:
         "datetime": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
         "score": int(sum(scores) * scale),
         "max-score": int(result.max_score * scale),
-        "points-scale": scale,
-        "status": result.status.value,
-        "output": overview(result),
         "tests": tests,
     }
     return json.dumps(report, indent=2) + "\n"

@@ -75,6 +75,15 @@ def test_classroom50_totals_are_whole_sums_on_one_scale(result):
         assert data[key] == sum(test[key] for test in data["tests"])
 
 
+def test_classroom50_has_no_key_that_its_schema_forbids():
+    data = report("classroom50", UNREADABLE)
+    identity = {"schema", "classroom", "assignment", "submission", "commit", "release", "review", "datetime"}
+    assert set(data) == identity | {"score", "max-score", "tests"}
+    first = data["tests"][0]
+    assert (first["points-scale"], first["status"]) == (10, "not_gradable")
+    assert UNREADABLE.notes[0] in first["overview"]
+
+
 def test_classroom50_takes_its_identity_from_the_runner(monkeypatch):
     names = {"CLASSROOM": "cs2", "ASSIGNMENT": "lab-4", "SUBMISSION_TAG": "submit/1", "COMMIT_URL": "c"}
     for name, value in {**names, "RELEASE_URL": "r", "REVIEW_URL": ""}.items():
