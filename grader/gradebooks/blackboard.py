@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Container, Sequence
+from dataclasses import replace
 
 from grader.errors import UsageError
+from grader.gradebooks.comments import as_html
 from grader.gradebooks.gradebook import (
     Gradebook,
     GradebookFormat,
@@ -11,13 +13,15 @@ from grader.gradebooks.gradebook import (
     choose_column,
     new_sheet,
     number_and_login,
+    without_thousands,
 )
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import PERSON_HEADINGS, PersonColumns
-from grader.gradebooks.spreadsheet import CsvStyle, Sheet, as_text, tidy
+from grader.gradebooks.spreadsheet import CsvStyle, Sheet, SheetRow, as_text, heading, tidy
 from grader.model.result import points
 
 _COLUMN = re.compile(r"(?P<title>.*?) ?(?:\[(?P<points>[^\[\]]*)\])? ?\|\d+")
+_COMMENT_HEADINGS = ("Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format")
 
 
 def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
@@ -45,21 +49,51 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
     return Gradebook(sheet, known, 1, _maximum(title), notices=() if _COLUMN.fullmatch(title) else (_NO_ID,))
 
 
+def for_feedback(book: Gradebook) -> Gradebook:
+    """Blackboard reads comments from four columns right after the grade's, the last naming their format."""
+    start, end = book.column + 1, book.column + 1 + len(_COMMENT_HEADINGS)
+    header, rows, notices = book.sheet.header, [row.cells for row in book.sheet.rows], book.notices
+    if list(map(heading, header[start:end])) != list(map(heading, _COMMENT_HEADINGS)):
+        header = (*header[:start], *_COMMENT_HEADINGS, *header[start:])
+        rows = [(*cells[:start], *[""] * len(_COMMENT_HEADINGS), *cells[start:]) for cells in rows]
+        notices += (_NO_COMMENTS,)
+    marked_up = tuple(
+        SheetRow(row.line, (*cells[: end - 2], *_marked_up(*cells[end - 2 : end]), *cells[end:]))
+        for row, cells in zip(book.sheet.rows, rows, strict=True)
+    )
+    sheet = replace(book.sheet, header=header, rows=marked_up)
+    return replace(book, sheet=sheet, comments=end - 2, notices=notices)
+
+
+def _marked_up(comment: str, kind: str) -> tuple[str, str]:
+    return (as_html(comment), "HTML") if heading(kind) == "plaintext" else (comment, kind or "SMART_TEXT")
+
+
 def _folder_name(person: Person) -> str:
     return person.name if person.name in person.ids and " " not in person.name else ""
 
 
 def _maximum(title: str) -> str:
-    match = re.search(r"\[[^\[\]\d]*(\d(?:[\d,.]*\d)?)[^\[\]]*\][^\[\]]*$", tidy(title))
-    return match[1] if match else ""
+    match = re.search(r"\[[^\[\]\d]*(\d(?:[\d,. ]*\d)?)[^\[\]]*\][^\[\]]*$", tidy(title))
+    return without_thousands(match[1]) if match else ""
 
 
 _PERCENT = "The column is shown as a percentage. If the upload reads the scores as one, use --out-of 100."
+_NO_COMMENTS = (
+    "The upload may replace notes and feedback that Blackboard already has for this column. To keep them, "
+    "download only that column, with 'Include Comments for this Column', as the --template."
+)
 _NO_ID = (
     "Blackboard will make a new text column, left out of totals. To fill the assignment's own, give "
     "--template, or its whole heading as --column 'Nim Lab [Total Pts: 20] |70415'."
 )
 
 PLATFORM = GradebookFormat(
-    "Blackboard", PERSON_HEADINGS.__contains__, "Username", prepare, fresh, own_ids=True
+    "Blackboard",
+    PERSON_HEADINGS.__contains__,
+    "Username",
+    prepare,
+    fresh,
+    own_ids=True,
+    for_feedback=for_feedback,
 )

@@ -12,6 +12,7 @@ from grader.gradebooks.gradebook import (
     choose_column,
     new_sheet,
     number_and_login,
+    without_thousands,
 )
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import NAME_HEADINGS, PERSON_HEADINGS, PersonColumns
@@ -55,7 +56,7 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
 
 def _maximum(title: str) -> str:
     match = re.search(r"Max[ _-]?Points: ?(\d[\d,.]*)", tidy(title), re.IGNORECASE)
-    return match[1] if match else ""
+    return without_thousands(match[1]) if match else ""
 
 
 PLATFORM = GradebookFormat(

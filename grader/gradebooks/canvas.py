@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Sequence
 from itertools import takewhile
 
+from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import (
     Gradebook,
@@ -14,13 +15,16 @@ from grader.gradebooks.gradebook import (
     number_and_login,
 )
 from grader.gradebooks.people import Person
-from grader.gradebooks.roster import PersonColumns
+from grader.gradebooks.roster import TEST_STUDENT, PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, as_text, heading, tidy
 
 _HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _EXCUSED = "EX"
 _ASSIGNMENT = re.compile(r"(.*?) ?\(\d+\)")
 _TOTAL = re.compile(r"(current|final|override) (score|points|grade|status)", re.IGNORECASE)
+# The importer takes any heading that contains one of these for a total, and drops the column.
+_IGNORED = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+_CLOSED = {_EXCUSED: "is excused", "N/A": "is N/A (not assigned, or anonymous and not yet posted)"}
 
 
 def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
@@ -31,20 +35,25 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     titles = {at: match[1] for at, cell in cells.items() if (match := _ASSIGNMENT.fullmatch(cell))}
     if target.column or not titles:
         # A column that the user added by hand has no id, and proposes a new assignment.
-        titles = {at: titles.get(at, cell) for at, cell in cells.items() if not _TOTAL.search(cell)}
+        titles = {
+            at: titles.get(at, cell) for at, cell in cells.items() if at in titles or not _TOTAL.search(cell)
+        }
     column = choose_column(sheet, titles, target)
     # The row "Points Possible" is named in the site's language, but no student's row is without an id.
     read = map(PersonColumns.of(sheet).read, sheet.rows)
     people = [person if person and person.identifiers else None for person in read]
     above = takewhile(lambda pair: pair[1] is None, zip(sheet.rows, people, strict=True))
     maxima = (row.text(column) for row, _ in above if re.search(r"\d", row.text(column)))
-    excused = {at: "is excused" for at, row in enumerate(sheet.rows) if row.text(column).upper() == _EXCUSED}
-    return Gradebook(sheet, people, column, next(maxima, ""), excused, excusal=_EXCUSED)
+    marks = (row.text(column).upper() for row in sheet.rows)
+    closed = {at: _CLOSED[mark] for at, mark in enumerate(marks) if mark in _CLOSED}
+    real = [None if person and person.name == TEST_STUDENT else person for person in people]
+    notices = _title_notices(cells[column])
+    return Gradebook(sheet, real, column, next(maxima, ""), closed, notices=notices, excusal=_EXCUSED)
 
 
 def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
     # The ids in an anonymous download mean nothing to the import.
-    people = [person for person in people if person.name != "anon"]
+    people = [person for person in people if person.name != ANONYMOUS]
     rows = []
     for person in people:
         number, login = number_and_login(person)
@@ -52,10 +61,19 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
         ids = (number, "") if person in native else ("", number)
         rows.append([*map(as_text, (person.name, *ids, login)), "", ""])
     title = target.column or target.title
-    notices = () if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),)
+    notices = _title_notices(title) or (() if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),))
     # There is no Points Possible row, which would change the assignment's maximum.
     sheet = new_sheet((*_HEADER, as_text(title)), rows)
     return Gradebook(sheet, people, len(_HEADER), notices=notices, excusal=_EXCUSED)
+
+
+def _title_notices(title: str) -> tuple[str, ...]:
+    if words := _IGNORED.search(title):
+        return (
+            f"Canvas will ignore the column {title!r}, because its title contains {words[0]!r}. "
+            "Take those words out of the heading before you import it, and keep any number in brackets.",
+        )
+    return ()
 
 
 _NO_ID = (

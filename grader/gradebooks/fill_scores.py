@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
+from grader.gradebooks.comments import with_feedback
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat
 from grader.gradebooks.people import Person, group_key, pair, strangers
 from grader.gradebooks.spreadsheet import to_csv
@@ -25,6 +26,10 @@ class Grade:
     is_native: bool = False
     """Whether the person's main id is of the gradebook's own scheme."""
     excused: bool = False
+    submission: str = ""
+    """The id of the result that this is from."""
+    feedback: str = ""
+    """Plain text, for a gradebook with a column for it."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class FilledGradebook:
     unmatched: tuple[str, ...]
     without_result: tuple[str, ...]
     notices: tuple[str, ...]
+    scored: tuple[Grade, ...] = ()
+    """Those whose score is in the file."""
 
 
 def match_rows(
@@ -82,9 +89,10 @@ def match_rows(
 def fill(
     book: Gradebook, claims: dict[int, list[Grade]], unmatched: Sequence[str], maximum: Decimal | None
 ) -> FilledGradebook:
-    """One column changes. A cell that gets no score keeps what it had, since a blank can erase a grade."""
+    """Only the scores and any feedback change. A cell that gets no score keeps what it had, since a blank can erase a grade."""
     table = [list(row.cells) for row in book.sheet.rows]
     held, closed, without_result, notices = [], [], [], list(book.notices)
+    scored: list[Grade] = []
     written = replaced = 0
     for at, (row, person) in enumerate(zip(book.sheet.rows, book.people, strict=True)):
         if person is None:
@@ -116,13 +124,24 @@ def fill(
                 table[at][book.column] = text
                 replaced += old.casefold() not in _NO_GRADE
             written += 1
+            given = [grade for grade in grades if grade.score is not None]
+            scored += given
+            if book.comments is not None and given[0].feedback:
+                table[at][book.comments] = with_feedback(row.cells[book.comments], given[0].feedback)
             if score > (maximum or grades[0].max_score) and not book.takes_extra_credit:
                 notices.append(f"{text} for {person} is over the maximum, and the site may cap or skip it.")
     if replaced:
         notices.append(f"Replaced {replaced} of the grades that the column already had.")
     data = to_csv([book.sheet.header, *table], book.sheet.style)
     return FilledGradebook(
-        data, written, tuple(held), tuple(closed), tuple(unmatched), tuple(without_result), tuple(notices)
+        data,
+        written,
+        tuple(held),
+        tuple(closed),
+        tuple(unmatched),
+        tuple(without_result),
+        tuple(notices),
+        tuple(scored),
     )
 
 

@@ -39,6 +39,8 @@ class Gradebook:
     notices: tuple[str, ...] = ()
     excusal: str = ""
     """What excuses a student, if the site's import has a word for it."""
+    comments: int | None = None
+    """The column for feedback, which holds HTML."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class GradebookFormat:
     """Whether its downloads and its gradebook number people alike."""
     numbers_teams: bool = False
     """Whether a number in its downloads may be a team's, so that the name must agree too."""
+    for_feedback: Callable[[Gradebook], Gradebook] | None = None
+    """Readies the column for feedback, if the site's gradebook takes any."""
 
 
 def new_sheet(header: Sequence[str], rows: Sequence[Sequence[str]], style: CsvStyle | None = None) -> Sheet:
@@ -97,6 +101,11 @@ def choose_column(sheet: Sheet, titles: Mapping[int, str], target: TargetColumn)
         f"{sheet.name} has {trouble} for {target.column or target.assignment!r}. "
         f"Choose with --column: {choices}."
     )
+
+
+def without_thousands(maximum: str) -> str:
+    """``1,000`` in a heading is a thousand: no site writes three decimals there."""
+    return re.sub(r"[, ](?=\d{3}\b)", "", maximum)
 
 
 def _words(text: str) -> set[str]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn, choose_column
+from grader.gradebooks.moodle_status import PARTICIPANT, comments_column, locked_rows
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import GROUP_HEADINGS, PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, SheetRow
 
-_PARTICIPANT = re.compile(r"\D+(\d+)")
 _POINTS = re.compile(r"\d[\d ,.]*")
 
 
@@ -18,15 +18,14 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     if not sheet.rows:
         raise UsageError(f"{sheet.name} lists no students.")
     for row in sheet.rows:
-        if not _PARTICIPANT.fullmatch(row.text(identifier)):
+        if not PARTICIPANT.fullmatch(row.text(identifier)):
             raise sheet.fault(
                 row,
                 "this is not a Moodle grading worksheet, whose rows all begin like 'Participant 5512'. "
                 "Choose 'Download grading worksheet' in the assignment.",
             )
     grade, maximum = _grade_columns(sheet, target)
-    changeable = sheet.column("gradecanbechanged")
-    locked = {at: "is locked" for at, row in enumerate(sheet.rows) if row.text(changeable).casefold() == "no"}
+    locked = dict.fromkeys(locked_rows(sheet), "is locked")
     columns = PersonColumns(
         (),
         sheet.column("username"),
@@ -37,6 +36,11 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     people = [_person(row, identifier, columns, sheet.column("idnumber")) for row in sheet.rows]
     top = next(filter(None, (row.text(maximum) for row in sheet.rows)), "")
     return Gradebook(sheet, people, grade, top, locked, takes_extra_credit=False)
+
+
+def for_feedback(book: Gradebook) -> Gradebook:
+    """The worksheet has the column only if the assignment takes feedback comments."""
+    return replace(book, comments=comments_column(book.sheet))
 
 
 def _person(row: SheetRow, identifier: int, columns: PersonColumns, id_number: int | None) -> Person:
@@ -61,5 +65,12 @@ def _grade_columns(sheet: Sheet, target: TargetColumn) -> tuple[int, int | None]
 
 # Moodle needs a template. In a new file, a team's number would be taken for some participant's.
 PLATFORM = GradebookFormat(
-    "Moodle", bool, "Identifier and Grade", prepare, None, own_ids=True, numbers_teams=True
+    "Moodle",
+    bool,
+    "Identifier and Grade",
+    prepare,
+    None,
+    own_ids=True,
+    numbers_teams=True,
+    for_feedback=for_feedback,
 )

@@ -13,20 +13,30 @@ _ID = (
     *("identifiant", "identificador", "identificativo"),
 )
 _USERNAME = ("username", "user", "login", "loginid", "sisloginid", "netid")
-_EMAIL = ("email", "emailaddress", "mail", "studentemail", "emailadresse")
+_EMAIL = (
+    *("email", "emailaddress", "mail", "studentemail"),
+    *("emailadresse", "emailadres", "indirizzoemail", "adressedecourriel"),
+    *("direccióndecorreo", "endereçodeemail"),
+)
 _NAME = (
     *("name", "fullname", "studentname", "student"),
     *("vollständigername", "nomcomplet", "nombrecompleto", "nomecompleto", "volledigenaam"),
+    *("nome", "nombre", "nom", "naam"),
 )
-_FIRST = ("firstname", "givenname", "first")
+_FIRST = ("firstname", "givenname", "first", "vorname", "prénom", "voornaam")
 _SECTION = ("section", "sections", "labsection", "tutorial", "recitation")
-_LAST = ("lastname", "surname", "familyname", "last")
+_LAST = (
+    *("lastname", "surname", "familyname", "last"),
+    *("nachname", "cognome", "apellidos", "sobrenome", "achternaam"),
+)
 GROUP_HEADINGS = ("group", "groupname", "team", "gruppe", "groupe", "grupo", "gruppo", "groep")
 # Moodle's worksheet follows the user's language, in its headings and in the word before each number.
 _PARTICIPANT = r"(?:Participante?|Partecipante|Teilnehmer(?:\W?in)?|Deelnemer) ?(?=\d+$)"
 
 NAME_HEADINGS = frozenset((*_NAME, *_FIRST, *_LAST, *_EMAIL))
 PERSON_HEADINGS = frozenset((*_ID, *_USERNAME, *NAME_HEADINGS))
+TEST_STUDENT = "Student, Test"
+"""Canvas makes this one up when a teacher uses the student view."""
 WHO = "an id, username, email or name column"
 
 
@@ -80,7 +90,8 @@ def read_roster(file: SavedFile) -> tuple[Person, ...]:
     columns = PersonColumns.of(sheet)
     for row in sheet.rows:
         sheet.check_width(row)
-    people = tuple(dict.fromkeys(filter(None, map(columns.read, sheet.rows))))
+    listed = filter(None, map(columns.read, sheet.rows))
+    people = tuple(dict.fromkeys(person for person in listed if person.name != TEST_STUDENT))
     if not people:
         raise UsageError(f"{file.name} lists no students.")
     return people

@@ -6,19 +6,23 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake.encoding import decode_text, encoding_of
+from grader.intake.names import listed
+from grader.model.result import points
 from grader.model.text import one_line
 
 MAX_BYTES = 50_000_000
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SURE_HEADINGS = 3
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,10 @@ class SavedFile:
     name: str
     """What messages call it."""
     data: bytes
+    """CSV, even where the user gave a workbook."""
+    hides_percentages: bool = False
+    """Whether it came from a workbook in which 0.85 may have been shown as 85%."""
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Sheet:
     header: tuple[str, ...]
     rows: tuple[SheetRow, ...]
     style: CsvStyle
+    hides_percentages: bool = False
 
     def columns(self, *headings: str) -> list[int]:
         """Every column under one of these headings, in the order given."""
@@ -76,9 +85,16 @@ class Sheet:
 
     def number(self, row: SheetRow, text: str) -> Decimal:
         try:
-            return read_number(text)
+            number = read_number(text)
         except ValueError as error:
             raise self.fault(row, str(error)) from None
+        if self.hides_percentages and 0 < abs(number) < 2:
+            raise self.fault(
+                row,
+                f"{text} could be {points(number * 100)}%, since the workbook has cells in percent format. "
+                "Save the sheet as CSV, which keeps the % sign.",
+            )
+        return number
 
 
 def tidy(text: str) -> str:
@@ -97,39 +113,45 @@ def read_sheet(file: SavedFile, known: Callable[[str], bool], expected: str) -> 
     """The table in a file. Its header is the early row with the most cells whose ``heading`` is ``known``."""
     path, data = file.name, file.data
     text = decode_text(data)
-    best: tuple[int, int, str] | None = None
-    for delimiter in _DELIMITERS:
-        for line, cells in islice(_records(text, delimiter), _ROWS_ABOVE_HEADER):
-            score = sum(known(heading(cell)) for cell in cells if not re.search(r"[;\t]", cell.strip()))
-            if score > (best[0] if best else 0):
-                best = (score, line, delimiter)
+    best = _find_header(text, known)
     if best is None:
         found = (
             f"It begins {one_line(text.strip().splitlines()[0], 60)!r}." if text.strip() else "It is empty."
         )
         raise UsageError(f"{path} has no header row with {expected}. {found}")
 
-    _, start, delimiter = best
+    start, delimiter = best
     first = text.split("\n", start)[start - 1]
     if delimiter not in first:
         # A single column has no delimiter, so "Quill, Ada" in it is one cell.
         delimiter = "\t" if '"' not in text else delimiter
     records = [record for record in _records(text, delimiter, f"{delimiter} " in first) if record[0] >= start]
     header = _trimmed(records[0][1], 0)
+    lines = io.StringIO(text).readlines()
     for line, cells in records:
-        if "\n" in "".join(cells) and _is_unclosed(text, line, delimiter):
+        breaks = "".join(cells).count("\n")
+        if breaks and _is_unclosed(lines[line - 1 : line + breaks], delimiter):
             raise UsageError(f'{path}, line {line}: a cell opens with " and is never closed.')
-    rows = tuple(SheetRow(line, _trimmed(cells, len(header))) for line, cells in records[1:])
     style = CsvStyle(
         delimiter,
         _encoding_to_write(data),
         "\r\n" if b"\r" in data[:100_000] else "\n",
         all(f'"{cell}"' in first for cell in header),
     )
-    return Sheet(path, header, tuple(row for row in rows if row.cells != header), style)
+    # Where every cell is quoted, none was split by mistake, so one without a heading is only a jotting.
+    width = len(records[0][1]) if style.quote_all else 0
+    table = ((line, cells[: len(header)] if len(cells) == width else cells) for line, cells in records[1:])
+    rows = (SheetRow(line, _trimmed(cells, len(header))) for line, cells in table)
+    return Sheet(
+        path, header, tuple(row for row in rows if row.cells != header), style, file.hides_percentages
+    )
 
 
-def load(path: Path) -> SavedFile:
+def load(path: Path, encoding: str | None = None, known: Callable[[str], bool] = bool) -> SavedFile:
+    """A CSV file or a workbook. What comes back reads the same later, with no ``encoding`` given.
+
+    Of a workbook, this is the first visible sheet that has a ``known`` heading.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -137,9 +159,63 @@ def load(path: Path) -> SavedFile:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path} is over {MAX_BYTES // 1_000_000} MB, too large for a class list.")
-    if data.startswith(_WORKBOOKS):
-        raise UsageError(f"{path} is a workbook or an archive, not a CSV file. Save the sheet as CSV.")
-    return SavedFile(str(path), data)
+    if data.startswith(_OLD_OFFICE):
+        raise UsageError(
+            f"{path} is an old .xls workbook, or has a password. Save the sheet as CSV, .xlsx or .ods."
+        )
+    if data.startswith(_ZIP):
+        return _from_workbook(str(path), data, known)
+    return recoded(SavedFile(str(path), data), encoding)
+
+
+def recoded(file: SavedFile, encoding: str | None) -> SavedFile:
+    """As UTF-8. A file in Unicode stays as it is, since one ``encoding`` serves all of a run's files."""
+    if encoding is None:
+        return file
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise UsageError(f"unknown encoding {encoding!r}. Give a name such as cp1250 or shift_jis.") from None
+    with suppress(UnicodeError):
+        file.data.decode("utf-16" if file.data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8")
+        return file
+    try:
+        return replace(file, data=file.data.decode(encoding).encode())
+    except UnicodeError as error:
+        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise UsageError(
+            f"{file.name}, line {line}: this is not {encoding}. Try another --encoding."
+        ) from None
+
+
+def _from_workbook(name: str, data: bytes, known: Callable[[str], bool]) -> SavedFile:
+    from grader.gradebooks.workbook import read_workbook
+
+    book = read_workbook(name, data)
+    fitting = [
+        title
+        for title, rows in book.sheets.items()
+        if any(known(heading(cell)) for row in islice(filter(any, rows), _ROWS_ABOVE_HEADER) for cell in row)
+    ]
+    title, *others = fitting or list(book.sheets)[:1] or [""]
+    table = to_csv(book.sheets.get(title, ()), CsvStyle(quote_all=True))
+    if len(table) > MAX_BYTES:
+        raise UsageError(f"{name} holds over {MAX_BYTES // 1_000_000} MB, too much for a class list.")
+    notice = f"Read only the sheet {title!r} of {name}, and not {listed(map(repr, others))}."
+    return SavedFile(name, table, book.has_percentages, notice if others else "")
+
+
+def _find_header(text: str, known: Callable[[str], bool]) -> tuple[int, str] | None:
+    """Its line and delimiter. The search ends at a sure header, as a comment below can hold anything."""
+    found = []
+    for delimiter in _DELIMITERS:
+        for line, cells in islice(_records(text, delimiter), _ROWS_ABOVE_HEADER):
+            score = sum(known(heading(cell)) for cell in cells if not re.search(r"[;\t]", cell.strip()))
+            if score:
+                found.append((score, line, delimiter))
+    sure = min((line for score, line, _ in found if score >= _SURE_HEADINGS), default=None)
+    candidates = [each for each in found if sure in (None, each[1])]
+    return max(candidates, key=lambda each: each[0])[1:] if candidates else None
 
 
 def _records(text: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
@@ -153,9 +229,8 @@ def _records(text: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[
         line = reader.line_num + 1
 
 
-def _is_unclosed(text: str, line: int, delimiter: str) -> bool:
-    """Whether a stray quote made the row at this line swallow those after it."""
-    lines = islice(io.StringIO(text), line - 1, None)
+def _is_unclosed(lines: Sequence[str], delimiter: str) -> bool:
+    """Whether a stray quote made one row swallow these lines."""
     try:
         next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:

@@ -52,6 +52,8 @@ def test_a_roster_as_people_save_it(content):
         "Identifier,Full name,Group\nParticipant 5512,Ada Quill,B\n",
         "ID,Vollständiger Name,Gruppe\nTeilnehmer/in5512,Ada Quill,B\n",
         "Identifiant,Nom complet,Groupe\nParticipant5512,Ada Quill,B\n",
+        "Identificativo,Nome,Gruppo\nPartecipante5512,Ada Quill,B\n",
+        "ID,Cognome,Nome,Gruppo\n5512,Quill,Ada,B\n",
         "Identificador,Nombre completo,Grupo\nParticipante5512,Ada Quill,B\n",
     ],
 )
@@ -79,10 +81,24 @@ def test_a_faulty_roster_is_explained(content, message):
         roster(content)
 
 
-def test_a_workbook_is_explained(tmp_path):
-    (tmp_path / "roster.xlsx").write_bytes(b"PK\x03\x04")
-    with pytest.raises(UsageError, match="Save the sheet as CSV"):
-        load(tmp_path / "roster.xlsx")
+def test_the_canvas_test_student_is_on_no_roster():
+    assert roster(CLEAN + '9,"Student, Test",\n') == PEOPLE
+
+
+@pytest.mark.parametrize("saved_as", ["cp1250", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_named_code_page_is_used_for_a_file_that_is_not_unicode(tmp_path, saved_as):
+    (tmp_path / "roster.csv").write_text("id,name\n7,Łukasz Źdźbło\n", saved_as)
+    assert roster(load(tmp_path / "roster.csv", "cp1250").data) == (Person("Łukasz Źdźbło", ("7",)),)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "message"),
+    [("polish", "unknown encoding 'polish'"), ("hex", "unknown"), ("ascii", "line 2: this is not ascii")],
+)
+def test_a_wrong_encoding_is_explained(tmp_path, encoding, message):
+    (tmp_path / "roster.csv").write_text("id,name\n7,Łukasz\n", "cp1250")
+    with pytest.raises(UsageError, match=message):
+        load(tmp_path / "roster.csv", encoding)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,78 @@
+"""What Moodle's worksheet says of each submission: whether it is locked or a draft, and its time.
+
+The headings follow the user's language, so columns are found by their place and by what they hold.
+"""
+
+import re
+from dataclasses import dataclass
+
+from grader.downloads.written_times import read_time
+from grader.gradebooks.spreadsheet import Sheet, SheetRow
+
+PARTICIPANT = re.compile(r"\D+(\d+)")
+# In English, German, French, Spanish, Italian, Portuguese and Dutch.
+_YES = frozenset({"yes", "ja", "oui", "sí", "sì", "si", "sim"})
+_NO = frozenset({"no", "nein", "non", "não", "nee"})
+_DRAFT = re.compile(r"(?:draft|entwurf|brouillon|borrador|bozza|rascunho|concept|ontwerp)\b[^()]*\(", re.I)
+_TIME_OR_NONE = re.compile(r"-|[^<]{0,60}\d:\d\d[^<]{0,10}")
+
+
+@dataclass(frozen=True)
+class WorksheetStatus:
+    written: str
+    """The time of submission as the worksheet has it. Empty if it has none."""
+    submitted: str | None
+    is_draft: bool
+    extension: str | None
+    """The student's own due date."""
+
+
+def changeable_column(sheet: Sheet) -> int | None:
+    """ "Grade can be changed", which says yes or no in every row."""
+    words = _YES | _NO
+    found = (
+        at for at in range(len(sheet.header)) if all(row.text(at).casefold() in words for row in sheet.rows)
+    )
+    return sheet.column("gradecanbechanged") or next(found, None)
+
+
+def locked_rows(sheet: Sheet) -> list[int]:
+    column = changeable_column(sheet)
+    return [at for at, row in enumerate(sheet.rows) if row.text(column).casefold() in _NO]
+
+
+def comments_column(sheet: Sheet) -> int | None:
+    """ "Feedback comments" comes last, after the time of the grade."""
+    last = len(sheet.header) - 1
+    is_there = last > 0 and _holds_times(sheet, last - 1) and not _holds_times(sheet, last)
+    return sheet.column("feedbackcomments") or (last if is_there else None)
+
+
+def statuses(sheet: Sheet) -> dict[str, WorksheetStatus]:
+    """By participant number. Empty for a sheet that is no worksheet."""
+    numbers = [PARTICIPANT.fullmatch(row.text(sheet.column("identifier") or 0)) for row in sheet.rows]
+    changeable = changeable_column(sheet)
+    times = sheet.column("lastmodifiedsubmission")
+    # The next column is the time of the submission, unless it is the only time there: that is the grade's.
+    later = range(len(sheet.header) if changeable is None else changeable + 1, len(sheet.header))
+    if times is None and sum(_holds_times(sheet, at) for at in later) > 1:
+        times = later[0]
+    before = range(changeable or len(sheet.header))
+    return {
+        number[1]: _status(row, times, before)
+        for number, row in zip(numbers, sheet.rows, strict=True)
+        if number and (times is not None or changeable is not None or sheet.column("identifier") is not None)
+    }
+
+
+def _status(row: SheetRow, times: int | None, before: range) -> WorksheetStatus:
+    written = row.text(times).strip("-")
+    cells = [row.text(at) for at in before]
+    # A status is a list, such as "Submitted for grading - Graded - Extension granted until: <a time>".
+    ends = (cell.rpartition(" - ")[2].partition(": ")[2] for cell in cells if " - " in cell)
+    extension = next(filter(None, map(read_time, ends)), None)
+    return WorksheetStatus(written, read_time(written), any(map(_DRAFT.match, cells)), extension)
+
+
+def _holds_times(sheet: Sheet, column: int) -> bool:
+    return all(_TIME_OR_NONE.fullmatch(row.text(column)) for row in sheet.rows)
