@@ -11,6 +11,7 @@ from grader.batch.marks import assign_marks, read_marks
 from grader.batch.overrides import assign_overrides, read_overrides
 from grader.batch.run_record import Absentee
 from grader.batch.worklist import StudentTask
+from grader.batch.worksheet import with_worksheet
 from grader.downloads.student_uploads import Download
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile
@@ -29,6 +30,7 @@ class ClassList:
 
 def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence[SavedFile]]) -> ClassList:
     """Raises UsageError for a faulty file. Nothing has been written by then."""
+    download, extensions = with_worksheet(download, files["roster"], plan.late.due)
     students = [handin.student for handin in download.handins]
     enrolment = enrol(students, [person for file in files["roster"] for person in read_roster(file)])
     override_sheets = [read_overrides(file, plan.total_points) for file in files["overrides"]]
@@ -36,6 +38,8 @@ def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence
     overrides, unapplied = assign_overrides(
         [r for each in override_sheets for r in each.rows], enrolment.people
     )
+    extended = {each.student for each in overrides if each.kind in ("due", "days_late")}
+    overrides += (each for each in extensions if each.student not in extended)
     marks, unmarked = assign_marks([row for each in mark_sheets for row in each.rows], enrolment.people)
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *enrolment.missing]) | feedback_pages(students)
@@ -44,6 +48,7 @@ def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence
         for handin, student in zip(download.handins, enrolment.students, strict=True)
     ]
     notices = [
+        *(notice for each in files.values() for file in each for notice in file.notices),
         *(notice for sheet in (*override_sheets, *mark_sheets) for notice in sheet.notices),
         *unapplied,
         *unmarked,

@@ -1,9 +1,7 @@
-"""From a results folder to the file that a course site takes."""
+"""From a results folder to the files that a course site takes."""
 
-import json
 import os
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -12,27 +10,30 @@ from typing import Literal
 from grader.batch import folder_layout
 from grader.batch.adjustments import NOTHING_HANDED_IN
 from grader.batch.enrolment import enrol
-from grader.batch.migration import OLD_ROSTER
-from grader.batch.opening import require_state, unfinished, writing_turn
-from grader.batch.publishing import publish_decisions
+from grader.batch.exported_folder import ExportedFolder, open_for_export
+from grader.batch.feedback_export import FeedbackSummary, is_our_zip, pack_feedback
 from grader.batch.run_notices import over_the_maximum
 from grader.batch.safe_writes import save_file
+from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
 from grader.gradebooks.fill_scores import Grade, fill, match_rows
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn
+from grader.gradebooks.loading import load
 from grader.gradebooks.people import Person
-from grader.gradebooks.roster import read_roster
 from grader.gradebooks.sites import PLATFORMS
-from grader.gradebooks.spreadsheet import load, read_number, read_sheet, tidy
-from grader.model.codec import decode
-from grader.model.result import Result, Status
-from grader.model.result_json import from_data
+from grader.gradebooks.spreadsheet import SavedFile, read_number, read_sheet, tidy
+from grader.model.result import Status
 from grader.model.text import one_line
 from grader.reports.statuses import STATUS_LABELS
 
 ACCEPTABLE = (Status.NEEDS_REVIEW.value, Status.NOT_GRADABLE.value)
 # Downloads whose ids mean nothing anywhere else.
 _PRIVATE_IDS = ("canvas", "moodle", "brightspace")
+_ANONYMOUS = (
+    "this download is anonymous, and no gradebook or roster has its ids. Canvas also drops imported grades "
+    "until an anonymous assignment is posted. Either enter the scores from scores.csv in SpeedGrader, or "
+    "post the assignment's grades, which shows the names, and grade a new download."
+)
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,7 @@ class ExportSummary:
     without_result: tuple[str, ...]
     """Students who have a row and no result."""
     notices: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Graded:
-    """What the results are of, and which site's download they came from."""
-
-    assignment: str
-    title: str
-    platform: str
+    feedback: FeedbackSummary | None = None
 
 
 def export_grades(
@@ -70,109 +63,99 @@ def export_grades(
     column: str | None = None,
     out_of: Decimal | float | None = None,
     accept: Collection[Literal["needs_review", "not_gradable"]] = (),
+    feedback: str | os.PathLike[str] | None = None,
+    encoding: str | None = None,
 ) -> ExportSummary:
-    """Write the gradebook file ``out`` for the platform ``to``, as ``grader export`` does."""
-    folder, out = Path(results), Path(out)
+    """Write the gradebook file ``out`` for the platform ``to``, and the zip ``feedback`` if it is named."""
+    out, zip_out = Path(out), None if feedback is None else Path(feedback)
     if to not in PLATFORMS:
         raise UsageError(f"cannot export to {to!r}. Choose from {', '.join(PLATFORMS)}.")
     platform, maximum = PLATFORMS[to], None if out_of is None else Decimal(str(out_of))
     if maximum is not None and not (maximum.is_finite() and 0 < maximum < 10**9):
         raise UsageError(f"--out-of takes a number of points above zero, not {out_of}.")
-    state, found, roster = _read_folder(folder)
-    _check_out(out, folder, template)
-    grades = _grades(found, roster, accept, state.platform, is_own=state.platform == to and platform.own_ids)
-    target = TargetColumn(state.assignment, state.title, maximum or found[0].max_score, column)
-
-    if template is None:
-        book, claims, unmatched = _fresh(platform, grades, target)
-    else:
-        book = platform.prepare(
-            read_sheet(load(Path(template)), platform.is_heading, platform.headings), target
+    with open_for_export(Path(results)) as folder:
+        _check_outputs(out, zip_out, folder.path, template)
+        grades = _grades(folder, accept, is_own=folder.graded.platform == to and platform.own_ids)
+        top = maximum or grades[0].max_score
+        target = TargetColumn(folder.graded.assignment, folder.graded.title, top, column)
+        if template is None:
+            book, claims, unmatched = _fresh(platform, grades, target)
+        else:
+            file = load(Path(template), encoding, keep_utf16=True)
+            book, claims, unmatched = _from_template(platform, grades, target, file, folder.path)
+        if zip_out and platform.for_feedback:
+            book = platform.for_feedback(book)
+        maximum = maximum or _maximum(book)
+        filled = fill(
+            book,
+            claims,
+            unmatched,
+            maximum,
+            folder.short_letter,
         )
-        claims, unmatched = match_rows(book, grades, platform)
-        if not claims:
-            raise UsageError(
-                f"no row of {template} matches a student in {folder}, such as {unmatched[0]}. If it is the "
-                "right gradebook, run the batch with a --roster that has its ids and the students' names."
-            )
-    maximum = maximum or _maximum(book)
-    filled = fill(book, claims, unmatched, maximum)
-    notices = (*filled.notices, *over_the_maximum(each for each in found if each.status is Status.GRADED))
-    if maximum is None:
-        notices += ("The column's maximum is not known, so scores were not scaled. --out-of sets it.",)
-    save_file(out, filled.data)
-    title, top = tidy(book.sheet.header[book.column]), maximum or target.maximum
+        delivery = None
+        if zip_out:
+            packed, delivery = pack_feedback(folder, to, filled, out, zip_out)
+            save_file(zip_out, packed)
+        save_file(out, filled.data)
+    scored = [(row, folder.results[grade.submission].gist) for grade, row in filled.scored]
     return ExportSummary(
-        title,
-        top,
+        tidy(book.sheet.header[book.column]),
+        maximum or target.maximum,
         filled.written,
         filled.held,
         filled.closed,
         filled.unmatched,
         filled.without_result,
-        notices,
+        (*filled.notices, *platform.warnings(book, scored), *_scale_notices(folder, maximum)),
+        delivery,
     )
 
 
-def _read_folder(folder: Path) -> tuple[_Graded, list[Result], Sequence[Person]]:
-    """With the desk's latest decisions. A folder of format 1 has none, and is read as it is."""
-    require_state(folder)
-    with ExitStack() as stack:
-        with suppress(OSError):  # A folder that is read-only here can still be exported.
-            stack.enter_context(writing_turn(folder))
-        state = require_state(folder)
-        if not state.finished:
-            raise unfinished(folder)
-        if state.format < folder_layout.FORMAT:
-            graded = decode(_Graded, json.loads((folder / folder_layout.STATE).read_bytes()))
-            roster = read_roster(load(folder / OLD_ROSTER)) if (folder / OLD_ROSTER).exists() else ()
-        else:
-            records = publish_decisions(folder)
-            graded, roster = (
-                _Graded(records.run.name, records.run.title, records.run.platform),
-                records.roster(),
+def _scale_notices(folder: ExportedFolder, maximum: Decimal | None) -> Iterator[str]:
+    gists = (saved.gist for saved in folder.results.values())
+    yield from over_the_maximum(each for each in gists if each.status is Status.GRADED)
+    if maximum is None:
+        yield "The column's maximum is not known, so scores were not scaled. --out-of sets it."
+
+
+def _check_outputs(
+    out: Path, feedback: Path | None, folder: Path, template: str | os.PathLike[str] | None
+) -> None:
+    if feedback and feedback.resolve() == out.resolve():
+        raise UsageError(f"--out and --feedback both name {out}. They are two files.")
+    _check_output("--out", out, folder, template)
+    if feedback:
+        _check_output("--feedback", feedback, folder, template)
+        if feedback.is_file() and feedback.stat().st_size and not is_our_zip(feedback):
+            raise UsageError(
+                f"--feedback {feedback} is a file that the grader did not write, perhaps the download. "
+                "Name a new zip."
             )
-        found = [_read_result(path) for path in sorted((folder / folder_layout.RESULTS).glob("[!.]*.json"))]
-        if not found:
-            raise unfinished(folder)
-        return graded, found, roster
 
 
-def _read_result(path: Path) -> Result:
-    with suppress(ValueError, TypeError, AttributeError, ArithmeticError):
-        result = from_data(json.loads(path.read_bytes()) | {"checks": []})
-        if result.student:
-            return result
-    raise UsageError(f"{path} is not a student's result. Run the batch again to repair the folder.")
-
-
-def _check_out(out: Path, folder: Path, template: str | os.PathLike[str] | None) -> None:
+def _check_output(option: str, out: Path, folder: Path, template: str | os.PathLike[str] | None) -> None:
     if out.is_dir():
-        raise UsageError(f"--out {out} is a folder. Name the file to write.")
+        raise UsageError(f"{option} {out} is a folder. Name the file to write.")
     if out.exists() and template is not None and Path(template).exists() and out.samefile(template):
         raise UsageError(
-            f"--out {out} is the template. Write to another file, so that the old grades survive."
+            f"{option} {out} is the template. Write to another file, so that the old grades survive."
         )
     own = (*folder_layout.VISIBLE, folder_layout.OWN)
     if any(out.resolve().is_relative_to(folder.resolve() / name) for name in own):
-        raise UsageError(f"--out {out} belongs to the batch's results. Choose another name.")
+        raise UsageError(f"{option} {out} belongs to the batch's results. Choose another name.")
 
 
-def _grades(
-    found: Sequence[Result],
-    roster: Sequence[Person],
-    accept: Collection[str],
-    downloaded_from: str,
-    is_own: bool,
-) -> list[Grade]:
+def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> list[Grade]:
     """One for each person, so several for a group."""
-    students = [result.student for result in found if result.student]
-    by_id = {student.id: (student, result) for student, result in zip(students, found, strict=True)}
+    students, downloaded_from = [saved.student for saved in folder.results.values()], folder.graded.platform
+    if downloaded_from == "canvas" and {student.name for student in students} == {ANONYMOUS}:
+        raise UsageError(_ANONYMOUS)
     grades = []
-    for person, owner in enrol(students, roster).people:
-        if owner not in by_id:
+    for person, owner in enrol(students, folder.roster).people:
+        if owner not in folder.results:
             continue
-        student, result = by_id[owner]
+        student, result = folder.results[owner].student, folder.results[owner].gist
         # The id of a group's member, or of a student who handed in nothing, came from somewhere else.
         has_download_id = not student.members and NOTHING_HANDED_IN not in result.notes
         if has_download_id and not is_own and downloaded_from in _PRIVATE_IDS:
@@ -182,8 +165,22 @@ def _grades(
         score = result.score if is_accepted else None
         if is_excused := result.status is Status.EXCUSED:
             why = "excused. This site's import has no word for that, so excuse them there."
-        grades.append(Grade(person, score, result.max_score, why, is_own and has_download_id, is_excused))
+        is_native = is_own and has_download_id
+        grades.append(Grade(person, score, result.max_score, why, is_native, is_excused, owner))
     return grades
+
+
+def _from_template(
+    platform: GradebookFormat, grades: Sequence[Grade], target: TargetColumn, file: SavedFile, folder: Path
+) -> tuple[Gradebook, dict[int, list[Grade]], list[str]]:
+    book = platform.prepare(read_sheet(file, platform.is_heading, platform.headings), target)
+    claims, unmatched = match_rows(book, grades, platform)
+    if not claims:
+        raise UsageError(
+            f"no row of {file.name} matches a student in {folder}, such as {unmatched[0]}. If it is the "
+            "right gradebook, run the batch with a --roster that has its ids and the students' names."
+        )
+    return replace(book, notices=(*file.notices, *book.notices)), claims, unmatched
 
 
 def _fresh(

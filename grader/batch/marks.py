@@ -48,6 +48,7 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
     for saved in sheet.rows:
         row = rejoined(sheet, saved, comment)
         sheet.check_width(row)
+        sheet.check_percentages(row, columns.values())
         try:
             decisions = [
                 Decision("", "mark", read_mark(row.text(at), each), subject=each.name, out_of=each.max_score)

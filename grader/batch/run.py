@@ -29,7 +29,8 @@ from grader.batch.worklist import Worklist
 from grader.downloads.items import open_source
 from grader.downloads.recognise import recognise
 from grader.errors import UsageError
-from grader.gradebooks.spreadsheet import SavedFile, load
+from grader.gradebooks.loading import load
+from grader.gradebooks.spreadsheet import SavedFile
 from grader.judge.grader import not_gradable
 from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import Plan
@@ -49,6 +50,7 @@ def grade_batch(
     overrides: PathLike | Sequence[PathLike] | None = None,
     marks: PathLike | Sequence[PathLike] | None = None,
     forget: Collection[Literal["roster", "overrides", "marks"]] = (),
+    encoding: str | None = None,
     due: str | None = None,
     late_penalty: Decimal | float | None = None,
     late_penalty_per_day: Decimal | float | None = None,
@@ -75,7 +77,7 @@ def grade_batch(
     unforgiven = [_SLIPS_NOT_SOUGHT] if plan.slip_cost is not None and not repairs else []
     plan = with_slip_policy(plan, slip_cost, repairs)
     paths = {"roster": _paths(roster), "overrides": _paths(overrides), "marks": _paths(marks)}
-    given = {kind: [load(path) for path in each] for kind, each in paths.items()}
+    given = {kind: [load(path, encoding) for path in each] for kind, each in paths.items()}
     check_place(out, source)
     private = (*private_paths(rubric), source, out, *(path for each in paths.values() for path in each))
     # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
@@ -168,6 +170,7 @@ def _with_class(
         students=tuple(task.student.id for task in class_list.tasks),
         absentees=class_list.absentees,
         sections=class_list.sections,
+        entries={task.student.id: task.handin.entries for task in class_list.tasks},
     )
 
 

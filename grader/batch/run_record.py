@@ -55,6 +55,8 @@ class RunRecord:
     absentees: tuple[Absentee, ...] = ()
     sections: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
+    entries: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each id, its ``StudentUploads.entries``. A site takes feedback back under those names."""
 
     @property
     def max_score(self) -> Decimal:

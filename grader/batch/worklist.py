@@ -8,6 +8,7 @@ from grader.batch.job import GradingJob, JobOutput
 from grader.batch.lateness import assess_lateness
 from grader.batch.ledger import GradedWork, gist_of
 from grader.batch.results_folder import ResultsFolder
+from grader.batch.worksheet import doubt_an_old_time
 from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
 from grader.downloads.student_uploads import StudentUploads
 from grader.judge.grader import grader_error
@@ -46,6 +47,8 @@ class Worklist:
             old = entry.graded if entry else None
             arrived, failure = self._read(task)
             work = arrived if failure else self._completed(arrived, old)
+            if old and self.plan.late.due and records.run.platform == "moodle":
+                work = doubt_an_old_time(work, task.student, old)
             dated = arrived.dated_by or task.student
             student = replace(task.student, submitted=dated.submitted, late=dated.late)
             student, penalty = assess_lateness(student, self.plan.late)

@@ -11,6 +11,7 @@ from grader.batch.run import grade_batch
 from grader.cli.batch_display import NUMBER, Progress, show_summary
 from grader.cli.options import (
     confinement_option,
+    encoding_option,
     repairs_option,
     seed_option,
     slip_cost_option,
@@ -26,19 +27,19 @@ from grader.model.result import Status
 @click.option(
     "--out", required=True, type=Path, metavar="DIR", help="The results folder. A rerun updates it."
 )
-@click.option("--roster", type=Path, metavar="CSV", help="The class list, to show who handed in nothing.")
+@click.option("--roster", type=Path, metavar="SHEET", help="The class list, to show who handed in nothing.")
 @click.option(
     "--overrides",
     multiple=True,
     type=Path,
-    metavar="CSV",
+    metavar="SHEET",
     help="Scores, changes, extensions and excusals, with reasons. May be given several times.",
 )
 @click.option(
     "--marks",
     multiple=True,
     type=Path,
-    metavar="CSV",
+    metavar="SHEET",
     help="Marks for the rubric's [manual] criteria. May be given several times.",
 )
 @click.option(
@@ -47,6 +48,7 @@ from grader.model.result import Status
     type=click.Choice([*KEPT, "marks"]),
     help="Stop using what DIR has kept of such files from earlier runs.",
 )
+@encoding_option
 @click.option("--due", metavar="TIME", help="Such as 2026-10-05T23:59, with or without a UTC offset.")
 @click.option(
     "--late-penalty", type=NUMBER, metavar="PERCENT", help="Of the maximum, taken once from late work."

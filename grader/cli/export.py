@@ -9,6 +9,7 @@ import click
 
 from grader.batch.export import ACCEPTABLE, export_grades
 from grader.cli.batch_display import NUMBER, counted, heading, item
+from grader.cli.options import encoding_option
 from grader.gradebooks.sites import PLATFORMS
 from grader.model.result import points
 from grader.model.text import one_line
@@ -27,13 +28,21 @@ from grader.model.text import one_line
     type=click.Choice(ACCEPTABLE),
     help="Also write the scores of results with this status. May be given twice.",
 )
+@click.option(
+    "--feedback", type=Path, metavar="ZIP", help="Also write each student's feedback, as the site takes it."
+)
+@encoding_option
 def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options: Any) -> None:
-    """Write a batch's scores as a gradebook upload."""
+    """Write a batch's scores as a gradebook upload, and its feedback as a zip."""
     summary = export_grades(results, to, out, out_of=out_of, **options)
     click.echo(
         f"Wrote {counted(summary.written, 'score')} out of {points(summary.maximum)} "
         f"to {one_line(summary.column)!r} in {one_line(str(out))}"
     )
+    if feedback := summary.feedback:
+        short = ", and a short text beside each score" if feedback.commented else ""
+        place = one_line(str(options["feedback"]))
+        click.echo(f"Wrote feedback on {counted(feedback.delivered, 'submission')} to {place}{short}")
     _section(
         "Not written", summary.held, "Settle these with 'grader review' or --overrides, or use --accept."
     )
@@ -41,6 +50,11 @@ def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options
     _section("No row in the gradebook", summary.unmatched, "A --roster on the batch can link names to ids.")
     _section("No result", summary.without_result)
     _section("Notices", summary.notices)
+    if feedback:
+        _section("No feedback file", feedback.undelivered)
+        heading(f"In {PLATFORMS[to].title}")
+        for number, step in enumerate(feedback.steps, 1):
+            item(f"{number}. {step}")
 
 
 def _section(title: str, lines: Sequence[str], advice: str = "") -> None:

@@ -28,6 +28,12 @@ seed_option = click.option(
     help="A private seed for the larger cases, in place of the rubric's. Also read from GRADER_SEED.",
 )
 
+encoding_option = click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The code page of any CSV file that is not Unicode, such as cp1250.  [default: cp1252]",
+)
+
 
 def _points(context: click.Context, option: click.Parameter, text: str | None) -> Decimal | None:
     try:

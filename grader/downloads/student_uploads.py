@@ -33,6 +33,11 @@ class StudentUploads:
     uploads: tuple[tuple[UploadedItem, ...], ...]
     """The newest first."""
 
+    @property
+    def entries(self) -> dict[str, str]:
+        """Each piece of work by its name in the download, with what the student called it."""
+        return {piece.item.name: piece.name for upload in self.uploads for piece in upload if piece.is_work}
+
 
 @dataclass(frozen=True)
 class SiteMatch:

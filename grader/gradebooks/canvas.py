@@ -1,10 +1,9 @@
 """Canvas: ``Student, ID, SIS User ID, SIS Login ID, Section``, then a column for each assignment."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import takewhile
 
-from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import (
     Gradebook,
@@ -17,6 +16,8 @@ from grader.gradebooks.gradebook import (
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import TEST_STUDENT, PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, as_text, heading, tidy
+from grader.intake.names import listed
+from grader.model.result import Result
 
 _HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _EXCUSED = "EX"
@@ -52,8 +53,6 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
 
 
 def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
-    # The ids in an anonymous download mean nothing to the import.
-    people = [person for person in people if person.name != ANONYMOUS]
     rows = []
     for person in people:
         number, login = number_and_login(person)
@@ -65,6 +64,14 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
     # There is no Points Possible row, which would change the assignment's maximum.
     sheet = new_sheet((*_HEADER, as_text(title)), rows)
     return Gradebook(sheet, people, len(_HEADER), notices=notices, excusal=_EXCUSED)
+
+
+def warnings(book: Gradebook, scored: Sequence[tuple[Person, Result]]) -> Iterator[str]:
+    if late := [str(row) for row, result in scored for each in result.adjustments if each.kind == "late"]:
+        yield (
+            f"A late penalty is already taken for {listed(late)}. If the course has a late policy, Canvas "
+            "takes its own on top. Turn that off in the gradebook's settings, or run the batch without ours."
+        )
 
 
 def _title_notices(title: str) -> tuple[str, ...]:
@@ -87,4 +94,5 @@ PLATFORM = GradebookFormat(
     prepare,
     fresh,
     own_ids=True,
+    warnings=warnings,
 )

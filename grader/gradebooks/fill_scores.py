@@ -1,7 +1,7 @@
 """Putting scores into a gradebook's rows, and accounting for every score and row that is left over."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -28,8 +28,6 @@ class Grade:
     excused: bool = False
     submission: str = ""
     """The id of the result that this is from."""
-    feedback: str = ""
-    """Plain text, for a gradebook with a column for it."""
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,10 @@ class FilledGradebook:
     unmatched: tuple[str, ...]
     without_result: tuple[str, ...]
     notices: tuple[str, ...]
-    scored: tuple[Grade, ...] = ()
-    """Those whose score is in the file."""
+    scored: tuple[tuple[Grade, Person], ...]
+    """Each score that is in the file, with whose row it is in."""
+    excused: tuple[str, ...]
+    commented: int
 
 
 def match_rows(
@@ -87,13 +87,21 @@ def match_rows(
 
 
 def fill(
-    book: Gradebook, claims: dict[int, list[Grade]], unmatched: Sequence[str], maximum: Decimal | None
+    book: Gradebook,
+    claims: dict[int, list[Grade]],
+    unmatched: Sequence[str],
+    maximum: Decimal | None,
+    feedback: Callable[[str], str],
 ) -> FilledGradebook:
-    """Only the scores and any feedback change. A cell that gets no score keeps what it had, since a blank can erase a grade."""
+    """A cell that gets nothing keeps what it had, since a blank can erase a grade or a comment.
+
+    ``feedback`` gives a submission's plain text for the gradebook's column of comments, if it has one.
+    """
     table = [list(row.cells) for row in book.sheet.rows]
     held, closed, without_result, notices = [], [], [], list(book.notices)
-    scored: list[Grade] = []
-    written = replaced = 0
+    scored: list[tuple[Grade, Person]] = []
+    excused = []
+    replaced = 0
     for at, (row, person) in enumerate(zip(book.sheet.rows, book.people, strict=True)):
         if person is None:
             continue
@@ -110,7 +118,7 @@ def fill(
         elif book.excusal and all(grade.excused for grade in grades):
             table[at][book.column] = book.excusal
             replaced += old.casefold() not in _NO_GRADE
-            written += 1
+            excused.append(str(person))
         elif not scores:
             held.append(f"{person}{keeps}: {grades[0].why_held}")
         elif len(scores) > 1:
@@ -123,11 +131,10 @@ def fill(
             if _trimmed(old) != _trimmed(text):
                 table[at][book.column] = text
                 replaced += old.casefold() not in _NO_GRADE
-            written += 1
-            given = [grade for grade in grades if grade.score is not None]
-            scored += given
-            if book.comments is not None and given[0].feedback:
-                table[at][book.comments] = with_feedback(row.cells[book.comments], given[0].feedback)
+            given = next(grade for grade in grades if grade.score is not None)
+            scored.append((given, person))
+            if book.comments is not None:
+                table[at][book.comments] = with_feedback(row.cells[book.comments], feedback(given.submission))
             if score > (maximum or grades[0].max_score) and not book.takes_extra_credit:
                 notices.append(f"{text} for {person} is over the maximum, and the site may cap or skip it.")
     if replaced:
@@ -135,13 +142,15 @@ def fill(
     data = to_csv([book.sheet.header, *table], book.sheet.style)
     return FilledGradebook(
         data,
-        written,
+        len(scored) + len(excused),
         tuple(held),
         tuple(closed),
         tuple(unmatched),
         tuple(without_result),
         tuple(notices),
         tuple(scored),
+        tuple(excused),
+        0 if book.comments is None else len(scored),
     )
 
 

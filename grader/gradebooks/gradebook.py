@@ -1,13 +1,14 @@
 """What the four platforms' gradebooks have in common: a table, one column to fill, and a person a row."""
 
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.spreadsheet import CsvStyle, Sheet, SheetRow, heading, tidy
+from grader.model.result import Result
 
 _STUDENT_NUMBER = re.compile(r"\d+|[A-Za-z]{0,2}\d[\d-]{3,}[A-Za-z]?")
 
@@ -56,6 +57,8 @@ class GradebookFormat:
     """Whether its downloads and its gradebook number people alike."""
     numbers_teams: bool = False
     """Whether a number in its downloads may be a team's, so that the name must agree too."""
+    warnings: Callable[[Gradebook, Sequence[tuple[Person, Result]]], Iterable[str]] = lambda book, scored: ()
+    """About the results that are written, each with whose row it is in."""
     for_feedback: Callable[[Gradebook], Gradebook] | None = None
     """Readies the column for feedback, if the site's gradebook takes any."""
 

@@ -1,14 +1,17 @@
 """Moodle's offline grading worksheet. Its headings follow the user's language, so its shape is the guide."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.errors import UsageError
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn, choose_column
-from grader.gradebooks.moodle_status import PARTICIPANT, comments_column, locked_rows
+from grader.gradebooks.moodle_status import PARTICIPANT, comments_column, locked_rows, statuses
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import GROUP_HEADINGS, PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, SheetRow
+from grader.intake.names import listed
+from grader.model.result import Result
 
 _POINTS = re.compile(r"\d[\d ,.]*")
 
@@ -43,6 +46,12 @@ def for_feedback(book: Gradebook) -> Gradebook:
     return replace(book, comments=comments_column(book.sheet))
 
 
+def warnings(book: Gradebook, scored: Sequence[tuple[Person, Result]]) -> Iterator[str]:
+    drafts = {number for number, status in statuses(book.sheet).items() if status.is_draft}
+    if names := [str(row) for row, _ in scored if row.ids[0] in drafts]:
+        yield f"Wrote a score for work that Moodle lists as a draft: {listed(names, len(names))}."
+
+
 def _person(row: SheetRow, identifier: int, columns: PersonColumns, id_number: int | None) -> Person:
     ids = (re.sub(r"\D", "", row.text(identifier)), row.text(id_number))
     return replace(columns.read(row) or Person(), ids=tuple(filter(None, ids)), group=row.text(columns.group))
@@ -72,5 +81,6 @@ PLATFORM = GradebookFormat(
     None,
     own_ids=True,
     numbers_teams=True,
+    warnings=warnings,
     for_feedback=for_feedback,
 )

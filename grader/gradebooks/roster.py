@@ -85,8 +85,12 @@ def _identifier(text: str) -> str:
     return re.sub(rf"""^(?:[#']|{_PARTICIPANT})|^="(.*)"$""", r"\1", text, flags=re.IGNORECASE)
 
 
+def read_roster_sheet(file: SavedFile) -> Sheet:
+    return read_sheet(file, PERSON_HEADINGS.__contains__, WHO)
+
+
 def read_roster(file: SavedFile) -> tuple[Person, ...]:
-    sheet = read_sheet(file, PERSON_HEADINGS.__contains__, WHO)
+    sheet = read_roster_sheet(file)
     columns = PersonColumns.of(sheet)
     for row in sheet.rows:
         sheet.check_width(row)

@@ -6,23 +6,19 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
-from pathlib import Path
 
 from grader.errors import UsageError
 from grader.intake.encoding import decode_text, encoding_of
-from grader.intake.names import listed
 from grader.model.result import points
 from grader.model.text import one_line
 
 MAX_BYTES = 50_000_000
 _DELIMITERS = ",;\t|"
-_ROWS_ABOVE_HEADER = 20
+ROWS_ABOVE_HEADER = 20
 _SURE_HEADINGS = 3
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
 @dataclass(frozen=True)
@@ -33,7 +29,7 @@ class SavedFile:
     """CSV, even where the user gave a workbook."""
     hides_percentages: bool = False
     """Whether it came from a workbook in which 0.85 may have been shown as 85%."""
-    notice: str = ""
+    notices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -83,18 +79,15 @@ class Sheet:
                 f'Put "quotes" round any cell that holds {self.style.delimiter!r}.',
             )
 
-    def number(self, row: SheetRow, text: str) -> Decimal:
-        try:
-            number = read_number(text)
-        except ValueError as error:
-            raise self.fault(row, str(error)) from None
-        if self.hides_percentages and 0 < abs(number) < 2:
-            raise self.fault(
-                row,
-                f"{text} could be {points(number * 100)}%, since the workbook has cells in percent format. "
-                "Save the sheet as CSV, which keeps the % sign.",
-            )
-        return number
+    def check_percentages(self, row: SheetRow, columns: Iterable[int | None]) -> None:
+        """Refuse points that the workbook may have shown as a percentage."""
+        for text in map(row.text, columns) if self.hides_percentages else ():
+            if re.fullmatch(r"-?(?:1|[01]\.\d+)", text):
+                raise self.fault(
+                    row,
+                    f"{text} could be {points(Decimal(text) * 100)}%, since the workbook has cells in "
+                    "percent format. Save the sheet as CSV, which keeps the % sign.",
+                )
 
 
 def tidy(text: str) -> str:
@@ -147,69 +140,11 @@ def read_sheet(file: SavedFile, known: Callable[[str], bool], expected: str) -> 
     )
 
 
-def load(path: Path, encoding: str | None = None, known: Callable[[str], bool] = bool) -> SavedFile:
-    """A CSV file or a workbook. What comes back reads the same later, with no ``encoding`` given.
-
-    Of a workbook, this is the first visible sheet that has a ``known`` heading.
-    """
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise UsageError(f"{path} is over {MAX_BYTES // 1_000_000} MB, too large for a class list.")
-    if data.startswith(_OLD_OFFICE):
-        raise UsageError(
-            f"{path} is an old .xls workbook, or has a password. Save the sheet as CSV, .xlsx or .ods."
-        )
-    if data.startswith(_ZIP):
-        return _from_workbook(str(path), data, known)
-    return recoded(SavedFile(str(path), data), encoding)
-
-
-def recoded(file: SavedFile, encoding: str | None) -> SavedFile:
-    """As UTF-8. A file in Unicode stays as it is, since one ``encoding`` serves all of a run's files."""
-    if encoding is None:
-        return file
-    try:
-        "a".encode(encoding)
-    except (LookupError, ValueError):
-        raise UsageError(f"unknown encoding {encoding!r}. Give a name such as cp1250 or shift_jis.") from None
-    with suppress(UnicodeError):
-        file.data.decode("utf-16" if file.data.startswith((codecs.BOM_LE, codecs.BOM_BE)) else "utf-8")
-        return file
-    try:
-        return replace(file, data=file.data.decode(encoding).encode())
-    except UnicodeError as error:
-        line = file.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise UsageError(
-            f"{file.name}, line {line}: this is not {encoding}. Try another --encoding."
-        ) from None
-
-
-def _from_workbook(name: str, data: bytes, known: Callable[[str], bool]) -> SavedFile:
-    from grader.gradebooks.workbook import read_workbook
-
-    book = read_workbook(name, data)
-    fitting = [
-        title
-        for title, rows in book.sheets.items()
-        if any(known(heading(cell)) for row in islice(filter(any, rows), _ROWS_ABOVE_HEADER) for cell in row)
-    ]
-    title, *others = fitting or list(book.sheets)[:1] or [""]
-    table = to_csv(book.sheets.get(title, ()), CsvStyle(quote_all=True))
-    if len(table) > MAX_BYTES:
-        raise UsageError(f"{name} holds over {MAX_BYTES // 1_000_000} MB, too much for a class list.")
-    notice = f"Read only the sheet {title!r} of {name}, and not {listed(map(repr, others))}."
-    return SavedFile(name, table, book.has_percentages, notice if others else "")
-
-
 def _find_header(text: str, known: Callable[[str], bool]) -> tuple[int, str] | None:
     """Its line and delimiter. The search ends at a sure header, as a comment below can hold anything."""
     found = []
     for delimiter in _DELIMITERS:
-        for line, cells in islice(_records(text, delimiter), _ROWS_ABOVE_HEADER):
+        for line, cells in islice(_records(text, delimiter), ROWS_ABOVE_HEADER):
             score = sum(known(heading(cell)) for cell in cells if not re.search(r"[;\t]", cell.strip()))
             if score:
                 found.append((score, line, delimiter))

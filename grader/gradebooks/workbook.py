@@ -15,11 +15,11 @@ from grader.model.text import one_line
 
 _MOST_UNPACKED = 100_000_000
 _MOST_SECONDS = 20
-# The library gives 0.85 for a cell that shows 85%, and does not say which cells those are.
-_PERCENT_FORMAT = {
-    "xl/styles.xml": re.compile(rb'<xf [^<>]{0,500}numFmtId="(?:9|10)"|formatCode="[^"%]{0,500}%'),
-    "content.xml": re.compile(rb'value-type="percentage"'),
-}
+# The library gives 0.85 for a cell that shows 85%, and nothing for #N/A. It does not say which those are.
+_ODS_PERCENTAGE = b'value-type="percentage"'
+_ERROR_CELL = re.compile(rb'<c [^<>]{0,100}\bt="e"|value-type="error"')
+_FORMAT_NUMBER = re.compile(r'numFmtId="(\d+)"')
+_BUILT_IN_PERCENTAGES = ("9", "10")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Workbook:
     sheets: dict[str, list[list[str]]]
     """The visible ones, by name."""
     has_percentages: bool
+    has_errors: bool
 
 
 def read_workbook(name: str, data: bytes) -> Workbook:
@@ -48,9 +49,23 @@ def read_workbook(name: str, data: bytes) -> Workbook:
     answer = json.loads(done.stdout)
     if "fault" in answer:
         raise _unreadable(name, answer["fault"])
-    parts = (archive.getinfo(part) for part in _PERCENT_FORMAT if part in archive.namelist())
-    percent = any(_PERCENT_FORMAT[info.filename].search(read_zip_entry(archive, info)) for info in parts)
-    return Workbook(answer["sheets"], percent)
+    percentages = errors = False
+    for info in archive.infolist():
+        if info.filename == "xl/styles.xml":
+            percentages |= _has_percent_style(read_zip_entry(archive, info))
+        elif info.filename == "content.xml" or info.filename.startswith("xl/worksheets/"):
+            cells = read_zip_entry(archive, info)
+            percentages |= _ODS_PERCENTAGE in cells
+            errors |= bool(_ERROR_CELL.search(cells))
+    return Workbook(answer["sheets"], percentages, errors)
+
+
+def _has_percent_style(styles: bytes) -> bool:
+    """Only the styles that cells have count. A spreadsheet program also lists others that it offers."""
+    used = styles.partition(b"cellXfs")[2].partition(b"cellXfs")[0].decode(errors="replace")
+    formats = re.findall(r"<(?:\w+:)?numFmt [^<>]{0,500}%[^<>]{0,500}>", styles.decode(errors="replace"))
+    percent = {*_BUILT_IN_PERCENTAGES, *_FORMAT_NUMBER.findall("".join(formats))}
+    return not percent.isdisjoint(_FORMAT_NUMBER.findall(used))
 
 
 def _unreadable(name: str, why: str) -> UsageError:

@@ -10,8 +10,8 @@ from grader.batch.decisions import Decision
 from grader.batch.enrolment import enrol
 from grader.batch.filing import file_marks
 from grader.batch.marks import assign_marks, marks_sheet, read_marks
+from grader.gradebooks.loading import from_bytes
 from grader.gradebooks.people import group_key
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.reports.class_figures import MistakeGroup, groups, rubric_lines
 from grader.review import forms, shares
 from grader.review.context import (
@@ -173,16 +173,17 @@ def export_sheet() -> Response:
 @routes.post("/marks.csv")
 def import_sheet() -> Response:
     desk, file = the_desk(), request.files["sheet"]
+    saved = from_bytes(file.filename or "the sheet", file.read())
     with desk.writing():
         records = desk.records
-        sheet = read_marks(SavedFile(file.filename or "the sheet", file.read()), records.run.criteria)
+        sheet = read_marks(saved, records.run.criteria)
         people = enrol([graded.student for graded in records.handed_in()], records.roster()).people
         marks, notices = assign_marks(sheet.rows, [each for each in people if each[1] in desk.seats])
         added = file_marks(
             records, {id: seat.graded for id, seat in desk.seats.items()}, marks, {}, desk.marker
         )
     said = f"Imported {added:,} new marks and comments; {len(marks) - added:,} were there already."
-    return done("\n".join((said, *sheet.notices, *notices)))
+    return done("\n".join((said, *saved.notices, *sheet.notices, *notices)))
 
 
 @routes.get("/log")

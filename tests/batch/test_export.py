@@ -219,3 +219,52 @@ def test_what_cannot_be_exported(export, tmp_path, to, template, options, messag
     with pytest.raises(UsageError, match=message):
         export(to, template, {ADA: 50}, **options)
     assert not (tmp_path / "upload.csv").exists()
+
+
+def test_canvas_leaves_unassigned_students_and_its_test_student_alone(export):
+    template = CANVAS.replace("9.50,,", "9.50,N/A,") + '"Student, Test",4099,,0f3a,A,,,\n'
+    summary, data = export("canvas", template, {ADA: 50, Submitter("4023", "quillada"): 15})
+    assert data.decode() == template
+    assert summary.closed[0].startswith("Quill, Ada (4021): is N/A")
+    assert summary.without_result == ("Fern, Basil (4022)",)
+
+
+@pytest.mark.parametrize("template", [None, CANVAS.replace("Nim Lab", "Nim Final Grade")])
+def test_a_title_that_canvas_ignores_is_pointed_out(export, template):
+    summary, _ = export("canvas", template, {ADA: 50}, column="Nim Final Grade")
+    assert "Canvas will ignore the column" in summary.notices[0]
+
+
+@pytest.mark.parametrize("template", [None, CANVAS])
+def test_an_anonymous_download_is_not_sent_to_look_for_a_roster(export, template):
+    with pytest.raises(UsageError, match=r"anonymous.*SpeedGrader"):
+        export("canvas", template, {Submitter("aB3x9", "anon"): 50})
+
+
+@pytest.mark.parametrize("mark", ";|")
+def test_a_moodle_comment_may_be_full_of_delimiters(export, mark):
+    comment = mark.join("abcdefghijklmnopqrstuvwxyz")
+    template = MOODLE.replace("(grade)", "(grade),Feedback comments").replace(",-", f",-,{comment}")
+    assert export("moodle", template, {ADA: 50})[1].decode() == template.replace(
+        ",,10.00,Yes", ",5,10.00,Yes"
+    )
+
+
+@pytest.mark.parametrize("maximum", ["1,000", "up to 1,000 Score"])
+def test_a_blackboard_thousands_separator_is_no_decimal_comma(export, maximum):
+    template = f'"Username","Nim [Total Pts: {maximum}] |7"\n"4021",""\n'
+    assert export("blackboard", template, {ADA: "87.55"})[1].endswith(b'"875.5"\n')
+
+
+def test_a_template_in_a_code_page(export):
+    template = CANVAS.replace("Basil", "Łukasz")
+    _, data = export("canvas", template.encode("cp1250"), {ADA: 50}, encoding="cp1250")
+    assert data.decode() == template.replace("9.50,,", "9.50,10,")
+
+
+@pytest.mark.parametrize(("to", "template", "delivered"), [("canvas", CANVAS, 0), ("moodle", MOODLE, 1)])
+def test_feedback_from_a_folder_that_kept_no_work(export, tmp_path, to, template, delivered):
+    write_folder(tmp_path / "out", {"feedback/4021.html": "<p>Ada's page"})
+    summary, _ = export(to, template, {ADA: 50}, feedback=tmp_path / "feedback.zip")
+    assert summary.feedback.delivered == delivered
+    assert ("Run the batch again" in summary.feedback.undelivered[0]) == (not delivered)

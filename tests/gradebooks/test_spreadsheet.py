@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import UsageError
+from grader.gradebooks.loading import load
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import read_roster
-from grader.gradebooks.spreadsheet import CsvStyle, SavedFile, as_text, load, read_number, to_csv
+from grader.gradebooks.spreadsheet import CsvStyle, SavedFile, as_text, read_number, to_csv
 
 CLEAN = "id,name,email\n0042,Zoë Quill,z@school.example\n7,Basil Fern,\n"
 PEOPLE = (Person("Zoë Quill", ("0042",), email="z@school.example"), Person("Basil Fern", ("7",)))

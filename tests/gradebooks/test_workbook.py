@@ -4,10 +4,12 @@ from decimal import Decimal
 
 import pytest
 
+from grader.batch.overrides import read_overrides
 from grader.errors import UsageError
 from grader.gradebooks import workbook
+from grader.gradebooks.loading import load
 from grader.gradebooks.roster import PERSON_HEADINGS
-from grader.gradebooks.spreadsheet import SavedFile, load, read_sheet
+from grader.gradebooks.spreadsheet import SavedFile, read_sheet
 from tests.downloads.layouts import write_zip
 from tests.gradebooks.workbooks import Percent, ods, xlsx
 
@@ -19,7 +21,7 @@ CLASS = {"Class": [["id", "name"], [7, "Basil Fern"]]}
 def loaded(tmp_path):
     def run(data):
         (tmp_path / "book").write_bytes(data)
-        return load(tmp_path / "book", known=IS_HEADING)
+        return load(tmp_path / "book")
 
     return run
 
@@ -38,16 +40,24 @@ def test_a_workbook_reads_as_it_is_shown_and_its_kept_copy_the_same(loaded, form
         (3, ("20260042", "Łukasz; Quill, jr", "0.3", "2026-10-05 23:59")),
         (4, ("0042", "Basil Fern", "87.5", "")),
     ]
-    assert file.notice == f"Read only the sheet 'Marks' of {file.name}, and not 'Last year'."
+    assert file.notices == (f"Read only the sheet 'Marks' of {file.name}, and not 'Last year'.",)
 
 
 @pytest.mark.parametrize("form", [xlsx, ods])
 def test_a_percentage_is_never_taken_for_a_fraction_of_a_point(loaded, form):
-    sheet = read_sheet(loaded(form({"S": [["id", "score"], [7, Percent(0.85)], [8, 85]]})), IS_HEADING, "")
-    shown, plain = sheet.rows
-    assert sheet.number(plain, plain.text(1)) == Decimal(85)
+    def scores(*rows):
+        sheet = read_overrides(loaded(form({"S": [["id", "score", "attendance"], *rows]})), Decimal(100))
+        return [row.decisions[0].amount for row in sheet.rows]
+
+    assert scores([7, 0.5]) == [Decimal("0.5")]
+    assert scores([7, 85, Percent(0.85)]) == [85]
     with pytest.raises(UsageError, match=r"line 2: 0\.85 could be 85%"):
-        sheet.number(shown, shown.text(1))
+        scores([7, Percent(0.85)])
+
+
+def test_a_formulas_error_is_pointed_out(loaded):
+    file = loaded(xlsx(CLASS, '<row r="3"><c r="B3" t="e"><f>1/0</f><v>#DIV/0!</v></c></row>'))
+    assert "gives an error" in file.notices[0]
 
 
 @pytest.mark.parametrize(

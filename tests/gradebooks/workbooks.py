@@ -9,6 +9,8 @@ from tests.downloads.layouts import write_zip
 _MAIN = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE = 'xmlns="http://schemas.openxmlformats.org/package/2006/relationships"'
+# LibreOffice lists the style Percent in every file.
+_UNUSED_STYLE = '<cellStyleXfs><xf numFmtId="9"/></cellStyleXfs>'
 _OFFICE = "urn:oasis:names:tc:opendocument:xmlns"
 
 
@@ -45,7 +47,7 @@ def xlsx(sheets, more_rows="", **more_files):
         "_rels/.rels": f"<Relationships {_PACKAGE}>{start}</Relationships>",
         "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>',
         "xl/_rels/workbook.xml.rels": f"<Relationships {_PACKAGE}>{related}</Relationships>",
-        "xl/styles.xml": f"<styleSheet {_MAIN}><cellXfs>{styles}</cellXfs></styleSheet>",
+        "xl/styles.xml": f"<styleSheet {_MAIN}>{_UNUSED_STYLE}<cellXfs>{styles}</cellXfs></styleSheet>",
     }
     return write_zip(io.BytesIO(), files).getvalue()
 

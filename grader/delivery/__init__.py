@@ -1,0 +1,1 @@
+"""Getting feedback back to students, in the one upload that each course site takes."""

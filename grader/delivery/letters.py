@@ -1,0 +1,78 @@
+"""A student's feedback as plain text: in full for a copy of their file, and in short for a gradebook."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from grader.model.result import Location, Result, Status, Verdict, points
+from grader.model.submission import Source
+from grader.model.text import one_line, printable
+from grader.reports.statuses import STATUS_SENTENCES
+from grader.reports.text import adjusted_by, render_text
+
+_WIDTH = 96
+_MOST_FAILURES_NAMED = 5
+
+
+def full_letter(result: Result, sources: Sequence[Source]) -> str:
+    """What staff wrote comes right after the score, where it will be read."""
+    shown = _shown(result)
+    score, *report = render_text(shown, width=_WIDTH, everything=True).split("\n")
+    staff = []
+    for text, location in _from_staff(shown):
+        for number, paragraph in enumerate(text.split("\n")):
+            first = "    " if number else "  - "
+            staff += textwrap.wrap(paragraph, _WIDTH, initial_indent=first, subsequent_indent="    ")
+        staff += [f"      > {line}" for line in _lines_at(location, sources)]
+    return "\n".join((score, *(["", "From course staff", *staff] if staff else []), *report)).strip()
+
+
+def short_letter(result: Result) -> str:
+    shown = _shown(result)
+    lines = [f"{one_line(shown.assignment)}: {points(shown.score or Decimal(0))} / {points(shown.max_score)}"]
+    lines += filter(None, [STATUS_SENTENCES.get(shown.status)])
+    lines += (adjusted_by(each) for each in shown.adjustments if each.kind != "manual" and each.change)
+    lines += (each.reason for each in shown.adjustments if each.kind == "override" and not each.change)
+    lines += (text for text, _ in _from_staff(shown))
+    if shown.status is Status.NOT_GRADABLE:
+        lines += shown.notes[:1]
+    if first := shown.fix_first:
+        place = f" ({first.location})" if first.location else ""
+        lines.append(one_line(f"Fix this first: {first.headline}{place}. {first.message}", 600))
+        if example := first.counterexample:
+            said = {"Try": example.call, "Expected": example.expected, "Actual": example.actual}
+            lines += (f"{title}: {one_line(text, 200)}" for title, text in said.items() if text)
+        others = [check for check in shown.checks if not check.passed and check is not first]
+        lines += (
+            f"Also failed: {check.title} ({points(check.score)} / {points(check.max_score)})"
+            for check in others[:_MOST_FAILURES_NAMED]
+        )
+        if unnamed := others[_MOST_FAILURES_NAMED:]:
+            lines.append(f"... and {len(unnamed)} more.")
+    elif shown.checks:
+        lines.append("Every check passes.")
+    return "\n".join(filter(None, lines))
+
+
+def _shown(result: Result) -> Result:
+    """Without what is hidden, and without the checks if none ran, as when staff marked a link by hand."""
+    has_run = any(check.verdict is not Verdict.SKIPPED or check.cause for check in result.checks)
+    return result.for_student() if has_run else replace(result, checks=(), repairs=())
+
+
+def _from_staff(result: Result) -> Iterator[tuple[str, Location | None]]:
+    for criterion in result.criteria:
+        score = "not marked" if criterion.score is None else points(criterion.score)
+        yield f"{one_line(criterion.title)}: {score} / {points(criterion.max_score)}", None
+    for comment in result.comments:
+        place = f"{comment.location}: " if comment.location else ""
+        yield printable(place + comment.text.replace("\r\n", "\n")), comment.location
+
+
+def _lines_at(location: Location | None, sources: Sequence[Source]) -> Iterator[str]:
+    for source in sources:
+        if location and source.origin == location.file:
+            start = next((first for first, cell in source.cells if cell == location.cell), 1)
+            at = start + location.line - 2
+            yield from (one_line(line.strip(), _WIDTH) for line in source.lines[at : at + 1] if line.strip())
