@@ -25,7 +25,7 @@ from grader.model.submission import Files, Source
 
 
 @dataclass(frozen=True)
-class _Graded:
+class _Assignment:
     """What the results are of, and which site's download they came from."""
 
     assignment: str
@@ -47,7 +47,7 @@ class SavedResult:
 @dataclass(frozen=True)
 class ExportedFolder:
     path: Path
-    graded: _Graded
+    graded: _Assignment
     results: dict[str, SavedResult]
     """By the student's id."""
     roster: Sequence[Person]
@@ -93,11 +93,11 @@ def open_for_export(folder: Path) -> Iterator[ExportedFolder]:
             raise unfinished(folder)
         if state.format < folder_layout.FORMAT:
             records = None
-            graded = decode(_Graded, json.loads((folder / folder_layout.STATE).read_bytes()))
+            graded = decode(_Assignment, json.loads((folder / folder_layout.STATE).read_bytes()))
             roster = read_roster(load(folder / OLD_ROSTER)) if (folder / OLD_ROSTER).exists() else ()
         else:
             records = publish_decisions(folder)
-            graded = _Graded(records.run.name, records.run.title, records.run.platform)
+            graded = _Assignment(records.run.name, records.run.title, records.run.platform)
             roster = records.roster()
         paths = sorted((folder / folder_layout.RESULTS).glob("[!.]*.json"))
         found = [SavedResult(*_read_result(path, with_checks=False), path) for path in paths]

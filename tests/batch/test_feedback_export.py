@@ -171,13 +171,13 @@ def test_blackboard_gets_text_after_the_grade(here):
     download = {f"Nim_{who}_attempt_2026-10-05-13-05-09_a.pdf": "%PDF-" for who in ("aquill", "bfern")}
     files = {
         "o.csv": "id,score,reason\naquill,80,Well done\n",
-        "book.csv": '"Username","Nim [Total Pts: 1,000 Score] |7","Essay |8"\n"aquill","",""\n"bfern","",""\n',
+        "book.csv": '"Username","Nim [Total Pts: 1,000] |7","Essay |8"\n"aquill","",""\n"bfern","",""\n',
     }
     batch(here, download, files=files, overrides="o.csv")
     summary = export("blackboard", template="book.csv", column="Nim")
     ada, basil = table(here / "grades.csv")
     assert list(ada)[2:6] == ["Grading Notes", "Notes Format", "Feedback to Learner", "Feedback Format"]
-    assert ada["Nim [Total Pts: 1,000 Score] |7"] == "800" and "Well done" in ada["Feedback to Learner"]
+    assert ada["Nim [Total Pts: 1,000] |7"] == "800" and "Well done" in ada["Feedback to Learner"]
     assert (basil["Feedback to Learner"], summary.feedback.commented) == ("", 1)
     with zipfile.ZipFile("feedback.zip") as archive:
         assert archive.namelist() == ["aquill.html"]
