@@ -27,19 +27,19 @@ from grader.model.result import Status
 @click.option(
     "--out", required=True, type=Path, metavar="DIR", help="The results folder. A rerun updates it."
 )
-@click.option("--roster", type=Path, metavar="SHEET", help="The class list, to show who handed in nothing.")
+@click.option("--roster", type=Path, metavar="FILE", help="The class list, to show who handed in nothing.")
 @click.option(
     "--overrides",
     multiple=True,
     type=Path,
-    metavar="SHEET",
+    metavar="FILE",
     help="Scores, changes, extensions and excusals, with reasons. May be given several times.",
 )
 @click.option(
     "--marks",
     multiple=True,
     type=Path,
-    metavar="SHEET",
+    metavar="FILE",
     help="Marks for the rubric's [manual] criteria. May be given several times.",
 )
 @click.option(

@@ -19,7 +19,7 @@ from grader.model.text import one_line
 @click.argument("results", metavar="DIR", type=Path)
 @click.option("--to", required=True, type=click.Choice(list(PLATFORMS), case_sensitive=False))
 @click.option("--out", required=True, type=Path, metavar="FILE", help="The file to upload.")
-@click.option("--template", type=Path, metavar="CSV", help="The gradebook as the course site exports it.")
+@click.option("--template", type=Path, metavar="FILE", help="The gradebook as the course site exports it.")
 @click.option("--column", metavar="TITLE", help="The column to fill, when its title does not tell.")
 @click.option("--out-of", type=NUMBER, metavar="POINTS", help="Scale to this, not to the column's maximum.")
 @click.option(

@@ -8,6 +8,7 @@ import pytest
 
 from tests.batch.classes import RIGHT, grader, scores, table
 from tests.batch.course import STYLE
+from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import HOSTILE, Marker
 
 BEFORE = {"1": "90", "2": "95.3", "3": "", "4": "88", "5": ""}
@@ -162,6 +163,19 @@ def test_a_sheet_goes_to_a_marker_and_comes_back(course, lin):
         assert f"Imported {new} new" in said
     assert [course.exported()[id] for id in "12"] == ["", "103.3"]
     assert "other work has been handed in" in scores(course.out)["1"]["notes"]
+
+
+def test_a_workbook_of_marks_is_imported(course, lin):
+    course.run(STYLE)
+    send = lin.form("markers", 'id="import"')
+    book = xlsx({"Marks": [["id", "style", "comment"], [2, 7.5, "Très bien"]]})
+    assert "cut off or damaged" in send(400, sheet=(io.BytesIO(book[:-30]), "sam.xlsx"))["said"]
+    assert "Imported 2 new" in send(sheet=(io.BytesIO(book), "sam.xlsx"))["said"]
+    course.exported()
+    assert [scores(course.out)["2"][column] for column in ("manual:style", "comments")] == [
+        "7.5",
+        "Très bien",
+    ]
 
 
 @pytest.mark.parametrize(
