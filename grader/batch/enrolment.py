@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from grader.gradebooks.people import Person, group_key, pair, person_of
 from grader.model.result import Submitter
 
+_APART = " (roster)"
+"""Ends the id of an absentee whose number some submission has too, such as a Moodle team's."""
+
 
 @dataclass(frozen=True)
 class Enrolment:
@@ -34,7 +37,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
         if groups and not s.members and (key := group_key(s.name)) in groups
     }
     singles = [(m, s.id) for s in students if s.id not in teams for m in s.members or (s,)]
-    found = pair([person_of(member) for member, _ in singles], roster)
+    found = pair([_as_listed(member) for member, _ in singles], roster)
 
     accounted = {place for places in (*teams.values(), *found) for place in places}
     people = [(roster[place], owner) for owner, places in teams.items() for place in places]
@@ -42,7 +45,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     known: dict[str, Person] = {}
     notices = []
     for (member, owner), places in zip(singles, found, strict=True):
-        person = person_of(member)
+        person = _as_listed(member)
         if len(places) == 1:
             person = known[member.id] = _merged(person, roster[places[0]])
         elif places:
@@ -66,11 +69,15 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
         if place not in accounted:
             absent = _student(person)
             while absent.id in taken:
-                absent = replace(absent, id=f"{absent.id} (roster)")
+                absent = replace(absent, id=absent.id + _APART)
             taken.add(absent.id)
             missing.append(absent)
             people.append((person, absent.id))
     return Enrolment(tuple(enriched), tuple(people), tuple(missing), tuple(notices))
+
+
+def _as_listed(student: Submitter) -> Person:
+    return person_of(replace(student, id=student.id.replace(_APART, "")))
 
 
 def _merged(downloaded: Person, row: Person) -> Person:

@@ -119,7 +119,7 @@ def read_sheet(file: SavedFile, known: Callable[[str], bool], expected: str) -> 
         # A single column has no delimiter, so "Quill, Ada" in it is one cell.
         delimiter = "\t" if '"' not in text else delimiter
     records = [record for record in _records(text, delimiter, f"{delimiter} " in first) if record[0] >= start]
-    header = _trimmed(records[0][1], 0)
+    header = _trimmed(list(records[0][1]), 0)
     lines = io.StringIO(text).readlines()
     for line, cells in records:
         breaks = "".join(cells).count("\n")

@@ -17,7 +17,11 @@ _MOST_UNPACKED = 100_000_000
 _MOST_SECONDS = 20
 # The library gives 0.85 for a cell that shows 85%, and nothing for #N/A. It does not say which those are.
 _ODS_PERCENTAGE = b'value-type="percentage"'
-_ERROR_CELL = re.compile(rb'<c [^<>]{0,100}\bt="e"|value-type="error"')
+_ERROR_CELL = re.compile(
+    rb'<c [^<>]{0,100}\bt="e"|value-type="error"'
+    # A script that writes a formula saves no value for it.
+    rb'|<c (?![^<>]{0,100}t="str")[^<>]{0,100}><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>'
+)
 _FORMAT_NUMBER = re.compile(r'numFmtId="(\d+)"')
 _BUILT_IN_PERCENTAGES = ("9", "10")
 

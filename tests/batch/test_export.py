@@ -250,7 +250,7 @@ def test_a_moodle_comment_may_be_full_of_delimiters(export, mark):
     )
 
 
-@pytest.mark.parametrize("maximum", ["1,000", "up to 1,000 Score"])
+@pytest.mark.parametrize("maximum", ["1,000", "1,000.00 Score"])
 def test_a_blackboard_thousands_separator_is_no_decimal_comma(export, maximum):
     template = f'"Username","Nim [Total Pts: {maximum}] |7"\n"4021",""\n'
     assert export("blackboard", template, {ADA: "87.55"})[1].endswith(b'"875.5"\n')

@@ -55,9 +55,13 @@ def test_a_percentage_is_never_taken_for_a_fraction_of_a_point(loaded, form):
         scores([7, Percent(0.85)])
 
 
-def test_a_formulas_error_is_pointed_out(loaded):
-    file = loaded(xlsx(CLASS, '<row r="3"><c r="B3" t="e"><f>1/0</f><v>#DIV/0!</v></c></row>'))
-    assert "gives an error" in file.notices[0]
+@pytest.mark.parametrize(
+    ("cell", "notices"),
+    [(' t="e"><f>1/0</f><v>#DIV/0!</v>', 1), ("><f>40+40</f><v/>", 1), (' t="str"><f>""</f><v></v>', 0)],
+)
+def test_a_formula_without_a_value_is_pointed_out(loaded, cell, notices):
+    file = loaded(xlsx(CLASS, f'<row r="3"><c r="B3"{cell}</c></row>'))
+    assert ["no saved value" in notice for notice in file.notices] == [True] * notices
 
 
 @pytest.mark.parametrize(
