@@ -38,7 +38,7 @@ def short_letter(result: Result) -> str:
     if shown.status is Status.NOT_GRADABLE:
         lines += shown.notes[:1]
     if first := shown.fix_first:
-        place = f" ({first.location})" if first.location else ""
+        place = f" ({first.location})" if first.location and not first.cause else ""
         lines.append(one_line(f"Fix this first: {first.headline}{place}. {first.message}", 600))
         if example := first.counterexample:
             said = {"Try": example.call, "Expected": example.expected, "Actual": example.actual}
