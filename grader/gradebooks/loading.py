@@ -77,7 +77,7 @@ def _from_workbook(name: str, data: bytes) -> SavedFile:
         raise UsageError(f"{name} holds over {MAX_BYTES // 1_000_000} MB, too much for a class list.")
     notices = {
         f"Read only the sheet {title!r} of {name}, and not {listed(map(repr, others))}.": bool(others),
-        f"{name} has a formula with no saved value or with an error, which was read as empty.": book.has_errors,
+        f"{name} has a formula with an error or no saved value. It was read as empty.": book.has_errors,
     }
     return SavedFile(name, table, book.has_percentages, tuple(filter(notices.get, notices)))
 

@@ -4,6 +4,7 @@ The headings follow the user's language, so columns are found by their place and
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.downloads.written_times import read_time
@@ -57,17 +58,17 @@ def statuses(sheet: Sheet) -> dict[str, WorksheetStatus]:
     later = range(len(sheet.header) if changeable is None else changeable + 1, len(sheet.header))
     if times is None and sum(_holds_times(sheet, at) for at in later) > 1:
         times = later[0]
-    before = range(changeable or len(sheet.header))
+    status_columns = sheet.columns("status") or range(changeable or len(sheet.header))
     return {
-        number[1]: _status(row, times, before)
+        number[1]: _status(row, times, status_columns)
         for number, row in zip(numbers, sheet.rows, strict=True)
         if number and (times is not None or changeable is not None or sheet.column("identifier") is not None)
     }
 
 
-def _status(row: SheetRow, times: int | None, before: range) -> WorksheetStatus:
+def _status(row: SheetRow, times: int | None, status_columns: Sequence[int]) -> WorksheetStatus:
     written = row.text(times).strip("-")
-    cells = [row.text(at) for at in before]
+    cells = [row.text(at) for at in status_columns]
     # A status is a list, such as "Submitted for grading - Graded - Extension granted until: <a time>".
     ends = (cell.rpartition(" - ")[2].partition(": ")[2] for cell in cells if " - " in cell)
     extension = next(filter(None, map(read_time, ends)), None)

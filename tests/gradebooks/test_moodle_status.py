@@ -48,3 +48,8 @@ def test_the_time_of_a_grade_is_neither_a_submissions_nor_a_comment():
 
 def test_another_roster_is_no_worksheet():
     assert statuses(sheet_of("id,name,note\nS0042,Ada Quill,Draft (old)\n")) == {}
+
+
+def test_a_status_is_found_in_a_column_that_was_moved():
+    sheet = sheet_of("Identifier,Grade can be changed,Status\nParticipant 1,Yes,Draft (not submitted)\n")
+    assert statuses(sheet)["1"].is_draft
