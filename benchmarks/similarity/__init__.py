@@ -1,0 +1,1 @@
+"""Benchmarks of ``grader similar``: ``python -m benchmarks.similarity.copies`` and ``.scale``."""

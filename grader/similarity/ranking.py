@@ -1,0 +1,104 @@
+"""From a class's work to the pairs that are worth a person's look. No student code is run or parsed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from grader.model.result import Submitter
+from grader.model.submission import Outline, Source, Submission
+from grader.model.text import one_line
+from grader.reports.class_row import FailedCheck
+from grader.similarity.evidence import code_evidence, trait_evidence
+from grader.similarity.features import MAX_CHARACTERS, Features, Trait, find_features, given_names
+from grader.similarity.index import FEWEST_COMMON, RarityIndex
+from grader.similarity.matching import matching_code, matching_prose
+from grader.similarity.pairs import Entrant, MatchingPart, Ranking, SimilarPair
+from grader.similarity.shortlist import shortlist
+
+THRESHOLD = 0.35
+"""The least similarity that is listed."""
+_NAMED = 5
+
+
+def enter(
+    student: Submitter, work: Submission, faults: Iterable[FailedCheck] = (), term: str = ""
+) -> Entrant:
+    # The graded modules come first, so that the limit on size falls on the others.
+    sources = sorted(work.sources, key=lambda source: source.module not in work.homes.values())
+    # The other keys say only that a check failed, and not what was answered.
+    answers = ((each.check, each.key) for each in faults if each.key.startswith(("behaviour ", "mistake ")))
+    return Entrant(student, tuple(source for source in sources if source.text.strip()), tuple(answers), term)
+
+
+class ClassComparison:
+    def __init__(self, entrants: Iterable[Entrant], outline: Outline) -> None:
+        self.entrants = sorted(entrants, key=lambda each: (each.term, each.student.id))
+        self._given = given_names(outline.skeleton)
+        skeleton = find_features(
+            [Source(path, text, path) for path, text in outline.skeleton.items()], self._given
+        )
+        self.index = RarityIndex(map(self._features, self.entrants), skeleton)
+        self._usual_words = self.index.usual_words()
+
+    def rank(self, top: int | None = None, threshold: float = THRESHOLD) -> Ranking:
+        """``top`` is the most pairs to list: by default two for every three students, and at least 20."""
+        current = sum(not each.term for each in self.entrants)
+        scores = {pair: self.index.similarity(*pair) for pair in self.index.candidates(current)}
+        alike = sorted(
+            (pair for pair in scores if scores[pair] >= threshold), key=lambda pair: (-scores[pair], pair)
+        )
+        listed, groups = shortlist(alike, top or max(20, current * 2 // 3))
+        numbers: dict[int, int] = {}
+        pairs = []
+        for a, b in listed:
+            evidence, parts = self._explain(self.entrants[a], self.entrants[b])
+            if len(groups[a]) > 2:
+                names = _names([self.entrants[member] for member in groups[a][:_NAMED]], len(groups[a]))
+                evidence.append(f"They are in a group of {len(groups[a])} linked by likeness: {names}.")
+            group = numbers.setdefault(groups[a][0], len(numbers) + 1)
+            pairs.append(
+                SimilarPair(self.entrants[a], self.entrants[b], scores[a, b], tuple(evidence), parts, group)
+            )
+        return Ranking(tuple(pairs), len(self.entrants), tuple(self._notes(len(listed), len(alike))))
+
+    def _features(self, entrant: Entrant) -> Features:
+        """Found again for the few who are listed, since keeping every student's would take much memory."""
+        features = find_features(entrant.sources, self._given)
+        for check, digest in entrant.wrong_answers:
+            features.add(Trait.WRONG_ANSWERS, f"{check} {digest}", check)
+        return features
+
+    def _explain(self, a: Entrant, b: Entrant) -> tuple[list[str], tuple[MatchingPart, ...]]:
+        in_a, in_b = self._features(a), self._features(b)
+        code = matching_code(in_a, in_b, self.index)
+        evidence = [
+            *code_evidence(a, b, code, in_a),
+            *trait_evidence(a, in_a, in_b, self.index, self._usual_words),
+        ]
+        prose = [
+            part
+            for part in matching_prose(in_a, in_b, self.index)
+            if not any(part.is_within(each) for each in code)
+        ]
+        parts = sorted([*code, *prose], key=lambda part: (part.a.source, part.a.first))
+        return evidence or ["Short runs of code match, but no longer part."], tuple(parts)
+
+    def _notes(self, listed: int, alike: int) -> Iterator[str]:
+        if listed < alike:
+            yield f"The list is cut to {listed:,} of the {alike:,} pairs found. --top {alike} lists them all."
+        if len(self.entrants) <= FEWEST_COMMON:
+            yield (
+                "With so few submissions, little is known of what is common, and honest work looks more "
+                "alike. An earlier term's results would help."
+            )
+        long = [
+            each
+            for each in self.entrants
+            if sum(len(source.text) for source in each.sources) > MAX_CHARACTERS
+        ]
+        if long:
+            names = _names(long[:_NAMED], len(long))
+            yield f"Only the first {MAX_CHARACTERS:,} characters of code were compared for {names}."
+
+
+def _names(first: Sequence[Entrant], count: int) -> str:
+    more = f" and {count - len(first)} more" if count > len(first) else ""
+    return ", ".join(sorted(one_line(each.id, 60) for each in first)) + more
