@@ -6,7 +6,7 @@ from grader.edits.spelling import near
 from grader.model.text import one_line
 from grader.similarity.features import Features, Trait
 from grader.similarity.index import RarityIndex
-from grader.similarity.matching import matching_traits
+from grader.similarity.matching import marked_lines, matching_traits
 from grader.similarity.pairs import Entrant, LineRange, MatchingPart
 
 _EXAMPLES = 3
@@ -20,9 +20,9 @@ def code_evidence(a: Entrant, b: Entrant, parts: Sequence[MatchingPart], in_a: F
     elif parts:
         longest = max(parts, key=lambda part: part.a.last - part.a.first)
         code = {(place.source, line) for place in in_a.places for line in (place.first, place.last)}
-        marked = {(part.a.source, line) for part in parts for line in range(part.a.first, part.a.last + 1)}
+        marked = code & marked_lines(parts)
         yield (
-            f"{len(code & marked)} of the first's {len(code)} lines of code match, names and layout aside. "
+            f"{len(marked)} of the first's {len(code)} lines of code match, names and layout aside. "
             f"The longest part starts at {_where(a, longest.a)} and at {_where(b, longest.b)}."
         )
 

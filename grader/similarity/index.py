@@ -74,6 +74,14 @@ class RarityIndex:
         )
         return (code + traits) / (min(self._own[a], self._own[b]) + traits + CHANCE)
 
+    def crowds(self) -> list[list[int]]:
+        """Students with the same code, of whom there are so many that it weighs nothing."""
+        alike = defaultdict(list)
+        for student, runs in enumerate(self._runs):
+            if len(runs) > CHANCE:
+                alike[sum(runs)].append(student)
+        return [students for students in alike.values() if not self._weights[len(students)]]
+
     def candidates(self, current: int) -> set[tuple[int, int]]:
         """The pairs worth scoring. Only the first ``current`` students look for their like."""
         rarest = [self._rarest(student) for student in range(len(self._runs))]

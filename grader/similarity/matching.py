@@ -1,7 +1,8 @@
 """Which lines of one student's work match which of another's."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
+from operator import itemgetter
 
 from grader.similarity.features import Features, Trait
 from grader.similarity.index import RarityIndex
@@ -23,23 +24,21 @@ def matching_code(a: Features, b: Features, index: RarityIndex) -> list[Matching
     def length(here: int, there: int) -> int:
         size, most = 0, min(len(a.runs) - here, len(free) - there)
         while size < most and a.runs[here + size] == free[there + size]:
-            is_first = size == 0
-            if not is_first and not (_goes_on(a, here + size) and _goes_on(b, there + size)):
+            if size and not (_goes_on(a, here + size) and _goes_on(b, there + size)):
                 break
             size += 1
         return size
 
     parts, here = [], 0
     while here < len(a.runs):
-        tried = ((length(here, there), -there) for there in starts[a.runs[here]][:_MOST_STARTS])
-        size, there = max(tried, default=(0, 0))
-        there = -there
+        tried = ((length(here, there), there) for there in starts[a.runs[here]][:_MOST_STARTS])
+        size, there = max(tried, key=itemgetter(0), default=(0, 0))
         if size and index.weight(a.runs[here : here + size]) >= _LIGHTEST:
             free[there : there + size] = [None] * size
             parts.append(MatchingPart(_lines(a, here, size), _lines(b, there, size)))
             here += size
         else:
-            here += size // 2 + 1
+            here += size // 2 + 1  # a heavier stretch may start inside this one
     return list(_joined(parts))
 
 
@@ -50,15 +49,23 @@ def matching_traits(a: Features, b: Features, index: RarityIndex, trait: Trait) 
     return sorted(shared, key=lambda digest: (index.holders(digest), -len(a.traits[digest].text)))
 
 
-def matching_prose(a: Features, b: Features, index: RarityIndex) -> list[MatchingPart]:
-    places = {
-        (a.traits[each].place, b.traits[each].place) for each in matching_traits(a, b, index, Trait.PHRASE)
-    }
-    found = sorted((here, there) for here, there in places if here and there)
+def matching_prose(
+    a: Features, b: Features, index: RarityIndex, marked: Container[tuple[int, int]]
+) -> list[MatchingPart]:
+    """The comments and strings that match, other than on those lines of ``a`` that are marked already."""
+    phrases = matching_traits(a, b, index, Trait.PHRASE)
+    places = {(a.traits[each].place, b.traits[each].place) for each in phrases}
+    found = sorted((here, there) for here, there in places if here and there and here[:2] not in marked)
     return list(_joined([MatchingPart(LineRange(*here), LineRange(*there)) for here, there in found]))
 
 
+def marked_lines(parts: Iterable[MatchingPart]) -> set[tuple[int, int]]:
+    """The source and line of all that is marked on the first side."""
+    return {(part.a.source, line) for part in parts for line in range(part.a.first, part.a.last + 1)}
+
+
 def _goes_on(features: Features, at: int) -> bool:
+    """Whether this run is in the same definition as the one before, and so overlaps it."""
     before, place = features.places[at - 1], features.places[at]
     return before.source == place.source and place.first <= before.last
 

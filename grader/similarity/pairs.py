@@ -36,17 +36,11 @@ class LineRange:
     last: int
     """Both are lines of the source's text, from 1, and both are included."""
 
-    def is_within(self, other: "LineRange") -> bool:
-        return self.source == other.source and other.first <= self.first and self.last <= other.last
-
 
 @dataclass(frozen=True)
 class MatchingPart:
     a: LineRange
     b: LineRange
-
-    def is_within(self, other: "MatchingPart") -> bool:
-        return self.a.is_within(other.a) and self.b.is_within(other.b)
 
 
 @dataclass(frozen=True)

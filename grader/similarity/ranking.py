@@ -9,7 +9,7 @@ from grader.reports.class_row import FailedCheck
 from grader.similarity.evidence import code_evidence, trait_evidence
 from grader.similarity.features import MAX_CHARACTERS, Features, Trait, find_features, given_names
 from grader.similarity.index import FEWEST_COMMON, RarityIndex
-from grader.similarity.matching import matching_code, matching_prose
+from grader.similarity.matching import marked_lines, matching_code, matching_prose
 from grader.similarity.pairs import Entrant, MatchingPart, Ranking, SimilarPair
 from grader.similarity.shortlist import shortlist
 
@@ -51,7 +51,7 @@ class ClassComparison:
         for a, b in listed:
             evidence, parts = self._explain(self.entrants[a], self.entrants[b])
             if len(groups[a]) > 2:
-                names = _names([self.entrants[member] for member in groups[a][:_NAMED]], len(groups[a]))
+                names = self._names(groups[a])
                 evidence.append(f"They are in a group of {len(groups[a])} linked by likeness: {names}.")
             group = numbers.setdefault(groups[a][0], len(numbers) + 1)
             pairs.append(
@@ -73,11 +73,7 @@ class ClassComparison:
             *code_evidence(a, b, code, in_a),
             *trait_evidence(a, in_a, in_b, self.index, self._usual_words),
         ]
-        prose = [
-            part
-            for part in matching_prose(in_a, in_b, self.index)
-            if not any(part.is_within(each) for each in code)
-        ]
+        prose = matching_prose(in_a, in_b, self.index, marked_lines(code))
         parts = sorted([*code, *prose], key=lambda part: (part.a.source, part.a.first))
         return evidence or ["Short runs of code match, but no longer part."], tuple(parts)
 
@@ -89,16 +85,16 @@ class ClassComparison:
                 "With so few submissions, little is known of what is common, and honest work looks more "
                 "alike. An earlier term's results would help."
             )
-        long = [
-            each
-            for each in self.entrants
-            if sum(len(source.text) for source in each.sources) > MAX_CHARACTERS
-        ]
-        if long:
-            names = _names(long[:_NAMED], len(long))
-            yield f"Only the first {MAX_CHARACTERS:,} characters of code were compared for {names}."
+        for crowd in self.index.crowds():
+            yield (
+                f"{len(crowd):,} submissions have the same code, names and layout aside, which is so many "
+                f"that it counts as common: {self._names(crowd)}."
+            )
+        sizes = (sum(len(source.text) for source in each.sources) for each in self.entrants)
+        if long := [student for student, size in enumerate(sizes) if size > MAX_CHARACTERS]:
+            yield f"Only the first {MAX_CHARACTERS:,} characters were compared for {self._names(long)}."
 
-
-def _names(first: Sequence[Entrant], count: int) -> str:
-    more = f" and {count - len(first)} more" if count > len(first) else ""
-    return ", ".join(sorted(one_line(each.id, 60) for each in first)) + more
+    def _names(self, students: Sequence[int]) -> str:
+        named = sorted(students[:_NAMED])
+        more = f" and {len(students) - len(named):,} more" if len(students) > len(named) else ""
+        return ", ".join(one_line(self.entrants[student].id, 60) for student in named) + more

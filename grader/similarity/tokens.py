@@ -23,6 +23,7 @@ _HEADER = re.compile(r"^[ \t]*(?:class|def) ", re.MULTILINE)
 # None can occur inside brackets, so each one ends a statement in which a bracket was left open.
 _ONLY_FIRST = frozenset({"def", "class", "return", "while", "elif", "raise", "try", "import"})
 _OPENERS, _CLOSERS = frozenset("([{"), frozenset(")]}")
+_ANNOTATION_ENDS = {(":", 1): ((",", 1), ("=", 1), (")", 0)), ("->", 0): ((":", 0),)}
 
 
 @dataclass(slots=True)
@@ -106,14 +107,15 @@ def _statements(text: str, line: int, prose: list[tuple[int, str]]) -> Iterator[
 
 
 def _without_annotations(header: Statement) -> Statement:
-    bare, depth, is_annotation = Statement(header.indent), 0, False
+    bare, depth = Statement(header.indent), 0
+    ends: tuple[tuple[str, int], ...] = ()  # inside an annotation: each token, with its depth, that ends it
     for token, line in zip(header.tokens, header.lines, strict=True):
         depth += (token in _OPENERS) - (token in _CLOSERS)
-        if (token, depth) in ((":", 1), ("->", 0)):
-            is_annotation = True
-        elif (token, depth) in ((",", 1), ("=", 1), (")", 0), (":", 0)):
-            is_annotation = False
-        if not is_annotation:
+        if (token, depth) in ends:
+            ends = ()
+        elif not ends:
+            ends = _ANNOTATION_ENDS.get((token, depth), ())
+        if not ends:
             bare.tokens.append(token)
             bare.lines.append(line)
     return bare
