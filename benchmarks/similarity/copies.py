@@ -12,7 +12,13 @@ import click
 from benchmarks.processes import BenchmarkError
 from benchmarks.similarity.detectors import Scores, copydetect, ours
 from benchmarks.similarity.disguises import HARDER, USUAL, Copy, Disguise
-from benchmarks.similarity.solutions import Solutions, assignment_option, folder_argument, read_solutions
+from benchmarks.similarity.solutions import (
+    Solutions,
+    assignment_option,
+    folder_argument,
+    read_solutions,
+    skeleton_option,
+)
 from grader.similarity.pairs import Entrant
 from grader.similarity.shortlist import Pair
 
@@ -85,6 +91,7 @@ def table(tallies: Mapping[str, Tally]) -> str:
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @folder_argument
 @assignment_option
+@skeleton_option
 @click.option("--trials", type=click.IntRange(1), default=10, show_default=True, help="Classes of each sort.")
 @click.option("--seed", default=0, show_default=True)
 @click.option(
@@ -94,9 +101,11 @@ def table(tallies: Mapping[str, Tally]) -> str:
     metavar="PYTHON",
     help="The Python of an environment that has copydetect, to measure it too.",
 )
-def main(folder: Path, assignment: str, trials: int, seed: int, python: Path | None) -> None:
+def main(
+    folder: Path, assignment: str, skeleton: Path | None, trials: int, seed: int, python: Path | None
+) -> None:
     """Plant disguised copies among FOLDER's independent solutions, each one .py file, and look for them."""
-    solutions, random = read_solutions(folder, assignment, STUDENTS + 1), Random(seed)
+    solutions, random = read_solutions(folder, assignment, skeleton, STUDENTS + 1), Random(seed)
     tallies: defaultdict[str, Tally] = defaultdict(Tally)
     for sort, plants in list(CLASSES.items()) * trials:
         entrants, planted = plant(solutions, plants, random)

@@ -1,10 +1,10 @@
 """``python -m benchmarks.similarity.scale FOLDER``: time and memory as the class grows."""
 
-import resource
-import time
+import csv
+import json
+import os
+import tempfile
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 
@@ -12,9 +12,17 @@ import click
 
 from benchmarks.classes.naming import Files
 from benchmarks.machine import describe_machine
+from benchmarks.ours import GRADER
+from benchmarks.processes import BenchmarkError, Command, PeakMemory, run
 from benchmarks.similarity.disguises import USUAL, Copy, Disguise, defined, pad, pieces, recomment, rename
-from benchmarks.similarity.solutions import Solutions, assignment_option, folder_argument, read_solutions
-from grader.similarity.ranking import ClassComparison
+from benchmarks.similarity.solutions import (
+    Solutions,
+    assignment_option,
+    folder_argument,
+    read_solutions,
+)
+from grader.assignment.planning import load_plan
+from grader.batch.safe_writes import save_folder
 
 _VARIANTS = 10
 _COPY_EVERY = 100
@@ -43,38 +51,55 @@ def big_class(solutions: Solutions, size: int) -> Iterator[Files]:
         yield {solutions.file: text}
 
 
-def measure(solutions: Solutions, size: int) -> str:
-    handed_in = list(big_class(solutions, size))
-    started = time.process_time()
-    entrants = [solutions.entrant(number, files) for number, files in enumerate(handed_in)]
-    pairs = ClassComparison(entrants, solutions.outline).rank().pairs
-    seconds = time.process_time() - started
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    planted = {(number - 1, number) for number in range(1, size, _COPY_EVERY)}
-    found = planted.intersection((int(pair.a.id), int(pair.b.id)) for pair in pairs)
-    return (
-        f"| {size:,} | {seconds:.1f} s | {1000 * seconds / size:.1f} ms | {megabytes:.0f} MB "
-        f"| {len(found)} of {len(planted)} | {len(pairs):,} |"
+def measure(solutions: Solutions, rubric: Path, size: int) -> str:
+    home = rubric.with_name(str(size))
+    for number, files in enumerate(big_class(solutions, size)):
+        save_folder({name: text.encode() for name, text in files.items()}, home / "class" / f"{number:05}")
+    grading, _ = _cost(
+        [GRADER, "batch", rubric, "class", "--out", "out", "--no-repairs", "--jobs", "1"], home
     )
+    seconds, megabytes = _cost([GRADER, "similar", "out"], home)
+    with (home / "out" / "similar.csv").open(encoding="utf-8-sig", newline="") as table:
+        pairs = {(int(row["id_a"]), int(row["id_b"])) for row in csv.DictReader(table)}
+    planted = {(number - 1, number) for number in range(1, size, _COPY_EVERY)}
+    return (
+        f"| {size:,} | {grading:.0f} s | {seconds:.1f} s | {megabytes:.0f} MB "
+        f"| {len(planted & pairs)} of {len(planted)} | {len(pairs):,} |"
+    )
+
+
+def _cost(command: Command, folder: Path) -> tuple[float, float]:
+    """The CPU seconds of the command and of the children that it waited for, and its peak megabytes."""
+    before, memory = sum(os.times()[2:4]), PeakMemory()
+    run(command, folder, watch=memory)
+    return sum(os.times()[2:4]) - before, memory.bytes / 2**20
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
 @folder_argument
 @assignment_option
 @click.option(
-    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(1000, 3000, 10_000), help="Repeatable."
+    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(1000, 10_000), help="Repeatable."
 )
 def main(folder: Path, assignment: str, sizes: tuple[int, ...]) -> None:
-    """Compare big classes that are put together from the solutions in FOLDER. It needs Linux."""
-    solutions = read_solutions(folder, assignment, 2)
+    """Grade and compare big classes that are put together from the solutions in FOLDER. It needs Linux.
+
+    They are graded on the rubric's first check alone, which is about the least that grading can cost.
+    """
+    solutions = read_solutions(folder, assignment, None, 2)
+    dropped = [check.id for check in load_plan(assignment).checks[1:]]
+    parent = str(Path(assignment).absolute()) if Path(assignment).is_file() else assignment
     click.echo(f"{describe_machine()}\n")
-    click.echo(
-        "| Students | CPU time | For each | Peak memory | Copies listed | Pairs listed |\n" + "|--:" * 6 + "|"
-    )
-    for size in sizes:
-        # A fresh process, since a peak of memory is never forgotten.
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            click.echo(process.submit(measure, solutions, size).result())
+    click.echo("| Students | CPU to grade | CPU to compare | Peak memory | Copies listed | Pairs listed |")
+    click.echo("|--:" * 6 + "|")
+    with tempfile.TemporaryDirectory() as work:
+        rubric = Path(work, "one-check.toml")
+        rubric.write_text(f"extends = {json.dumps(parent)}\ndrop = {json.dumps(dropped)}\n", encoding="utf-8")
+        for size in sizes:
+            try:
+                click.echo(measure(solutions, rubric, size))
+            except BenchmarkError as error:
+                raise click.ClickException(str(error)) from None
 
 
 if __name__ == "__main__":

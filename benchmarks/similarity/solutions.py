@@ -1,7 +1,7 @@
 """A folder of independent solutions, which is read and never run."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
@@ -20,6 +20,11 @@ assignment_option = click.option(
     default="tictactoe-functions",
     show_default=True,
     help="One whose skeleton is a single file.",
+)
+skeleton_option = click.option(
+    "--skeleton",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="The file that the authors started from, if it was not the assignment's own.",
 )
 
 
@@ -42,10 +47,13 @@ class Solutions:
         return enter(Submitter(f"{number:05}", ""), work)
 
 
-def read_solutions(folder: Path, assignment: str, fewest: int) -> Solutions:
+def read_solutions(folder: Path, assignment: str, skeleton: Path | None, fewest: int) -> Solutions:
     outline = load_plan(assignment).outline
     if len(outline.skeleton) != 1:
         raise click.ClickException(f"{assignment} has {len(outline.skeleton)} files to fill in, and not one.")
+    (file,) = outline.skeleton
+    if skeleton:
+        outline = replace(outline, skeleton={file: skeleton.read_text(encoding="utf-8-sig")})
     texts = []
     for path in sorted(folder.rglob("*.py")):
         try:
@@ -58,4 +66,4 @@ def read_solutions(folder: Path, assignment: str, fewest: int) -> Solutions:
         raise click.ClickException(
             f"{folder} holds {len(texts)} solutions as .py files, and {fewest} are needed."
         )
-    return Solutions(outline, next(iter(outline.skeleton)), texts)
+    return Solutions(outline, file, texts)

@@ -16,15 +16,16 @@ from grader.model.result import Submitter
 FORMAT = 2
 RESULTS, FEEDBACK, INDEX, EARLIER = "results", "feedback", "index.html", "earlier"
 SCORES, CHANGES, DECISIONS = "scores.csv", "changes.csv", "decisions.csv"
+SIMILAR = "similar.csv"
 TABLES = (SCORES, DECISIONS)
 """Those that are written anew after each decision."""
 RESERVED = (RESULTS, FEEDBACK, SCORES, INDEX)
 """A folder that the grader did not write must not have these."""
-VISIBLE = (*RESERVED, CHANGES, DECISIONS)
+VISIBLE = (*RESERVED, CHANGES, DECISIONS, SIMILAR)
 OWN = ".grader"
 STATE, STORE, ASSIGNMENTS = f"{OWN}/state.json", f"{OWN}/store", f"{OWN}/assignments"
 LOCK, WRITING_LOCK = f"{OWN}/lock", f"{OWN}/writing.lock"
-RUN, LEDGER, LOG = "run.json", "ledger.jsonl", "decisions.jsonl"
+RUN, LEDGER, LOG, PAIRS = "run.json", "ledger.jsonl", "decisions.jsonl", "similar.zip"
 """In each assignment's folder."""
 KEPT = ("roster", "overrides")
 
@@ -65,15 +66,18 @@ def read_state(out: Path) -> FolderState | None:
 
 
 def feedback_pages(students: Sequence[Submitter]) -> dict[str, str]:
-    """The page for each id. Names are safe and distinct on any system, also one that ignores case."""
+    """The page for each id."""
+    return {identity: f"{FEEDBACK}/{stem}.html" for identity, stem in safe_stems(students).items()}
+
+
+def safe_stems(students: Sequence[Submitter]) -> dict[str, str]:
+    """A file name for each id. They are safe and distinct on any system, also one that ignores case."""
     stems = {student.id: _stem(student) for student in students}
     uses = Counter(unicodedata.normalize("NFKC", stem).casefold() for stem in stems.values())
-    pages = {}
     for identity, stem in stems.items():
         if uses[unicodedata.normalize("NFKC", stem).casefold()] > 1 or not stem or _DEVICES.fullmatch(stem):
-            stem = f"{stem or 'student'}+{digest([identity])[:8]}"
-        pages[identity] = f"{FEEDBACK}/{stem}.html"
-    return pages
+            stems[identity] = f"{stem or 'student'}+{digest([identity])[:8]}"
+    return stems
 
 
 def result_of(page: str) -> str:

@@ -38,7 +38,7 @@ class ResultsFolder:
         with writing_to(self.path):
             if self._state.key != self.records.key:
                 for name in folder_layout.VISIBLE:
-                    self._set_aside(name)
+                    self.set_aside(name)
                 self.notices.append(
                     f"The folder's results for {self._state.assignment} are now in {self.earlier}. Its "
                     "roster and decisions are kept, and come back when you grade it here again."
@@ -93,7 +93,7 @@ class ResultsFolder:
             for folder, ending in ((folder_layout.RESULTS, ".json"), (folder_layout.FEEDBACK, ".html")):
                 for name in os.listdir(self.path / folder):  # noqa: PTH208
                     if name.endswith(ending) and f"{folder}/{name}" not in current:
-                        self._set_aside(f"{folder}/{name}")
+                        self.set_aside(f"{folder}/{name}")
 
     def check_tables(self, names: Collection[str]) -> None:
         """Keep a copy of each of these that somebody has edited, or put there, since the last run."""
@@ -144,7 +144,7 @@ class ResultsFolder:
             {self.path / name: data for name, data in contents.items()}, self.path / folder_layout.OWN
         )
 
-    def _set_aside(self, name: str) -> None:
+    def set_aside(self, name: str) -> None:
         if os.path.lexists(self.path / name):
             (self.path / name).replace(self._place_aside(name))
 

@@ -18,7 +18,7 @@ from grader.model.plan import Plan
 from grader.model.result import Result
 
 _INDEX = "upload.json"
-_UNREADABLE = (OSError, EOFError, ValueError, TypeError, KeyError, zlib.error, zipfile.BadZipFile)
+UNREADABLE = (OSError, EOFError, ValueError, TypeError, KeyError, zlib.error, zipfile.BadZipFile)
 
 
 class Store:
@@ -41,7 +41,7 @@ class Store:
         return key
 
     def work(self, key: str) -> Upload | None:
-        with suppress(*_UNREADABLE), zipfile.ZipFile(self._path / f"{key}.zip") as archive:
+        with suppress(*UNREADABLE), zipfile.ZipFile(self._path / f"{key}.zip") as archive:
             index = json.loads(archive.read(_INDEX))
             files = {path: archive.read(str(number)) for number, path in enumerate(index["paths"])}
             return replace(decode(Upload, index), files=files)
@@ -55,7 +55,7 @@ class Store:
 
     def result(self, student: str, grading: str, work: str) -> Result | None:
         """Before any adjustment."""
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             return decode(Result, self._unpacked(_result_name(student, grading, work)))
         return None
 
@@ -64,7 +64,7 @@ class Store:
             self._write(f"{grading}.plan.gz", pack(plan))
 
     def plan(self, grading: str) -> Plan | None:
-        with suppress(*_UNREADABLE):
+        with suppress(*UNREADABLE):
             return decode(Plan, self._unpacked(f"{grading}.plan.gz"))
         return None
 

@@ -18,6 +18,7 @@ COMMANDS = (
     "batch",
     "review",
     "export",
+    "similar",
     "handout",
     "package",
     "verify",

@@ -54,15 +54,7 @@ class SubmissionCode:
         locations = [*locations, *(comment.location for comment in comments if comment.location)]
         found = {location: place for location in locations if (place := _find(sources, location))}
         self._places = found
-        marked = {index for index, _ in found.values()}
-        self._files: dict[int, _ListedFile] = {}
-        room, colour_room = MOST_LINES, _MOST_COLOURED
-        # Files with a fault in them come first, so the limits leave out the others.
-        for index in sorted(range(len(sources)), key=lambda index: index not in marked):
-            if index in marked or (room and len(self._files) < MOST_FILES):
-                file = self._files[index] = _ListedFile(sources[index], f"f{index}", room, colour_room)
-                colour_room -= file.coloured
-                room -= len(file.markup)
+        self._files = fit_files(sources, {index for index, _ in found.values()})
         for comment in comments:
             if comment.location in found:
                 index, line = found[comment.location]
@@ -70,13 +62,10 @@ class SubmissionCode:
         self.files_left_out = len(sources) - len(self._files)
 
     def listings(self) -> list[Listing]:
-        listings = []
-        for index, file in sorted(self._files.items()):
-            marks = {line for place, line in self._places.values() if place == index}
-            shown = len(file.markup)
-            body = file.html(range(1, shown + 1), marks, anchors=True)
-            listings.append(Listing(file.name, body, len(file.lines) - shown, bool(marks)))
-        return listings
+        return [
+            file.listing({line for place, line in self._places.values() if place == index})
+            for index, file in sorted(self._files.items())
+        ]
 
     def excerpt(self, location: Location | None) -> Excerpt | None:
         if location is None or location not in self._places:
@@ -87,7 +76,7 @@ class SubmissionCode:
         return Excerpt(file.html(file.around(line), {line}, anchors=False), anchor)
 
 
-class _ListedFile:
+class ListedFile:
     def __init__(self, source: Source, id: str, room: int, colour_room: int) -> None:
         self.source, self.id = source, id
         self.name = source.origin
@@ -100,6 +89,10 @@ class _ListedFile:
         """How many characters were given to the lexer."""
         markup = _highlighted(text) if self.coloured else _escaped(text)
         self.markup = markup.split("\n") if shown else []
+
+    def listing(self, marks: Collection[int]) -> Listing:
+        body = self.html(range(1, len(self.markup) + 1), marks, anchors=True)
+        return Listing(self.name, body, len(self.lines) - len(self.markup), bool(marks))
 
     def around(self, line: int) -> range:
         """The whole definition that holds this line, or else a few lines either side."""
@@ -149,6 +142,18 @@ class _ListedFile:
             else:
                 out.append(f'<span data-n="{number - offset}">{text}\n</span>')
         return Markup("".join(out))
+
+
+def fit_files(sources: Sequence[Source], marked: Collection[int], prefix: str = "f") -> dict[int, ListedFile]:
+    """As many as a page has room for, by index. The marked come first, so the limits leave out the others."""
+    files: dict[int, ListedFile] = {}
+    room, colour_room = MOST_LINES, _MOST_COLOURED
+    for index in sorted(range(len(sources)), key=lambda index: index not in marked):
+        if index in marked or (room and len(files) < MOST_FILES):
+            file = files[index] = ListedFile(sources[index], f"{prefix}{index}", room, colour_room)
+            colour_room -= file.coloured
+            room -= len(file.markup)
+    return files
 
 
 def _find(sources: Sequence[Source], location: Location) -> tuple[int, int] | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from grader.gradebooks.people import label
 from grader.model.result import Submitter
 from grader.model.submission import Source
 
@@ -26,6 +27,10 @@ class Entrant:
     @property
     def id(self) -> str:
         return f"{self.term}/{self.student.id}" if self.term else self.student.id
+
+    @property
+    def label(self) -> str:
+        return label("" if self.student.name == self.student.id else self.student.name, self.id)
 
 
 @dataclass(frozen=True)

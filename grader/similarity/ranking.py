@@ -50,6 +50,8 @@ class ClassComparison:
         pairs = []
         for a, b in listed:
             evidence, parts = self._explain(self.entrants[a], self.entrants[b])
+            if self.entrants[a].student.id == self.entrants[b].student.id:
+                evidence.append("They have the same id, so this may be one student who repeats the course.")
             if len(groups[a]) > 2:
                 names = self._names(groups[a])
                 evidence.append(f"They are in a group of {len(groups[a])} linked by likeness: {names}.")
