@@ -5,6 +5,8 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -22,7 +24,11 @@ from benchmarks.similarity.solutions import (
     read_solutions,
 )
 from grader.assignment.planning import load_plan
+from grader.batch.opening import open_records
+from grader.batch.results_folder import ResultsFolder
 from grader.batch.safe_writes import save_folder
+from grader.downloads.merge_uploads import Upload
+from grader.model.result import Submitter
 
 _VARIANTS = 10
 _COPY_EVERY = 100
@@ -51,21 +57,42 @@ def big_class(solutions: Solutions, size: int) -> Iterator[Files]:
         yield {solutions.file: text}
 
 
-def measure(solutions: Solutions, rubric: Path, size: int) -> str:
-    home = rubric.with_name(str(size))
+def grade(solutions: Solutions, assignment: str, size: int, home: Path) -> float:
+    """The CPU seconds, on the rubric's first check alone: about the least that grading can cost."""
+    dropped = [check.id for check in load_plan(assignment).checks[1:]]
+    parent = str(Path(assignment).absolute()) if Path(assignment).is_file() else assignment
+    (home / "one.toml").write_text(f"extends = {json.dumps(parent)}\ndrop = {json.dumps(dropped)}\n")
     for number, files in enumerate(big_class(solutions, size)):
-        save_folder({name: text.encode() for name, text in files.items()}, home / "class" / f"{number:05}")
-    grading, _ = _cost(
-        [GRADER, "batch", rubric, "class", "--out", "out", "--no-repairs", "--jobs", "1"], home
-    )
+        save_folder(_encoded(files), home / "class" / f"{number:05}")
+    return _cost([GRADER, "batch", "one.toml", "class", "--out", "out", "--no-repairs", "--jobs", "1"], home)[
+        0
+    ]
+
+
+def grow(solutions: Solutions, size: int, out: Path) -> None:
+    """Adds students to the records without grading them. Each has their own code and another's result."""
+    records = open_records(out)
+    graded = list(records.ledger.entries.values())
+    for number, files in islice(enumerate(big_class(solutions, size)), len(graded), None):
+        entry, student = graded[number % len(graded)], Submitter(f"{number:05}", "")
+        work = records.store.keep_work(Upload(_encoded(files)))
+        records.ledger.record(replace(entry, graded=replace(entry.graded, student=student, work=work)))
+    ResultsFolder(records, None).save_run(replace(records.run, students=tuple(records.ledger.entries)))
+
+
+def measure(size: int, home: Path) -> str:
     seconds, megabytes = _cost([GRADER, "similar", "out"], home)
     with (home / "out" / "similar.csv").open(encoding="utf-8-sig", newline="") as table:
         pairs = {(int(row["id_a"]), int(row["id_b"])) for row in csv.DictReader(table)}
     planted = {(number - 1, number) for number in range(1, size, _COPY_EVERY)}
     return (
-        f"| {size:,} | {grading:.0f} s | {seconds:.1f} s | {megabytes:.0f} MB "
+        f"| {size:,} | {seconds:.1f} s | {1000 * seconds / size:.1f} ms | {megabytes:.0f} MB "
         f"| {len(planted & pairs)} of {len(planted)} | {len(pairs):,} |"
     )
+
+
+def _encoded(files: Files) -> dict[str, bytes]:
+    return {name: text.encode() for name, text in files.items()}
 
 
 def _cost(command: Command, folder: Path) -> tuple[float, float]:
@@ -79,27 +106,26 @@ def _cost(command: Command, folder: Path) -> tuple[float, float]:
 @folder_argument
 @assignment_option
 @click.option(
-    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(1000, 10_000), help="Repeatable."
+    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(1000, 3000, 10_000), help="Repeatable."
 )
 def main(folder: Path, assignment: str, sizes: tuple[int, ...]) -> None:
-    """Grade and compare big classes that are put together from the solutions in FOLDER. It needs Linux.
+    """Compare big classes that are put together from the solutions in FOLDER. It needs Linux.
 
-    They are graded on the rubric's first check alone, which is about the least that grading can cost.
+    Only the smallest class is graded.
     """
     solutions = read_solutions(folder, assignment, None, 2)
-    dropped = [check.id for check in load_plan(assignment).checks[1:]]
-    parent = str(Path(assignment).absolute()) if Path(assignment).is_file() else assignment
     click.echo(f"{describe_machine()}\n")
-    click.echo("| Students | CPU to grade | CPU to compare | Peak memory | Copies listed | Pairs listed |")
-    click.echo("|--:" * 6 + "|")
     with tempfile.TemporaryDirectory() as work:
-        rubric = Path(work, "one-check.toml")
-        rubric.write_text(f"extends = {json.dumps(parent)}\ndrop = {json.dumps(dropped)}\n", encoding="utf-8")
-        for size in sizes:
-            try:
-                click.echo(measure(solutions, rubric, size))
-            except BenchmarkError as error:
-                raise click.ClickException(str(error)) from None
+        try:
+            seconds = grade(solutions, assignment, min(sizes), Path(work))
+            click.echo(f"Grading {min(sizes):,} on one check took {seconds:.0f} s of CPU time.\n")
+            click.echo("| Students | CPU time | For each | Peak memory | Copies listed | Pairs listed |")
+            click.echo("|--:" * 6 + "|")
+            for size in sorted(sizes):
+                grow(solutions, size, Path(work, "out"))
+                click.echo(measure(size, Path(work)))
+        except BenchmarkError as error:
+            raise click.ClickException(str(error)) from None
 
 
 if __name__ == "__main__":
