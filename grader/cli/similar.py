@@ -38,11 +38,11 @@ _MOST_SHOWN = 20
 )
 @click.option(
     "--threshold",
-    type=click.FloatRange(0, 1),
+    type=float,
     default=THRESHOLD,
     show_default=True,
     metavar="X",
-    help="The least similarity to list.",
+    help="The least similarity to list, from 0 to 1.",
 )
 def command(
     results: Path, earlier: tuple[Path, ...], sources: Path | None, top: int | None, threshold: float

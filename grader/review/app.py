@@ -10,7 +10,7 @@ from grader.errors import GraderError, UsageError
 from grader.intake.limits import MAX_CODE_BYTES
 from grader.model.text import printable
 from grader.reports.pages import assets
-from grader.review import class_routes, student_routes
+from grader.review import class_routes, similar_routes, student_routes
 from grader.review.desk import Desk, Outdated
 from grader.review.guard import HEADERS, Guard
 
@@ -21,6 +21,7 @@ def make_app(desk: Desk, token: str, on_change: Callable[[], None] = lambda: Non
     app.extensions["desk"] = desk
     app.register_blueprint(class_routes.routes)
     app.register_blueprint(student_routes.routes)
+    app.register_blueprint(similar_routes.routes)
     own = files("grader.review").joinpath("templates")
     style = assets(("base.css", "student.css", "drawings.css")).style
     style += own.joinpath("desk.css").read_text("utf-8")

@@ -22,7 +22,7 @@ def code_evidence(a: Entrant, b: Entrant, parts: Sequence[MatchingPart], in_a: F
         code = {(place.source, line) for place in in_a.places for line in (place.first, place.last)}
         marked = code & marked_lines(parts)
         yield (
-            f"{len(marked)} of the first's {len(code)} lines of code match, names and layout aside. "
+            f"At least {len(marked)} of the first's {len(code)} lines of code match, names and layout aside. "
             f"The longest part starts at {_where(a, longest.a)} and at {_where(b, longest.b)}."
         )
 

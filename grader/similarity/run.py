@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.batch import folder_layout
 from grader.batch.safe_writes import locked, writing_to
+from grader.errors import UsageError
 from grader.similarity.pairs import Ranking
 from grader.similarity.ranking import THRESHOLD, ClassComparison
 from grader.similarity.saved_pairs import save_ranking, work_stamp
@@ -20,6 +21,8 @@ def compare_class(
     top: int | None = None,
     threshold: float = THRESHOLD,
 ) -> Ranking:
+    if not 0 <= threshold <= 1:
+        raise UsageError(f"--threshold takes a number from 0 to 1, not {threshold:g}.")
     if sources:
         check_empty(sources)
     records, outline = records_with_work(out, "Run the batch again, and then this command.")

@@ -11,33 +11,10 @@ from grader.model.result import Submitter, Verdict
 from grader.model.submission import Outline, Wanted
 from grader.reports.class_row import FailedCheck
 from grader.similarity.ranking import ClassComparison, enter
+from tests.similarity.invented import GIVEN, NAMES, solution
 
-NAMES = ("moves", "value", "best")
-GIVEN = '''\
-def show(state):
-    """Draw the state on the screen, a row on each line."""
-    for index, row in enumerate(state):
-        print(index + 1, "|" * row, len(state) - index, sum(state[:index]), sep=" ", end="\\n" * 2)
-'''
 SKELETON = GIVEN + "".join(f"\ndef {name}(state):\n    pass\n" for name in NAMES)
 OUTLINE = Outline(tuple(Wanted(name, "lab.py") for name in NAMES), {"lab.py": SKELETON})
-
-
-def solution(seed, lines=4):
-    random = Random(seed)
-
-    def term():
-        return random.choice(["state[{}]", "len(state[{}:])", "total", "max(total, {})"]).format(
-            random.randrange(9)
-        )
-
-    def line():
-        return (
-            f"    total = {term()} {random.choice('+-*%')} {term()} if {term()} == {term()} else {term()}\n"
-        )
-
-    bodies = ("    total = 0\n" + "".join(line() for _ in range(lines)) + "    return total\n" for _ in NAMES)
-    return GIVEN + "".join(f"\ndef {name}(state):\n{body}" for name, body in zip(NAMES, bodies, strict=True))
 
 
 def entrant(name, work, faults=(), term=""):
@@ -82,7 +59,7 @@ def test_the_parts_are_the_copied_lines_and_not_the_skeleton():
         (14, 20, 23, 29),
         (22, 28, 1, 7),
     ]
-    assert pair.evidence[0].startswith("21 of the first's 24 lines of code match")
+    assert pair.evidence[0].startswith("At least 21 of the first's 24 lines of code match")
 
 
 def test_a_ring_is_one_group_and_cannot_push_another_pair_off_the_list():
