@@ -106,7 +106,7 @@ def _cost(command: Command, folder: Path) -> tuple[float, float]:
 @folder_argument
 @assignment_option
 @click.option(
-    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(1000, 3000, 10_000), help="Repeatable."
+    "--size", "sizes", type=click.IntRange(2), multiple=True, default=(100, 1000, 10_000), help="Repeatable."
 )
 def main(folder: Path, assignment: str, sizes: tuple[int, ...]) -> None:
     """Compare big classes that are put together from the solutions in FOLDER. It needs Linux.

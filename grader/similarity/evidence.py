@@ -58,7 +58,9 @@ def trait_evidence(
 def _looks_misspelt(word: str, holders: int, usual: Mapping[str, int]) -> bool:
     """There is no dictionary but the class. A word with another ending, such as a plural, does not count."""
     alike = (other for other in usual if other[:2] == word[:2] and other[-1] == word[-1])
-    return word.isalpha() and any(usual[other] > 2 * holders for other in near(word, alike))
+    return word.isalpha() and any(
+        other.isalpha() and usual[other] > 2 * holders for other in near(word, alike)
+    )
 
 
 def _where(entrant: Entrant, lines: LineRange) -> str:

@@ -98,7 +98,8 @@ def test_an_edited_table_is_kept_and_an_unedited_one_is_replaced(home):
 
 def test_another_assignment_does_not_inherit_the_pairs(home):
     compare_class(home / "out")
-    grade_batch("kalah", write_class(home / "other", edie={"a.html": "?"}, ada={"a.html": "?"}), home / "out")
+    other = write_class(home / "other", edie={"a.html": "?"}, ada={"a.html": "?"})
+    grade_batch("kalah", other, home / "out", jobs=1)
     assert not (home / "out/similar.csv").exists()
     assert "has not been compared yet" in Marker(home / "out").get("similar")
 

@@ -106,12 +106,12 @@ def test_nobody_to_compare_with(count):
 
 
 def test_rare_traits_raise_a_pair_and_are_put_in_words():
-    honest = [entrant(f"honest{seed}", solution(seed) + "# receive\n") for seed in range(10, 30)]
+    honest = [entrant(f"honest{seed}", solution(seed) + "# receive max_value\n") for seed in range(10, 30)]
     wrong = [
         FailedCheck("value", "behaviour 1f", "", Verdict.WRONG),
         FailedCheck("best", "verdict timeout", "", Verdict.TIMEOUT),
     ]
-    oddities = "    zebra_count = [0] * 7\n    # we recieve it from \x1b[2J the parent\n"
+    oddities = "    zebra_count = [0] * 7\n    # we recieve it from \x1b[2J the parent\n    # maxValue\n"
     texts = {"ann": solution(3), "bob": disguised(3, HARDER["Half copied"])["lab.py"] + "\n"}
     (plain,) = rank(*(entrant(name, text) for name, text in texts.items()), honest=honest).pairs
     (odd,) = rank(
@@ -123,7 +123,7 @@ def test_rare_traits_raise_a_pair_and_are_put_in_words():
         "The same wording in a comment or string, shared with nobody else: "
         '"we recieve it from \\x1b[2J the parent".',
         'The same unusual spelling: "recieve".',
-        'Names or words that nobody else uses: "zebra_count", "parent".',
+        'Names or words that nobody else uses: "zebra_count", "maxvalue", "parent".',
         "The same wrong answers in value (shared with nobody else).",
     )
 
