@@ -84,10 +84,15 @@ class RarityIndex:
 
     def candidates(self, current: int) -> set[tuple[int, int]]:
         """The pairs worth scoring. Only the first ``current`` students look for their like."""
-        rarest = [self._rarest(student) for student in range(len(self._runs))]
-        postings: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
-        for student, digests in enumerate(rarest):
-            for digest in digests:
+        # Code and traits each have their own allowance, or a shared comment could crowd out all the code.
+        rarest = [
+            self._rarest(self._runs[student]) + self._rarest(chain(*self._traits[student].values()))
+            for student in range(current)
+        ]
+        # Every holder is posted, since what is among one student's rarest need not be among the other's.
+        postings = {digest: array("i") for digest in set(chain(*rarest))}
+        for student, runs in enumerate(self._runs):
+            for digest in filter(postings.__contains__, chain(runs, *self._traits[student].values())):
                 postings[digest].append(student)
         pairs: set[tuple[int, int]] = set()
         for student in range(current):
@@ -100,9 +105,8 @@ class RarityIndex:
             )
         return pairs
 
-    def _rarest(self, student: int) -> "array[int]":
-        """Of what somebody else has too. Ties go by hash, so that a copy picks what its original picks."""
-        digests = chain(self._runs[student], *self._traits[student].values())
+    def _rarest(self, digests: Iterable[int]) -> "array[int]":
+        """Of what somebody else has too."""
         counted = ((self._holders[digest], digest) for digest in digests)
         shared = sorted(each for each in counted if each[0] > 1 and self._weights[each[0]])
         return array("q", (digest for _, digest in shared[:_RAREST]))

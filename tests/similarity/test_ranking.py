@@ -77,6 +77,13 @@ def test_a_ring_is_one_group_and_cannot_push_another_pair_off_the_list():
     assert short.notes == ("The list is cut to 5 of the 11 pairs found. --top 11 lists them all.",)
 
 
+def test_much_shared_prose_does_not_hide_a_third_copy_of_the_code():
+    essay = "# " + " ".join(f"word{number}" for number in range(300)) + "\n"
+    twins = [entrant(name, solution(80) + essay) for name in ("ann", "bob")]
+    ranking = rank(*twins, entrant("magpie", disguised(80, USUAL["All five"])))
+    assert set(ids(ranking)) == set(combinations(("ann", "bob", "magpie"), 2))
+
+
 def test_a_big_ring_is_found_whole_without_scoring_every_pair():
     honest = [entrant(f"honest{seed:03}", solution(seed, 2)) for seed in range(150)]
     ring = [entrant(f"ring{n:02}", solution(999)) for n in range(30)]
