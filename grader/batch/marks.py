@@ -56,7 +56,6 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
     for saved in sheet.rows:
         row = rejoined(sheet, saved, comment)
         sheet.check_width(row)
-        sheet.check_percentages(row, columns.values())
         try:
             decisions = [mark_for(each, row.text(at)) for each, at in columns.items() if row.text(at)]
         except ValueError as error:

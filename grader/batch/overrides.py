@@ -43,7 +43,6 @@ def read_overrides(file: SavedFile, maximum: Decimal) -> DecisionSheet:
     for saved in sheet.rows:
         row = rejoined(sheet, saved, columns["reason"])
         sheet.check_width(row)
-        sheet.check_percentages(row, (columns["score"], columns["change"]))
         cells = {name: row.text(column) for name, column in columns.items()}
         decisions = tuple(replace(each, who=sheet.name) for each in _decisions(sheet, row, maximum, **cells))
         if person := people.read(row):

@@ -69,17 +69,14 @@ def _from_workbook(name: str, data: bytes) -> SavedFile:
     """Its first visible sheet that lists people."""
     from grader.gradebooks.workbook import read_workbook
 
-    book = read_workbook(name, data)
-    fitting = [title for title, rows in book.sheets.items() if _lists_people(rows)]
-    title, *others = fitting or list(book.sheets)[:1] or [""]
-    table = to_csv(book.sheets.get(title, ()), CsvStyle(quote_all=True))
+    sheets = read_workbook(name, data)
+    fitting = [title for title, rows in sheets.items() if _lists_people(rows)]
+    title, *others = fitting or list(sheets)[:1] or [""]
+    table = to_csv(sheets.get(title, ()), CsvStyle(quote_all=True))
     if len(table) > MAX_BYTES:
         raise UsageError(f"{name} holds over {MAX_BYTES // 1_000_000} MB, too much for a class list.")
-    notices = {
-        f"Read only the sheet {title!r} of {name}, and not {listed(map(repr, others))}.": bool(others),
-        f"{name} has a formula with an error or no saved value. It was read as empty.": book.has_errors,
-    }
-    return SavedFile(name, table, book.has_percentages, tuple(filter(notices.get, notices)))
+    notice = f"Read only the sheet {title!r} of {name}, and not {listed(map(repr, others))}."
+    return SavedFile(name, table, (notice,) if others else ())
 
 
 def _lists_people(rows: Sequence[Sequence[str]]) -> bool:

@@ -12,7 +12,6 @@ from itertools import islice
 
 from grader.errors import UsageError
 from grader.intake.encoding import decode_text, encoding_of
-from grader.model.result import points
 from grader.model.text import one_line
 
 MAX_BYTES = 50_000_000
@@ -27,8 +26,6 @@ class SavedFile:
     """What messages call it."""
     data: bytes
     """CSV, even where the user gave a workbook."""
-    hides_percentages: bool = False
-    """Whether it came from a workbook in which 0.85 may have been shown as 85%."""
     notices: tuple[str, ...] = ()
 
 
@@ -58,7 +55,6 @@ class Sheet:
     header: tuple[str, ...]
     rows: tuple[SheetRow, ...]
     style: CsvStyle
-    hides_percentages: bool = False
 
     def columns(self, *headings: str) -> list[int]:
         """Every column under one of these headings, in the order given."""
@@ -78,16 +74,6 @@ class Sheet:
                 f"{len(row.cells)} cells under {len(self.header)} headings. "
                 f'Put "quotes" round any cell that holds {self.style.delimiter!r}.',
             )
-
-    def check_percentages(self, row: SheetRow, columns: Iterable[int | None]) -> None:
-        """Refuse points that the workbook may have shown as a percentage."""
-        for text in map(row.text, columns) if self.hides_percentages else ():
-            if re.fullmatch(r"-?(?:1|[01]\.\d+)", text):
-                raise self.fault(
-                    row,
-                    f"{text} could be {points(Decimal(text) * 100)}%, since the workbook has cells in "
-                    "percent format. Save the sheet as CSV, which keeps the % sign.",
-                )
 
 
 def tidy(text: str) -> str:
@@ -135,9 +121,7 @@ def read_sheet(file: SavedFile, known: Callable[[str], bool], expected: str) -> 
     width = len(records[0][1]) if style.quote_all else 0
     table = ((line, cells[: len(header)] if len(cells) == width else cells) for line, cells in records[1:])
     rows = (SheetRow(line, _trimmed(cells, len(header))) for line, cells in table)
-    return Sheet(
-        path, header, tuple(row for row in rows if row.cells != header), style, file.hides_percentages
-    )
+    return Sheet(path, header, tuple(row for row in rows if row.cells != header), style)
 
 
 def _find_header(text: str, known: Callable[[str], bool]) -> tuple[int, str] | None:

@@ -1,12 +1,14 @@
 import io
-from datetime import datetime
+import re
+import zipfile
+from datetime import date, datetime
 from decimal import Decimal
 
+import odfdo
 import pytest
 
 from grader.batch.overrides import read_overrides
 from grader.errors import UsageError
-from grader.gradebooks import workbook
 from grader.gradebooks.loading import load
 from grader.gradebooks.roster import PERSON_HEADINGS
 from grader.gradebooks.spreadsheet import SavedFile, read_sheet
@@ -44,24 +46,33 @@ def test_a_workbook_reads_as_it_is_shown_and_its_kept_copy_the_same(loaded, form
 
 
 @pytest.mark.parametrize("form", [xlsx, ods])
-def test_a_percentage_is_never_taken_for_a_fraction_of_a_point(loaded, form):
-    def scores(*rows):
-        sheet = read_overrides(loaded(form({"S": [["id", "score", "attendance"], *rows]})), Decimal(100))
-        return [row.decisions[0].amount for row in sheet.rows]
-
-    assert scores([7, 0.5]) == [Decimal("0.5")]
-    assert scores([7, 85, Percent(0.85)]) == [85]
-    with pytest.raises(UsageError, match=r"line 2: 0\.85 could be 85%"):
-        scores([7, Percent(0.85)])
+def test_each_cell_is_a_percentage_or_points_as_it_is_shown(loaded, form):
+    rows = [["id", "score", "attendance"], [7, Percent(0.85), 1], [8, 0.85, Percent(0.5)]]
+    sheet = read_overrides(loaded(form({"S": rows})), Decimal(200))
+    assert [row.decisions[0].amount for row in sheet.rows] == [170, Decimal("0.85")]
 
 
-@pytest.mark.parametrize(
-    ("cell", "notices"),
-    [(' t="e"><f>1/0</f><v>#DIV/0!</v>', 1), ("><f>40+40</f><v/>", 1), (' t="str"><f>""</f><v></v>', 0)],
-)
-def test_a_formula_without_a_value_is_pointed_out(loaded, cell, notices):
-    file = loaded(xlsx(CLASS, f'<row r="3"><c r="B3"{cell}</c></row>'))
-    assert ["no saved value" in notice for notice in file.notices] == [True] * notices
+@pytest.mark.parametrize("form", [xlsx, ods])
+def test_a_day_is_not_the_midnight_that_starts_it(loaded, form):
+    file = loaded(form({"S": [["id", "due"], [7, date(2026, 10, 5)], [8, datetime(2026, 10, 5)]]}))
+    assert [row.text(1) for row in read_sheet(file, IS_HEADING, "").rows] == [
+        "2026-10-05",
+        "2026-10-05 00:00",
+    ]
+
+
+def test_a_link_or_a_note_adds_nothing_to_a_cell(loaded):
+    linked, noted = odfdo.Cell(""), odfdo.Cell()
+    linked.get_element("text:p").append(odfdo.Link("mailto:ada@school.example", text="ada@school.example"))
+    noted.append(odfdo.Annotation("Ask her", name="note"))
+    file = loaded(ods({"S": [["id", "email", "name"], [7, linked, noted]]}))
+    assert read_sheet(file, IS_HEADING, "").rows[0].cells == ("7", "ada@school.example", "")
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "=40+40"])
+def test_a_formula_without_a_value_is_not_a_blank(loaded, cell):
+    with pytest.raises(UsageError, match=f"line 2: .*{re.escape(cell)}"):
+        read_overrides(loaded(xlsx({"S": [["id", "score"], [7, cell]]})), Decimal(100))
 
 
 @pytest.mark.parametrize(
@@ -70,17 +81,18 @@ def test_a_formula_without_a_value_is_pointed_out(loaded, cell, notices):
         (xlsx(CLASS)[:-30], "cut off or damaged"),
         (write_zip(io.BytesIO(), {"nim.py": ""}).getvalue(), r"as an \.xlsx or \.ods workbook"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"old \.xls workbook, or has a password"),
-        (xlsx(CLASS, '<row r="999999"><c r="CU999999"><v>1</v></c></row>'), "too large|spans over"),
-        (ods(CLASS, repeats=800), "spans over 2,000,000 cells"),
+        (xlsx(CLASS, XFD999="far away"), "spans over 2,000,000 cells"),
     ],
-    ids=["cut off", "a zip", "old", "a far cell", "repeated cells"],
+    ids=["cut off", "a zip", "old", "a far cell"],
 )
 def test_what_is_no_class_list_is_refused(loaded, data, why):
     with pytest.raises(UsageError, match=f"({why}).*Save the sheet as CSV"):
         loaded(data)
 
 
-def test_a_workbook_that_unpacks_to_too_much_is_not_opened(loaded, monkeypatch):
-    monkeypatch.setattr(workbook, "_MOST_UNPACKED", 1_000_000)
-    with pytest.raises(UsageError, match="unpacks to over 1 MB"):
-        loaded(xlsx(CLASS, padding=" " * 1_000_000))
+def test_a_workbook_that_unpacks_to_too_much_is_not_opened(loaded):
+    data = io.BytesIO(xlsx(CLASS))
+    with zipfile.ZipFile(data, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("padding", bytes(100_000_000))
+    with pytest.raises(UsageError, match="unpacks to over 100 MB"):
+        loaded(data.getvalue())
