@@ -71,7 +71,13 @@ def ods_sheets(data: bytes) -> Sheets:
     book = Document(io.BytesIO(data))
     for table in filter(book.get_table_displayed, book.body.tables):
         table.rstrip(aggressive=True)
+        check_span(*table.size)  # before its repeated rows and cells are laid out
         yield str(table.name), (list(map(text, row.cells)) for row in table.iter_rows())
+
+
+def check_span(width: int, height: int) -> None:
+    if width * height > _MOST_CELLS:
+        sys.exit(f"a sheet spans over {_MOST_CELLS:,} cells")
 
 
 def rectangle(rows: Iterable[list[str]]) -> list[list[str]]:
@@ -82,8 +88,7 @@ def rectangle(rows: Iterable[list[str]]) -> list[list[str]]:
             filled[number] = row
             width = max(width, *(at + 1 for at, text in enumerate(row) if text))
             height = number + 1
-        if width * height > _MOST_CELLS:
-            sys.exit(f"a sheet spans over {_MOST_CELLS:,} cells")
+        check_span(width, height)
     return [[*filled.get(number, ()), *[""] * width][:width] for number in range(height)]
 
 

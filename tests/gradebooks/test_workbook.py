@@ -13,7 +13,7 @@ from grader.gradebooks.loading import load
 from grader.gradebooks.roster import PERSON_HEADINGS
 from grader.gradebooks.spreadsheet import SavedFile, read_sheet
 from tests.downloads.layouts import write_zip
-from tests.gradebooks.workbooks import Percent, ods, xlsx
+from tests.gradebooks.workbooks import Percent, ods, repeated_ods, with_xml, xlsx
 
 IS_HEADING = PERSON_HEADINGS.__contains__
 CLASS = {"Class": [["id", "name"], [7, "Basil Fern"]]}
@@ -75,6 +75,11 @@ def test_a_formula_without_a_value_is_not_a_blank(loaded, cell):
         read_overrides(loaded(xlsx({"S": [["id", "score"], [7, cell]]})), Decimal(100))
 
 
+def test_a_formula_that_gave_empty_text_is_a_blank(loaded):
+    data = with_xml(xlsx({"S": [["id", "name"], [7, '=""']]}), b'<c r="B2">', b'<c r="B2" t="str">')
+    assert read_sheet(loaded(data), IS_HEADING, "").rows[0].cells == ("7", "")
+
+
 @pytest.mark.parametrize(
     ("data", "why"),
     [
@@ -82,8 +87,9 @@ def test_a_formula_without_a_value_is_not_a_blank(loaded, cell):
         (write_zip(io.BytesIO(), {"nim.py": ""}).getvalue(), r"as an \.xlsx or \.ods workbook"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", r"old \.xls workbook, or has a password"),
         (xlsx(CLASS, XFD999="far away"), "spans over 2,000,000 cells"),
+        (repeated_ods(1600), "spans over 2,000,000 cells"),
     ],
-    ids=["cut off", "a zip", "old", "a far cell"],
+    ids=["cut off", "a zip", "old", "a far cell", "repeated cells"],
 )
 def test_what_is_no_class_list_is_refused(loaded, data, why):
     with pytest.raises(UsageError, match=f"({why}).*Save the sheet as CSV"):

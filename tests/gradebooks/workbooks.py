@@ -1,9 +1,12 @@
 """The bytes of .xlsx and .ods files that hold some sheets."""
 
 import io
+import zipfile
 
 import odfdo
 import openpyxl
+
+from tests.downloads.layouts import write_zip
 
 
 class Percent(float):
@@ -38,6 +41,24 @@ def ods(sheets):
                 )
         book.body.append(table)
     return _saved(book)
+
+
+def repeated_ods(times):
+    """A small file in which one cell fills a square."""
+    book, table, row = odfdo.Document("spreadsheet"), odfdo.Table("Class"), odfdo.Row(repeated=times)
+    row.append_cell(odfdo.Cell("id", repeated=times))
+    table.append_row(row)
+    book.body.clear()
+    book.body.append(table)
+    return _saved(book)
+
+
+def with_xml(data, old, new):
+    """The workbook with some of its XML replaced."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(old in part for part in parts.values())
+    return write_zip(io.BytesIO(), {name: part.replace(old, new) for name, part in parts.items()}).getvalue()
 
 
 def _saved(book):
