@@ -33,7 +33,6 @@ class Grade:
 @dataclass(frozen=True)
 class FilledGradebook:
     data: bytes
-    written: int
     held: tuple[str, ...]
     closed: tuple[str, ...]
     unmatched: tuple[str, ...]
@@ -43,6 +42,10 @@ class FilledGradebook:
     """Each score that is in the file, with whose row it is in."""
     excused: tuple[str, ...]
     commented: int
+
+    @property
+    def written(self) -> int:
+        return len(self.scored) + len(self.excused)
 
 
 def match_rows(
@@ -142,7 +145,6 @@ def fill(
     data = to_csv([book.sheet.header, *table], book.sheet.style)
     return FilledGradebook(
         data,
-        len(scored) + len(excused),
         tuple(held),
         tuple(closed),
         tuple(unmatched),
