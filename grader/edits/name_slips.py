@@ -166,7 +166,7 @@ def _values_never_read(program: Program, file: ParsedFile) -> Iterator[Candidate
 def _parameters_never_read(file: ParsedFile) -> Iterator[CandidateEdit]:
     """The body may find a global of the name that was meant."""
     for function in file.every(ast.FunctionDef):
-        read = {node.id for node in inside(function, ast.Name)}
+        read = {node.id for statement in function.body for node in inside(statement, ast.Name)}
         for parameter in (each for each in function.args.args if each.arg not in read):
             yield from _respelt(file, [parameter], read.difference(parameters(function)))
 

@@ -6,12 +6,12 @@ not run in the judge.
 
 import json
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Garbled, read
 from grader.model.messages import Borrow, StandInCall, Tag
-from grader.model.plan import Json, Plan, Route
+from grader.model.plan import Plan, Route
 from grader.model.submission import Source, Submission
 from grader.runner import bytecode
 from grader.sandbox.process import Process, Stopped
@@ -34,23 +34,23 @@ class Lender:
 
     def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
         self._sandbox, self._plan = sandbox, plan
-        self._replies: dict[tuple[str, str], bytes] = {}
+        self._replies: dict[tuple[str, str, str], bytes] = {}
         self._size = 0
         self._process: Process | None = None
         self._has_failed = False
 
-    def answer(self, call: StandInCall, route: Route, moves: Sequence[tuple[Json, Json]]) -> bytes:
-        """A ``StandInReply``, as JSON."""
+    def answer(self, call: StandInCall, route: Route, moves: str) -> bytes:
+        """A ``StandInReply``, as JSON. So is ``moves``, which ``Borrow`` explains."""
         if not self._plan.reference or self._has_failed:
             return NO_ANSWER
-        asked = repr((call, moves))
+        asked = repr(call)
         # The check matters only to a call that holds one of its own classes or functions.
-        key = (route.code if "'checks'" in asked else "", asked)
+        key = (route.code if "'checks'" in asked else "", asked, moves)
         if key in self._replies:
             return self._replies[key]
         code = bytecode.pack(route.code, "checks.py")
         try:
-            reply = self._ask({"call": call, "code": code, "moves": moves})
+            reply = self._ask({"call": call, "code": code, "moves": json.loads(moves)})
         except (Stopped, Garbled, Unloadable, RecursionError):
             # Trying again could cost a whole time limit for every case.
             self._has_failed = True

@@ -142,7 +142,7 @@ class Pipeline:
         checks = _in_order(self._plan.checks)
         last_counted = max(at for at, check in enumerate(checks) if check.counted)
 
-        @cache  # the same object for two checks lets them share a child
+        @cache
         def replacements(faulty: frozenset[str], judged: str) -> Replacements:
             return self._replacements(exam, self._by_function(exam, asked), faulty, judged)
 

@@ -1,5 +1,6 @@
 """Choosing the stand-ins for a set of faulty functions: the smallest unit that will do for each."""
 
+import json
 from collections.abc import Collection, Mapping
 
 from grader.compare import comparison_of
@@ -9,7 +10,7 @@ from grader.judge.loading import Defined
 from grader.judge.marks import Run
 from grader.judge.session import Replacements
 from grader.model.messages import StandInSpec
-from grader.model.plan import Json, Plan
+from grader.model.plan import Plan
 
 
 def owner_of(function: str) -> str:
@@ -31,7 +32,8 @@ def replacements_for(
     """
     specs: dict[str, StandInSpec] = {}
     replaces: dict[str, frozenset[str]] = {}
-    tables: dict[str, list[tuple[Json, Json]]] = {}
+    tables: dict[str, str] = {}
+    stops_at_the_end = bool(plan.game.state) and not style.grows_past_the_end
     # A class comes before its methods, which are then set on whatever has taken its place.
     for function in sorted(faulty, key=lambda name: ("." in name, plan.functions.index(name))):
         unit, run, owner = plan.units[function], faulty[function], owner_of(function)
@@ -47,7 +49,7 @@ def replacements_for(
                 "fresh_class": is_whole,
                 "parameters": unit.parameters if name == function else -1,
                 "keep_own": not any(mark.ran_away for mark in run.marks),
-                "stops_at_the_end": bool(plan.game.state) and not style.grows_past_the_end,
+                "stops_at_the_end": name == plan.game.tree and stops_at_the_end,
                 "collection": run.collection,
             },
         )
@@ -58,9 +60,7 @@ def replacements_for(
             if check.function in replaces and (
                 table := comparison_of(route).move_table(route.questions, style)
             ):
-                tables[check.function] = table
-    return Replacements(
-        tuple(specs.values()),
-        replaces,
-        lambda call, route: lender.answer(call, route, tables.get(call["name"], [])),
-    )
+                tables[check.function] = json.dumps(table)
+    places = {defined.get(function, Defined()).frames for function in faulty}
+    only_for = judged if defined.get(judged, Defined()).frames in places else ""
+    return Replacements(tuple(specs.values()), replaces, tables, only_for, lender.answer)

@@ -48,14 +48,18 @@ class Answer(NamedTuple):
     notes: Notes | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Replacements:
-    """The stand-ins under which one function is asked."""
+    """The stand-ins under which a function is asked. Functions whose stand-ins are equal share a child."""
 
     specs: tuple[StandInSpec, ...]
     replaces: Mapping[str, frozenset[str]]
     """For each name that a stand-in may call, the graded functions that it stands for."""
-    answer: Callable[[StandInCall, Route], bytes]
+    moves: Mapping[str, str]
+    """For a stand-in that must keep to the student's reading of the rules, its table of moves as JSON."""
+    only_for: str
+    """The judged function, if a faulty one is the same code under another name: both would be replaced."""
+    answer: Callable[[StandInCall, Route, str], bytes] = field(compare=False)
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ class Transcript:
     fresh: bool = True
     """Whether these were the first questions that the child was asked."""
     used: frozenset[str] = frozenset()
-    """The graded functions whose stand-ins this child has called so far."""
+    """The graded functions whose stand-ins this child has called so far, on behalf of this function."""
     misfits: frozenset[str] = frozenset()
 
 
@@ -88,6 +92,8 @@ class Session:
         self._process: Process | None = None
         self._fresh, self._has_seen_hidden = True, False
         self._replacements: Replacements | None = None
+        self._judged = ""
+        """The function that the child was last asked about."""
         self._used: set[str] = set()
         self._spent = 0.0
         """The share of the allowance that was gone at the latest answer."""
@@ -98,7 +104,7 @@ class Session:
             raise OutOfTime
         if self._process is None:
             self._process = self.loader.load(with_demos)
-            self._fresh, self._has_seen_hidden, self._used = True, False, set()
+            self._fresh, self._has_seen_hidden, self._judged = True, False, ""
         return self._process
 
     def close(self) -> None:
@@ -123,9 +129,7 @@ class Session:
         With ``trial``, there is an answer to every question under each of its edits in turn.
         """
         # A child that has seen hidden cases could give them away in its answers to visible ones.
-        if not self._fresh and (
-            replacements is not self._replacements or self._has_seen_hidden > check.hidden
-        ):
+        if not self._fresh and (replacements != self._replacements or self._has_seen_hidden > check.hidden):
             self.close()
         try:
             # A demo could fill a cache with a faulty function's answers, before its stand-in is there.
@@ -135,6 +139,9 @@ class Session:
             return Transcript([Answer(Tag.CRASH, accident=replace(failure.accident, sentence=sentence))])
         fresh, comparison = self._fresh, comparison_of(route)
         self._fresh, self._has_seen_hidden, self._replacements = False, check.hidden, replacements
+        is_new_function, self._judged = check.function != self._judged, check.function
+        if is_new_function:
+            self._used = set()
         request: Ask = {
             "code": bytecode.pack(route.code, "checks.py"),
             "body": route.body,
@@ -142,7 +149,7 @@ class Session:
             "counted": list(questions[0].max_calls),
             "cases": [(question.arguments, question.settings) for question in questions],
             "function": check.function,
-            "stand_ins": replacements.specs if replacements and fresh else (),
+            "stand_ins": replacements.specs if replacements and is_new_function else (),
             "names": self.names,
             "trace": trace,
             "loop": (loop.path, loop.line) if loop else None,
@@ -208,7 +215,8 @@ class Session:
         if not self._used:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN))
         self._used |= self._replacements.replaces[call["name"]]
-        reply = b"{}" if call["arguments"] is None else self._replacements.answer(call, route)
+        moves = self._replacements.moves.get(call["name"], "[]")
+        reply = b"{}" if call["arguments"] is None else self._replacements.answer(call, route, moves)
         refund = min(_SECONDS_A_CALL + _SECONDS_A_BYTE * (len(line) + len(reply)), self._refundable)
         self._refundable -= refund
         process.was_waiting(refund)

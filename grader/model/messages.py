@@ -134,7 +134,7 @@ class Ask(TypedDict):
     """The arguments and the settings of each question."""
     function: str
     stand_ins: Sequence[StandInSpec]
-    """Sent with a child's first questions only."""
+    """Sent with the first questions about each function. A child never gets two different sets."""
     names: Mapping[str, str]
     trace: bool
     loop: tuple[str, int] | None

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, BinaryIO
 
-from grader.model.messages import Ask, EditTrial, Load, Notes, StandInCall, StandInReply, Summary, Tag
+from grader.model.messages import Ask, EditTrial, Load, Notes, StandInCall, StandInReply, StandInSpec, Summary, Tag
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash
@@ -83,15 +83,8 @@ class _Conversation:
         _restore(self._streams)
         repeatable.restart()
         work.learn(ask["names"])
-        for spec in ask["stand_ins"]:
-            self._stand_ins.install(spec, ask["function"])
-            judged, faulty = (
-                work.spelling(name.partition(".")[0]) for name in (ask["function"], spec["name"])
-            )
-            if faulty != judged and faulty in self._importer.setbacks.called_in_advance(judged):
-                # What was worked out while loading cannot be put right any more.
-                self._announce(spec["name"])
-                self._stand_ins.misfits.add(spec["name"])
+        if ask["stand_ins"]:
+            self._stand_in(ask["stand_ins"], ask["function"])
         body = Body(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
         self._stand_ins.check = body.names
         if ask["loop"]:
@@ -102,6 +95,17 @@ class _Conversation:
             self._answer_cases(body, ask)
         gc.freeze()
         self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
+
+    def _stand_in(self, specs: Sequence[StandInSpec], function: str) -> None:
+        work = self._work
+        work.uses_stand_ins = False
+        self._stand_ins.begin(specs, function)
+        for spec in specs:
+            judged, faulty = (work.spelling(name.partition(".")[0]) for name in (function, spec["name"]))
+            if faulty != judged and faulty in self._importer.setbacks.called_in_advance(judged):
+                # What was worked out while loading cannot be put right any more.
+                self._announce(spec["name"])
+                self._stand_ins.misfits.add(spec["name"])
 
     def _answer_cases(self, body: Body, ask: Ask) -> None:
         for arguments, settings in ask["cases"]:

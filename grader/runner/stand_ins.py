@@ -7,9 +7,10 @@ The class of trees is the exception: the grader's own nodes stand in for it.
 import inspect
 import marshal
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
+from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -36,12 +37,25 @@ class StandIns:
         """``send`` has a call answered. ``announce`` tells the judge of a stand-in that answers here."""
         self._work, self._send, self._announce = work, send, announce
         self._replies: dict[str | bytes, StandInReply] = {}
-        self._constructing = False
+        self._is_installed = self._constructing = False
+        self._announced: set[str] = set()
         self.check: Mapping[str, Any] = {}
         """The names that the running check's code defines."""
         self.misfits: set[str] = set()
 
-    def install(self, spec: StandInSpec, judged: str) -> None:
+    def begin(self, specs: Sequence[StandInSpec], judged: str) -> None:
+        """Start on a function. The judge must learn which stand-ins this one uses, whatever came before."""
+        self._announced, self.misfits = set(), set()
+        for spec in () if self._is_installed else specs:
+            self._install(spec, judged)
+        self._is_installed = True
+
+    def _note_use(self, name: str) -> None:
+        if name not in self._announced:
+            self._announced.add(name)
+            self._announce(name)
+
+    def _install(self, spec: StandInSpec, judged: str) -> None:
         work, name = self._work, spec["name"]
         owner = name.partition(".")[0]
         own = self._own(owner)
@@ -67,12 +81,7 @@ class StandIns:
 
     def _install_nodes(self, name: str, stops_at_the_end: bool) -> None:
         nodes: Any = self._work.Node
-
-        def on_use() -> None:
-            nodes._on_use = staticmethod(lambda: None)
-            self._announce(name)
-
-        nodes._on_use, nodes._stops_at_the_end = staticmethod(on_use), stops_at_the_end
+        nodes._on_use, nodes._stops_at_the_end = staticmethod(partial(self._note_use, name)), stops_at_the_end
         self._work.replace(name, nodes)
 
     def _member(self, name: str, kind: str, own: Any, spec: StandInSpec) -> Any:
@@ -133,6 +142,7 @@ class StandIns:
         except ValueError:
             plain = b""
         if plain and plain in self._replies:
+            self._note_use(name)
             return self._take(name, self._replies[plain], arguments)
         most_nodes, seen_children = FIRST_NODES, dict[int, list[Any]]()
         while most_nodes <= MOST_NODES:
@@ -146,6 +156,7 @@ class StandIns:
             key = plain or f"{name}{packed}"
             if key not in self._replies:
                 self._replies[key] = self._send({"name": name, "arguments": packed[0], "keywords": packed[1]})
+            self._note_use(name)
             reply = self._replies[key]
             if "guessed" in reply:
                 self.misfits.add(name)
