@@ -9,7 +9,6 @@ from typing import Any
 
 from grader.compare.shapes import freeze, is_shallow, is_text
 from grader.model.interface import Interface
-from grader.model.plan import Question
 from grader.model.result import Board, Cell
 from grader.model.text import one_line
 
@@ -24,17 +23,10 @@ class Boards:
         self.game = game
         self._names: dict[str, Any] = {}
         exec(compile(source, "<states.py>", "exec", dont_inherit=True), self._names)
-        self._readings: dict[int, tuple[Question, list[frozenset[Any]]]] = {}
         self._known: set[bytes] = set()
         self.forms: list[Form] = self._names.get("FORMS", [lambda board: board])
         self.essence: Form = lru_cache(MOST_REMEMBERED)(self.forms[-1])
         """Two boards with the same essence are the same position, however they are written."""
-
-    def readings(self, question: Question) -> list[frozenset[Any]]:
-        """The boards that a question of moves expects, under each reading."""
-        if id(question) not in self._readings:
-            self._readings[id(question)] = question, list(map(frozenset, freeze(question.expected)))
-        return self._readings[id(question)][1]
 
     def form_of(self, moves: list[tuple[Any, Any]]) -> Form:
         """The form in which the student's states hold boards, given pairs of a board and one that follows."""

@@ -9,6 +9,7 @@ from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, S
 from grader.compare.boards import Boards, Form
 from grader.compare.pasting import around
 from grader.compare.shapes import either, freeze, is_count, is_flag, is_text, list_of, record
+from grader.model.identity_cache import cached_by_identity
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 
@@ -94,6 +95,12 @@ def _readings(question: Question) -> list[list[Any]]:
     return cast(list[list[Any]], question.expected)
 
 
+@cached_by_identity
+def _legal(question: Question) -> tuple[tuple[Any, ...], ...]:
+    """The readings, with boards that can be hashed."""
+    return cast(tuple[tuple[Any, ...], ...], freeze(question.expected))
+
+
 def _are_counts(answered: Answered) -> bool:
     return any("counts" in answer for _, answer in answered)
 
@@ -105,7 +112,8 @@ class _Moves:
         self._boards = boards = context.boards
         self.answers = [(question, answer, freeze(answer["moves"])) for question, answer in answered]
         held = context.style.held
-        form = boards.form_of([(freeze(each.board), move) for each, _, own in self.answers for move in own])
+        asked = [(freeze(question.board), own) for question, _, own in self.answers]
+        form = boards.form_of([(board, move) for board, own in asked for move in own])
         if any(board != kept and boards.essence(board) == boards.essence(kept) for board, kept in held):
             form = max(form, boards.form_of(held), key=boards.forms.index)
         self._form = form
@@ -123,7 +131,7 @@ class _Moves:
         """
         essence, shared, sizes, is_partly_right = self._boards.essence, Counter[int](), Counter[int](), False
         for question, _, own in self.answers:
-            held, readings = set(map(essence, own)), self._boards.readings(question)
+            held, readings = set(map(essence, own)), _legal(question)
             for at, right in enumerate(set(map(essence, reading)) for reading in readings):
                 if len(readings) == 1:
                     is_partly_right |= bool(held & right)
@@ -133,7 +141,7 @@ class _Moves:
         return max(sizes, key=lambda at: (shared[at], -sizes[at]), default=None) if is_partly_right else None
 
     def _fits(self, question: Question, own: Any, reading: int) -> bool:
-        right, form = self._boards.readings(question)[reading], self._form
+        right, form = set(_legal(question)[reading]), self._form
         if form is self._boards.forms[0]:
             return len(own) == len(right) and right == set(own)
         # With no two moves alike there is nothing to count.
@@ -146,7 +154,9 @@ class _Moves:
         if len(answer) == 1 and self._fits(question, own, chosen):
             return RIGHT
         others = [each for each in range(len(_readings(question))) if each != chosen]
-        attempts = [_wrong(question, answer, each, self._form, self._boards) for each in (chosen, *others)]
+        attempts = [
+            _wrong(question, answer, own, each, self._form, self._boards) for each in (chosen, *others)
+        ]
         if len(answer) == 1 and any(self._fits(question, own, each) for each in others):
             return _inconsistent(attempts[0])
         return max(attempts, key=lambda finding: finding.credit)
@@ -170,8 +180,8 @@ def _difference(own: Counter[Any], right: Counter[Any], merges: bool) -> tuple[l
     return lacking, list((own - right).elements())
 
 
-def _wrong(question: Question, answer: Any, reading: int, form: Form, boards: Boards) -> Finding:
-    moves, legal = freeze(answer["moves"]), freeze(_readings(question)[reading])
+def _wrong(question: Question, answer: Any, moves: Any, reading: int, form: Form, boards: Boards) -> Finding:
+    legal = _legal(question)[reading]
     own, right = Counter(map(form, moves)), Counter(map(form, legal))
     lacking, extra = _difference(own, right, form is not boards.forms[0])
     overlap = (len(right) - len(lacking)) / max(1, len(right) + len(extra))
@@ -232,7 +242,7 @@ def _showing(question: Question, answer: Any, has_wrong_moves: bool, boards: Boa
 def _signature(question: Question, moves: Any, oddities: list[str], has_extra: bool, boards: Boards) -> Any:
     """The same whichever reading the student follows, and however they hold their rows."""
     own = set(map(boards.essence, moves))
-    readings = [set(map(boards.essence, freeze(reading))) for reading in _readings(question)]
+    readings = [set(map(boards.essence, reading)) for reading in _legal(question)]
     lacking, illegal = set.intersection(*readings) - own, own - set.union(*readings)
     is_open = len(readings) > 1 or question.arguments.get("via") is not None
     if oddities:

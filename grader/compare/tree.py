@@ -12,6 +12,7 @@ from grader.compare.own_tree import OwnTree
 from grader.compare.pasting import around
 from grader.compare.shapes import freeze, is_count, is_text, list_of, record
 from grader.compare.subtrees import Nodes, TreePair, size, surplus
+from grader.model.identity_cache import cached_by_identity
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 
@@ -93,9 +94,7 @@ class Tree(Comparison):
         boards = context.boards
         for question, answer in answered:
             ends = {
-                ("board", boards.essence(freeze(board)))
-                for board, _, ended in _expected(question)["game"]
-                if ended
+                ("board", boards.essence(board)) for board, (_, ended) in _game(question).items() if ended
             }
             if ends and any(below and boards.identity(label) in ends for label, below in answer["nodes"]):
                 context.style.grows_past_the_end = True
@@ -164,10 +163,15 @@ def _expected(question: Question) -> dict[str, Any]:
     return cast(dict[str, Any], question.expected)
 
 
+@cached_by_identity
+def _game(question: Question) -> dict[Any, tuple[Any, bool]]:
+    """For each board that can be reached: its moves under each reading, and whether a tree may stop there."""
+    return {board: (readings, ended) for board, readings, ended in freeze(_expected(question)["game"])}
+
+
 def _trees_of_own_game(question: Question, context: Context) -> Iterator[Nodes]:
     """Every right tree: from the student's own moves if those are right, and else from the rules."""
-    boards, style = context.boards, context.style
-    game = {board: (readings, ended) for board, readings, ended in freeze(_expected(question)["game"])}
+    boards, style, game = context.boards, context.style, _game(question)
     ends = {boards.essence(board) for board, (_, ended) in game.items() if ended}
 
     def own(board: Any) -> Any:
@@ -176,10 +180,11 @@ def _trees_of_own_game(question: Question, context: Context) -> Iterator[Nodes]:
     def by_the_rules(reading: int, form: Form) -> Callable[[Any], Any]:
         return lambda board: {form(move): move for move in game[board][0][: reading + 1][-1]}.values()
 
-    def grown(moves: Callable[[Any], Any]) -> list[Nodes]:
+    def grown(moves: Callable[[Any], Any]) -> Iterator[Nodes]:
         root = freeze(question.board)
-        stopping = lambda board: () if boards.essence(board) in ends else moves(board)  # noqa: E731
-        return [_grow(root, moves), *([_grow(root, stopping)] if ends else [])]
+        yield _grow(root, moves)
+        if ends:
+            yield _grow(root, lambda board: () if boards.essence(board) in ends else moves(board))
 
     with suppress(LookupError):
         yield from grown(own)

@@ -22,7 +22,7 @@ from grader.judge.marking import Marking
 from grader.judge.marks import Mark, Run
 from grader.judge.misconceptions import Diagnoser
 from grader.judge.repair.search import Discoveries, find_repairs
-from grader.judge.repair.workshop import Workshop
+from grader.judge.repair.workshop import Refuted, StopAt, Workshop
 from grader.judge.replacements import owner_of, replacements_for
 from grader.judge.review_reasons import review_reasons
 from grader.judge.scoring import final_marks, score
@@ -75,14 +75,19 @@ class Pipeline:
             Result(plan.name, status, total, plan.max_score, checks, notes, repairs=tuple(found.repairs))
         )
 
-    def _examine(self, submission: Submission, deadline: float | None = None) -> Marking:
-        """From loading to scoring. A repaired version of the work goes through this too."""
+    def _examine(
+        self, submission: Submission, stop_at: StopAt | None = None, deadline: float | None = None
+    ) -> Marking:
+        """From loading to scoring. A repaired version of the work goes through this too.
+
+        Raises Refuted at the first mark for which ``stop_at`` is true.
+        """
         session = Session(self._sandbox, self._plan, submission, self._boards, deadline)
         exam, asked, is_finished = Examination(self._plan, session), dict[str, Mark](), True
         with closing(session), closing(self._lender):
             try:
                 self._load(session)
-                self._ask(exam, asked)
+                self._ask(exam, asked, stop_at)
                 first = self._by_function(exam, asked)
                 runs = self._isolate(exam, first)
             except OutOfTime:
@@ -133,7 +138,7 @@ class Pipeline:
         with suppress(Unloadable):  # each check then reports why
             session.open()
 
-    def _ask(self, exam: Examination, asked: dict[str, Mark]) -> None:
+    def _ask(self, exam: Examination, asked: dict[str, Mark], stop_at: StopAt | None) -> None:
         """Put every check to the work. Each failure is confirmed in a fresh child.
 
         Once a function has failed, the later ones get its stand-in at once. What is right that way passes by
@@ -156,6 +161,8 @@ class Pipeline:
             asked[check.id] = (
                 mark if mark and (mark.used or not _has_gates(check)) else exam.mark(check, asked)
             )
+            if stop_at and stop_at(asked[check.id]):
+                raise Refuted(asked[check.id])
 
     def _isolate(self, exam: Examination, first: Mapping[str, Run]) -> dict[str, Run]:
         def ask(function: str, faulty: Collection[str], whole: Collection[str]) -> Run:

@@ -14,6 +14,7 @@ from grader.compare.shapes import is_text, row
 from grader.judge.accidents import Accident, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read
+from grader.model.identity_cache import cached_by_identity
 from grader.model.messages import Ask, EditTrial, Notes, StandInCall, StandInSpec, Tag
 from grader.model.plan import Check, Limits, Plan, Question, Route
 from grader.model.result import Verdict
@@ -147,7 +148,7 @@ class Session:
             "body": route.body,
             "observer": comparison.observer,
             "counted": list(questions[0].max_calls),
-            "cases": [(question.arguments, question.settings) for question in questions],
+            "cases": [],
             "function": check.function,
             "stand_ins": replacements.specs if replacements and is_new_function else (),
             "names": self.names,
@@ -161,7 +162,7 @@ class Session:
         summary, self._spent, self._refundable = None, 0.0, MOST_REFUND * limits.cpu_seconds
         try:
             self.loader.allow(process, _enforced(limits, route, STAND_IN_MARGIN if self._used else 1))
-            process.send(json.dumps(request).encode())
+            process.send(_with_cases(request, route, questions))
             summary = self._listen(process, route, comparison, limits, answers, count, bool(trial))
         except (Stopped, Garbled) as error:
             accident = replace(from_stop(error, limits), was_answering=self._spent > SLOW_SHARE)
@@ -221,6 +222,19 @@ class Session:
         self._refundable -= refund
         process.was_waiting(refund)
         process.send(reply)
+
+
+def _with_cases(request: Ask, route: Route, questions: Sequence[Question]) -> bytes:
+    """The request as JSON. A route's cases are most of it, and are written once for all students."""
+    cases = _all_cases(questions) if questions is route.questions else _cases(questions)
+    return json.dumps(request).replace('"cases": []', f'"cases": {cases}', 1).encode()
+
+
+def _cases(questions: Sequence[Question]) -> str:
+    return json.dumps([(question.arguments, question.settings) for question in questions])
+
+
+_all_cases = cached_by_identity(_cases)
 
 
 def _limits_for(route: Route, limits: Limits) -> Limits:

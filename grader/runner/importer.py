@@ -25,7 +25,6 @@ from grader.runner.repeatable import number_instances, serial_id
 from grader.runner.setbacks import Setbacks
 from grader.runner.signals import Overwritten, Undefined
 
-_SIMPLE = (ast.Pass, ast.Expr, ast.Return, ast.Raise)
 _UNEVALUATED = __future__.annotations.compiler_flag
 
 
@@ -198,11 +197,18 @@ class Importer:
             (path, min([member.lineno, *(node.lineno for node in member.decorator_list)]))
             for member in members
             if isinstance(member, ast.FunctionDef)
-            and all(isinstance(each, _SIMPLE) for each in member.body)
+            and all(map(_may_be_idle, member.body))
             and all(is_idle(ast.unparse(each)) for each in reversed(member.body))
         }
         self.stubs |= found
         return bool(found)
+
+
+def _may_be_idle(statement: ast.stmt) -> bool:
+    """Rules most statements out, since turning one back into text is slow."""
+    if isinstance(statement, ast.Return):
+        return statement.value is None or isinstance(statement.value, ast.Constant)
+    return isinstance(statement, (ast.Pass, ast.Expr, ast.Raise))
 
 
 def _execute(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:

@@ -10,7 +10,17 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import Any, BinaryIO
 
-from grader.model.messages import Ask, EditTrial, Load, Notes, StandInCall, StandInReply, StandInSpec, Summary, Tag
+from grader.model.messages import (
+    Ask,
+    EditTrial,
+    Load,
+    Notes,
+    StandInCall,
+    StandInReply,
+    StandInSpec,
+    Summary,
+    Tag,
+)
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash

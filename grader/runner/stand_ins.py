@@ -144,7 +144,8 @@ class StandIns:
         if plain and plain in self._replies:
             self._note_use(name)
             return self._take(name, self._replies[plain], arguments)
-        most_nodes, seen_children = FIRST_NODES, dict[int, list[Any]]()
+        most_nodes = FIRST_NODES
+        seen_children: dict[int, list[Any]] = {}
         while most_nodes <= MOST_NODES:
             transport = Transport(self._work, self.check, most_nodes)
             transport.seen_children = seen_children

@@ -11,6 +11,7 @@ from typing import Any
 SCALARS = frozenset({type(None), bool, str})
 MOST_DEPTH = 40
 
+_NESTED = (list, dict)
 _LARGEST = 2**2000  # Python refuses to print a number of more than a few thousand digits
 _BUILDERS: dict[str, Callable[[Any], Any]] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
@@ -39,7 +40,7 @@ def pack(value: Any, other: Other, depth: int = MOST_DEPTH) -> Any:
 
 def unpack(data: Any, other: Other) -> Any:
     if type(data) is list:
-        return [item if type(item) in SCALARS else unpack(item, other) for item in data]
+        return [unpack(item, other) if type(item) in _NESTED else item for item in data]
     if type(data) is not dict:
         return data
     kind, content = next(iter(data.items()))

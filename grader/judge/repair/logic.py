@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from grader.edits.logic import TIERS
+from grader.judge.marks import Mark
 from grader.judge.repair.draft import Line
 from grader.judge.repair.sieves import AS_IT_IS, MOST_STEPS, Sieve, layers, sample_of, try_edits
 from grader.judge.repair.spectrum import Spectrum
-from grader.judge.repair.workshop import Version, Workshop
+from grader.judge.repair.workshop import Refuted, Version, Workshop
 from grader.model.messages import Rewrite
 
 MOST_EDITS = (400, 500, 900)
@@ -43,10 +44,14 @@ class LogicSearch:
         for proofs, edit in enumerate(self._survivors()):
             if proofs == MOST_PROOFS or not self._workshop.can_grade:
                 break
-            version = self._workshop.grade(self._start, edit)
-            failed = version.marking.failed(self._function, self._with_hidden)
-            if not failed and version.marking.improves_on(self._start.marking, self._with_hidden):
-                return version
+            try:
+                version = self._workshop.grade(self._start, edit, self._refutes)
+            except Refuted as refuted:
+                failed = [refuted.mark] if refuted.mark.check.function == self._function else []
+            else:
+                failed = version.marking.failed(self._function, self._with_hidden)
+                if not failed and version.marking.improves_on(self._start.marking, self._with_hidden):
+                    return version
             # The case that caught this edit will catch others like it.
             for mark in [mark for mark in failed if mark.failures][:1]:
                 replacements = self._start.marking.marks[mark.check.id].replacements
@@ -54,6 +59,14 @@ class LogicSearch:
                     Sieve(replace(mark, replacements=replacements), [mark.failures[0].question])
                 )
         return None
+
+    def _refutes(self, mark: Mark) -> bool:
+        """Whether a check that must pass has failed, and no fault that was there before can excuse it."""
+        check, runs = mark.check, self._start.marking.runs
+        faulty = {name for name, run in runs.items() if not run.passed} - {self._function}
+        replaced = set().union(*mark.replacements.replaces.values()) if mark.replacements else set()
+        must_pass = check.counted and check.hidden <= self._with_hidden and check.function not in faulty
+        return must_pass and bool(mark.failures) and faulty <= replaced and not mark.used
 
     def most_promising(self) -> list[Line]:
         """Where no edit is right, the line whose edits came clearly nearest to it, if there is one."""

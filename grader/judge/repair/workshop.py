@@ -34,6 +34,15 @@ MOST_CHARACTERS = 200_000
 _SECONDS_TO_SUGGEST = 20
 
 
+StopAt = Callable[[Mark], bool]
+"""Whether a mark shows that an edit is no repair, so that the rest of the rubric need not be asked."""
+
+
+class Refuted(Exception):
+    def __init__(self, mark: Mark) -> None:
+        self.mark = mark
+
+
 class Proposal(NamedTuple):
     edit: Rewrite
     sentence: str
@@ -49,7 +58,9 @@ class Version:
 
 
 class Workshop:
-    def __init__(self, plan: Plan, sandbox: Sandbox, examine: Callable[[Submission], Marking]) -> None:
+    def __init__(
+        self, plan: Plan, sandbox: Sandbox, examine: Callable[[Submission, StopAt | None], Marking]
+    ) -> None:
         self.plan, self._sandbox, self._examine = plan, sandbox, examine
         cases = sum(len(route.questions) for check in plan.checks for route in check.every_route)
         # What is left of each budget. A large rubric is graded fewer times.
@@ -64,14 +75,18 @@ class Workshop:
     def can_try(self) -> bool:
         return min(self.trials, self.steps, self.limits) > 0
 
-    def grade(self, base: Version, edit: Rewrite) -> Version:
-        """The whole rubric, by the same rules as for the work that was handed in."""
+    def grade(self, base: Version, edit: Rewrite, stop_at: StopAt | None = None) -> Version:
+        """The whole rubric, by the same rules as for the work that was handed in. May raise Refuted."""
         base.marking.exam.session.close()
         draft = base.draft.with_edit(edit)
-        marking = self._examine(draft.submission)
+        self.gradings -= 1
+        try:
+            marking = self._examine(draft.submission, stop_at)
+        except Refuted as refuted:
+            self.limits -= refuted.mark.hit_limit
+            raise
         if not marking.is_finished:
             raise OutOfTime
-        self.gradings -= 1
         self.limits -= any(mark.hit_limit for mark in marking.marks.values())
         return Version(draft, marking)
 
