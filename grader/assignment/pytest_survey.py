@@ -16,7 +16,7 @@ from grader.assignment.judged_function import GradedFunctions
 from grader.assignment.pytest_cutting import Cutter
 from grader.assignment.pytest_files import files_for_tests, is_test_file
 from grader.assignment.rubric import Rubric, checks_in
-from grader.assignment.sources import TOYS, Sources, gather, texts
+from grader.assignment.sources import TOYS, Sources, texts
 from grader.compare.boards import Boards
 from grader.errors import RubricError
 from grader.judge.lender import as_submission
@@ -56,12 +56,11 @@ class FoundTest:
     """Why it fails on the reference."""
 
 
-def survey(rubric: Rubric) -> list[FoundTest]:
+def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
     """Every test, but for those that are skipped or expected to fail, in the solution's order."""
     paths = files_for_tests(rubric)
     if not any(map(is_test_file, paths)):
         return []
-    sources = gather(rubric)
     with _child(rubric, sources) as session:
         surveyor = _Surveyor(rubric, sources, paths, session)
         tests = [test for file in filter(is_test_file, paths) for test in surveyor.tests_in(file)]

@@ -29,7 +29,6 @@ from grader.runner import toys
 from grader.runner.game import Game
 from grader.runner.work import Work
 
-DEFAULT_SEED = "game-grader"
 MOST_CASES = 20_000
 
 # The assignment's modules are in sys.modules while it is being compiled.
@@ -182,10 +181,6 @@ def _whole_interface(layers: list[Layer], found: dict[str, tuple[ModuleType, str
     return replace(game, renamed=renamed, tree_takes_children=takes_children)
 
 
-def seed_of(rubric: Rubric, seed: str | None) -> str:
-    return str(rubric.data.get("seed", DEFAULT_SEED) if seed is None else seed)
-
-
 @contextmanager
 def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
@@ -203,7 +198,7 @@ def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Refe
         try:
             with ExitStack() as stack:
                 stack.enter_context(watchdog)
-                reference = Reference(rubric, sources, seed_of(rubric, seed), finder, watchdog)
+                reference = Reference(rubric, sources, rubric.seed(seed), finder, watchdog)
                 stack.enter_context(standing_for(reference.work))
                 reference.load_cases()
                 yield reference

@@ -11,6 +11,8 @@ from grader.assignment.shipped import find_rubric
 from grader.assignment.spelling import nearest, suggestion
 from grader.errors import RubricError, UsageError
 
+DEFAULT_SEED = "game-grader"
+
 _SCHEMA = Path(__file__).with_name("rubric.schema.json")
 
 
@@ -43,6 +45,10 @@ class Rubric:
         return self.documents[-1].data.get("format", 1) == 1 and not (
             folder and holds_checks(folder / "checks.py")
         )
+
+    def seed(self, private: str | None) -> str:
+        """For the cases that are drawn at random: the private seed if there is one, and else its own."""
+        return str(self.data.get("seed", DEFAULT_SEED) if private is None else private)
 
     def home_of(self, name: str) -> str | None:
         return next((file for file, names in self.data["files"].items() if name in names), None)

@@ -6,11 +6,12 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from grader.assignment.compiling import found_tests
 from grader.assignment.judged_function import GradedFunctions
-from grader.assignment.planning import found_tests
 from grader.assignment.pytest_files import is_test_file
 from grader.assignment.pytest_survey import FoundTest
 from grader.assignment.rubric import load_rubric
+from grader.assignment.sources import gather
 from grader.authoring.first_drafts import checks_text, readme_text, rubric_text
 from grader.authoring.new import free_places, write_all_or_none
 from grader.authoring.skeleton import Skeletons
@@ -78,7 +79,8 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
         root = Path(temporary).resolve()
         write_all_or_none({root / path: data for path, data in files.items()}, [])
         try:
-            tests = found_tests(load_rubric(root / "rubrics" / f"{name}.toml"))
+            drafted = load_rubric(root / "rubrics" / f"{name}.toml")
+            tests = found_tests(drafted, gather(drafted))
         except RubricError as error:
             # The instructor knows these files by where they came from.
             message = re.sub(

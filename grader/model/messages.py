@@ -5,11 +5,14 @@ in their place, and one that looks for repairs gets a single ``Suggest``. Whatev
 list that starts with a ``Tag``.
 """
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from enum import Enum
-from typing import Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
-from grader.model.plan import Json
+if TYPE_CHECKING:  # a child has no need of plans and results, which are slow to import
+    from grader.model.plan import Json
 
 
 class Tag(str, Enum):

@@ -4,8 +4,7 @@ import re
 
 from grader.assignment.handout import handout_files
 from grader.assignment.planning import compile_plan
-from grader.assignment.reference import DEFAULT_SEED
-from grader.assignment.rubric import Rubric
+from grader.assignment.rubric import DEFAULT_SEED, Rubric
 from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
 from grader.selfcheck.folder import CHECK_FILE, TEST_FILE

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from grader.assignment.planning import load_plan
-from grader.assignment.reference import DEFAULT_SEED
-from grader.assignment.rubric import load_rubric
+from grader.assignment.rubric import DEFAULT_SEED, load_rubric
 from grader.assignment.shipped import shipped_names
 from grader.selfcheck.build import handout as build
 from grader.selfcheck.frozen import for_students, thaw

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-from grader.edits.logic import TIERS
 from grader.judge.marks import Mark
 from grader.judge.repair.draft import Line
 from grader.judge.repair.sieves import AS_IT_IS, MOST_STEPS, Sieve, layers, sample_of, try_edits
@@ -14,7 +13,7 @@ from grader.judge.repair.workshop import Refuted, Version, Workshop
 from grader.model.messages import Rewrite
 
 MOST_EDITS = (400, 500, 900)
-"""For one function, from each tier."""
+"""For one function, from each of the ``TIERS`` in ``grader.edits.logic``."""
 MOST_PROOFS = 5
 _AT_ONCE = 32
 _SECOND_CHANCES = 4
@@ -99,10 +98,10 @@ class LogicSearch:
 
     def _survivors(self) -> Iterator[Rewrite]:
         workshop, weights = self._workshop, self._spectrum.weights()
-        for tier in range(len(TIERS)):
+        for tier, most in enumerate(MOST_EDITS):
             if not workshop.can_try:
                 return
-            proposals = workshop.suggest(self._start, self._failed[0], MOST_EDITS[tier], weights, tier)
+            proposals = workshop.suggest(self._start, self._failed[0], most, weights, tier)
             edits, self._starved = [each.edit for each in proposals], []
             self._editable |= {(path, line) for path, lines in edits for line, _ in lines}
             for at in range(0, len(edits), _AT_ONCE):
