@@ -41,10 +41,12 @@ def code_digest() -> str:
     files = {}
     for folder, inner, names in os.walk(_PACKAGE):
         inner[:] = [name for name in inner if name not in _NOT_CODE]
+        place = Path(folder).relative_to(_PACKAGE).as_posix()
         for name in names:
             if name.endswith((".py", ".html", ".css", ".js", ".json")) and not name.startswith("."):
-                path = Path(folder, name)
-                files[path.relative_to(_PACKAGE).as_posix()] = path.read_bytes().replace(b"\r\n", b"\n")
+                # Every command reads these hundreds of files, and pathlib would triple the time.
+                with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
+                    files[f"{place}/{name}"] = file.read().replace(b"\r\n", b"\n")
     return digest(part for name in sorted(files) for part in (name, files[name]))
 
 

@@ -47,7 +47,7 @@ def cli() -> None:
 
 def main() -> None:
     # Start-up makes many objects and no garbage, and nothing is worth collecting on the way out.
-    gc.set_threshold(50_000)
+    gc.set_threshold(150_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -6,9 +6,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
-from typing import Any
+from keyword import kwlist
+from typing import Any, ClassVar
 
 from markupsafe import Markup
+from pygments.lexer import inherit
 from pygments.lexers.python import PythonLexer
 from pygments.token import Keyword, Number, Operator, String, Token
 
@@ -171,10 +173,20 @@ def _escaped(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+class _Lexer(PythonLexer):
+    """Takes a run of names and punctuation in one step. Pygments would try fifty rules on each in turn."""
+
+    _PLAIN_NAME = rf"""(?!(?:{"|".join(kwlist)})\b)[A-Za-z_]\w*\b(?!['"])"""
+    # Some of the inherited rules look for the start of a line.
+    tokens: ClassVar = {
+        "root": [(rf"(?!^)(?:{_PLAIN_NAME}|[-+*/%=<>:,()\[\] ]|\.(?!\d))+", Token.Text), inherit]
+    }
+
+
 def _highlighted(text: str) -> str:
     """HTML in which no element crosses a line end, so that any line can be shown alone."""
     # Unlike get_tokens, this leaves the text's line ends and blank lines as they are.
-    tokens = PythonLexer().get_tokens_unprocessed(text)
+    tokens = _Lexer().get_tokens_unprocessed(text)
     pieces = []
     for css_class, run in groupby(tokens, lambda token: _css_class(token[1])):
         piece = _escaped("".join(value for _, _, value in run))
