@@ -69,6 +69,7 @@ def main() -> None:
     if (setup := inbox.get()) is None:
         return
     worker = Worker(setup)
+    gc.freeze()  # the modules and the plan are here to stay, and need not be searched for garbage
     try:
         with open(os.devnull, "w") as nowhere:  # noqa: PTH123
             while (job := inbox.get()) is not None:

@@ -161,6 +161,10 @@ class Comparison(ABC):
         """Whether the observer could have sent this."""
         return is_shallow(value)
 
+    def prepared(self, value: Any) -> Any:
+        """The same answer in a form that is quicker to judge. It is made once for all who give it."""
+        return value
+
     @abstractmethod
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
         """A finding for each answer, or None where the question does not apply."""

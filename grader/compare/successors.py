@@ -53,6 +53,9 @@ class Successors(Comparison):
         )
         return odd(value) or _is_counts(value)
 
+    def prepared(self, value: Any) -> Any:
+        return {**value, "moves": freeze(value["moves"])} if "moves" in value else value
+
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
         if _are_counts(answered):
             return _judge_counts(answered, context.boards)

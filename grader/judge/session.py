@@ -259,7 +259,7 @@ def _reader(comparison: Comparison, boards: Boards, limits: Limits) -> Callable[
             raise Garbled
         body, notes = rest[0], expect(is_notes, rest[1]) if rest[1:] else None
         if tag is Tag.VALUE and comparison.is_answer(body, boards):
-            return Answer(tag, body, None, notes)
+            return Answer(tag, comparison.prepared(body), None, notes)
         if tag is Tag.FAULT:
             sentence = steady(one_line(expect(is_text, body), 500))
             return Answer(tag, None, Accident(Verdict.WRONG, sentence, "", signature=sentence), notes)

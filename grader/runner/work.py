@@ -94,8 +94,10 @@ class Work:
 
     def function(self, name: str) -> Any:
         """The student's function of this name, or else that of a given file."""
+        if self.is_wanted(name):
+            return self[name]
         given = (getattr(module, name) for module in self.helpers.values() if hasattr(module, name))
-        return self[name] if self.is_wanted(name) else next(given, None) or self.ungraded(name)
+        return next(given, None) or self.ungraded(name)
 
     def beside(self, function: str, name: str, default: Any = None) -> Any:
         """A global, such as a constant, from the module in which ``function`` was defined."""
