@@ -40,6 +40,12 @@ from benchmarks.sizes import FULL, QUICK
     metavar="DIR",
     help="Where the peers stay installed, and the classes are built.  [default: out/benchmarks]",
 )
+@click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="The grader command of another version, to compare with in eight, nim and mixed.",
+)
 @click.option("--keep", is_flag=True, help="Keep the classes and their results, to profile or look into.")
 def main(
     only: tuple[str, ...],
@@ -48,6 +54,7 @@ def main(
     quick: bool,
     runs: int | None,
     cache: Path,
+    baseline: Path | None,
     keep: bool,
 ) -> None:
     """Measure the grader against its targets, and print the figures as Markdown.
@@ -62,7 +69,8 @@ def main(
     machine = describe_machine()
     cache.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="run-", dir=cache))
-    bench = Bench(sizes, [PEERS[name] for name in dict.fromkeys(peer or PEERS)], cache / "envs", scratch)
+    peers = [PEERS[name] for name in dict.fromkeys(peer or PEERS)]
+    bench = Bench(sizes, peers, cache / "envs", scratch, baseline and baseline.absolute())
     if quick:
         bench.notes.append("This was a quick run: its batches are too small to settle any target.")
     chosen = [name for name in SECTIONS if name in (only or SECTIONS) and name not in skip]

@@ -45,6 +45,8 @@ class Bench:
     """Those to compare on the eight checks."""
     environments: Path
     scratch: Path
+    baseline: Path | None = None
+    """The ``grader`` command of another version, to take turns with this one."""
     timings: list[Timing] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     protections: set[str] = field(default_factory=lambda: set(PROTECTIONS))
@@ -85,9 +87,23 @@ class Bench:
             for trial, seconds in zip(trials, runs, strict=True)
         ]
 
-    def trial(self, rubric: str | Path, roll: Roll, size: int, cores: int, scheduler: str = "") -> Trial:
-        what = _describe(rubric, roll) + ", on Dask" * bool(scheduler)
-        return Trial(what, size, cores, lambda: self._grade(rubric, roll, size, cores, scheduler).seconds)
+    def trial(self, rubric: str | Path, roll: Roll, size: int, cores: int, *options: str) -> Trial:
+        what = ", ".join([_describe(rubric, roll), *(f"`{flag}`" for flag in options[:1])])
+        return Trial(what, size, cores, lambda: self._grade(rubric, roll, size, cores, *options).seconds)
+
+    def baseline_trials(self, rubric: str | Path, roll: Roll, size: int, cores: int) -> list[Trial]:
+        """One, if there is a baseline. Its marks are its own affair, but it must have been confined."""
+
+        def run(program: Path) -> float:
+            source, out = self.class_of(roll, size)[0], self.new_folder("baseline")
+            seconds = timed(
+                cores, partial(ours.batch, rubric, source, out, "--jobs", str(cores), program=program)
+            )
+            ours.confirm(out, size, lambda result: True)
+            return seconds
+
+        what = f"baseline {_describe(rubric, roll)}"
+        return [Trial(what, size, cores, partial(run, self.baseline))] if self.baseline else []
 
     def batch(self, rubric: str | Path, roll: Roll, size: int, cores: int, sample: bool = False) -> Batch:
         """A batch that is run once, however many sections look at its results."""
@@ -100,11 +116,11 @@ class Bench:
         return self._batches[key]
 
     def _grade(
-        self, rubric: str | Path, roll: Roll, size: int, cores: int, scheduler: str = "", sample: bool = False
+        self, rubric: str | Path, roll: Roll, size: int, cores: int, *options: str, sample: bool = False
     ) -> Batch:
         """Time ``grader batch`` into a new folder, and confirm its marks."""
         source, kinds = self.class_of(roll, size)
-        options = ("--regrade", *(("--scheduler", scheduler) if scheduler else ("--jobs", str(cores))))
+        options = ("--regrade", *options, *(() if "--scheduler" in options else ("--jobs", str(cores))))
         memory, out = PeakMemory(), self.new_folder(f"results-{roll.__name__}-{size}")
         grade = partial(ours.batch, rubric, source, out, *options, watch=memory if sample else None)
         seconds = timed(cores, grade)

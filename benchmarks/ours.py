@@ -15,12 +15,17 @@ HOW = "`grader batch RUBRIC CLASS --out NEW_DIR --regrade`, confined, with JSON 
 
 
 def batch(
-    rubric: str | Path, source: Path, out: Path, *options: str, watch: Callable[[int], None] | None = None
+    rubric: str | Path,
+    source: Path,
+    out: Path,
+    *options: str,
+    watch: Callable[[int], None] | None = None,
+    program: Path = GRADER,
 ) -> None:
-    run([GRADER, "batch", rubric, source, "--out", out, *options], out.parent, watch=watch)
+    run([program, "batch", rubric, source, "--out", out, *options], out.parent, watch=watch)
 
 
-def grade_right_work(rubric: str, submission: Path) -> None:
+def grade_right_work(rubric: Path, submission: Path) -> None:
     run([GRADER, "grade", rubric, submission, "--fail-under", "100"], submission.parent)
 
 

@@ -19,6 +19,7 @@ class Planted:
     what: str
     right: dict[str, str]
     wrong: dict[str, str]
+    edits: int
 
     @property
     def files(self) -> dict[str, bytes]:
@@ -41,5 +42,9 @@ def read_corpus(name: str) -> list[Planted]:
         wrong = dict(right)
         for edit in case["edits"]:
             wrong[edit["file"]] = wrong[edit["file"]].replace(edit["old"], edit["new"])
-        planted.append(Planted(case["id"], case["assignment"], case["kind"], case["what"], right, wrong))
+        planted.append(
+            Planted(
+                case["id"], case["assignment"], case["kind"], case["what"], right, wrong, len(case["edits"])
+            )
+        )
     return planted

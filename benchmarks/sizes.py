@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Sizes:
     ours: int = 300
-    wrong: int = 50
+    wrong: int = 150
     kalah: int = 150
     peer: int = 25
     """For a peer that starts a process for each student, so that a larger batch would gain it nothing."""

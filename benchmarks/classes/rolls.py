@@ -59,6 +59,11 @@ def nim_right(number: int, random: Random) -> Work:
     return Work(Kind.RIGHT, nim.with_own_attributes(random) if number % 10 == 9 else nim.right(random))
 
 
+def nim_wrong(number: int, random: Random) -> Work:
+    """Each known mistake in turn."""
+    return Work(Kind.WRONG, list(_mistakes().values())[number % len(_mistakes())])
+
+
 def kalah_right(number: int, random: Random) -> Work:
     return Work(Kind.RIGHT, kalah.right(random))
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.bench import Bench
 from benchmarks.figures import Row
-from benchmarks.sections import class_page, cluster, desk, light, repairs, rubrics, scale
+from benchmarks.sections import class_page, cluster, desk, grades, light, repairs, rubrics, scale
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "eight": light.eight,
+    "wrong": light.wrong,
     "nim": rubrics.nim,
     "cold": rubrics.cold,
     "cores": scale.cores,
@@ -18,5 +19,6 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "scale": scale.scale,
     "page": class_page.page,
     "desk": desk.desk,
+    "grades": grades.grades,
     "repairs": repairs.repairs,
 }

@@ -27,7 +27,9 @@ def dask(bench: Bench) -> Iterator[Row]:
             silence_logs=CRITICAL,
         ) as cluster,
     ):
-        remote, local = bench.by_turns(right_nim(bench, 2, cluster.scheduler_address), right_nim(bench, 2))
+        remote, local = bench.by_turns(
+            right_nim(bench, 2, "--scheduler", cluster.scheduler_address), right_nim(bench, 2)
+        )
     yield share("`nim` on two Dask workers, against two local ones", remote.each, local.each)
     bench.notes.append(
         "The Dask cluster is already running on 127.0.0.1, with one thread a worker. "
