@@ -8,7 +8,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 
 def printable(text: str) -> str:
     """Spell out each unsafe character as its escape: ESC becomes ``\\x1b``."""
-    return _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
+    return text if text.isprintable() else _UNSAFE.sub(lambda match: ascii(match.group())[1:-1], text)
 
 
 def one_line(text: str, most: int = 300) -> str:

@@ -37,9 +37,12 @@ def answers(rubric, seed=None):
 
 def test_a_second_run_neither_compiles_nor_validates(rubric):
     code = f"import sys, grader.assignment.planning as m; m.load_plan({str(rubric)!r})\n"
-    code += "print('jsonschema' in sys.modules)"
+    code += "print('jsonschema' in sys.modules, 'grader.assignment.compiling' in sys.modules)"
     runs = [subprocess.run([sys.executable, "-c", code], capture_output=True, text=True) for _ in range(2)]
-    assert [(run.stdout, run.stderr) for run in runs] == [("True\n", "compiled\n"), ("False\n", "")]
+    assert [(run.stdout, run.stderr) for run in runs] == [
+        ("True True\n", "compiled\n"),
+        ("False False\n", ""),
+    ]
 
 
 def test_any_change_gives_a_new_plan(rubric, tmp_path):

@@ -1,0 +1,82 @@
+"""How many children wrong work takes, and that the savings change no result. Time is for the benchmarks."""
+
+from contextlib import closing
+
+import pytest
+
+from grader.sandbox.sandbox import Sandbox
+from tests.judge.own_course import Course
+from tests.judge.work import check, failed, grade, mistaken, plan
+
+SOLUTION = """
+    def double(n):
+        return 2 * n
+
+    def quadruple(n):
+        return double(double(n))
+
+    def negate(n):
+        return -n
+
+    def twice(n):
+        return n + n
+
+    def octuple(n):
+        return double(double(double(n)))
+"""
+CHECKS = "".join(
+    f"""
+    @check("{name}", points=1, cases=range(4))
+    def {name}_(student, n):
+        return student.{name}(n)
+    """
+    for name in ("double", "quadruple", "negate", "twice", "octuple")
+)
+WRONG_DOUBLE = ("2 * n", "3 * n")
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    with closing(Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS)) as made:
+        yield made
+
+
+@pytest.fixture
+def children(monkeypatch):
+    started, start = [], Sandbox.start
+    monkeypatch.setattr(Sandbox, "start", lambda self, memory: started.append(self) or start(self, memory))
+    return started
+
+
+def charged(result):
+    return [id.partition(".")[0] for id in failed(result)]
+
+
+def test_the_functions_after_a_fault_share_one_child(course, children):
+    assert charged(course.grade(WRONG_DOUBLE)) == ["double"]
+    # As handed in, with the stand-in, and to trace the failure. The reference's is in another sandbox.
+    assert children.count(children[0]) == 3
+
+
+def test_a_function_is_told_only_of_the_stand_ins_that_it_used_itself(course):
+    result = course.grade(WRONG_DOUBLE, ("return -n", "return n"), ("double(double(double(n)))", "double(n)"))
+    assert charged(result) == ["double", "negate", "octuple"]
+    assert "put right" not in check(result, "negate.negate_").message
+    assert "double() put right" in check(result, "octuple.octuple_").message
+
+
+def test_a_faulty_function_under_a_second_name_is_not_answered_by_its_own_stand_in(course):
+    result = course.grade(WRONG_DOUBLE, ("def twice(n):\n    return n + n", "twice = double"))
+    assert charged(result) == ["double", "twice"]
+
+
+def test_an_edit_that_breaks_another_function_is_dropped_at_its_first_failure(children):
+    result = grade(mistaken("nim", "ignores-rows"), repairs=True)
+    assert list(failed(result)) == ["nim.rows"]
+    assert len(children) < 40  # proving each such edit in full takes over a hundred
+
+
+def test_a_parameter_is_no_misspelling_of_its_annotation(children):
+    result = grade(plan("kalah").outline.skeleton, "kalah", repairs=True)
+    assert (result.score, result.repairs) == (0, ())
+    assert len(children) < 40  # and grading each such respelling takes five hundred
