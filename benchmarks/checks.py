@@ -18,6 +18,8 @@ Passed = dict[str, frozenset[str]]
 class LightCheck:
     name: str
     title: str
+    setup: str
+    """One line of statements that give the condition its arguments."""
     condition: str
     """An expression that is true of right work."""
 
@@ -29,7 +31,9 @@ def light_checks() -> tuple[LightCheck, ...]:
         (route,) = check.routes
         (question,) = route.questions
         (answer,) = accepted(question)
-        checks.append(LightCheck(short_name(check.id), check.title, f"{question.call} == {answer!r}"))
+        *statements, call = question.call.splitlines()
+        setup = "; ".join(statements) or "pass"
+        checks.append(LightCheck(short_name(check.id), check.title, setup, f"{call} == {answer!r}"))
     return tuple(checks)
 
 

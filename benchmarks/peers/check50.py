@@ -12,6 +12,7 @@ def {check.name}_check():
     {check.title!r}
     sys.path.insert(0, os.getcwd())
     {imports}
+    {check.setup}
     if not ({check.condition}):
         raise check50.Failure("wrong answer")
 """

@@ -14,6 +14,7 @@ _TEST = """
     @weight(1)
     @number({check.name!r})
     def test_{check.name}(self):
+        {check.setup}
         self.assertTrue({check.condition})
 """
 _RUNNER = """\

@@ -20,7 +20,7 @@ with Gradebook("sqlite:///gradebook.db") as book, open("passed.json", "w") as fi
 
 def _prepare(desk: Desk) -> None:
     tests = [
-        code_cell(f"assert {check.condition}", nbgrader={**_TEST_CELL, "grade_id": check.name})
+        code_cell(f"{check.setup}\nassert {check.condition}", nbgrader={**_TEST_CELL, "grade_id": check.name})
         for check in light_checks()
     ]
     desk.write("source/light/lab.ipynb", notebook([code_cell("\n".join(IMPORTS)), *tests]))

@@ -11,6 +11,7 @@ _HEAD = 'from otter.test_files import test_case\n\nOK_FORMAT = False\nname = "li
 _TEST = """
 @test_case(name={check.name!r}, points=1)
 def test_{check.name}(Nim, GameTree, minimax, best_move):
+    {check.setup}
     assert {check.condition}
 """
 _DRIVER = """\

@@ -6,10 +6,15 @@ from benchmarks.checks import IMPORTS, Passed, light_checks
 from benchmarks.peers.peer import Desk, Peer
 
 _OPTIONS = ("-q", "-rp", "--tb=line", "--assert=plain", "-p", "no:cacheprovider", "--disable-plugin-autoload")
+_TEST = """
+def test_{check.name}():
+    {check.setup}
+    assert {check.condition}
+"""
 
 
 def _prepare(desk: Desk) -> None:
-    tests = [f"def test_{check.name}():\n    assert {check.condition}\n" for check in light_checks()]
+    tests = [_TEST.format(check=check) for check in light_checks()]
     desk.write("tests/test_light.py", "\n".join([*IMPORTS, *tests]))
     desk.write("tests/pytest.ini", "[pytest]\n")
 
