@@ -72,6 +72,14 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
         return _out_of_memory(limits, frames)
     if crash.cause == "timeout":
         return replace(from_stop(Stopped(Cause.CPU), limits), frames=frames)
+    if crash.cause == "endless":
+        sentence = (
+            "never ends: its loop keeps coming round to the same values. "
+            "Look for a variable that each round should change."
+        )
+        return replace(
+            from_stop(Stopped(Cause.CPU), limits), sentence=sentence, frames=frames, cause="endless"
+        )
     if crash.cause == "files":
         return replace(from_stop(Stopped(Cause.FILES), limits), frames=frames)
     if crash.cause == "recursion":

@@ -42,8 +42,9 @@ def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
     if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
         frames = _find_growth(mark, outcome, exam, plan)
     loop = enclosing_loop(frames, sources) if accident.hit_limit else ()
-    is_endless = may_be_endless(accident, sources) and (
-        accident.is_growth or _goes_round(mark, outcome, loop[-1], exam)
+    is_endless = accident.cause == "endless" or (
+        may_be_endless(accident, sources)
+        and (accident.is_growth or _goes_round(mark, outcome, loop[-1], exam))
     )
     # A sleep is shown where it is, unless the loop round it is to blame.
     if loop and (is_endless or accident.cause != Cause.WALL.name):

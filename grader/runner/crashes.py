@@ -1,8 +1,9 @@
 """An exception as plain data, with the student's own frames and none of ours."""
 
 import errno
-from collections.abc import Container
-from traceback import walk_tb
+from collections.abc import Container, Iterable
+from traceback import walk_stack, walk_tb
+from types import FrameType
 
 from grader.model.messages import CrashReport
 from grader.runner.attributes import is_toy
@@ -45,11 +46,7 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
         cause = "no file"
     elif cause in ("", "exit"):
         cause = _outside_cause(error) or cause
-    frames = [
-        (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
-        for frame, line in walk_tb(error.__traceback__)
-        if frame.f_code.co_filename in files
-    ]
+    frames = _own(walk_tb(error.__traceback__), files)
     text = _text(error)
     if isinstance(error, SyntaxError) and error.filename and error.filename in files:
         frames.append((error.filename, error.lineno or 1, "<module>"))
@@ -61,6 +58,19 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
         "frames": _fold(frames),
         "name": "",
     }
+
+
+def describe_endless(loop: FrameType, files: Container[str]) -> CrashReport:
+    frames = _own(walk_stack(loop), files)[::-1]
+    return {"type": "", "text": "", "cause": "endless", "frames": _fold(frames), "name": ""}
+
+
+def _own(stack: Iterable[tuple[FrameType, int]], files: Container[str]) -> list[tuple[str, int, str]]:
+    return [
+        (frame.f_code.co_filename, line or frame.f_code.co_firstlineno, frame.f_code.co_name[:100])
+        for frame, line in stack
+        if frame.f_code.co_filename in files
+    ]
 
 
 def _outside_cause(error: BaseException) -> str:

@@ -8,7 +8,8 @@ from _thread import allocate_lock
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from typing import Any, BinaryIO
+from types import FrameType
+from typing import Any, BinaryIO, NoReturn
 
 from grader.model.messages import (
     Ask,
@@ -23,8 +24,9 @@ from grader.model.messages import (
 )
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
-from grader.runner.crashes import describe_crash
+from grader.runner.crashes import describe_crash, describe_endless
 from grader.runner.definitions import code_of, describe_definition
+from grader.runner.endless import watching_for_endless_loops
 from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
@@ -80,6 +82,7 @@ class _Conversation:
         repeatable.install()
         repeatable.restart()
         self._work, self._importer = work, importer = load(request, self._tell)
+        self._texts = {source["path"]: source["text"] for source in request["sources"]}
         self._stand_ins = StandIns(work, self._borrow, self._announce)
         definitions = {name: describe_definition(work, name, importer) for name in request["functions"]}
         for name, definition in definitions.items():
@@ -102,7 +105,8 @@ class _Conversation:
         if ask["trial"]:
             self._try_edits(body, ask["cases"], ask["trial"])
         else:
-            self._answer_cases(body, ask)
+            with watching_for_endless_loops(self._texts, self._give_up):
+                self._answer_cases(body, ask)
         gc.freeze()
         self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
 
@@ -131,6 +135,11 @@ class _Conversation:
             if self._importer.refusals.take():
                 notes["refused"] = True
             self._tell(*answer, *([notes] if notes else ()))
+
+    def _give_up(self, loop: FrameType) -> NoReturn:
+        """An exception would not do, since the loop might catch it."""
+        self._tell(Tag.CRASH, describe_endless(loop, self._importer.files))
+        os._exit(0)
 
     @cached_property
     def _trials(self) -> Trials:
