@@ -33,6 +33,7 @@ class Trials:
         self._resets: list[Callable[[], object]] = [
             *(partial(names.update, dict(names)) for names in self._names.values()),
             *(partial(_refill, each, each.copy()) for each in things if isinstance(each, (dict, set, list))),
+            *(partial(_reset_class, each, dict(vars(each))) for each in things if self._is_own_class(each)),
             *(each.cache_clear for each in things if hasattr(type(each), "cache_clear")),
         ]
 
@@ -73,9 +74,11 @@ class Trials:
                     setattr(function, part, getattr(new, part))
         return None
 
+    def _is_own_class(self, thing: Any) -> bool:
+        return isinstance(thing, type) and any(thing.__module__ == m.__name__ for m in self._importer.modules)
+
     def _reachable(self, things: list[Any]) -> list[Any]:
         """With the members of the student's classes, and whatever their functions wrap or keep."""
-        modules = {module.__name__ for module in self._importer.modules}
         found: dict[int, Any] = {}
         while things:
             if id(thing := things.pop()) in found:
@@ -83,7 +86,7 @@ class Trials:
             found[id(thing)] = thing
             with suppress(Exception):
                 if isinstance(thing, type):
-                    things += vars(thing).values() if thing.__module__ in modules else ()
+                    things += vars(thing).values() if self._is_own_class(thing) else ()
                 elif callable(thing) or hasattr(type(thing), "__get__"):
                     things += (getattr(thing, name) for name in _WRAPS if name in dir(thing))
                 if type(thing) is FunctionType and thing.__code__.co_filename in self._importer.files:
@@ -94,6 +97,14 @@ class Trials:
 
 def _holding(block: list[ast.stmt], line: int) -> ast.stmt:
     return next(each for each in block if line <= last_line(each))
+
+
+def _reset_class(kind: type, members: dict[str, Any]) -> None:
+    for name in vars(kind).keys() - members.keys():
+        type.__delattr__(kind, name)
+    for name, value in members.items():
+        if vars(kind).get(name) is not value:
+            type.__setattr__(kind, name, value)
 
 
 def _refill(container: Any, items: Any) -> None:

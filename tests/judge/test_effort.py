@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from grader.judge.session import Session
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.own_course import Course
 from tests.judge.work import check, failed, grade, mistaken, plan
@@ -80,3 +81,17 @@ def test_a_parameter_is_no_misspelling_of_its_annotation(children):
     result = grade(plan("kalah").outline.skeleton, "kalah", repairs=True)
     assert (result.score, result.repairs) == (0, ())
     assert len(children) < 40  # and grading each such respelling takes five hundred
+
+
+def test_an_edit_is_not_tried_on_what_an_earlier_edit_left_in_a_class(monkeypatch):
+    answers, ask = [], Session.ask
+
+    def listen(*arguments, **keywords):
+        transcript = ask(*arguments, **keywords)
+        answers.extend(transcript.answers)
+        return transcript
+
+    monkeypatch.setattr(Session, "ask", listen)
+    # `Nim.rows += rows` would leave millions of rows there, and the next edit would fill the memory.
+    assert grade(mistaken("nim", "rows-on-the-class"), repairs=True).repairs
+    assert not any(answer.accident and answer.accident.hit_limit for answer in answers)
