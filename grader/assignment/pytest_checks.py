@@ -10,9 +10,9 @@ from typing import Any
 from grader.assignment.cache import digest
 from grader.assignment.pytest_survey import FoundTest, route_for
 from grader.compare import PassesTest
+from grader.model.messages import NOTHING, RAISED
 from grader.model.plan import Question, Route
 from grader.model.text import one_line
-from grader.runner.call_watch import NOTHING, RAISED
 
 # For starting pytest and collecting the test, so that pytest-timeout stops a test before the sandbox does.
 SPARE_SECONDS = 1

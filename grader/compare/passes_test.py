@@ -7,9 +7,9 @@ from typing import Any
 from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample, Words
 from grader.compare.boards import Boards
 from grader.compare.shapes import is_text, row
+from grader.model import messages
 from grader.model.plan import Check, Json, Question
 from grader.model.text import one_line
-from grader.runner import call_watch
 
 _is_answer = row(is_text, is_text, is_text)
 
@@ -50,7 +50,7 @@ class PassesTest(Comparison):
 
     def gist(self, value: Any) -> str:
         # A function whose answers vary within this test is no constant, so that gist equals no other.
-        special = {call_watch.RAISED: RAISED, call_watch.VARIED: f"varied in {self.test}"}
+        special = {messages.RAISED: RAISED, messages.VARIED: f"varied in {self.test}"}
         return special.get(value[2], str(value[2]))
 
 

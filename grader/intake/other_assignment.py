@@ -7,6 +7,7 @@ lacks something, and has more that is foreign to the skeleton than follows it.
 import re
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import lru_cache
 
 from grader.intake.choose_definitions import ChosenDefinitions
 from grader.intake.imports import Finder
@@ -21,6 +22,7 @@ OTHER_ASSIGNMENT = "This may be the work of another assignment"
 
 _DEF = re.compile(r"(?:async\s+)?def\s+(\w+)\s*(.*)")
 _MOST_CHARACTERS = 2000
+_scan_skeleton = lru_cache(maxsize=64)(scan)
 
 
 class _Fit(IntEnum):
@@ -41,7 +43,7 @@ def other_assignment(
     scripts: Sequence[Script], choice: ChosenDefinitions, outline: Outline, finder: Finder
 ) -> list[str]:
     """A doubt, if these scripts look like the work of another assignment."""
-    skeletons = {file: scan(text) for file, text in outline.skeleton.items()}
+    skeletons = {file: _scan_skeleton(text) for file, text in outline.skeleton.items()}
     # Tests and scratch files are no evidence, unless they are all that there is.
     least_aside = min(script.aside for script in scripts)
     # An untouched skeleton may lie beside anything, so it is no evidence. Nor are stubs beside it.

@@ -14,6 +14,9 @@ from typing import TYPE_CHECKING, Literal, TypedDict
 if TYPE_CHECKING:  # a child has no need of plans and results, which are slow to import
     from grader.model.plan import Json
 
+RAISED, NOTHING, VARIED = "raised", "nothing", "varied"
+"""What a function did in a test, where that is not one value. NOTHING is None, with no argument changed."""
+
 
 class Tag(str, Enum):
     AT = "at"

@@ -179,12 +179,19 @@ def _escaped(text: str) -> str:
 
 
 class _Lexer(PythonLexer):
-    """Takes a run of names and punctuation in one step. Pygments would try fifty rules on each in turn."""
+    """Takes the commonest tokens first, and plain code in runs. Pygments would try fifty rules on each."""
 
-    _PLAIN_NAME = rf"""(?!(?:{"|".join(kwlist)})\b)[A-Za-z_]\w*\b(?!['"])"""
-    # Some of the inherited rules look for the start of a line.
+    _KEYWORD = rf"(?:{'|'.join(kwlist)})\b"
+    _NAME = rf"""(?!{_KEYWORD})[A-Za-z_]\w*\b(?!['"])"""
+    # The inherited rules know these keywords by their place at the start of a line.
+    _SOFT_KEYWORD = r"^[ \t]*(?:match|case)\b"
     tokens: ClassVar = {
-        "root": [(rf"(?!^)(?:{_PLAIN_NAME}|[-+*/%=<>:,()\[\] ]|\.(?!\d))+", Token.Text), inherit]
+        "root": [
+            (rf"(?:(?!{_SOFT_KEYWORD})(?:{_NAME}|[-+*/%=<>:,()\[\] \n]|\.(?!\d)))+", Token.Text),
+            (_KEYWORD, Keyword),
+            (r"\d+(?![\w.])", Number),
+            inherit,
+        ]
     }
 
 

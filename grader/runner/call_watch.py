@@ -10,12 +10,10 @@ from hashlib import blake2b
 from types import MethodType
 from typing import Any
 
+from grader.model.messages import NOTHING, RAISED, VARIED
 from grader.runner.attributes import MISSING
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
-
-RAISED, NOTHING, VARIED = "raised", "nothing", "varied"
-"""What a function did in a test, where that is not one value. NOTHING is None, with no argument changed."""
 
 _MOST_CALLS = 200
 

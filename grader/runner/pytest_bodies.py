@@ -14,7 +14,8 @@ from typing import Any
 
 import pytest
 
-from grader.runner.call_watch import NOTHING, RAISED, CallWatch
+from grader.model.messages import NOTHING, RAISED
+from grader.runner.call_watch import CallWatch
 from grader.runner.definitions import code_of, describe_definition
 from grader.runner.importer import Importer
 from grader.runner.pytest_run import PytestRun
