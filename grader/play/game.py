@@ -1,4 +1,4 @@
-"""An assignment's ``play.py``, which holds all that is particular to its game. docs/play.md describes it."""
+"""An assignment's ``play.py``: all that is particular to its game. docs/reference/play.md describes it."""
 
 import inspect
 import sys
@@ -62,7 +62,7 @@ def load_game(rubric: Rubric) -> PlayableGame:
         missing = rubric.references[-1] / "play.py"
         raise UsageError(
             f"{rubric.name} cannot be played, since there is no file {missing}. "
-            "docs/play.md says what goes in it."
+            "docs/reference/play.md says what goes in it."
         )
     paths = (*gather(rubric).given.values(), found[-1])
     with blaming(paths):
