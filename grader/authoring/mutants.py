@@ -1,4 +1,8 @@
-"""The mutants of a file: its text with one small change each."""
+"""The mutants of a file: its text with one small change each.
+
+mutmut runs pytest over a mutated copy of a project, and Cosmic Ray runs a test command from a session
+database. Neither fits here, where a mutant is only a string to send to a sandbox that is already warm.
+"""
 
 import ast
 import copy
