@@ -127,6 +127,15 @@ class _Ranking:
         return one.strength, one.script not in self.copies, -one.script.aside
 
     def _rank(self, one: Candidate) -> tuple[Any, ...]:
+        """The first of these rules that tells two files apart decides.
+
+        1. Written code beats a stub.
+        2. An ordinary path beats one with a word such as old, backup or test, and a zip beside check.pyz.
+        3. A fuller definition beats an abandoned start.
+        4. The closer name wins: nim.py, then Nim.py or nim (2).py, then ada_nim.py, then any other.
+        5. A file that the other work imports wins, then one outside an archive, then one with more work.
+        6. The shallower path wins, then "final" or "new" in the path, then the higher number.
+        """
         script = one.script
         folders = script.folder.split("/")
         return (
