@@ -58,6 +58,11 @@ def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stm
         first, stop = edges[index], index + 1
         parsed = attempt(first, edges[stop])
         error = parsed
+        if isinstance(error, IndentationError) and first < (stray := (error.lineno or 0) - 1) < edges[stop]:
+            above = attempt(first, stray)
+            if isinstance(above, list) and _starts_another(lines[stray], above):
+                edges.insert(stop, stray)
+                error = parsed = above
         while _is_cut_short(parsed) and stop < min(len(edges) - 1, index + _MOST_JOINED):
             stop += 1
             parsed = attempt(first, edges[stop])
@@ -72,17 +77,28 @@ def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stm
             assert isinstance(error, BaseException)
             text = "\n".join(lines[first : edges[index + 1]])
             defined = _DEFINES.search(text)
-            at_margin = defined is not None and not defined.group()[0].isspace()
-            broken = Broken(first + 1, defined.group(1) if defined and at_margin else None, error, text)
+            is_own = defined is not None and _margin(defined.group()) <= _margin(text)
+            broken = Broken(first + 1, defined.group(1) if defined and is_own else None, error, text)
             yield _by_members(broken, lines[first : edges[index + 1]], path)
         index, after_broken = index + 1, True
+
+
+def _starts_another(line: str, above: list[ast.stmt]) -> bool:
+    """Whether it is a definition with a stray indent, too shallow to be part of the function above."""
+    last = above[-1] if above else None
+    is_shallow = isinstance(last, ast.FunctionDef) and _margin(line) < last.body[0].col_offset
+    return is_shallow and bool(_OPENS.match(line.lstrip()))
+
+
+def _margin(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def _by_members(broken: Broken, lines: list[str], path: str) -> Broken:
     """If the block is a class with a sound heading, parse each of its members alone."""
     heading = next((count for count, line in enumerate(lines, 1) if line.startswith("class")), 0)
     member = next((line for line in lines[heading:] if _OPENS.match(line.lstrip())), "")
-    margin = member[: len(member) - len(member.lstrip())]
+    margin = member[: _margin(member)]
     if not heading or not margin:
         return broken
     above = "\n" * (broken.lineno - 1)

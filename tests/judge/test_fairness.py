@@ -271,10 +271,31 @@ def test_best_move_may_ask_a_wrong_minimax_for_the_other_side():
     assert list(failed(grade(edited(minimax=textbook)))) == ["minimax.value"]
 
 
+@pytest.mark.parametrize(
+    ("file", "heading", "stray", "charged"),
+    [
+        ("minimax.py", "def best_move", " def best_move", "minimax.best_move"),
+        ("nim.py", "    def isover", "     def isover", "nim.isover"),
+        ("nim.py", "    def isover", "   def isover", "nim.isover"),
+    ],
+)
+def test_a_stray_indent_before_a_definition_costs_the_one_above_it_nothing(file, heading, stray, charged):
+    files = edited()
+    result = grade({**files, file: files[file].replace(heading, stray)})
+    assert list(failed(result)) == [charged]
+    assert "syntax error" in check(result, charged).message
+
+
 def test_minimax_may_use_what_a_wrong_tree_sets():
     memo = ("self.state = gamestate", "self.state = gamestate\nself.known = None\ngamestate.rows")
     files = edited(memo, ("if tree.state.isover():", "if tree.known is None and tree.state.isover():"))
     assert list(failed(grade(files))) == ["tree.any_game"]
+
+
+def test_a_method_of_the_state_is_not_what_a_faulty_tree_would_have_supplied():
+    result = grade(edited((CHILDREN, f"{CHILDREN}[:1]"), ("if tree.state.isover():", "if tree.isover():")))
+    assert result.status.value == "graded"
+    assert {"tree.shape", "minimax.value"} <= set(failed(result))
 
 
 def test_what_only_a_faulty_tree_could_supply_is_a_matter_for_review():
