@@ -32,9 +32,7 @@ def connect(address: str, code: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise UsageError(
-            "--scheduler needs Dask. In the grader's folder, run: pip install '.[dask]'"
-        ) from None
+        raise UsageError('--scheduler needs Dask. Run: pip install "distributed>=2024.1"') from None
     new_client: Any = distributed.Client
     try:
         with warnings.catch_warnings():

@@ -14,6 +14,7 @@ from grader.model.plan import Plan
 
 _WRONG_TYPE = re.compile(r"(?:Attribute|Type)Error: .*\b(?:list|tuple|set|dict|str)\b")
 _LACKING = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
+_CLASS = re.compile(r"^class (\w+)([^:]*).*(?:\n(?:[ \t#].*)?)*", re.MULTILINE)
 
 
 def review_reasons(
@@ -55,7 +56,16 @@ def _needs_own(helper: str, function: str, accident: Accident, exam: Examination
     if not lacking or lacking[1] != helper.partition(".")[0]:
         return False
     added = re.compile(rf"\b(?:def\s+|self\.)(?:{lacking[2]}|{lacking[2].removeprefix(f'_{lacking[1]}')})\b")
-    return any(added.search(source.text) for source in exam.session.loader.sources.values())
+    code = "\n".join(source.text for source in exam.session.loader.sources.values())
+    return bool(added.search(_without_other_classes(lacking[1], code)))
+
+
+def _without_other_classes(name: str, code: str) -> str:
+    """Any that may be a base stays. So do all, if the student's class is under another name."""
+    headings = _CLASS.findall(code)
+    kept = {name, *re.findall(r"\w+", " ".join(bases for _, bases in headings))}
+    is_found = any(own == name for own, _ in headings)
+    return _CLASS.sub(lambda found: found[0] if found[1] in kept else "", code) if is_found else code
 
 
 def _accident(mark: Mark, plan: Plan, exam: Examination) -> Accident | None:
