@@ -13,7 +13,9 @@ from benchmarks.bench import Bench
 from benchmarks.figures import Row
 from benchmarks.planted import Planted, read_corpus
 from benchmarks.processes import BenchmarkError, run
+from grader.assignment.rubric import load_rubric
 from grader.assignment.sources import TOYS, TOYS_FILE
+from grader.authoring.solutions import find_solutions
 from grader.judge.grader import Grader
 from grader.model.plan import Plan
 
@@ -32,6 +34,7 @@ class Charges:
 
 def grades(bench: Bench) -> Iterator[Row]:
     right: list[Charges] = []
+    unusual: list[Charges] = []
     wrong: dict[str, list[Charges]] = defaultdict(list)
     one_edit: list[Charges] = []
     corpus = sorted(read_corpus("development") + read_corpus("held-out"), key=lambda each: each.assignment)
@@ -41,10 +44,12 @@ def grades(bench: Bench) -> Iterator[Row]:
         # By default no repair changes a score.
         with grader.open_grader(assignment, repairs=False) as warm:
             right += (_charges(bench, warm, f"{each.id} unedited", each.right) for each in _one_each(cases))
+            unusual += (_charges(bench, warm, *each) for each in _shipped_solutions(warm.plan))
             for case in cases:
                 wrong[case.kind].append(charges := _charges(bench, warm, case.id, case.wrong))
                 one_edit += [charges] * (case.edits == 1)
     yield _row(bench, "False fails: right solutions that lose points", right, range(1, 100))
+    yield _row(bench, "False fails: right solutions of unusual design", unusual, range(1, 100))
     for kind, found in sorted(wrong.items()):
         yield _row(bench, f"False passes: {kind}s with full marks", found, range(1))
     yield _row(bench, "Double penalties: one edit is charged to several functions", one_edit, range(2, 100))
@@ -54,6 +59,17 @@ def grades(bench: Bench) -> Iterator[Row]:
 def _one_each(cases: list[Planted]) -> list[Planted]:
     """A case for each solution."""
     return list({str(case.right): case for case in cases}.values())
+
+
+def _shipped_solutions(plan: Plan) -> Iterator[tuple[str, dict[str, str]]]:
+    """The grader's own tests use these. One that is a single file is imported by the files that it lacks."""
+    first, *others = plan.outline.skeleton
+    for path in (each.path for each in find_solutions(load_rubric(plan.name), plan) if not each.lacks):
+        if path.is_dir():
+            yield path.name, {each.name: each.read_text(encoding="utf-8") for each in path.glob("*.py")}
+        else:
+            importers = dict.fromkeys(others, f"from {first.removesuffix('.py')} import *\n")
+            yield path.name, {first: path.read_text(encoding="utf-8"), **importers}
 
 
 def _row(bench: Bench, title: str, found: list[Charges], counts: range) -> Row:
