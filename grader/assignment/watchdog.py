@@ -24,8 +24,14 @@ class Stuck(BaseException):
 class Watchdog:
     """Watches the thread that enters it. The limits are for one step: call ``restart`` before each."""
 
-    def __init__(self, cpu_seconds: float = Limits.cpu_seconds, memory_mb: int = Limits.memory_mb) -> None:
-        self._seconds = max(_LEAST_SECONDS, cpu_seconds * _MARGIN)
+    def __init__(
+        self,
+        cpu_seconds: float = Limits.cpu_seconds,
+        memory_mb: int = Limits.memory_mb,
+        least_seconds: float = _LEAST_SECONDS,
+    ) -> None:
+        """The limits are a student's. However short they are, a step may compute for ``least_seconds``."""
+        self._seconds = max(least_seconds, cpu_seconds * _MARGIN)
         self._megabytes = max(_LEAST_MEGABYTES, memory_mb * 2)
         self._done = threading.Event()
         self._watcher = threading.Thread(target=self._watch, args=(threading.get_ident(),), daemon=True)
