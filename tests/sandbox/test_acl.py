@@ -13,9 +13,9 @@ from grader.sandbox.linux import acl
 def unsupported(*arguments):
     raise OSError(errno.EOPNOTSUPP, "no ACLs")
 
-os.setxattr, acl._RECORDS = unsupported, pathlib.Path(sys.argv[1], "records")
+os.setxattr = unsupported
 with contextlib.ExitStack() as undo:
-    acl.close_to(61042, sys.argv[1], undo)
+    acl.close_to(61042, sys.argv[1], undo, records=pathlib.Path(sys.argv[1], "records"))
     print(flush=True)
     sys.stdin.read()
 """

@@ -38,10 +38,9 @@ def test_what_is_missing_is_named_with_its_reason():
 
 
 def test_a_protection_that_is_listed_and_does_not_hold_is_an_error(monkeypatch):
-    monkeypatch.setattr(Sandbox, "protections", ("limits", "network"))
+    held = Sandbox.protections.fget
+    monkeypatch.setattr(Sandbox, "protections", property(lambda sandbox: (*held(sandbox), "network")))
     monkeypatch.setattr(Sandbox, "missing", {})
-    prepare = Sandbox.start
-    monkeypatch.setattr(Sandbox, "start", lambda self, memory: (self._prepare(), prepare(self, memory))[1])
     result = CliRunner().invoke(cli, ["doctor", "--confinement", "off"])
     assert "network: BROKEN" in result.output
     assert isinstance(result.exception, GraderError)

@@ -11,8 +11,8 @@ import pytest
 
 from grader.sandbox import usage
 from grader.sandbox.confinement import Confinement
-from grader.sandbox.portable import spawner
-from grader.sandbox.process import Cause, Stopped
+from grader.sandbox.portable.spawner import Spawner
+from grader.sandbox.process import Cause, Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import ENTRY, ask, run
 
@@ -220,23 +220,17 @@ def test_ps_gives_the_readings_that_proc_does():
 
 
 def test_without_signals_or_readings_as_on_windows_a_hang_still_has_its_line(monkeypatch):
-    monkeypatch.setattr(spawner, "_HAS_SIGNALS", False)
     monkeypatch.setattr(usage, "measure", lambda pid: None)
-    with Sandbox(Confinement.PLAIN, entry=ENTRY) as sandbox:
-        stop = stop_of(sandbox, "x = 1\nwhile True: x += 1", **BRIEFLY)
-    assert (stop.cause, students_lines(stop)) == (Cause.WALL, [2])
+    with contextlib.closing(Spawner(ENTRY, signals=False)) as spawner:
+        spawner.prepare(private=[])
+        with contextlib.closing(Process(spawner.child(512), 512)) as process, pytest.raises(Stopped) as caught:
+            ask(process, "x = 1\nwhile True: x += 1", **BRIEFLY)
+    assert (caught.value.cause, students_lines(caught.value)) == (Cause.WALL, [2])
 
 
 @needs_ps
 def test_where_memory_has_no_cap_as_on_macos_it_is_watched(monkeypatch):
     monkeypatch.setattr(usage, "measure", usage.from_ps)
-    monkeypatch.setattr("grader.sandbox.process.Process._greet", uncapped_greeting)
-    with Sandbox(Confinement.PLAIN, entry=ENTRY) as sandbox:
+    with Sandbox(Confinement.PLAIN, entry="tests.sandbox.uncapped:run_code") as sandbox:
         stop = stop_of(sandbox, "import time; held = b'x' * (120 << 20); time.sleep(500)", memory_mb=16)
     assert stop.cause is Cause.MEMORY
-
-
-def uncapped_greeting(process, memory_mb):
-    process.allow(20, 60, 100)
-    process.send(b"100000")
-    assert process.receive() == b"ready"

@@ -29,10 +29,10 @@ def is_closable(path: str) -> bool:
         return False
 
 
-def close_to(user: int, path: str, undo: contextlib.ExitStack) -> None:
+def close_to(user: int, path: str, undo: contextlib.ExitStack, records: Path = _RECORDS) -> None:
     """Add an entry that gives the user nothing. Where there are no ACLs, close the path to all "others".
 
-    ``undo`` puts either back.
+    ``undo`` puts either back. All who close the same path must share the folder ``records``.
     """
     with _locked(path) as descriptor:
         try:
@@ -46,17 +46,17 @@ def close_to(user: int, path: str, undo: contextlib.ExitStack) -> None:
             # A folder that everybody shares, such as /tmp, is not ours to close.
             if error.errno not in (errno.EOPNOTSUPP, errno.ENOSYS) or is_shared or path == "/":
                 raise
-            _close_to_others(descriptor, path, undo)
+            _close_to_others(descriptor, path, undo, records)
 
 
-def _close_to_others(descriptor: int, path: str, undo: contextlib.ExitStack) -> None:
+def _close_to_others(descriptor: int, path: str, undo: contextlib.ExitStack, records: Path) -> None:
     """The servers of a batch close the same path, and only the last to end may open it.
 
     So the old mode goes into a record, and each server holds a shared lock while it needs the path closed.
     A record that a killed server leaves is picked up by the next run.
     """
     status = os.fstat(descriptor)
-    mode, record = stat.S_IMODE(status.st_mode), _RECORDS / f"{status.st_dev}-{status.st_ino}"
+    mode, record = stat.S_IMODE(status.st_mode), records / f"{status.st_dev}-{status.st_ino}"
     if not mode & stat.S_IRWXO and not record.exists():
         return
     _lock_record(record, fcntl.LOCK_SH)
@@ -81,13 +81,13 @@ def _reopen_to_others(path: str, record: Path) -> None:
 
 def _lock_record(record: Path, how: int) -> None:
     """Each record's lock is one byte of one file, since a server has few descriptors to spare."""
-    fcntl.lockf(_lock_file(), how, 1, crc32(record.name.encode()) >> 1)
+    fcntl.lockf(_lock_file(record.parent), how, 1, crc32(record.name.encode()) >> 1)
 
 
 @cache
-def _lock_file() -> int:
-    _RECORDS.mkdir(0o700, exist_ok=True)
-    return os.open(_RECORDS / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+def _lock_file(records: Path) -> int:
+    records.mkdir(0o700, exist_ok=True)
+    return os.open(records / "lock", os.O_RDWR | os.O_CREAT, 0o600)
 
 
 def _reopen_to(user: int, path: str) -> None:

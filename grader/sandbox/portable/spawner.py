@@ -33,8 +33,10 @@ _SHORTEST_SLEEP, _LONGEST_SLEEP = 0.0001, 0.004
 
 
 class Spawner:
-    def __init__(self, entry: str) -> None:
+    def __init__(self, entry: str, signals: bool = _HAS_SIGNALS) -> None:
+        """Without ``signals``, a thread in each child waits to be asked for its stack."""
         self._entry = entry
+        self._signals = signals
         self._folder = ""
         pipe = subprocess.PIPE
         self._keeper = launch(
@@ -57,7 +59,7 @@ class Spawner:
             folder = Path(self._folder, os.urandom(4).hex())
             (folder / programs.SCRATCH).mkdir(parents=True)
             (folder / programs.DUMP).touch()
-            return _SpawnedChannel(self._entry, folder, memory_mb, self._tell_keeper)
+            return _SpawnedChannel(self._entry, folder, memory_mb, self._signals, self._tell_keeper)
         except OSError as error:
             raise GraderError(f"cannot start the sandbox's child: {error}") from error
 
@@ -78,8 +80,11 @@ class Spawner:
 
 
 class _SpawnedChannel:
-    def __init__(self, entry: str, folder: Path, memory_mb: int, tell_keeper: Callable[[int], None]) -> None:
+    def __init__(
+        self, entry: str, folder: Path, memory_mb: int, signals: bool, tell_keeper: Callable[[int], None]
+    ) -> None:
         self._folder = folder
+        self._signals = signals
         self._sleep = _SHORTEST_SLEEP
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         with contextlib.ExitStack() as undo, contextlib.ExitStack() as theirs:
@@ -90,7 +95,7 @@ class _SpawnedChannel:
             for ours, other in ((self._answers, answers), (self._prints, prints)):
                 undo.callback(os.close, ours)
                 theirs.callback(os.close, other)
-            arguments = ("child", entry, str(folder), "signal" if _HAS_SIGNALS else "thread")
+            arguments = ("child", entry, str(folder), "signal" if signals else "thread")
             self._process = launch(
                 programs.__name__, *arguments, stdin=subprocess.PIPE, stdout=answers, stderr=prints
             )
@@ -132,7 +137,7 @@ class _SpawnedChannel:
         return scratch.overflows(str(self._folder / programs.SCRATCH))
 
     def interrupt(self) -> None:
-        if _HAS_SIGNALS:
+        if self._signals:
             self._process.send_signal(signal.SIGUSR2)
             self._process.send_signal(signal.SIGCONT)
         else:
