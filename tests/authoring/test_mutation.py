@@ -1,10 +1,12 @@
 import re
+from dataclasses import replace
 
 import pytest
 
 from grader.assignment.planning import load_plan
+from grader.assignment.rubric import load_rubric
 from grader.authoring.mutants import mutants_of
-from grader.authoring.mutation import _catches
+from grader.authoring.mutation import prove_mutants
 from grader.authoring.sandbox_pool import open_pool
 from grader.authoring.verify import verify
 from grader.errors import RubricError
@@ -81,7 +83,10 @@ def test_the_clock_catches_no_mutant_but_a_loop_that_never_ends_is_caught(tmp_pa
     edit(rubric, "[files]", "[limits]\ntotal_seconds = 0.000001\ncpu_seconds = 0.1\n[files]")
     plan = load_plan(rubric)
     source = plan.reference["sums.py"].replace("def double(n):", "def double(n):\n    while n > 100: pass")
-    by_change = {mutant.change.new: mutant for mutant in mutants_of("sums.py", source)}
-    harmless, endless = by_change["n > 101"], by_change["n <= 100"]
+    plan = replace(plan, reference={"sums.py": source})
     with open_pool([], None) as pool:
-        assert _catches("mutants", plan, [harmless, endless], pool) == {endless.change: "double.value"}
+        claim, _ = prove_mutants(load_rubric(rubric), plan, None, {}, pool)
+    survivors = "\n".join(claim.faults)
+    assert {"n > 101", "n <= 100"} <= {mutant.change.new for mutant in mutants_of("sums.py", source)}
+    assert "`n > 101`" in survivors
+    assert "`n <= 100`" not in survivors

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from decimal import Decimal
 
@@ -7,6 +9,7 @@ from grader.batch import course_clock
 from grader.batch.lateness import assess_lateness, read_due
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
+from tests.batch.classes import ROOT
 
 # In 2027 Berlin's clocks go forward on 28 March, and back on 31 October.
 BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
@@ -53,10 +56,18 @@ def test_when_nothing_tells_the_zone_only_the_hour_in_question_is_doubted(set_zo
     assert charged("2027-10-30T23:59+02:00", "2027-10-31T12:00:00+00:00") == (1, False)
 
 
-def test_a_machine_without_a_time_zone_database(set_zone, monkeypatch):
+def test_a_machine_without_a_time_zone_database(set_zone):
     set_zone("UTC")
-    monkeypatch.setattr(course_clock, "_every_zone", list)
-    assert charged("2027-10-30T23:59-07:00", "2027-10-31T23:30:00-08:00") == (1, False)
+    code = """
+import sys, zoneinfo
+sys.modules["tzdata"] = None
+zoneinfo.reset_tzpath([])
+assert not zoneinfo.available_timezones()
+from tests.batch.test_course_clock import charged
+assert charged("2027-10-30T23:59-07:00", "2027-10-31T23:30:00-08:00") == (1, False)
+"""
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
 
 
 def test_a_bundle_takes_the_courses_clock_to_another_machine(set_zone):

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from grader.judge.grader import Grader
 from grader.model.result_json import to_json
 from grader.sandbox.process import Cause, Stopped
-from tests.judge.work import ISOVER, appended, check, edited, failed, grade, grader, plan
+from grader.sandbox.sandbox import Sandbox
+from tests.judge.work import ISOVER, appended, check, edited, failed, grade, plan
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=80)
 
@@ -134,7 +135,6 @@ def test_announcing_statements_without_end_is_cut_off():
 @cache
 def recording(name):
     """A real child's replies to each request, for right work."""
-    sandbox = grader(name)._sandbox
     replies = {}
 
     class Recorded(Scripted):
@@ -152,7 +152,8 @@ def recording(name):
             return self.lines[-1]
 
     files = {file: text.encode() for file, text in plan(name).reference.items()}
-    assert Grader(plan(name), sandbox=Recorded(None)).grade_files(files).score == 100
+    with Sandbox() as sandbox:
+        assert Grader(plan(name), sandbox=Recorded(None)).grade_files(files).score == 100
     return replies
 
 
