@@ -1,7 +1,9 @@
 import atexit
+import gc
 import os
 import shutil
 import signal
+import sys
 import tempfile
 
 import pytest
@@ -9,6 +11,10 @@ import pytest
 # The tests start the real command, and make. Neither should take settings from whatever started the tests.
 for name in ("MAKELEVEL", "MAKEFLAGS", "MFLAGS", "GRADER_SEED", "GRADER_CONFINEMENT", "GRADER_DEBUG"):
     os.environ.pop(name, None)
+
+# Each of hundreds of commands would otherwise compile the pages' templates, and any module that was edited.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 # A run in the background starts with Ctrl-C ignored, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -18,6 +24,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 if "GRADER_CACHE" not in os.environ:
     os.environ["GRADER_CACHE"] = tempfile.mkdtemp(prefix="plans-")
     atexit.register(shutil.rmtree, os.environ["GRADER_CACHE"], ignore_errors=True)
+
+
+# Plans and syntax trees are many objects with no garbage among them, and each full collection walks them all.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="module")
