@@ -34,7 +34,7 @@ def test_a_courses_own_names_are_handed_out_and_marked_apart_from_the_constructo
     files = grader.write_handout(WINS, tmp_path, solution=True)
     assert "minimax.py" not in {path.name for path in files}
     edit(tmp_path / "gametree.py", "self.state = gamestate", "self.state = gamestate / 0")
-    result = grader.grade(WINS, tmp_path)
+    result = grader.grade(WINS, tmp_path, repairs=False)
     assert {check.part for check in result.checks if not check.passed} == {"tree"}
     assert result.score == 70
 
@@ -55,6 +55,12 @@ def test_nor_does_dropping_a_part_of_a_file_that_is_still_set(tmp_path):
     assert (result.score, result.max_score) == (75, 75)
 
 
+@pytest.fixture(scope="module")
+def xo_grader():
+    with grader.open_grader(XO, repairs=False) as opened:
+        yield opened
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "id", "call"),
     [
@@ -72,11 +78,11 @@ def test_nor_does_dropping_a_part_of_a_file_that_is_still_set(tmp_path):
     ],
 )
 def test_an_adapter_brings_every_check_and_the_marking_rule_to_a_courses_own_interface(
-    tmp_path, file, old, new, id, call
+    xo_grader, tmp_path, file, old, new, id, call
 ):
     grader.write_handout(XO, tmp_path, solution=True)
     edit(tmp_path / file, old, new)
-    result = grader.grade(XO, tmp_path)
+    result = xo_grader.grade(tmp_path)
     assert ([check.id for check in result.checks if not check.passed], result.status.value) == (
         [id],
         "graded",

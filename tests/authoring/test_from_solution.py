@@ -148,7 +148,7 @@ def rubric(tmp_path_factory):
 @pytest.fixture(scope="module")
 def failures(rubric):
     """Grades the solution with one edit, and gives the checks that fail."""
-    with open_grader(rubric) as opened:
+    with open_grader(rubric, repairs=False) as opened:
 
         def grade(old="", new="", name="shop.py", text=SHOP, others=None):
             assert old in text
@@ -223,6 +223,12 @@ def test_a_fault_costs_what_it_should(failures, old, new, expected):
     assert verdicts(failures(old, new)) == expected
 
 
+def test_a_slip_is_mended_under_pytest_tests_too(tmp_path):
+    with open_grader(made(tmp_path, {**DOUBLE, "test_m.py": TEST_DOUBLE})) as opened:
+        result = opened.grade_files({"m.py": b"def double(n)\n    return 2 * n\n"})
+    assert (result.score, [(repair.kind, repair.gain) for repair in result.repairs]) == (0, [("slip", 1)])
+
+
 def test_students_get_nothing_of_a_hidden_test_or_of_the_solution(rubric):
     files = assemble(rubric, "github")[0]
     plan = zipfile.ZipFile(io.BytesIO(files.pop("check.pyz"))).read("plan.json")
@@ -262,7 +268,7 @@ def test_without_tests_there_is_a_check_to_fill_in(tmp_path):
     with pytest.raises(UsageError, match=r"the check double\.answer must give a list of one or more cases"):
         load_plan(rubric)
     edit(tmp_path / "reference/shop/checks.py", "cases=[])", "cases=[1, 5])")
-    with open_grader(rubric) as opened:
+    with open_grader(rubric, repairs=False) as opened:
         bodies = (b"def double(n): return n + n", b"def double(n): return 2")
         assert [opened.grade_files({"m.py": body}).score for body in bodies] == [1, 0]
 

@@ -24,7 +24,8 @@ def test_a_student_who_forgets_draws_is_told_so(tmp_path):
     new_assignment("noughts", tmp_path)
     grader("handout", "noughts", "--solution", "--out", "work", cwd=tmp_path)
     edit(tmp_path / "work/tictactoe.py", " and not self.isover()", "")
-    result = json.loads(grader("grade", "noughts", "work", "--format", "json", cwd=tmp_path).stdout)
+    done = grader("grade", "noughts", "work", "--format", "json", "--no-repairs", cwd=tmp_path)
+    result = json.loads(done.stdout)
     (failed,) = (check for check in result["checks"] if check["verdict"] != "passed")
     assert failed["id"] == "game.draw"
     assert failed["message"].endswith("look for a line too.")

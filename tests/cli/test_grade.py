@@ -48,7 +48,9 @@ def test_text_leads_with_the_thing_to_fix(wrong):
 def test_colour_on_a_terminal(wrong, no_color, coloured):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
-    subprocess.run([*COMMAND, "grade", "nim", wrong], stdout=theirs, env=environment, check=True)
+    subprocess.run(
+        [*COMMAND, "grade", "nim", wrong, "--no-repairs"], stdout=theirs, env=environment, check=True
+    )
     shown = os.read(ours, 200)
     os.close(ours)
     os.close(theirs)
@@ -63,11 +65,11 @@ def test_json_equals_the_library(wrong, tmp_path):
 
 @pytest.mark.parametrize(("percent", "status"), [("50", 0), ("100%", 1)])
 def test_fail_under(wrong, percent, status):
-    assert run("grade", "nim", wrong, "--fail-under", percent).returncode == status
+    assert run("grade", "nim", wrong, "--fail-under", percent, "--no-repairs").returncode == status
 
 
 def test_a_single_file(wrong):
-    result = json.loads(run("grade", "nim", wrong / "gametree.py", "--format", "json").stdout)
+    result = json.loads(run("grade", "nim", wrong / "gametree.py", "--format", "json", "--no-repairs").stdout)
     assert (result["score"], result["max_score"]) == (30, 100)
 
 
@@ -114,7 +116,7 @@ def test_a_handout_is_a_submission_and_replaces_no_work(tmp_path):
     assert run("handout", "nim-lab", "--out", tmp_path).returncode == 0
     assert not (tmp_path / "minimax.py").exists()
     assert "| Total | 70 |" in (tmp_path / "README.md").read_text()
-    skeleton = grader.grade("nim-lab", tmp_path)
+    skeleton = grader.grade("nim-lab", tmp_path, repairs=False)
     assert (skeleton.score, skeleton.status, skeleton.notes) == (0, grader.Status.GRADED, ())
 
     refused = run("handout", "nim-lab", "--out", tmp_path, "--solution")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import nbformat
 import pytest
@@ -134,7 +135,7 @@ def test_the_skeleton_notebook_is_valid_and_a_submission(name, solution):
     nbformat.validate(json.loads(text))
     handout, *cells = nbformat.reads(text, 4).cells
     assert (handout.source, len(cells)) == ("# Lab\n\nRead me.", len(plan.outline.skeleton))
-    with Grader(plan) as grader:
+    with Grader(replace(plan, repairs=False)) as grader:
         result = grader.grade_files({"lab.ipynb": text.encode()})
     assert (result.status, result.score) == (Status.GRADED, plan.max_score if solution else 0)
     assert len(result.notes) == 1

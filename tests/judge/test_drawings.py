@@ -39,7 +39,7 @@ def test_the_deepest_wrong_node_is_marked_named_and_traced():
 
 def test_the_self_check_finds_the_same_node():
     files = mistaken("alphabeta", "best-starts-at-zero")
-    with Grader(thaw(freeze(for_students(plan("alphabeta")))).plan) as public:
+    with Grader(replace(thaw(freeze(for_students(plan("alphabeta")))).plan, repairs=False)) as public:
         result = public.grade_files({"search.py": files["search.py"].encode()})
     example = check(result, "pruning.calls").counterexample
     assert example.call == "alphabeta(Max(-2, -9), 1, worth)"

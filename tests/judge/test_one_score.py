@@ -1,6 +1,7 @@
 """Wrong work that uses chance or addresses gets the same result from every grader."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
@@ -22,12 +23,19 @@ VARYING = {
 
 
 @pytest.fixture(scope="module")
-def graders():
+def graders(request):
+    chosen = replace(plan("nim"), repairs=request.param)
     with ExitStack() as stack:
-        yield [stack.enter_context(Grader(plan("nim"))) for _ in range(2)]
+        yield [stack.enter_context(Grader(chosen)) for _ in range(2)]
 
 
-@pytest.mark.parametrize("name", VARYING)
+# The search for a repair is tried with one use of addresses and one of chance.
+@pytest.mark.parametrize(
+    ("graders", "name"),
+    [*((False, name) for name in VARYING), (True, "id"), (True, "seed()")],
+    indirect=["graders"],
+    scope="module",
+)
 def test_two_graders_agree(graders, name):
     files = {path: text.encode() for path, text in edited((BEST, VARYING[name])).items()}
     first, second = (grader.grade_files(files) for grader in graders)

@@ -35,7 +35,7 @@ def plain(state, depth, evaluate, other=min):
 @pytest.fixture(scope="module")
 def parts():
     """The score of each part, for the reference with these lines added."""
-    with grader.open_grader("alphabeta") as judge:
+    with grader.open_grader("alphabeta", repairs=False) as judge:
 
         def grade(text):
             scores = Counter()

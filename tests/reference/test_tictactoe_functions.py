@@ -32,7 +32,7 @@ def plan():
 def grade_minimax(plan):
     """Grades the reference with these lines added, on the checks of minimax alone."""
     checks = tuple(check for check in plan.checks if check.part == "minimax")
-    with Grader(replace(plan, checks=checks, mistakes=())) as grader:
+    with Grader(replace(plan, checks=checks, mistakes=(), repairs=False)) as grader:
         yield lambda text: grader.grade_files({"tictactoe.py": f"{SOURCE}\n{text}".encode()})
 
 

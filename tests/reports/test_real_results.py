@@ -40,7 +40,7 @@ def test_a_real_result_fits_the_schema_and_has_one_score_everywhere(work):
 
 
 def test_the_page_is_the_utf8_it_claims_to_be_in_any_locale(work):
-    page = grader("grade", "nim", work, "--format", "html", PYTHONIOENCODING="cp1252")
+    page = grader("grade", "nim", work, "--format", "html", "--no-repairs", PYTHONIOENCODING="cp1252")
     assert "# Zoë" in page
     assert "Nim([2]).isover()" in page
     assert page.count('aria-label="object"') == 2
