@@ -38,7 +38,10 @@ def faults(result):
 @pytest.mark.timeout(300)
 def test_the_whole_job_on_the_example_class(tmp_path):
     out = tmp_path / "out"
-    batch = ("batch", "nim", ROOT / "examples/class", "--out", out, "--slip-cost", "3")
+    # One student's code never ends, and every edit that is tried on it waits for the limit.
+    rubric = tmp_path / "lab.toml"
+    rubric.write_text('extends = "nim"\n[limits]\ncpu_seconds = 0.6\n')
+    batch = ("batch", rubric, ROOT / "examples/class", "--out", out, "--slip-cost", "3")
     run = grader(*batch, "--roster", ROOT / "examples/roster.csv")
     assert run.returncode == 0, run.stderr
     found = results(out)

@@ -6,18 +6,31 @@ import pytest
 
 from grader.model.result_json import to_json
 from grader.sandbox.confinement import Confinement
-from tests.judge.work import CHILDREN, ISOVER, appended, check, edited, failed, grade, line_of, part, plan
+from tests.judge.work import (
+    BRIEF,
+    CHILDREN,
+    ISOVER,
+    appended,
+    check,
+    edited,
+    failed,
+    grade,
+    line_of,
+    part,
+    plan,
+)
 
-# Short limits keep the tests quick. They are still several times what right code needs.
-SHORT = {"cpu_seconds": 0.6, "wall_seconds": 0.9}
+SHORT = {"cpu_seconds": BRIEF, "wall_seconds": 0.6, "naming": False}
+# With time to spare, so that any machine reaches the cap on memory.
+PATIENT = {"cpu_seconds": 60, "wall_seconds": 60, "naming": False}
 
 STUBBORN = "while True:  # here\n    try:\n        {}\n    except BaseException:\n        pass"
 
 ACCIDENTS = {
-    "loop": ("while True: pass  # here", "timeout", "0.6 s"),
-    "loop in C": ("sum(range(10**15))  # here", "timeout", "0.6 s"),
-    "stubborn loop": (STUBBORN.format("sum(range(100))"), "timeout", "0.6 s"),
-    "sleep": ("import time; time.sleep(600)  # here", "timeout", "0.9 s"),
+    "loop": ("while True: pass  # here", "timeout", f"{BRIEF} s"),
+    "loop in C": ("sum(range(10**15))  # here", "timeout", f"{BRIEF} s"),
+    "stubborn loop": (STUBBORN.format("sum(range(100))"), "timeout", f"{BRIEF} s"),
+    "sleep": ("import time; time.sleep(600)  # here", "timeout", "0.6 s"),
     "huge allocation": ("bytearray(10**11)  # here", "memory", "512 MB"),
     "printing": ("while True: print('x' * 100)  # here", "output", "32 MB"),
     "recursion": ("return self.isover()  # here", "crashed", "RecursionError"),
@@ -58,19 +71,18 @@ def test_accident(name, confinement):
 
 
 @pytest.mark.parametrize(
-    ("step", "confinement"),
+    ("step", "confinement", "megabytes"),
     [
-        ("kept.append([0] * 1000)", Confinement.AUTO),
-        ("kept.append([0] * 1000)", Confinement.PLAIN),
-        # Small objects leave Python no room for a traceback.
-        ("kept = (kept, 1.5 * id(kept))", Confinement.AUTO),
+        ("kept.append([0] * 1000)", Confinement.AUTO, 256),
+        ("kept.append([0] * 1000)", Confinement.PLAIN, 256),
+        # Small objects leave Python no room for a traceback. They also fill the memory far more slowly.
+        ("kept = (kept, 1.5 * id(kept))", Confinement.AUTO, 128),
     ],
 )
-def test_filling_the_memory_is_shown_at_its_line(step, confinement):
+def test_filling_the_memory_is_shown_at_its_line(step, confinement, megabytes):
     files = edited((ISOVER, f"kept = []\nwhile True: {step}  # here"))
-    # With time to spare, so that any machine reaches the cap.
-    result = grade(files, confinement=confinement, memory_mb=256, cpu_seconds=60, wall_seconds=60)
-    assert_accident(result, files, "memory", "256 MB")
+    result = grade(files, confinement=confinement, memory_mb=megabytes, **PATIENT)
+    assert_accident(result, files, "memory", f"{megabytes} MB")
 
 
 def test_a_crash_of_python_at_the_cap_is_lack_of_memory():
@@ -84,8 +96,8 @@ def test_a_crash_of_python_at_the_cap_is_lack_of_memory():
         "    ctypes.string_at(0)",
     )
     files = edited((ISOVER, "\n".join(lines)))
-    result = grade(files, memory_mb=256, cpu_seconds=60, wall_seconds=60)
-    assert_accident(result, files, "memory", "256 MB")
+    result = grade(files, memory_mb=128, **PATIENT)
+    assert_accident(result, files, "memory", "128 MB")
 
 
 def test_running_out_of_memory_is_reported_before_the_memory_is_freed():

@@ -4,6 +4,7 @@ import pytest
 
 from tests.judge.work import (
     BEST,
+    BRIEF,
     CHILDREN,
     ISOVER,
     appended,
@@ -235,7 +236,7 @@ ASKS_ISOVER = ("states = []", "if self.isover():\n    return []\nstates = []")
 
 @pytest.mark.parametrize("body", ["raise NotImplementedError", "1 / 0", "return True", "while True: pass"])
 def test_a_broken_isover_costs_nothing_in_the_moves_that_ask_it(body):
-    result = grade(edited((ISOVER, body), ASKS_ISOVER), cpu_seconds=0.6)
+    result = grade(edited((ISOVER, body), ASKS_ISOVER), cpu_seconds=BRIEF, naming=False)
     assert (list(failed(result)), result.score) == (["nim.isover"], 88)
 
 

@@ -22,7 +22,7 @@ def grade(*edits, **limits):
 @pytest.mark.parametrize("part", BODIES)
 @pytest.mark.parametrize("fault", ["raise NotImplementedError", "1 / 0", "def (", "while True: pass"])
 def test_a_broken_part_costs_its_own_points_only(part, fault):
-    result = grade((BODIES[part], f"{fault}\n{BODIES[part]}"), cpu_seconds=0.6)
+    result = grade((BODIES[part], f"{fault}\n{BODIES[part]}"), cpu_seconds=work.BRIEF, naming=False)
     assert {id.partition(".")[0] for id in failed(result)} == {part}
     assert work.part(result, part) == (5 if part == "tree" else 0)
 

@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 import grader
+from grader.sandbox.child_setup import ANSWERS, REQUESTS
 from tests.judge.own_course import Course
 from tests.judge.work import check, failed
 from tests.selfcheck.course import run
@@ -116,7 +117,7 @@ WRONG_DIGITS = (DIGITS, "return {int(each) for each in str(n)[1:]} or {0}")
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    rubric = "[limits]\ncpu_seconds = 0.6"
+    rubric = "[limits]\ncpu_seconds = 0.3"
     with closing(Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS, rubric)) as made:
         yield made
 
@@ -226,12 +227,18 @@ def test_a_stand_in_that_cannot_take_the_arguments_sends_the_work_to_a_person(co
 
 
 def test_a_stand_in_never_answers_for_the_function_that_is_judged(course):
-    borrowing = """import gc
+    def borrowing(name):
+        """Sends the judge the message that a stand-in would, and is right only if that is answered."""
+        return f"""import json, os
     digits(1)
-    (lender,) = [each for each in gc.get_objects() if type(each).__name__ == "StandIns"]
-    return lender._call("largest", [n], {})"""
-    borrowing = borrowing.replace("import gc", "import gc; gc.unfreeze()")
-    result = course.grade((DIGITS, "return {0}"), (LARGEST, borrowing))
+    call = json.dumps(["call", dict(name={name!r}, arguments=[n], keywords=None)])
+    os.write({ANSWERS}, call.encode() + b"\\n")
+    reply = os.read({REQUESTS}, 10_000)
+    return max(digits(n)) if b"value" in reply else None"""
+
+    allowed = course.grade((DIGITS, "return {0}"), (LARGEST, borrowing("digits")))
+    assert check(allowed, "largest.b").passed
+    result = course.grade((DIGITS, "return {0}"), (LARGEST, borrowing("largest")))
     assert check(result, "largest.b").score == 0
     assert "wrote to a descriptor of the grader's" in check(result, "largest.b").message
 

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from grader.judge.newer_python import version_with_feature, version_with_syntax
-from tests.judge.work import BEST, ISOVER, appended, edited, failed, grade
+from tests.judge.work import BEST, BRIEF, ISOVER, appended, edited, failed, grade
 
-SHORT = {"cpu_seconds": 0.6, "wall_seconds": 0.9}
+SHORT = {"cpu_seconds": BRIEF, "wall_seconds": 0.9, "naming": False}
 WRONG_MOVE = (BEST, "return max(tree.moves, key=minimax).state")
 
 
@@ -104,7 +104,7 @@ OUTSIDE = {
 @pytest.mark.parametrize("name", OUTSIDE)
 def test_a_top_level_line_that_our_surroundings_stopped(name):
     setup, cause = OUTSIDE[name]
-    assert_reviewed(grade(needing(setup), **SHORT), cause, "nim.py, line")
+    assert_reviewed(grade(needing(setup), cpu_seconds=0.6, naming=False), cause, "nim.py, line")
 
 
 @pytest.mark.parametrize("name", ["a refusal", "all of a module that we lack", "a question", "later syntax"])

@@ -172,7 +172,7 @@ def test_a_function_that_suits_only_its_faulty_helper_costs_its_callers_nothing(
         ("if terminal(board):\n        return None", "if not actions(board):\n    return None"),
         name=name,
     )
-    result = grade(files, name)
+    result = grade(files, name, naming=False)
     assert (result.status.value, len(failed(result)), part(result, "terminal")) == ("graded", 2, 10)
     assert part(result, "minimax") >= 28
 

@@ -15,10 +15,14 @@ ISOVER = "return sum(self.rows) == 1"
 CHILDREN = "self.moves = [GameTree(state) for state in gamestate.moves()]"
 BEST = "return min(tree.moves, key=minimax).state"
 
+# For work that runs into the limit. It is several times what right code needs in a check of nim or kalah.
+BRIEF = 0.3
+
 
 @cache
-def grader(name="nim", confinement=Confinement.AUTO, hidden=(), repairs=False, **limits):
-    whole = plan(name)
+def grader(name="nim", confinement=Confinement.AUTO, hidden=(), repairs=False, naming=True, **limits):
+    """Without ``naming`` no known mistake is run, which changes no mark."""
+    whole = plan(name) if naming else replace(plan(name), mistakes=())
     checks = tuple(replace(check, hidden=check.id in hidden) for check in whole.checks)
     limits = replace(whole.limits, **limits)
     made = Grader(replace(whole, checks=checks, limits=limits, repairs=repairs), confinement)
