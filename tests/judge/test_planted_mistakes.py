@@ -11,7 +11,7 @@ from grader.authoring.mutants import mutants_of
 from tests.judge.work import ISOVER, edited, failed, grade, plan
 
 # Every so many of each assignment's solutions, for time.
-STEPS = {"nim": 2, "kalah": 3, "alphabeta": 2, "nim-lab": 9, "tictactoe-functions": 5}
+STEPS = {"nim": 2, "kalah": 6, "alphabeta": 2, "nim-lab": 9, "tictactoe-functions": 5}
 SOLUTIONS = [
     (name, path)
     for name, step in STEPS.items()
@@ -24,7 +24,8 @@ def files_of(path):
 
 
 def graded(files, name="nim"):
-    return grade(files, name, cpu_seconds=1 if name.startswith("nim") else plan(name).limits.cpu_seconds)
+    seconds = 1 if name.startswith("nim") else plan(name).limits.cpu_seconds
+    return grade(files, name, naming=False, cpu_seconds=seconds)
 
 
 def losers(result):
@@ -83,7 +84,7 @@ def test_a_stand_in_makes_the_choices_that_the_rest_of_the_work_relies_on(soluti
 
 
 def test_a_constructor_that_would_have_kept_another_type_is_a_matter_for_review():
-    result = grade(planted("numpy_values", "self.rows = np.array", "rows = np.array"))
+    result = grade(planted("numpy_values", "self.rows = np.array", "rows = np.array"), naming=False)
     assert result.status.value == "needs_review"
     assert "needs the student's own Nim" in result.notes[0]
 

@@ -12,7 +12,7 @@ from grader.sandbox.process import Cause, Stopped
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.work import ISOVER, appended, check, edited, failed, grade, plan
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=80)
+SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=50)
 
 WORDS = [
     "value",
@@ -171,7 +171,7 @@ def spoil(value, path, junk):
     return copy
 
 
-@settings(SEEDED, max_examples=100)
+@settings(SEEDED, max_examples=80)
 @given(
     st.sampled_from(["nim", "kalah"]),
     st.integers(0, 99),

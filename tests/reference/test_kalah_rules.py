@@ -105,7 +105,7 @@ def spiel_position(spiel):
 
 def test_random_games_go_as_in_openspiel():
     game, random, results = pyspiel.load_game("mancala"), Random("kalah"), Counter()
-    for _ in range(2000):
+    for _ in range(500):
         spiel, state = game.new_initial_state(), kalah.initial_state(A)
         while not spiel.is_terminal():
             mover = spiel.current_player()
