@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 from collections import Counter
+from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def test_the_core_needs_only_the_standard_library(stage):
     assert {name.partition(".")[0] for name in imports(stage)} <= allowed
 
 
+@cache
 def modules():
     paths = (path for path in (ROOT / "grader").rglob("*.py") if "starter" not in path.parts)
     names = {

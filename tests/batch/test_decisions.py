@@ -19,13 +19,13 @@ ROSTER = "id,name\n1,Ada Quill\n2,Basil Fern\n3,Cleo Marzipan\n4,Dario Thimble\n
 def graded_once(tmp_path_factory):
     home = write_folder(tmp_path_factory.mktemp("first"), {"roster.csv": ROSTER})
     write_folder(home / "class", {who + name: work[name] for who, work in WORK.items() for name in work})
-    grade_batch("nim", home / "class", home / "out", roster=home / "roster.csv", jobs=1)
+    grade_batch("nim", home / "class", home / "out", roster=home / "roster.csv", jobs=1, repairs=False)
     return home
 
 
 @pytest.fixture
 def course(graded_once, tmp_path):
-    return Course(shutil.copytree(graded_once, tmp_path / "copy"))
+    return Course(shutil.copytree(graded_once, tmp_path / "copy"), repairs=False)
 
 
 def test_a_rubric_that_extends_the_last_keeps_the_roster_and_the_overrides(course):
@@ -37,7 +37,7 @@ def test_a_rubric_that_extends_the_last_keeps_the_roster_and_the_overrides(cours
 
 def test_decisions_come_back_after_another_assignment(course):
     course.run(overrides="id,change\n2,+25\n")
-    assert "come back" in course.run("kalah", repairs=False).notices[1]
+    assert "come back" in course.run("kalah").notices[1]
     assert (course.standing("2"), "4" in scores(course.out)) == (("0", "needs_review"), False)
     shutil.rmtree(course.out / "earlier")
     assert course.run().checked == 0
@@ -87,7 +87,7 @@ def test_several_files_all_apply_and_a_repeated_row_counts_once(course):
 def test_two_final_scores_are_refused(course):
     write_folder(course.home, {"a.csv": "id,score\n2,80\n", "b.csv": "id,score\n2,90\n"})
     flags = ("--overrides", "a.csv", "--overrides", "b.csv")
-    ended = grader("batch", "nim", "class", "--out", "out", *flags, cwd=course.home)
+    ended = grader("batch", "nim", "class", "--out", "out", "--no-repairs", *flags, cwd=course.home)
     assert (ended.returncode, "a.csv, line 2 and b.csv, line 2" in ended.stderr) == (2, True)
     assert course.standing("2") == ("70", "graded")
 

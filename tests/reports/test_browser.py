@@ -30,14 +30,27 @@ def class_page(results, *more):
     return render_class_page("nim", [summarise(result, "feedback.html") for result in results], *more)
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page. The test fails if it logs an error, breaks its policy or asks for anything but a page."""
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, since a new one takes longer than most of them do."""
     page = browser.new_page(offline=True)
-    trouble = []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+    yield page
+    page.close()
+
+
+@pytest.fixture
+def visit(tab, tmp_path):
+    """Opens a page. The test fails if it logs an error, breaks its policy or asks for anything but a page."""
+    page, trouble = tab, []
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(color_scheme="light")
+    listeners = {
+        "console": lambda message: trouble.append(message.text),
+        "pageerror": lambda error: trouble.append(error),
+        "request": lambda request: request.is_navigation_request() or trouble.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
 
     def open_page(text):
         (tmp_path / "page.html").write_text(text, encoding="utf-8")
@@ -46,7 +59,9 @@ def visit(browser, tmp_path):
 
     open_page.trouble = trouble
     yield open_page
-    page.close()
+    page.evaluate("0")  # whatever the page has reported arrives before this answer
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert not trouble
 
 

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.batch.classes import RIGHT
-from tests.batch.course import Course
+from tests.batch.course import STYLE, Course
 from tests.downloads.layouts import write_folder
 from tests.review.markers import HOSTILE, ONE_ROW, desk_process
 
@@ -34,9 +34,17 @@ def graded_once(tmp_path_factory):
     return course.home
 
 
+@pytest.fixture(scope="session")
+def graded_for_style(graded_once, tmp_path_factory):
+    course = Course(shutil.copytree(graded_once, tmp_path_factory.mktemp("style") / "copy"))
+    course.run(STYLE, late_penalty=10)
+    return course.home
+
+
 @pytest.fixture
-def course(graded_once, tmp_path):
-    return Course(shutil.copytree(graded_once, tmp_path / "copy"))
+def course(request, tmp_path):
+    graded = request.getfixturevalue(getattr(request, "param", "graded_once"))
+    return Course(shutil.copytree(graded, tmp_path / "copy"))
 
 
 @pytest.fixture

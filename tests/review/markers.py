@@ -5,12 +5,17 @@ import re
 import subprocess
 from contextlib import contextmanager
 
+import pytest
+
 from grader.review.app import make_app
 from grader.review.desk import Desk
 from tests.batch.classes import GRADER, RIGHT
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 ONE_ROW = RIGHT["nim.py"].replace("sum(self.rows)", "sum(map(bool, self.rows))")
+
+# The test's course was last graded under the rubric STYLE, so a run under that grades only new work.
+with_style = pytest.mark.parametrize("course", ["graded_for_style"], indirect=True)
 
 
 class Marker:

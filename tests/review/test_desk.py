@@ -9,7 +9,7 @@ import pytest
 from tests.batch.classes import RIGHT, grader, scores, table
 from tests.batch.course import STYLE
 from tests.gradebooks.workbooks import xlsx
-from tests.review.markers import HOSTILE, Marker
+from tests.review.markers import HOSTILE, Marker, with_style
 
 BEFORE = {"1": "90", "2": "95.3", "3": "", "4": "88", "5": ""}
 
@@ -86,8 +86,8 @@ def test_a_group_gets_one_comment_whose_points_change_for_all(course, lin):
     assert course.exported()["2"] == "97.3"
 
 
+@with_style
 def test_marks_and_line_comments_reach_the_students_page(course, lin):
-    course.run(STYLE, late_penalty=10)
     assert "0 to 10" in lin.act("2", "marks", 400, **{"mark-style": "11"})
     for id in "23":
         lin.act(id, "marks", **{"mark-style": "7"})
@@ -153,8 +153,8 @@ def test_the_class_is_shared_by_section_or_by_count(course, lin):
     assert (list(lin.queue()), list(sam.queue())) == (["3", "5"], ["6"])
 
 
+@with_style
 def test_a_sheet_goes_to_a_marker_and_comes_back(course, lin):
-    course.run(STYLE, late_penalty=10)
     lin.form("markers", 'id="shares"')(by="section", text="Sam: Lab 1")
     sheet = lin.get("marks.csv?marker=Sam").replace("Lab 1,,,", "Lab 1,8,Tidy,")
     course.hand_in("quillada_LATE_1_10_", {"nim.py": RIGHT["nim.py"] + "# Again\n"})
@@ -166,8 +166,8 @@ def test_a_sheet_goes_to_a_marker_and_comes_back(course, lin):
     assert "other work has been handed in" in scores(course.out)["1"]["notes"]
 
 
+@with_style
 def test_a_workbook_of_marks_is_imported(course, lin):
-    course.run(STYLE)
     send = lin.form("markers", 'id="import"')
     book = xlsx({"Marks": [["id", "style", "comment"], [2, 7.5, "Très bien"]]})
     assert "cut off or damaged" in send(400, sheet=(io.BytesIO(book[:-30]), "sam.xlsx"))["said"]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.batch.classes import RIGHT, scores
 from tests.batch.course import STYLE
-from tests.review.markers import Marker
+from tests.review.markers import Marker, with_style
 
 
 @pytest.mark.parametrize(
@@ -27,6 +27,7 @@ def test_a_row_that_overlaps_a_decision_at_the_desk_waits_for_a_person(course, f
     assert course.exported()["1"] == "85"
 
 
+@with_style
 def test_a_sheet_never_undoes_its_markers_own_correction(course):
     course.run(STYLE)
     lin = Marker(course.out)
@@ -40,6 +41,7 @@ def test_a_sheet_never_undoes_its_markers_own_correction(course):
     assert course.standing("1") == ("109", "needs_review")
 
 
+@with_style
 def test_unchanged_rows_confirm_nothing_when_the_points_move(course):
     files = {"overrides": "id,change\n2,+1%\n", "marks": "id,style\n1,8\n4,50%\n"}
     course.run(STYLE, **files)

@@ -223,7 +223,10 @@ def test_without_signals_or_readings_as_on_windows_a_hang_still_has_its_line(mon
     monkeypatch.setattr(usage, "measure", lambda pid: None)
     with contextlib.closing(Spawner(ENTRY, signals=False)) as spawner:
         spawner.prepare(private=[])
-        with contextlib.closing(Process(spawner.child(512), 512)) as process, pytest.raises(Stopped) as caught:
+        with (
+            contextlib.closing(Process(spawner.child(512), 512)) as process,
+            pytest.raises(Stopped) as caught,
+        ):
             ask(process, "x = 1\nwhile True: x += 1", **BRIEFLY)
     assert (caught.value.cause, students_lines(caught.value)) == (Cause.WALL, [2])
 

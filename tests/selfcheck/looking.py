@@ -4,10 +4,20 @@ import ast
 import io
 import sys
 import zipfile
+from functools import cache
 from random import Random
+
+from grader.assignment.rubric import load_rubric
+from grader.selfcheck.build import handout
 
 # Each is used only where it can be imported.
 OPTIONAL = {"pytest", "pytest_timeout", "nbformat", "py_landlock", "pyseccomp"}
+
+
+@cache
+def handout_of(assignment):
+    """Its files. Those of tic-tac-toe take seconds to build."""
+    return handout(load_rubric(assignment))
 
 
 def unzipped(data):
@@ -23,6 +33,17 @@ def all_text(files):
     )
 
 
+@cache
+def imported_by(source):
+    wanted = set()
+    for node in ast.walk(ast.parse(source, feature_version=(3, 10))):
+        if isinstance(node, ast.Import):
+            wanted.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            wanted.add(node.module)
+    return frozenset(wanted)
+
+
 def unmet_imports(files):
     """The modules that these import, and that are neither among them nor Python's own."""
     held = {name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in files}
@@ -30,11 +51,8 @@ def unmet_imports(files):
     for name in files:
         # The package's own names are imported when first used, which no bundle does.
         is_ours = name.startswith("grader/") and name != "grader/__init__.py"
-        for node in ast.walk(ast.parse(files[name], feature_version=(3, 10))) if is_ours else ():
-            if isinstance(node, ast.Import):
-                wanted.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                wanted.add(node.module)
+        if is_ours:
+            wanted |= imported_by(files[name])
     return {
         name for name in wanted - held if name.partition(".")[0] not in {*sys.stdlib_module_names, *OPTIONAL}
     }

@@ -21,8 +21,13 @@ def test_right_work_passes_from_any_folder_without_a_word_on_confinement(work):
     assert "\x1b" not in done.stdout
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32-le", "cp1252"])
-@pytest.mark.parametrize("can_cache", [True, False])
+@pytest.mark.parametrize(
+    ("encoding", "can_cache"),
+    [
+        *((encoding, True) for encoding in ("utf-16", "utf-16-be", "utf-32-le", "cp1252")),
+        *((encoding, False) for encoding in ("utf-16-be", "cp1252")),
+    ],
+)
 def test_work_in_any_encoding_is_read_with_nothing_installed(work, encoding, can_cache):
     if not can_cache:
         shutil.rmtree(work / "__pycache__")

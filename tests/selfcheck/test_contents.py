@@ -12,7 +12,7 @@ from grader.selfcheck.build import handout as build
 from grader.selfcheck.frozen import for_students, thaw
 from grader.selfcheck.selection import select
 from tests.selfcheck.course import HIDDEN_CASE, RUBRIC, run, write_course
-from tests.selfcheck.looking import all_text, drawn_with, unmet_imports, unzipped
+from tests.selfcheck.looking import all_text, drawn_with, handout_of, unmet_imports, unzipped
 
 
 def test_no_secret_is_in_the_handout(rubric):
@@ -54,7 +54,7 @@ def test_the_bytes_depend_on_no_seed_folder_or_solution(handout, tmp_path):
 
 @pytest.mark.parametrize("name", shipped_names())
 def test_nothing_of_a_shipped_reference_is_inside(name):
-    plan, files = load_plan(name), build(load_rubric(name))
+    plan, files = load_plan(name), handout_of(name)
     inside = unzipped(files["check.pyz"])
     frozen = json.loads(inside["plan.json"])["plan"]
     assert frozen["reference"] == {}

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pytest
 
-from grader import write_handout
 from grader.assignment.planning import load_plan
 from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import ROOT, shipped_names
 from grader.judge.grader import Grader
 from tests.selfcheck.course import run, write
+from tests.selfcheck.looking import handout_of
 
 # Grades each path with the engine and plan in the archive. A solution may import an installed package.
 FROM_THE_ARCHIVE = """
@@ -32,7 +32,7 @@ NAMES = [name for name in shipped_names() if (ROOT / "reference" / name / "solut
 
 
 def self_check(assignment, paths, folder):
-    write_handout(assignment, folder)
+    write(folder, handout_of(assignment))
     done = run(sys.executable, "-c", FROM_THE_ARCHIVE, folder / "check.pyz", *paths)
     assert done.returncode == 0, done.stderr
     return {path.name: json.loads(line) for path, line in zip(paths, done.stdout.splitlines(), strict=True)}
@@ -59,25 +59,23 @@ def mistaken_work(plan, mistakes, folder):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_known_mistake_of_each_function(name, tmp_path):
+def test_other_solutions_and_a_known_mistake_of_each_function(name, tmp_path):
     plan = load_plan(name)
     functions = {check.id: check.function for check in plan.checks}
     chosen = list({functions[mistake.check]: mistake for mistake in plan.mistakes}.values())
-    # Tic-tac-toe asks 23,000 cases of each, so one must do.
-    paths = mistaken_work(plan, chosen[-1:] if name == "tictactoe-functions" else chosen, tmp_path)
-    assert_agrees(plan, self_check(name, paths, tmp_path / "handout"), paths)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_other_solutions(name, tmp_path):
-    """The grader's own verdicts on these are known: 'grader verify' fails unless all pass."""
-    plan = load_plan(name)
     folder = load_rubric(name).references[-1] / "solutions"
-    paths = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))]
-    paths = paths[1:2] if name == "tictactoe-functions" else paths
+    right = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))]
+    if name == "tictactoe-functions":  # it asks 23,000 cases of each, so one must do
+        chosen, right = chosen[-1:], right[1:2]
+    wrong = mistaken_work(plan, chosen, tmp_path)
+    verdicts = self_check(name, [*right, *wrong], tmp_path / "handout")
+    assert len(verdicts) == len(right) + len(wrong)
+
+    # The grader's own verdicts on the solutions are known: 'grader verify' fails unless all pass.
     full = {check.id: "passed" for check in plan.checks if check.counted and not check.hidden}
-    for solution, checks in self_check(name, paths, tmp_path / "handout").items():
-        assert {id: verdict for id, (verdict, _) in checks.items()} == full, solution
+    for path in right:
+        assert {id: verdict for id, (verdict, _) in verdicts[path.name].items()} == full, path.name
+    assert_agrees(plan, verdicts, wrong)
 
 
 def test_visible_checks_beside_hidden_ones(tmp_path):
