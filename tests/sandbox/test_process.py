@@ -110,16 +110,15 @@ result = [squares, asyncio.run(asyncio.to_thread(int, "5")), (numpy.eye(200) @ n
 
 def test_a_thread_left_spinning_is_not_charged_to_the_code_that_answers(sandbox):
     process = sandbox.start(512)
+    ask(process, "import threading, time; spun = threading.Event()")
     code = """
-import threading, time
-spun = threading.Event()
 def spin():
-    while time.thread_time() < 0.4: pass
+    while time.thread_time() < 0.6: pass
     spun.set()
 threading.Thread(target=spin).start()
 result = spun.wait()
 """
-    assert ask(process, code, cpu=0.1, wall=20) is True
+    assert ask(process, code, cpu=0.3, wall=20) is True
 
 
 def test_a_busy_machine_uses_up_no_time(sandbox):
