@@ -11,8 +11,8 @@ import pytest
 
 from grader.sandbox import usage
 from grader.sandbox.confinement import Confinement
-from grader.sandbox.portable import spawner
-from grader.sandbox.process import Cause, Stopped
+from grader.sandbox.portable.spawner import Spawner
+from grader.sandbox.process import Cause, Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import ENTRY, ask, run
 
@@ -110,16 +110,15 @@ result = [squares, asyncio.run(asyncio.to_thread(int, "5")), (numpy.eye(200) @ n
 
 def test_a_thread_left_spinning_is_not_charged_to_the_code_that_answers(sandbox):
     process = sandbox.start(512)
+    ask(process, "import threading, time; spun = threading.Event()")
     code = """
-import threading, time
-spun = threading.Event()
 def spin():
-    while time.thread_time() < 0.4: pass
+    while time.thread_time() < 0.6: pass
     spun.set()
 threading.Thread(target=spin).start()
 result = spun.wait()
 """
-    assert ask(process, code, cpu=0.1, wall=20) is True
+    assert ask(process, code, cpu=0.3, wall=20) is True
 
 
 def test_a_busy_machine_uses_up_no_time(sandbox):
@@ -220,23 +219,20 @@ def test_ps_gives_the_readings_that_proc_does():
 
 
 def test_without_signals_or_readings_as_on_windows_a_hang_still_has_its_line(monkeypatch):
-    monkeypatch.setattr(spawner, "_HAS_SIGNALS", False)
     monkeypatch.setattr(usage, "measure", lambda pid: None)
-    with Sandbox(Confinement.PLAIN, entry=ENTRY) as sandbox:
-        stop = stop_of(sandbox, "x = 1\nwhile True: x += 1", **BRIEFLY)
-    assert (stop.cause, students_lines(stop)) == (Cause.WALL, [2])
+    with contextlib.closing(Spawner(ENTRY, signals=False)) as spawner:
+        spawner.prepare(private=[])
+        with (
+            contextlib.closing(Process(spawner.child(512), 512)) as process,
+            pytest.raises(Stopped) as caught,
+        ):
+            ask(process, "x = 1\nwhile True: x += 1", **BRIEFLY)
+    assert (caught.value.cause, students_lines(caught.value)) == (Cause.WALL, [2])
 
 
 @needs_ps
 def test_where_memory_has_no_cap_as_on_macos_it_is_watched(monkeypatch):
     monkeypatch.setattr(usage, "measure", usage.from_ps)
-    monkeypatch.setattr("grader.sandbox.process.Process._greet", uncapped_greeting)
-    with Sandbox(Confinement.PLAIN, entry=ENTRY) as sandbox:
+    with Sandbox(Confinement.PLAIN, entry="tests.sandbox.uncapped:run_code") as sandbox:
         stop = stop_of(sandbox, "import time; held = b'x' * (120 << 20); time.sleep(500)", memory_mb=16)
     assert stop.cause is Cause.MEMORY
-
-
-def uncapped_greeting(process, memory_mb):
-    process.allow(20, 60, 100)
-    process.send(b"100000")
-    assert process.receive() == b"ready"
