@@ -7,7 +7,7 @@ import pytest
 from grader.judge.session import Session
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.own_course import Course
-from tests.judge.work import check, failed, grade, mistaken, plan
+from tests.judge.work import ISOVER, check, edited, failed, grade, mistaken, plan
 
 SOLUTION = """
     def double(n):
@@ -83,15 +83,28 @@ def test_a_parameter_is_no_misspelling_of_its_annotation(children):
     assert len(children) < 40  # and grading each such respelling takes five hundred
 
 
-def test_an_edit_is_not_tried_on_what_an_earlier_edit_left_in_a_class(monkeypatch):
-    answers, ask = [], Session.ask
+@pytest.fixture
+def limits_hit(monkeypatch):
+    """By edits that were being tried."""
+    accidents, ask = [], Session.ask
 
     def listen(*arguments, **keywords):
         transcript = ask(*arguments, **keywords)
-        answers.extend(transcript.answers)
+        if keywords.get("trial"):
+            accidents.extend(a.accident for a in transcript.answers if a.accident and a.accident.hit_limit)
         return transcript
 
     monkeypatch.setattr(Session, "ask", listen)
+    return accidents
+
+
+def test_an_edit_is_not_tried_on_what_an_earlier_edit_left_in_a_class(limits_hit):
     # `Nim.rows += rows` would leave millions of rows there, and the next edit would fill the memory.
     assert grade(mistaken("nim", "rows-on-the-class"), repairs=True).repairs
-    assert not any(answer.accident and answer.accident.hit_limit for answer in answers)
+    assert limits_hit == []
+
+
+def test_the_search_ends_after_four_edits_that_fill_the_memory(limits_hit):
+    greedy = edited((ISOVER, "return [bytearray(b'x') * 2**20 for _ in range(2000)]"))
+    assert failed(grade(greedy, repairs=True, memory_mb=64)) == {"nim.isover": "memory"}
+    assert len(limits_hit) == 4

@@ -67,8 +67,7 @@ def test_wrong_work_has_its_mistake_named_and_hidden_checks_hidden(submit):
 
 
 def test_hanging_and_greedy_work_stays_within_the_container(submit):
-    # In a string, or the search for a repair would fill the memory again for each edit of each number.
-    greedy = HANGING.replace("n + n", """eval("[bytearray(b'x') * 2**20 for _ in range(2000)]")""")
+    greedy = HANGING.replace("return n + n", "return [bytearray(b'x') * 2**20 for _ in range(2000)]")
     most, finished = [0], threading.Event()
 
     def watch():

@@ -145,11 +145,12 @@ def test_the_compiled_copy_is_mended_or_done_without(work):
 
 def test_a_new_self_check_does_not_run_the_old_engine(work):
     with zipfile.ZipFile(work / "check.pyz") as old:
-        files = {name: old.read(name).replace(b"Every check here", b"All") for name in old.namelist()}
+        files = {name: old.read(name) for name in old.namelist()}
+    files["grader/selfcheck/command.py"] += b"print('The new engine.')"
     with zipfile.ZipFile(work / "check.pyz", "w") as new:
         for name, data in files.items():
             new.writestr(name, data)
-    assert "All passes." in check(work).stdout
+    assert "The new engine." in check(work).stdout
 
 
 def test_an_old_python_gets_a_kind_message(work):

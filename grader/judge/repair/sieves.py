@@ -83,7 +83,8 @@ def try_edits(
             mark.check, route, questions, mark.replacements, trial={"edits": rest, "steps": sieve.steps}
         )
         # An edit that the child did not survive has the last answer. The rest go to a fresh child.
-        workshop.limits -= not trial.answers[-1].notes
+        last = trial.answers[-1]
+        workshop.limits -= not last.notes or bool(last.accident and last.accident.hit_limit)
         for start in range(0, len(trial.answers), len(questions)):
             answers = trial.answers[start : start + len(questions)]
             failing = {
