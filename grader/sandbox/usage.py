@@ -28,10 +28,10 @@ def measure(pid: int) -> Usage | None:
 
 
 def from_proc(pid: int) -> Usage:
-    whole = main = _stat(f"/proc/{pid}")
+    # The whole includes the time of threads that have ended.
+    whole, main = _stat(f"/proc/{pid}"), _stat(f"/proc/{pid}/task/{pid}")
     states = [whole[0]]
     if int(whole[17]) > 1:
-        main = _stat(f"/proc/{pid}/task/{pid}")
         for thread in Path(f"/proc/{pid}/task").iterdir():
             try:
                 states.append(_stat(thread)[0])

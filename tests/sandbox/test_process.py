@@ -108,17 +108,19 @@ result = [squares, asyncio.run(asyncio.to_thread(int, "5")), (numpy.eye(200) @ n
     assert run(sandbox, code) == [2470, 5, 200]
 
 
-def test_a_thread_left_spinning_is_not_charged_to_the_code_that_answers(sandbox):
+def test_another_thread_is_not_charged_to_the_code_that_answers_even_once_it_has_ended(sandbox):
     process = sandbox.start(512)
-    ask(process, "import threading, time; spun = threading.Event()")
+    ask(process, "import threading, time")
     code = """
+begun = time.thread_time()
 def spin():
-    while time.thread_time() < 0.6: pass
-    spun.set()
-threading.Thread(target=spin).start()
-result = spun.wait()
+    while time.thread_time() < 0.4: pass
+(thread := threading.Thread(target=spin)).start()
+thread.join()
+while time.thread_time() < begun + 0.06: pass
+result = True
 """
-    assert ask(process, code, cpu=0.3, wall=20) is True
+    assert ask(process, code, cpu=0.25, wall=20) is True
 
 
 def test_a_busy_machine_uses_up_no_time(sandbox):
