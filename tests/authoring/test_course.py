@@ -16,10 +16,19 @@ COURSE = Path(__file__).parents[2] / "examples/course"
 SHORT, WINS, XO = (COURSE / f"rubrics/nim-{name}.toml" for name in ("short", "wins", "xo"))
 
 
-@pytest.mark.parametrize("rubric", [WINS, XO], ids=lambda path: path.stem)
-def test_it_passes_verify(rubric):
-    # Most mutants of nim-wins are those of nim, which "make verify" tries.
-    assert verify(rubric, mutants=rubric is XO).faults == ()
+def test_nim_xo_passes_verify():
+    assert verify(XO).faults == ()
+
+
+def test_nim_wins_passes_verify(tmp_path):
+    # Its mutants and most of its known mistakes are those of nim, which "make verify" tries.
+    inherited = [each.misconception.id for at, each in enumerate(load_plan("nim").mistakes) if at % 8]
+    files = {
+        "rubrics/own.toml": f"extends = '{WINS}'",
+        "reference/own/mistakes.toml": "".join(f"{id}.drop = true\n" for id in inherited),
+    }
+    write(tmp_path, files)
+    assert verify(tmp_path / "rubrics/own.toml", mutants=False).faults == ()
 
 
 def test_points_limits_visibility_and_dropped_checks_take_effect():

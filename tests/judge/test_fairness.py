@@ -234,7 +234,7 @@ def test_what_one_check_leaves_behind_fails_no_other():
 ASKS_ISOVER = ("states = []", "if self.isover():\n    return []\nstates = []")
 
 
-@pytest.mark.parametrize("body", ["raise NotImplementedError", "1 / 0", "return True", "while True: pass"])
+@pytest.mark.parametrize("body", ["raise NotImplementedError", "1 / 0", "return True", "while True:\n  pass"])
 def test_a_broken_isover_costs_nothing_in_the_moves_that_ask_it(body):
     result = grade(edited((ISOVER, body), ASKS_ISOVER), cpu_seconds=BRIEF, naming=False)
     assert (list(failed(result)), result.score) == (["nim.isover"], 88)

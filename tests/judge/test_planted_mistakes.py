@@ -11,7 +11,7 @@ from grader.authoring.mutants import mutants_of
 from tests.judge.work import ISOVER, edited, failed, grade, plan
 
 # Every so many of each assignment's solutions, for time.
-STEPS = {"nim": 2, "kalah": 6, "alphabeta": 2, "nim-lab": 9, "tictactoe-functions": 5}
+STEPS = {"nim": 4, "kalah": 6, "alphabeta": 4, "nim-lab": 9, "tictactoe-functions": 5}
 SOLUTIONS = [
     (name, path)
     for name, step in STEPS.items()

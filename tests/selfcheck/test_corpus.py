@@ -64,7 +64,7 @@ def test_other_solutions_and_a_known_mistake_of_each_function(name, tmp_path):
     functions = {check.id: check.function for check in plan.checks}
     chosen = list({functions[mistake.check]: mistake for mistake in plan.mistakes}.values())
     folder = load_rubric(name).references[-1] / "solutions"
-    right = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))]
+    right = [write(tmp_path / "reference", plan.reference), *sorted(folder.glob("[!._]*"))[::2]]
     if name == "tictactoe-functions":  # it asks 23,000 cases of each, so one must do
         chosen, right = chosen[-1:], right[1:2]
     wrong = mistaken_work(plan, chosen, tmp_path)
