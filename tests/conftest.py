@@ -30,12 +30,6 @@ if "GRADER_CACHE" not in os.environ:
 gc.set_threshold(50_000)
 
 
-@pytest.hookimpl(wrapper=True, optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """Many tests wait for a limit or for another process, so one more worker keeps every core busy."""
-    return (yield) + 1
-
-
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
