@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from grader.edits.patches import margin_of
+
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 _STARTS = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -77,7 +79,7 @@ def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stm
             assert isinstance(error, BaseException)
             text = "\n".join(lines[first : edges[index + 1]])
             defined = _DEFINES.search(text)
-            is_own = defined is not None and _margin(defined.group()) <= _margin(text)
+            is_own = defined is not None and len(margin_of(defined.group())) <= len(margin_of(lines[first]))
             broken = Broken(first + 1, defined.group(1) if defined and is_own else None, error, text)
             yield _by_members(broken, lines[first : edges[index + 1]], path)
         index, after_broken = index + 1, True
@@ -86,19 +88,15 @@ def _cell(lines: list[str], start: int, end: int, path: str) -> Iterator[ast.stm
 def _starts_another(line: str, above: list[ast.stmt]) -> bool:
     """Whether it is a definition with a stray indent, too shallow to be part of the function above."""
     last = above[-1] if above else None
-    is_shallow = isinstance(last, ast.FunctionDef) and _margin(line) < last.body[0].col_offset
+    is_shallow = isinstance(last, ast.FunctionDef) and len(margin_of(line)) < last.body[0].col_offset
     return is_shallow and bool(_OPENS.match(line.lstrip()))
-
-
-def _margin(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
 
 
 def _by_members(broken: Broken, lines: list[str], path: str) -> Broken:
     """If the block is a class with a sound heading, parse each of its members alone."""
     heading = next((count for count, line in enumerate(lines, 1) if line.startswith("class")), 0)
     member = next((line for line in lines[heading:] if _OPENS.match(line.lstrip())), "")
-    margin = member[: _margin(member)]
+    margin = margin_of(member)
     if not heading or not margin:
         return broken
     above = "\n" * (broken.lineno - 1)
