@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from grader.judge.newer_python import version_with_feature, version_with_syntax
-from tests.judge.work import BEST, BRIEF, ISOVER, appended, edited, failed, grade
+from tests.judge.work import BEST, ISOVER, appended, edited, failed, grade
 
-SHORT = {"cpu_seconds": BRIEF, "wall_seconds": 0.9, "naming": False}
+SHORT = {"cpu_seconds": 0.6, "wall_seconds": 0.9, "naming": False}
 WRONG_MOVE = (BEST, "return max(tree.moves, key=minimax).state")
 
 
