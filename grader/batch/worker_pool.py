@@ -19,7 +19,14 @@ from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
 from grader.errors import GraderError
 from grader.judge.grader import grader_error
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from grader.batch.worker import main; main()"
+# Start-up makes many objects and no garbage, so the collector is slowed before the imports.
+_BOOT = """\
+import gc, sys
+gc.set_threshold(50_000)
+sys.path[:] = sys.argv[1:]
+from grader.batch.worker import main
+main()
+"""
 _TRIES = 2
 
 

@@ -71,9 +71,8 @@ class Lender:
         limits = self._plan.limits
         if self._process is None:
             deadline = time.monotonic() + limits.total_seconds
-            self._process = Loader(
-                self._sandbox.twin, self._plan, as_submission(self._plan, {}), deadline
-            ).load()
+            reference = as_submission(self._plan, {})
+            self._process = Loader(self._sandbox.companion(), self._plan, reference, deadline).load()
         self._process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20))
         self._process.send(json.dumps(request).encode())
         tag, rest = read(self._process.receive())

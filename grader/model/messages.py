@@ -1,8 +1,8 @@
 """What the judge and a child say to each other. Each message is one line of JSON.
 
 The judge sends a ``Load``, and then any number of ``Ask``. A child that holds the reference gets ``Borrow``
-in their place, and one that looks for repairs gets a single ``Suggest``. Whatever a child sends is a
-list that starts with a ``Tag``.
+in their place, and one that looks for repairs gets only ``Suggest``. Whatever a child sends is a list
+that starts with a ``Tag``.
 """
 
 from __future__ import annotations

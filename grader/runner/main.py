@@ -31,7 +31,6 @@ from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
 from grader.runner.stand_ins import StandIns
-from grader.runner.suggestions import suggest
 from grader.runner.tracing import Steps, Trace, exit_if_endless, never_sleep
 from grader.runner.trials import Trials
 
@@ -61,15 +60,9 @@ class _Conversation:
         self._streams = sys.stdout, sys.stderr
         for name in _JSON_MODULES:
             sys.modules.pop(name, None)
-        # Nearly all that the checks make is kept to the end, so the usual frequent collections find nothing.
-        gc.set_threshold(50_000)
 
     def run(self) -> None:
-        first = self._hear()
-        if "failing" in first:
-            self._tell(Tag.VALUE, suggest(first))
-            return
-        self._load(first)
+        self._load(self._hear())
         names_in = cache(lambda code: run_module(bytecode.unpack(code), self._work))
         while request := self._hear():
             if "cases" in request:

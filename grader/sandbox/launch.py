@@ -9,8 +9,10 @@ from grader.errors import GraderError
 from grader.sandbox.environment import FIXED_VARIABLES, STARTUP_VARIABLES
 
 # The folder or zip that holds ``grader`` comes after the standard library, so that it can shadow none of it.
+# Nearly all that the imports and the checks make is kept, so frequent collections would find nothing.
 _BOOT = """\
-import sys
+import gc, sys
+gc.set_threshold(50_000)
 module, home, count, *rest = sys.argv[1:]
 sys.path[:] = [*filter(None, sys.path), home, *rest[:int(count)]]
 sys.argv[:] = [""]

@@ -35,7 +35,7 @@ class Sandbox:
         self._held: tuple[str, ...] | None = None
         self._missing: dict[str, str] = {}
         self._process: Process | None = None
-        self._twin: Sandbox | None = None
+        self._companions: dict[str, Sandbox] = {}
         self._closed = False
         self.keep_private(private)
         self._source = self._open()
@@ -79,12 +79,15 @@ class Sandbox:
         self._prepare()
         return dict(self._missing)
 
-    @property
-    def twin(self) -> "Sandbox":
-        """A second sandbox like this one, for a child that must run at the same time. It closes with this."""
-        if self._twin is None:
-            self._twin = Sandbox(self._confinement, self._private, self._entry)
-        return self._twin
+    def companion(self, entry: str | None = None) -> "Sandbox":
+        """Another sandbox like this one, for a child that must run at the same time.
+
+        There is one for each entry, by default this one's. They close with this.
+        """
+        entry = entry or self._entry
+        if entry not in self._companions:
+            self._companions[entry] = Sandbox(self._confinement, self._private, entry)
+        return self._companions[entry]
 
     def start(self, memory_mb: int) -> Process:
         """A fresh child in an empty scratch folder. The one before it is closed."""
@@ -110,8 +113,8 @@ class Sandbox:
         try:
             if self._process:
                 self._process.close()
-            if self._twin:
-                self._twin.close()
+            for companion in self._companions.values():
+                companion.close()
         finally:
             self._source.close()
 

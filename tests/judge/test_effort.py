@@ -59,6 +59,15 @@ def test_the_functions_after_a_fault_share_one_child(course, children):
     assert children.count(children[0]) == 3
 
 
+def test_one_child_suggests_all_the_edits_for_a_submission(children):
+    assert (
+        len(grade(edited(("1 - self.player", "self.player"), (ISOVER, ISOVER + "0")), repairs=True).repairs)
+        == 2
+    )
+    work, reference = children[0], children[0].companion()
+    assert len([sandbox for sandbox in children if sandbox not in (work, reference)]) == 1
+
+
 def test_a_function_is_told_only_of_the_stand_ins_that_it_used_itself(course):
     result = course.grade(WRONG_DOUBLE, ("return -n", "return n"), ("double(double(double(n)))", "double(n)"))
     assert charged(result) == ["double", "negate", "octuple"]
@@ -74,6 +83,7 @@ def test_a_faulty_function_under_a_second_name_is_not_answered_by_its_own_stand_
 def test_an_edit_that_breaks_another_function_is_dropped_at_its_first_failure(children):
     result = grade(mistaken("nim", "ignores-rows"), repairs=True)
     assert list(failed(result)) == ["nim.rows"]
+    assert [edit.after.strip() for edit in result.repairs[0].edits] == ["self.rows = rows"]
     assert len(children) < 40  # proving each such edit in full takes over a hundred
 
 

@@ -82,8 +82,7 @@ class Scripted:
     def was_waiting(self, refund):
         pass
 
-    @property
-    def twin(self):
+    def companion(self, entry=None):
         return Scripted(lambda request: [])
 
     def allow(self, *limits):

@@ -47,6 +47,7 @@ def find_repairs(workshop: Workshop, submission: Submission, marking: Marking) -
         search.found.is_finished = False
     finally:
         search.current.marking.exam.session.close()
+        workshop.close()
     return search.found
 
 

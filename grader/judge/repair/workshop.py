@@ -19,7 +19,7 @@ from grader.model.messages import Rewrite, Suggest
 from grader.model.plan import Plan, Question
 from grader.model.submission import Submission
 from grader.model.text import one_line
-from grader.sandbox.process import Stopped
+from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 
 # These are for one submission. They are counts, so that the search ends at the same point on every run.
@@ -32,6 +32,7 @@ MOST_CHARACTERS = 200_000
 """Of all the student's files. Larger work is not searched."""
 # Suggesting runs no student code, so only a file that is made to be slow to parse meets this limit.
 _SECONDS_TO_SUGGEST = 20
+_SUGGESTING = "grader.runner.suggestions:serve"
 
 
 StopAt = Callable[[Mark], bool]
@@ -66,6 +67,13 @@ class Workshop:
         # What is left of each budget. A large rubric is graded fewer times.
         self.gradings = min(max(CASES_IN_ALL // cases, FEWEST_GRADINGS), MOST_GRADINGS)
         self.limits, self.trials, self.steps = MOST_LIMITS_HIT, MOST_TRIALS, STEPS_IN_ALL
+        self._suggester: Process | None = None
+
+    def close(self) -> None:
+        """End the child that suggests edits. The next request starts another."""
+        if self._suggester:
+            self._suggester.close()
+            self._suggester = None
 
     @property
     def can_grade(self) -> bool:
@@ -95,6 +103,7 @@ class Workshop:
         assert mark.outcome
         known, edited = base.marking.exam, base.draft.with_edit(edit).submission
         boards, deadline = known.session.boards, known.session.deadline
+        known.session.close()
         with closing(Session(self._sandbox, self.plan, edited, boards, deadline)) as session:
             session.names.update(known.session.names)
             transcript = session.ask(mark.check, mark.outcome.route, questions, mark.replacements)
@@ -138,12 +147,14 @@ class Workshop:
             "tier": tier,
             "most": most,
         }
-        marking.exam.session.close()
-        with closing(self._sandbox.start(plan.limits.memory_mb)) as process:
-            process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.session.deadline)
-            try:
-                process.send(json.dumps(request).encode())
-                found = expect(is_suggestions, read(process.receive())[1][0])
-            except (Stopped, Garbled):
-                return []
+        if self._suggester is None:
+            self._suggester = self._sandbox.companion(_SUGGESTING).start(plan.limits.memory_mb)
+        process = self._suggester
+        process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.session.deadline)
+        try:
+            process.send(json.dumps(request).encode())
+            found = expect(is_suggestions, read(process.receive())[1][0])
+        except (Stopped, Garbled):
+            self.close()
+            return []
         return [Proposal((path, lines), one_line(words), is_guess) for path, lines, words, is_guess in found]
