@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import threading
 
 import pytest
 
@@ -31,11 +32,33 @@ gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="module")
+def no_worker_processes():
+    """Batches and the desk grade in this process, since a worker takes longer to start than a small class."""
+    from grader.batch import run
+    from grader.batch.worker import Worker
+    from grader.review import copies
+
+    class OneAtATime(Worker):
+        turn = threading.Lock()
+
+        def do(self, job):
+            with self.turn:
+                return super().do(job)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (run, copies):
+            patch.setattr(module, "WorkerPool", OneAtATime)
+        yield
+
+
+@pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    # The first is Chromium without its windows, and is a third quicker.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("there is no chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])

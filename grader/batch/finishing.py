@@ -9,7 +9,7 @@ from grader.batch.changes import changes_csv, score_changes
 from grader.batch.class_list import ClassList
 from grader.batch.filing import file_marks, file_overrides, forget_marks
 from grader.batch.ledger import GradedWork, LedgerEntry
-from grader.batch.publishing import Runner, write_class, write_students
+from grader.batch.publishing import write_class, write_students
 from grader.batch.records import ClassRecords
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.run_record import RunRecord
@@ -25,7 +25,6 @@ def finish_run(
     forgets_marks: bool,
     last_run: RunRecord,
     notices: Sequence[str],
-    runner: Runner,
 ) -> BatchSummary:
     records = folder.records
     before = records.ledger.finished
@@ -42,7 +41,7 @@ def finish_run(
         for graded in with_results
         if not (folder.is_whole(graded.student.id) and folder.is_current(graded, records.terms(graded)))
     ]
-    write_students(folder, stale, runner)
+    write_students(folder, stale)
     folder.keep_only([graded.page for graded in with_results])
     folder.check_tables((*folder_layout.TABLES, folder_layout.CHANGES))
 

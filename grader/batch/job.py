@@ -29,8 +29,6 @@ class GradingJob:
     terms: AdjustmentInputs
     page: str
     upload: Upload
-    automatic: Result | None = None
-    """The result before adjustments, if it is already known. No student code is run then."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,7 @@ class JobOutput:
 
 
 def render_output(job: GradingJob, automatic: Result, submission: Submission | None) -> JobOutput:
+    """``automatic`` is the result before adjustments."""
     # Jinja is slow to import, and a rerun with nothing to do never needs it.
     from grader.reports.student_page import render_student_page
 

@@ -1,11 +1,11 @@
 """Making a results folder's visible files agree with its records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from grader.assignment.cache import digest
 from grader.batch import folder_layout
-from grader.batch.job import GradingJob, JobOutput, render_output
+from grader.batch.job import GradingJob, render_output
 from grader.batch.ledger import GradedWork, LedgerEntry
 from grader.batch.opening import open_records, require_state
 from grader.batch.records import ClassRecords, submission_in
@@ -13,8 +13,7 @@ from grader.batch.results_folder import ResultsFolder
 from grader.batch.run_notices import over_the_maximum
 from grader.batch.safe_writes import writing_to
 from grader.batch.scores import decisions_csv, scores_csv
-
-Runner = Callable[[Iterator[GradingJob]], Iterable[JobOutput]]
+from grader.model.result import Status
 
 
 def publish_decisions(out: Path) -> ClassRecords:
@@ -25,33 +24,25 @@ def publish_decisions(out: Path) -> ClassRecords:
     folder = ResultsFolder(records, state)
     everybody = records.with_results(records.handed_in())
     stale = [each for each in everybody if not folder.is_current(each, records.terms(each))]
-
-    def render(jobs: Iterator[GradingJob]) -> Iterator[JobOutput]:
-        for job in jobs:
-            assert job.automatic
-            yield render_output(job, job.automatic, submission_in(job.upload, records.run.outline))
-
     for graded in stale:
         folder.is_whole(graded.student.id)
-    write_students(folder, stale, render)
+    write_students(folder, stale)
     folder.keep_only([graded.page for graded in everybody])
     folder.check_tables(folder_layout.TABLES)
     write_class(folder, [records.ledger.entries[graded.student.id] for graded in everybody])
     return records
 
 
-def write_students(folder: ResultsFolder, students: Sequence[GradedWork], run: Runner) -> None:
+def write_students(folder: ResultsFolder, students: Sequence[GradedWork]) -> None:
     """Write their results and pages anew. No student code runs."""
-    records, pending = folder.records, {}
-
-    def jobs() -> Iterator[GradingJob]:
-        for graded in students:
-            terms = records.terms(graded)
-            pending[graded.page] = graded, terms
-            yield GradingJob(terms, graded.page, records.upload(graded), records.automatic(graded))
-
-    for output in run(jobs()):
-        folder.record(*pending.pop(output.row.page), output)
+    records = folder.records
+    for graded in students:
+        job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
+        automatic = records.automatic(graded)
+        # Reading the work may be the very step at which the grader failed.
+        has_failed = automatic.status is Status.GRADER_ERROR
+        submission = None if has_failed else submission_in(job.upload, records.run.outline)
+        folder.record(graded, job.terms, render_output(job, automatic, submission))
 
 
 def write_class(folder: ResultsFolder, entries: Sequence[LedgerEntry], changes: bytes | None = None) -> None:

@@ -1,7 +1,7 @@
 """From a download to a folder of results."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from decimal import Decimal
@@ -18,9 +18,8 @@ from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.fingerprint import grading_digest
 from grader.batch.finishing import finish_run
 from grader.batch.folder_layout import KEPT
-from grader.batch.job import WorkerSetup
+from grader.batch.job import GradingJob, JobOutput, WorkerSetup
 from grader.batch.opening import check_place, open_for_batch
-from grader.batch.publishing import Runner
 from grader.batch.run_record import KeptFile, RunRecord
 from grader.batch.store import Store
 from grader.batch.summary import BatchSummary
@@ -108,7 +107,7 @@ def grade_batch(
 
         handed_in = [worklist.graded[task.student.id] for task in class_list.tasks]
         notices = [*class_list.notices, *unforgiven]
-        summary = finish_run(folder, handed_in, class_list, "marks" in forget, last_run, notices, runner)
+        summary = finish_run(folder, handed_in, class_list, "marks" in forget, last_run, notices)
     return replace(summary, checked=worklist.checked, kept=tuple(kind for kind in kept if kept[kind]))
 
 
@@ -176,7 +175,7 @@ def _with_class(
 
 def _runner(
     stack: ExitStack, setup: WorkerSetup, jobs: int | None, scheduler: str | None, code: str
-) -> Runner:
+) -> Callable[[Iterator[GradingJob]], Iterable[JobOutput]]:
     """Local workers or a cluster. Either lasts until the stack is closed."""
     if scheduler is None:
         pool = stack.enter_context(closing(WorkerPool(setup)))

@@ -16,13 +16,12 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
-from grader.batch.records import submission_in
 from grader.errors import GraderError, UsageError
 from grader.judge.grader import Grader, grader_error
 
 
 class Worker:
-    """Does one job after another. The sandbox starts with the first job that needs it."""
+    """Does one job after another. The sandbox starts with the first."""
 
     def __init__(self, setup: WorkerSetup) -> None:
         self._setup = setup
@@ -31,12 +30,8 @@ class Worker:
     def do(self, job: GradingJob) -> JobOutput:
         """Raises only for a failure that would hit every submission, such as a missing protection."""
         # Outside the try, because a sandbox that cannot start must stop the whole batch.
-        grader = None if job.automatic else self._ready_grader()
-        upload = job.upload
+        grader, upload = self._ready_grader(), job.upload
         try:
-            if job.automatic:
-                return render_output(job, job.automatic, submission_in(upload, self._setup.plan.outline))
-            assert grader
             result, submission = grader.grade_upload(
                 upload.files, notes=upload.notes, doubts=upload.doubts, refusal=upload.refusal
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.batch.fingerprint import files_digest, work_digest
-from grader.batch.job import GradingJob, JobOutput
+from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.lateness import assess_lateness
 from grader.batch.ledger import GradedWork, gist_of
 from grader.batch.results_folder import ResultsFolder
@@ -68,10 +68,13 @@ class Worklist:
                 self.on_done()
                 continue
             self.folder.is_whole(student.id)
-            self.checked += failure is None
-            job = GradingJob(records.terms(graded), task.page, work, failure)
+            job = GradingJob(records.terms(graded), task.page, work)
             self._pending[task.page] = graded, job
-            yield job
+            if failure:
+                self.record(render_output(job, failure, None))
+            else:
+                self.checked += 1
+                yield job
 
     def record(self, output: JobOutput) -> None:
         graded, job = self._pending.pop(output.row.page)

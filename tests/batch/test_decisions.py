@@ -10,6 +10,8 @@ from tests.batch.classes import NO_MINIMAX, RIGHT, grader, results, scores, tabl
 from tests.batch.course import STYLE, Course
 from tests.downloads.layouts import write_folder
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 ADA, BASIL, CLEO = "quillada_1_10_", "fernbasil_2_20_", "marzipancleo_LATE_3_30_"
 WORK = {ADA: RIGHT, BASIL: NO_MINIMAX, CLEO: RIGHT}
 ROSTER = "id,name\n1,Ada Quill\n2,Basil Fern\n3,Cleo Marzipan\n4,Dario Thimble\n"
@@ -33,6 +35,13 @@ def test_a_rubric_that_extends_the_last_keeps_the_roster_and_the_overrides(cours
     summary = course.run("[limits]\nmemory_mb = 900\n")
     assert course.standing("2") == ("95", "graded")
     assert (summary.kept, [each.id for each in summary.missing]) == (("roster", "overrides"), ["4"])
+
+
+def test_work_that_the_grader_fails_on_can_be_given_a_score(course, monkeypatch):
+    for module in ("grader.judge.grader", "grader.intake.find_work"):
+        monkeypatch.setattr(f"{module}.find_work", lambda *_: 1 / 0)
+    course.run(regrade=True, overrides="id,score\n2,80\n")
+    assert (course.standing("1"), course.standing("2")[0]) == (("", "grader_error"), "80")
 
 
 def test_decisions_come_back_after_another_assignment(course):
