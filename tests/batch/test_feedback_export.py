@@ -12,6 +12,8 @@ from tests.delivery import importers
 from tests.downloads.layouts import write_folder, write_zip
 from tests.gradebooks.workbooks import ods, xlsx
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 ONE_FILE = RIGHT["nim.py"] + "".join(
     line
     for name in ("gametree.py", "minimax.py")

@@ -8,6 +8,7 @@ from functools import cache
 from grader.assignment.planning import load_plan
 from grader.judge.grader import Grader
 from grader.sandbox.confinement import Confinement
+from grader.sandbox.sandbox import Sandbox
 
 plan = cache(load_plan)
 
@@ -20,14 +21,21 @@ BRIEF = 0.3
 
 
 @cache
+def _sandbox(confinement):
+    made = Sandbox(confinement)
+    atexit.register(made.close)
+    return made
+
+
+@cache
 def grader(name="nim", confinement=Confinement.AUTO, hidden=(), repairs=False, naming=True, **limits):
     """Without ``naming`` no known mistake is run, which changes no mark."""
     whole = plan(name) if naming else replace(plan(name), mistakes=())
     checks = tuple(replace(check, hidden=check.id in hidden) for check in whole.checks)
     limits = replace(whole.limits, **limits)
-    made = Grader(replace(whole, checks=checks, limits=limits, repairs=repairs), confinement)
-    atexit.register(made.close)
-    return made
+    return Grader(
+        replace(whole, checks=checks, limits=limits, repairs=repairs), sandbox=_sandbox(confinement)
+    )
 
 
 def edited(*edits, name="nim", **whole_files):

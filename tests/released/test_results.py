@@ -59,11 +59,9 @@ def differences(name, rubric, chosen):
     return found
 
 
-@pytest.mark.parametrize(
-    ("name", "half"), [(name, half) for name in ("nim", "kalah", "noughts") for half in (0, 1)]
-)
-def test_the_whole_corpus(name, half):
-    assert differences(name, RUBRICS.get(name, name), slice(half, None, 2)) == {}
+@pytest.mark.parametrize("name", ["nim", "kalah", "noughts"])
+def test_the_whole_corpus(name):
+    assert differences(name, RUBRICS.get(name, name), slice(None)) == {}
 
 
 @pytest.mark.parametrize("name", ["nim-lab", "nim-short", "nim-wins"])

@@ -13,6 +13,8 @@ from tests.authoring.small import edit, write
 from tests.released.fixtures import RELEASED, copy_released_starter
 from tests.review.markers import Marker
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 

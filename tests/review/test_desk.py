@@ -11,6 +11,8 @@ from tests.batch.course import STYLE
 from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import HOSTILE, Marker, with_style
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 BEFORE = {"1": "90", "2": "95.3", "3": "", "4": "88", "5": ""}
 
 

@@ -8,6 +8,8 @@ from tests.batch.classes import RIGHT, scores
 from tests.batch.course import STYLE
 from tests.review.markers import Marker, with_style
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 
 @pytest.mark.parametrize(
     ("form", "fields", "row"),

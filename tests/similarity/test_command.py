@@ -18,6 +18,8 @@ from tests.downloads.layouts import write_folder
 from tests.review.markers import HOSTILE, Marker, desk_process
 from tests.similarity.invented import NAMES, solution
 
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
+
 SKELETON = (ROOT / "student_template/nim/nim.py").read_text()
 REMARK = f"# our very own {HOSTILE} \x1b[2J\n"
 ONE_PART = 'extends = "nim"\ndrop = ["tree", "minimax"]\n'
