@@ -4,7 +4,8 @@ import pytest
 
 from grader.assignment.planning import load_plan
 from grader.errors import RubricError
-from tests.authoring.small import edit, grader, write
+from tests.authoring.small import edit, write
+from tests.command import grader
 from tests.released.fixtures import copy_released_starter
 
 CHOICE, CALL = 'kind = "choice"', "best_move(Toy({table}))"

@@ -1,10 +1,5 @@
 """A tiny assignment with no game in it, and the real command, for tests of what verify reports."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 FILES = {
     "rubrics/small.toml": """
 [files]
@@ -55,9 +50,3 @@ def mistake(name, check, old, new):
     return (
         f"[{name}]\ncheck = {check!r}\nsummary = 'err'\nhint = 'Look again.'\nold = {old!r}\nnew = {new!r}\n"
     )
-
-
-def grader(*arguments, cwd):
-    command = [sys.executable, "-m", "grader", *map(str, arguments)]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)

@@ -14,7 +14,8 @@ from grader.assignment.planning import load_plan
 from grader.authoring.from_solution import assignment_from
 from grader.errors import UsageError
 from grader.platforms.bundle import assemble
-from tests.authoring.small import edit, grader, write
+from tests.authoring.small import edit, write
+from tests.command import grader
 
 SHOP = '''\
 """A till."""

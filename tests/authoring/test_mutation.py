@@ -10,7 +10,8 @@ from grader.authoring.mutation import prove_mutants
 from grader.authoring.sandbox_pool import open_pool
 from grader.authoring.verify import verify
 from grader.errors import RubricError
-from tests.authoring.small import edit, grader, small, write
+from tests.authoring.small import edit, small, write
+from tests.command import grader
 
 ENTRY = '[[mutant]]\nfile = "sums.py"\nfunction = "sign"\nold = "return -1 if n < 0 else 1"\n'
 AT_ZERO = ENTRY + 'new = "return -1 if n <= 0 else 1"\nreason = "Zero is never asked."\n'

@@ -5,7 +5,8 @@ import pytest
 
 from grader.authoring.new import new_assignment
 from grader.errors import UsageError
-from tests.authoring.small import edit, grader, write
+from tests.authoring.small import edit, write
+from tests.command import grader, grader_process
 
 
 def contents(root):
@@ -13,7 +14,7 @@ def contents(root):
 
 
 def test_the_new_assignment_passes_verify_as_it_stands(tmp_path):
-    made = grader("new", "noughts", cwd=tmp_path)
+    made = grader_process("new", "noughts", cwd=tmp_path)
     assert {tmp_path / line for line in made.stdout.splitlines()} == contents(tmp_path).keys()
     done = grader("verify", "rubrics/noughts.toml", cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "The rubric noughts is sound.")

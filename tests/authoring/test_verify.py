@@ -8,7 +8,8 @@ from grader.assignment.shipped import shipped_names
 from grader.authoring import solutions
 from grader.authoring.verify import verify
 from grader.errors import GraderError
-from tests.authoring.small import FILES, edit, grader, mistake, small, write
+from tests.authoring.small import FILES, edit, mistake, small, write
+from tests.command import grader, grader_process
 
 RIGHT = FILES["reference/small/sums.py"]
 ZERO_IS_NEGATIVE = mistake("zero", "sign.value", "n < 0", "n <= 0")
@@ -21,7 +22,7 @@ def faults(rubric):
 def test_a_sound_rubric_exits_0_with_progress_on_standard_error(tmp_path):
     small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
     write(tmp_path, {"reference/small/solutions/other.py": RIGHT.replace("n + n", "2 * n")})
-    done = grader("verify", "small", cwd=tmp_path)
+    done = grader_process("verify", "small", cwd=tmp_path)
     assert (done.returncode, done.stdout.splitlines()) == (
         0,
         [

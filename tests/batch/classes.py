@@ -2,8 +2,6 @@
 
 import csv
 import json
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -16,17 +14,12 @@ RIGHT = {
     name: (ROOT / "reference/nim" / name).read_text() for name in ("nim.py", "gametree.py", "minimax.py")
 }
 NO_MINIMAX = {name: text for name, text in RIGHT.items() if name != "minimax.py"}
-GRADER = [sys.executable, "-m", "grader"]
 
 
 def write_class(path, **students):
     return write_folder(
         path, {f"{who}/{n}": text for who, work in students.items() for n, text in work.items()}
     )
-
-
-def grader(*arguments, **options):
-    return subprocess.run([*GRADER, *map(str, arguments)], capture_output=True, text=True, **options)
 
 
 def results(out):

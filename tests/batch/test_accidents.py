@@ -14,16 +14,15 @@ from grader.batch.export import export_grades
 from grader.batch.run import grade_batch
 from grader.errors import GraderError, UsageError
 from tests.batch.classes import (
-    GRADER,
     RIGHT,
     contents,
-    grader,
     is_gone,
     results,
     scores,
     wait_for,
     write_class,
 )
+from tests.command import GRADER, grader_process
 from tests.sandbox.helpers import cpu_ticks, descendants
 
 # A batch that stands still once two students are done.
@@ -143,7 +142,7 @@ def test_a_hostile_student_stays_text_and_reads_nobody_elses_work(tmp_path):
     name = "=cmd|<img src=x>\u202e"
     write_class(source, ada=RIGHT, thief=thief, **{name: {}})
     (source / name).mkdir()
-    run = grader("batch", "nim", source, "--out", out, "--jobs", "1")
+    run = grader_process("batch", "nim", source, "--out", out, "--jobs", "1")
     assert "=cmd|<img src=x>\\u202e" in run.stdout
     assert "'=cmd|<img src=x>\\u202e" in scores(out)
     assert not any(b"<img" in page for path, page in contents(out).items() if path.suffix == ".html")

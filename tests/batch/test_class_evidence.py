@@ -1,7 +1,8 @@
 """The real commands on a tiny assignment."""
 
 import grader as api
-from tests.batch.classes import grader, scores
+from tests.batch.classes import scores
+from tests.command import grader
 from tests.downloads.layouts import write_folder
 from tests.selfcheck.course import SOLUTION, write_course
 

@@ -6,8 +6,9 @@ import pytest
 
 from grader import grade_batch
 from grader.errors import UsageError
-from tests.batch.classes import NO_MINIMAX, RIGHT, grader, results, scores, table
+from tests.batch.classes import NO_MINIMAX, RIGHT, results, scores, table
 from tests.batch.course import STYLE, Course
+from tests.command import grader
 from tests.downloads.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")

@@ -4,7 +4,8 @@ import subprocess
 import jsonschema
 import pytest
 
-from tests.batch.classes import GRADER, ROOT, grader, results, scores
+from tests.batch.classes import ROOT, results, scores
+from tests.command import GRADER, grader_process
 
 OUTCOMES = {
     "Ada Quill": ("graded", []),
@@ -42,7 +43,7 @@ def test_the_whole_job_on_the_example_class(tmp_path):
     rubric = tmp_path / "lab.toml"
     rubric.write_text('extends = "nim"\n[limits]\ncpu_seconds = 0.6\n')
     batch = ("batch", rubric, ROOT / "examples/class", "--out", out, "--slip-cost", "3")
-    run = grader(*batch, "--roster", ROOT / "examples/roster.csv")
+    run = grader_process(*batch, "--roster", ROOT / "examples/roster.csv")
     assert run.returncode == 0, run.stderr
     found = results(out)
     assert {r["student"]["name"]: (r["status"], faults(r)) for r in found.values()} == OUTCOMES
@@ -56,7 +57,7 @@ def test_the_whole_job_on_the_example_class(tmp_path):
     assert all(name in queue for name in ("Kip Snickerdoodle", "Luz Featherby", "Milo Gingersnap"))
     assert "\x1b" not in run.stdout + run.stderr
 
-    run = grader(*batch, "--overrides", ROOT / "examples/overrides.csv")
+    run = grader_process(*batch, "--overrides", ROOT / "examples/overrides.csv")
     assert "Used the roster kept from an earlier run" in run.stdout
     imani, kip = scores(out)["4029"], scores(out)["4031"]
     assert (imani["automatic_score"], imani["score"]) == ("88", "93")
@@ -76,7 +77,7 @@ def test_the_whole_job_on_the_example_class(tmp_path):
     assert (tmp_path / "log").read_text().startswith("before\n")
 
     upload = tmp_path / "upload.csv"
-    run = grader(
+    run = grader_process(
         "export", out, "--to", "canvas", "--template", ROOT / "examples/gradebook.csv", "--out", upload
     )
     assert run.stdout.startswith("Wrote 11 scores out of 20 to 'Nim Lab (9042)'"), run.stderr

@@ -7,7 +7,8 @@ import pytest
 from grader.batch.export import export_grades
 from grader.batch.run import grade_batch
 from grader.errors import UsageError
-from tests.batch.classes import RIGHT, grader, results, table
+from tests.batch.classes import RIGHT, results, table
+from tests.command import grader
 from tests.delivery import importers
 from tests.downloads.layouts import write_folder, write_zip
 from tests.gradebooks.workbooks import ods, xlsx

@@ -1,13 +1,14 @@
 """Slips in a class: listed by default, and forgiven on request."""
 
-from tests.batch.classes import RIGHT, grader, results, scores, write_class
+from tests.batch.classes import RIGHT, results, scores, write_class
+from tests.command import grader
 
 
 def changed(old, new):
     return RIGHT | {"nim.py": RIGHT["nim.py"].replace(old, new)}
 
 
-def test_a_class_with_and_without_a_cost(tmp_path):
+def test_a_class_with_and_without_a_cost(tmp_path, no_worker_processes):
     slip, mistake = changed("isover(self) -> bool:", "isover(self) -> bool"), changed("== 1", "== 0")
     out = tmp_path / "out"
     batch = ("batch", "nim", write_class(tmp_path / "class", ada=slip, basil=mistake), "--out", out)

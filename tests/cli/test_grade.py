@@ -4,19 +4,14 @@ import json
 import os
 import pty
 import subprocess
-import sys
 
 import pytest
 
 import grader
 from grader import UsageError, write_handout
+from tests.command import GRADER, grader_process
+from tests.command import grader as run
 from tests.judge.work import ISOVER, edited
-
-COMMAND = [sys.executable, "-m", "grader"]
-
-
-def run(*arguments, **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, **options)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +23,7 @@ def wrong(tmp_path_factory):
 
 
 def test_text_leads_with_the_thing_to_fix(wrong):
-    done = run("grade", "nim", wrong)
+    done = grader_process("grade", "nim", wrong)
     assert done.returncode == 0
     lines = done.stdout.splitlines()
     assert lines[2] == "Fix this first: isover() is true with one object left"
@@ -49,7 +44,7 @@ def test_colour_on_a_terminal(wrong, no_color, coloured):
     ours, theirs = pty.openpty()
     environment = {**os.environ, "NO_COLOR": no_color, "TERM": "xterm"}
     subprocess.run(
-        [*COMMAND, "grade", "nim", wrong, "--no-repairs"], stdout=theirs, env=environment, check=True
+        [*GRADER, "grade", "nim", wrong, "--no-repairs"], stdout=theirs, env=environment, check=True
     )
     shown = os.read(ours, 200)
     os.close(ours)
@@ -103,7 +98,7 @@ def test_our_own_failure_is_no_zero(wrong, monkeypatch):
 
 
 def test_list():
-    assert [line.split()[:2] for line in run("list").stdout.splitlines()] == [
+    assert [line.split()[:2] for line in grader_process("list").stdout.splitlines()] == [
         ["alphabeta", "100"],
         ["kalah", "100"],
         ["nim", "100"],
@@ -113,7 +108,7 @@ def test_list():
 
 
 def test_a_handout_is_a_submission_and_replaces_no_work(tmp_path):
-    assert run("handout", "nim-lab", "--out", tmp_path).returncode == 0
+    assert grader_process("handout", "nim-lab", "--out", tmp_path).returncode == 0
     assert not (tmp_path / "minimax.py").exists()
     assert "| Total | 70 |" in (tmp_path / "README.md").read_text()
     skeleton = grader.grade("nim-lab", tmp_path, repairs=False)

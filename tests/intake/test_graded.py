@@ -1,8 +1,6 @@
 """The reference solution, handed in as students hand things in, through the real engine."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 
 import nbformat
@@ -13,6 +11,7 @@ from grader.assignment.notebook import skeleton_notebook
 from grader.assignment.planning import load_plan
 from grader.judge.grader import Grader
 from grader.model.result import Status
+from tests import command
 from tests.intake.samples import encoded, notebook, tarred, write, zipped
 
 PLAN = load_plan("nim")
@@ -119,9 +118,7 @@ def test_only_a_changed_copy_of_a_given_file_gets_a_note(name, given, tmp_path):
 
 def test_the_command_gives_the_cause(tmp_path):
     path = write(tmp_path, {"lab.zip": zipped(RIGHT)[:500]}) / "lab.zip"
-    shown = subprocess.check_output(
-        [sys.executable, "-m", "grader", "grade", "nim", path, "--format", "json"]
-    )
+    shown = command.grader("grade", "nim", path, "--format", "json").stdout
     result = json.loads(shown)
     assert (result["status"], result["score"]) == ("not_gradable", 0)
     assert "'lab.zip' is cut off or damaged" in result["notes"][0]

@@ -1,18 +1,16 @@
 """Running ``grader play``, and making submissions for it."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
 from grader.play.game import load_game
+from tests.command import grader
 
 ROOT = Path(__file__).parents[2]
 
 
 def play(*arguments, keys="", cwd=ROOT):
-    command = [sys.executable, "-m", "grader", "play", *map(str, arguments)]
-    done = subprocess.run(command, input=keys, capture_output=True, text=True, cwd=cwd)
+    done = grader("play", *arguments, keys=keys, cwd=cwd)
     assert "Traceback" not in done.stdout + done.stderr
     return done
 

@@ -4,12 +4,12 @@ import os
 import re
 import signal
 import subprocess
-import sys
 
 import psutil
 import pytest
 
 from tests.batch.classes import wait_for
+from tests.command import GRADER
 from tests.play.games import ROOT, play, submission
 
 COUNTDOWN = """\
@@ -147,7 +147,7 @@ def test_an_assignment_without_a_game_says_which_file_it_lacks(tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGINT")
 @pytest.mark.parametrize("name", ["nim", "kalah"])
 def test_ctrl_c_at_the_prompt_abandons_the_game(name):
-    command = [sys.executable, "-m", "grader", "play", name]
+    command = [*GRADER, "play", name]
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

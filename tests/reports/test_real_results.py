@@ -1,21 +1,13 @@
 """The reports of a real submission, through the real command."""
 
 import json
-import os
-import subprocess
-import sys
 from decimal import Decimal
 
 import pytest
 
+from tests.command import grader, grader_process
 from tests.reports.test_formats import score_in
 from tests.reports.test_schema import VALIDATOR
-
-
-def grader(*arguments, **environment):
-    environment = {**os.environ, "GITHUB_STEP_SUMMARY": "", **environment}
-    command = [sys.executable, "-m", "grader", *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, check=True).stdout.decode()
 
 
 @pytest.fixture(scope="module")
@@ -28,19 +20,21 @@ def work(tmp_path_factory):
     return folder
 
 
-def test_a_real_result_fits_the_schema_and_has_one_score_everywhere(work):
-    result = json.loads(grader("grade", "nim", work, "--format", "json"), parse_float=Decimal)
+def test_a_real_result_fits_the_schema_and_has_one_score_everywhere(work, monkeypatch):
+    monkeypatch.delenv("GITHUB_STEP_SUMMARY", raising=False)
+    result = json.loads(grader("grade", "nim", work, "--format", "json").stdout, parse_float=Decimal)
     VALIDATOR.validate(result)
     assert 0 < result["score"] < 100
     for format in ("gradescope", "prairielearn", "classroom50", "autolab", "junit", "github"):
         assert (
-            score_in(format, grader("grade", "nim", work, "--format", format, "--no-repairs"))
+            score_in(format, grader("grade", "nim", work, "--format", format, "--no-repairs").stdout)
             == result["score"]
         ), format
 
 
 def test_the_page_is_the_utf8_it_claims_to_be_in_any_locale(work):
-    page = grader("grade", "nim", work, "--format", "html", "--no-repairs", PYTHONIOENCODING="cp1252")
+    options = ("--format", "html", "--no-repairs")
+    page = grader_process("grade", "nim", work, *options, PYTHONIOENCODING="cp1252").stdout
     assert "# Zoë" in page
     assert "Nim([2]).isover()" in page
     assert page.count('aria-label="object"') == 2

@@ -9,7 +9,8 @@ import pytest
 
 from grader.review.app import make_app
 from grader.review.desk import Desk
-from tests.batch.classes import GRADER, RIGHT
+from tests.batch.classes import RIGHT
+from tests.command import GRADER
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 ONE_ROW = RIGHT["nim.py"].replace("sum(self.rows)", "sum(map(bool, self.rows))")

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.batch.classes import RIGHT, grader, scores, table
+from tests.batch.classes import RIGHT, scores, table
 from tests.batch.course import STYLE
+from tests.command import grader
 from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import HOSTILE, Marker, with_style
 

@@ -5,12 +5,12 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 
 import pytest
 
 from grader.api import write_handout
 from grader.sandbox.sandbox import Sandbox
+from tests.command import GRADER
 from tests.sandbox.helpers import CHECKOUT, alive, cpu_ticks, descendants, eventually
 
 # The method is written, but gives right answers only if it gets at the solution.
@@ -51,18 +51,7 @@ def with_code(solution, folder, code):
 
 
 def command(work, *options):
-    return [
-        sys.executable,
-        "-m",
-        "grader",
-        "grade",
-        "nim",
-        work,
-        "--format",
-        "json",
-        "--no-repairs",
-        *options,
-    ]
+    return [*GRADER, "grade", "nim", work, "--format", "json", "--no-repairs", *options]
 
 
 def grade(work, confinement, cwd):

@@ -13,7 +13,8 @@ from grader import UsageError, grade_batch
 from grader.batch.opening import open_records, writing_turn
 from grader.similarity import terms
 from grader.similarity.run import compare_class
-from tests.batch.classes import ROOT, grader, table, write_class
+from tests.batch.classes import ROOT, table, write_class
+from tests.command import grader_process
 from tests.downloads.layouts import write_folder
 from tests.review.markers import HOSTILE, Marker, desk_process
 from tests.similarity.invented import NAMES, solution
@@ -72,7 +73,7 @@ def ids(ranking):
 
 def test_the_command_lists_the_copies_and_changes_nothing_else(home):
     before = files_in(home / "out")
-    done = grader("similar", home / "out")
+    done = grader_process("similar", home / "out")
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith("Compared 5 submissions: 2 pairs worth a look.\nLikeness is not proof")
     assert "no code could be read: edie." in done.stdout
