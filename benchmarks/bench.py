@@ -105,13 +105,15 @@ class Bench:
         what = f"baseline {_describe(rubric, roll)}"
         return [Trial(what, size, cores, partial(run, self.baseline))] if self.baseline else []
 
-    def batch(self, rubric: str | Path, roll: Roll, size: int, cores: int, sample: bool = False) -> Batch:
+    def batch(
+        self, rubric: str | Path, roll: Roll, size: int, cores: int, *options: str, sample: bool = False
+    ) -> Batch:
         """A batch that is run once, however many sections look at its results."""
-        key = (rubric, roll, size, cores, sample)
+        key = (rubric, roll, size, cores, options, sample)
         if key not in self._batches:
             what = _describe(rubric, roll) + ", memory sampled" * sample
             self.announce(f"{what}: {size} on {cores} of the cores")
-            self._batches[key] = self._grade(rubric, roll, size, cores, sample=sample)
+            self._batches[key] = self._grade(rubric, roll, size, cores, *options, sample=sample)
             self.record(what, size, cores, [self._batches[key].seconds])
         return self._batches[key]
 
@@ -136,4 +138,4 @@ def _is_as_meant(kinds: dict[str, Kind], result: dict[str, Any]) -> bool:
     kind = kinds[result["student"]["id"]]
     if kind is Kind.HANGING:
         return any(check["verdict"] == "timeout" for check in result["checks"])
-    return bool(result["score"] == result["max_score"]) == (kind is not Kind.WRONG)
+    return bool(result["automatic_score"] == result["max_score"]) == (kind is not Kind.WRONG)

@@ -27,7 +27,11 @@ def rerun(bench: Bench) -> Iterator[Row]:
 
 
 def sampled(bench: Bench, size: int) -> Batch:
-    return bench.batch("nim", nim_right, size, 2, sample=True)
+    """With a decision stored for every student."""
+    overrides = bench.scratch / f"overrides-{size}.csv"
+    rows = (f"{name},100,Shown in the lab\n" for name in bench.class_of(nim_right, size)[1])
+    overrides.write_text("".join(["id,score,reason\n", *rows]), encoding="utf-8")
+    return bench.batch("nim", nim_right, size, 2, "--overrides", str(overrides), sample=True)
 
 
 def scale(bench: Bench) -> Iterator[Row]:
