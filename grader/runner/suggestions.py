@@ -1,8 +1,8 @@
 """The child that answers each ``Suggest`` about one submission. It reads the code, and runs none of it."""
 
+import gc
 import json
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import BinaryIO
 
 from grader.edits.logic import logic_edits
@@ -15,23 +15,21 @@ MOST_CHARACTERS = 6000
 """Of one edit, with the lines that it replaces."""
 _MOST_IN_ALL = 400_000
 
-# Most files are the same from one request to the next.
-_parsed = lru_cache(maxsize=16)(ParsedFile)
-
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     for line in requests:
         answers.write(json.dumps([Tag.VALUE, suggest(json.loads(line))]).encode() + b"\n")
         answers.flush()
+        gc.collect()  # or the syntax trees of a large file could add up to the cap on memory
 
 
 def suggest(request: Suggest) -> list[Suggestion]:
     files = {
-        each["path"]: _parsed(each["path"], each["text"], tuple(each["cells"])) for each in request["sources"]
+        each["path"]: ParsedFile(each["path"], each["text"], each["cells"]) for each in request["sources"]
     }
     program = Program(
         list(files.values()),
-        [_parsed(path, text) for path, text in request["handout"].items()],
+        [ParsedFile(path, text) for path, text in request["handout"].items()],
         request["functions"],
         request["sound"],
         request["failing"],
