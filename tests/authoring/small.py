@@ -1,4 +1,4 @@
-"""A tiny assignment with no game in it, and the real command, for tests of what verify reports."""
+"""A tiny assignment with no game in it, for tests of what verify reports."""
 
 FILES = {
     "rubrics/small.toml": """

@@ -118,8 +118,9 @@ def test_only_a_changed_copy_of_a_given_file_gets_a_note(name, given, tmp_path):
 
 def test_the_command_gives_the_cause(tmp_path):
     path = write(tmp_path, {"lab.zip": zipped(RIGHT)[:500]}) / "lab.zip"
-    shown = command.grader("grade", "nim", path, "--format", "json").stdout
-    result = json.loads(shown)
+    done = command.grader("grade", "nim", path, "--format", "json")
+    assert done.returncode == 0, done.stderr
+    result = json.loads(done.stdout)
     assert (result["status"], result["score"]) == ("not_gradable", 0)
     assert "'lab.zip' is cut off or damaged" in result["notes"][0]
 

@@ -60,10 +60,8 @@ def test_the_functions_after_a_fault_share_one_child(course, children):
 
 
 def test_one_child_suggests_all_the_edits_for_a_submission(children):
-    assert (
-        len(grade(edited(("1 - self.player", "self.player"), (ISOVER, ISOVER + "0")), repairs=True).repairs)
-        == 2
-    )
+    files = edited(("1 - self.player", "self.player"), (ISOVER, ISOVER + "0"))
+    assert len(grade(files, repairs=True).repairs) == 2
     work, reference = children[0], children[0].companion()
     assert len([sandbox for sandbox in children if sandbox not in (work, reference)]) == 1
 

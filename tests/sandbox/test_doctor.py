@@ -1,18 +1,14 @@
-import subprocess
-import sys
-
 from click.testing import CliRunner
 
 from grader.cli import cli
 from grader.errors import GraderError
 from grader.sandbox.sandbox import Sandbox
+from tests.command import grader_process
 from tests.sandbox.helpers import ENTRY
 
 
 def doctor(*arguments):
-    done = subprocess.run(
-        [sys.executable, "-m", "grader", "doctor", *arguments], capture_output=True, text=True
-    )
+    done = grader_process("doctor", *arguments)
     assert done.returncode == 0, done.stderr
     return {section.split(":")[0]: section for section in done.stdout.split("\n\n")}
 

@@ -1,7 +1,6 @@
 """What is inside check.pyz, and what is not."""
 
 import json
-import sys
 
 import pytest
 
@@ -11,6 +10,7 @@ from grader.assignment.shipped import shipped_names
 from grader.selfcheck.build import handout as build
 from grader.selfcheck.frozen import for_students, thaw
 from grader.selfcheck.selection import select
+from tests.command import GRADER
 from tests.selfcheck.course import HIDDEN_CASE, RUBRIC, run, write_course
 from tests.selfcheck.looking import all_text, drawn_with, handout_of, unmet_imports, unzipped
 
@@ -47,7 +47,7 @@ def test_probes_and_cases_that_a_visible_check_shares_are_inside(rubric):
 def test_the_bytes_depend_on_no_seed_folder_or_solution(handout, tmp_path):
     other = write_course(tmp_path / "course", RUBRIC.replace("seed-secret", "another"))
     out = tmp_path / "out"
-    run(sys.executable, "-m", "grader", "handout", other, "--solution", "--out", out, GRADER_SEED="third")
+    run(*GRADER, "handout", other, "--solution", "--out", out, GRADER_SEED="third")
     for name in ("check.pyz", "test_check.py"):
         assert (out / name).read_bytes() == (handout / name).read_bytes()
 
