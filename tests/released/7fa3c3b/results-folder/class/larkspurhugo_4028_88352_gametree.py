@@ -1,0 +1,4 @@
+class GameTree:
+    def __init__(self, gamestate):
+        self.state = gamestate
+        self.moves = tuple(GameTree(g) for g in gamestate.moves())
