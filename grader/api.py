@@ -128,7 +128,7 @@ def write_handout(
     ``python`` is the version that will grade, such as "3.12", if it is not the one that is running.
     """
     from grader.assignment.rubric import load_rubric
-    from grader.batch.safe_writes import save_folder
+    from grader.safe_writes import save_folder
     from grader.selfcheck.build import handout
 
     if python is not None and not re.fullmatch(r"3\.[1-9]\d", python):

@@ -24,11 +24,11 @@ from benchmarks.similarity.solutions import (
     read_solutions,
 )
 from grader.assignment.planning import load_plan
-from grader.batch.opening import open_records
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.safe_writes import save_folder
 from grader.downloads.merge_uploads import Upload
 from grader.model.result import Submitter
+from grader.results.opening import open_records
+from grader.safe_writes import save_folder
 
 _VARIANTS = 10
 _COPY_EVERY = 100
@@ -77,7 +77,7 @@ def grow(solutions: Solutions, size: int, out: Path) -> None:
         entry, student = graded[number % len(graded)], Submitter(f"{number:05}", "")
         work = records.store.keep_work(Upload(_encoded(files)))
         records.ledger.record(replace(entry, graded=replace(entry.graded, student=student, work=work)))
-    ResultsFolder(records, None).save_run(replace(records.run, students=tuple(records.ledger.entries)))
+    ResultsFolder(records).save_run(replace(records.run, students=tuple(records.ledger.entries)))
 
 
 def measure(size: int, home: Path) -> str:

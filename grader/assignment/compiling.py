@@ -7,6 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from grader.assignment.check_table import check_table, counted_ids
 from grader.assignment.compile_checks import compile_checks
@@ -131,6 +132,13 @@ def _late(rubric: Rubric) -> LatePolicy:
     except ValueError:
         raise rubric.fault(
             ["late", "due"], f"{late.due!r} is not a time like 2027-02-14T23:59:00-05:00."
+        ) from None
+    try:
+        if late.timezone is not None:
+            ZoneInfo(late.timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise rubric.fault(
+            ["late", "timezone"], f"{late.timezone!r} is not a time zone like America/New_York."
         ) from None
     return late
 

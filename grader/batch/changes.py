@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.batch.ledger import LedgerEntry
-from grader.batch.run_record import RunRecord
-from grader.batch.scores import score_text, table_csv
 from grader.batch.summary import ScoreChange
 from grader.gradebooks.spreadsheet import as_text
+from grader.results.ledger import LedgerEntry
+from grader.results.run_record import RunRecord
+from grader.results.scores import score_text, table_csv
 
 
 def score_changes(
@@ -16,8 +16,11 @@ def score_changes(
     if not before:
         return []
     left, changes = dict(before), []
+    scores = {entry.row.student.id: score_text(entry.row) for entry in after}
     for entry in after:
         old = left.pop(entry.row.student.id, None)
+        if old is None and entry.graded.group:
+            old = before.get(entry.graded.group)  # They had their group's score.
         then, now = score_text(old.row) if old else "", score_text(entry.row)
         if then != now or old is None:
             causes = (
@@ -27,8 +30,9 @@ def score_changes(
             )
             changes.append(ScoreChange(entry.row.student, then, now, " and ".join(causes) or "a regrade"))
     for old in left.values():
-        cause = "no longer in the download" if old.graded.work else "a decision"
-        changes.append(ScoreChange(old.row.student, score_text(old.row), "", cause))
+        now = scores.get(old.graded.group, "")
+        cause = "no longer in the download" if old.graded.work and not now else "a decision"
+        changes.append(ScoreChange(old.row.student, score_text(old.row), now, cause))
     return changes
 
 

@@ -1,46 +1,71 @@
 """Who is in the class, and what the roster, the overrides and the marks sheets say of them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import product
 
-from grader.batch import lateness
-from grader.batch.decisions import Decision
-from grader.batch.enrolment import enrol
-from grader.batch.folder_layout import feedback_pages
-from grader.batch.marks import assign_marks, read_marks
-from grader.batch.overrides import assign_overrides, read_overrides
-from grader.batch.run_record import Absentee
+from grader.batch.kept_files import InputFiles
 from grader.batch.worklist import StudentTask
 from grader.batch.worksheet import with_worksheet
 from grader.downloads.student_uploads import Download
+from grader.gradebooks.people import Person, pair
 from grader.gradebooks.roster import read_roster
-from grader.gradebooks.spreadsheet import SavedFile
-from grader.model.plan import Plan
+from grader.model.plan import LatePolicy, Plan
+from grader.results import lateness
+from grader.results.decisions import Decision
+from grader.results.enrolment import as_listed, enrol
+from grader.results.folder_layout import feedback_pages
+from grader.results.marks import assign_marks, read_marks
+from grader.results.members import as_individuals, group_members
+from grader.results.overrides import assign_overrides, read_overrides
+from grader.results.records import ClassRecords
+from grader.results.run_record import Absentee, GroupMember
 
 
 @dataclass(frozen=True)
 class ClassList:
     tasks: list[StudentTask]
     absentees: tuple[Absentee, ...]
+    members: tuple[GroupMember, ...]
+    new_ids: Mapping[str, str]
     sections: Mapping[str, str]
     overrides: list[Decision]
     marks: list[Decision]
     notices: list[str]
 
 
-def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence[SavedFile]]) -> ClassList:
-    """Raises UsageError for a faulty file. Nothing has been written by then."""
-    download, extensions = with_worksheet(download, files["roster"], plan.late.due)
+def read_class_list(
+    plan: Plan, download: Download, files: InputFiles, last: ClassRecords | None
+) -> ClassList:
+    """Raises UsageError for a faulty file, or a policy that lacks something. Nothing has changed by then."""
+    rosters = [file.saved for file in files["roster"]]
+    download, extensions = with_worksheet(download, rosters, lateness.wall_due(plan.late))
     students = [handin.student for handin in download.handins]
-    enrolment = enrol(students, [person for file in files["roster"] for person in read_roster(file)])
-    override_sheets = [read_overrides(file, plan.total_points) for file in files["overrides"]]
-    mark_sheets = [read_marks(file, plan.manual) for file in files["marks"]]
+    enrolment = enrol(students, [person for file in rosters for person in read_roster(file)])
+    members = group_members([*enrolment.students, *enrolment.missing])
+    individuals = as_individuals(enrolment, members)
+    override_sheets = [
+        read_overrides(file.saved, plan.total_points, file.is_new) for file in files["overrides"]
+    ]
+    mark_sheets = [read_marks(file.saved, plan.manual) for file in files["marks"]]
     overrides, unapplied = assign_overrides(
-        [r for each in override_sheets for r in each.rows], enrolment.people
+        [row for each in override_sheets for row in each.rows],
+        individuals,
+        [student for student in enrolment.students if student.members],
     )
-    extended = {each.student for each in overrides if each.kind in ("due", "days_late")}
+    extended = {each.student for each in overrides if each.is_extension}
     overrides += (each for each in extensions if each.student not in extended)
     marks, unmarked = assign_marks([row for each in mark_sheets for row in each.rows], enrolment.people)
+    new_ids = _new_ids(last, individuals, {student.id for student in students}) if last else {}
+
+    decisions = list(overrides)
+    if last:
+        standing = (each for id in last.log.students for each in last.log.standing(id))
+        decisions += (
+            replace(d, student=new_ids.get(d.student, d.student)) for d in standing if d.origin == "desk"
+        )
+    _require_zone(plan.late, download, decisions, members)
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *enrolment.missing]) | feedback_pages(students)
     tasks = [
@@ -48,7 +73,7 @@ def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence
         for handin, student in zip(download.handins, enrolment.students, strict=True)
     ]
     notices = [
-        *(notice for each in files.values() for file in each for notice in file.notices),
+        *(notice for each in files.values() for file in each for notice in file.saved.notices),
         *(notice for sheet in (*override_sheets, *mark_sheets) for notice in sheet.notices),
         *unapplied,
         *unmarked,
@@ -57,4 +82,32 @@ def read_class_list(plan: Plan, download: Download, files: Mapping[str, Sequence
         *enrolment.notices,
     ]
     absentees = tuple(Absentee(student, pages[student.id]) for student in enrolment.missing)
-    return ClassList(tasks, absentees, enrolment.sections, overrides, marks, notices)
+    return ClassList(tasks, absentees, members, new_ids, enrolment.sections, overrides, marks, notices)
+
+
+def _new_ids(last: ClassRecords, people: Sequence[tuple[Person, str]], handed_in: Set[str]) -> dict[str, str]:
+    """What was decided about an absentee follows them, when their work comes under another id."""
+    ids = handed_in | {id for _, id in people}
+    new_ids = {old: new for old, new in last.run.new_ids.items() if old not in ids}
+    gone = [each.student for each in last.run.absentees if each.student.id not in ids]
+    decided = [student for student in gone if last.log.history(student.id)]
+    matches = pair([as_listed(student) for student in decided], [person for person, _ in people])
+    for student, places in zip(decided, matches, strict=True):
+        if len(places) == 1:
+            new_ids[student.id] = people[places[0]][1]
+    return new_ids
+
+
+def _require_zone(
+    policy: LatePolicy, download: Download, decisions: Sequence[Decision], members: Sequence[GroupMember]
+) -> None:
+    """For the time of each upload, against the due date and any extension."""
+    group_of = {member.student.id: member.group for member in members}
+    extensions = defaultdict(list)
+    for each in decisions:
+        if each.kind == "due":
+            extensions[group_of.get(each.student, each.student)].append(each.subject)
+    for handin in download.handins:
+        times = {handin.student.submitted, *(upload[0].student.submitted for upload in handin.uploads)}
+        for submitted, due in product(times, (policy.due, *extensions[handin.student.id])):
+            lateness.require_zone(submitted, due, policy)

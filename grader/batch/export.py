@@ -1,19 +1,16 @@
 """From a results folder to the files that a course site takes."""
 
 import os
+import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from grader.batch import folder_layout
-from grader.batch.adjustments import NOTHING_HANDED_IN
-from grader.batch.enrolment import enrol
 from grader.batch.exported_folder import ExportedFolder, open_for_export
 from grader.batch.feedback_export import FeedbackSummary, is_our_zip, pack_feedback
 from grader.batch.run_notices import over_the_maximum
-from grader.batch.safe_writes import save_file
 from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
 from grader.gradebooks.fill_scores import Grade, fill, match_rows
@@ -25,6 +22,11 @@ from grader.gradebooks.spreadsheet import SavedFile, read_number, read_sheet, ti
 from grader.model.result import Status
 from grader.model.text import one_line
 from grader.reports.statuses import STATUS_LABELS
+from grader.results import folder_layout
+from grader.results.enrolment import enrol
+from grader.results.members import as_individuals
+from grader.results.records import ClassRecords
+from grader.safe_writes import refuse_to_replace, save_file
 
 ACCEPTABLE = (Status.NEEDS_REVIEW.value, Status.NOT_GRADABLE.value)
 # Downloads whose ids mean nothing anywhere else.
@@ -74,15 +76,16 @@ def export_grades(
     if maximum is not None and not (maximum.is_finite() and 0 < maximum < 10**9):
         raise UsageError(f"--out-of takes a number of points above zero, not {out_of}.")
     with open_for_export(Path(results)) as folder:
-        _check_outputs(out, zip_out, folder.path, template)
-        grades = _grades(folder, accept, is_own=folder.graded.platform == to and platform.own_ids)
+        run = folder.records.run
+        _check_outputs(out, zip_out, folder.records, template)
+        grades = _grades(folder, accept, is_own=run.platform == to and platform.own_ids)
         top = maximum or grades[0].max_score
-        target = TargetColumn(folder.graded.assignment, folder.graded.title, top, column)
+        target = TargetColumn(run.name, run.title, top, column)
         if template is None:
             book, claims, unmatched = _fresh(platform, grades, target)
         else:
             file = load(Path(template), encoding, keep_utf16=True)
-            book, claims, unmatched = _from_template(platform, grades, target, file, folder.path)
+            book, claims, unmatched = _from_template(platform, grades, target, file, folder.records.out)
         if zip_out and platform.for_feedback:
             book = platform.for_feedback(book)
         maximum = maximum or _maximum(book)
@@ -96,8 +99,8 @@ def export_grades(
         delivery = None
         if zip_out:
             packed, delivery = pack_feedback(folder, to, filled, out, zip_out)
-            save_file(zip_out, packed)
-        save_file(out, filled.data)
+            save_file(zip_out, packed, for_staff=True)
+        save_file(out, filled.data, for_staff=True)
     scored = [(row, folder.results[grade.submission].gist) for grade, row in filled.scored]
     return ExportSummary(
         tidy(book.sheet.header[book.column]),
@@ -107,7 +110,12 @@ def export_grades(
         filled.closed,
         filled.unmatched,
         filled.without_result,
-        (*filled.notices, *platform.warnings(book, scored), *_scale_notices(folder, maximum)),
+        (
+            *folder.notices,
+            *filled.notices,
+            *platform.warnings(book, scored),
+            *_scale_notices(folder, maximum),
+        ),
         delivery,
     )
 
@@ -120,13 +128,15 @@ def _scale_notices(folder: ExportedFolder, maximum: Decimal | None) -> Iterator[
 
 
 def _check_outputs(
-    out: Path, feedback: Path | None, folder: Path, template: str | os.PathLike[str] | None
+    out: Path, feedback: Path | None, records: ClassRecords, template: str | os.PathLike[str] | None
 ) -> None:
     if feedback and feedback.resolve() == out.resolve():
         raise UsageError(f"--out and --feedback both name {out}. They are two files.")
-    _check_output("--out", out, folder, template)
+    _check_output("--out", out, records, template)
+    if out.is_file() and zipfile.is_zipfile(out):
+        raise UsageError(f"--out {out} is a zip or a workbook, perhaps the download. Name a CSV file.")
     if feedback:
-        _check_output("--feedback", feedback, folder, template)
+        _check_output("--feedback", feedback, records, template)
         if feedback.is_file() and feedback.stat().st_size and not is_our_zip(feedback):
             raise UsageError(
                 f"--feedback {feedback} is a file that the grader did not write, perhaps the download. "
@@ -134,13 +144,17 @@ def _check_outputs(
             )
 
 
-def _check_output(option: str, out: Path, folder: Path, template: str | os.PathLike[str] | None) -> None:
+def _check_output(
+    option: str, out: Path, records: ClassRecords, template: str | os.PathLike[str] | None
+) -> None:
     if out.is_dir():
         raise UsageError(f"{option} {out} is a folder. Name the file to write.")
     if out.exists() and template is not None and Path(template).exists() and out.samefile(template):
         raise UsageError(
             f"{option} {out} is the template. Write to another file, so that the old grades survive."
         )
+    folder = records.out
+    refuse_to_replace(option, out, (folder.resolve() / place for place in records.run.inputs))
     own = (*folder_layout.VISIBLE, folder_layout.OWN)
     if any(out.resolve().is_relative_to(folder.resolve() / name) for name in own):
         raise UsageError(f"{option} {out} belongs to the batch's results. Choose another name.")
@@ -148,16 +162,19 @@ def _check_output(option: str, out: Path, folder: Path, template: str | os.PathL
 
 def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> list[Grade]:
     """One for each person, so several for a group."""
-    students, downloaded_from = [saved.student for saved in folder.results.values()], folder.graded.platform
+    students = [saved.student for saved in folder.results.values() if not saved.graded.group]
+    downloaded_from = folder.records.run.platform
+    apart = [member for member in folder.records.run.members if member.student.id in folder.results]
     if downloaded_from == "canvas" and {student.name for student in students} == {ANONYMOUS}:
         raise UsageError(_ANONYMOUS)
     grades = []
-    for person, owner in enrol(students, folder.roster).people:
+    for person, owner in as_individuals(enrol(students, folder.roster), apart):
         if owner not in folder.results:
             continue
-        student, result = folder.results[owner].student, folder.results[owner].gist
+        saved = folder.results[owner]
+        student, result, graded = saved.student, saved.gist, saved.graded
         # The id of a group's member, or of a student who handed in nothing, came from somewhere else.
-        has_download_id = not student.members and NOTHING_HANDED_IN not in result.notes
+        has_download_id = bool(graded.work) and not student.members and not graded.group
         if has_download_id and not is_own and downloaded_from in _PRIVATE_IDS:
             person = replace(person, ids=person.ids[1:], doubtful_id=person.ids[0])
         is_accepted = result.status is Status.GRADED or result.status.value in accept

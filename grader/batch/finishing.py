@@ -4,18 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from grader.batch import folder_layout, run_notices
+from grader.batch import run_notices
 from grader.batch.changes import changes_csv, score_changes
 from grader.batch.class_list import ClassList
-from grader.batch.filing import file_marks, file_overrides, forget_marks
-from grader.batch.ledger import GradedWork, LedgerEntry
+from grader.batch.policy_in_force import describe
 from grader.batch.publishing import write_class, write_students
-from grader.batch.records import ClassRecords
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.run_record import RunRecord
 from grader.batch.summary import BatchSummary, Standing
 from grader.model.result import Status
 from grader.reports.class_alerts import class_alerts
+from grader.results import folder_layout
+from grader.results.filing import file_marks, file_overrides, forget_marks
+from grader.results.ledger import GradedWork, LedgerEntry
+from grader.results.records import ClassRecords
+from grader.results.run_record import RunRecord
 
 
 def finish_run(
@@ -28,24 +30,15 @@ def finish_run(
 ) -> BatchSummary:
     records = folder.records
     before = records.ledger.finished
-    everybody = {graded.student.id: graded for graded in (*handed_in, *records.absentees())}
-    if forgets_marks:
-        forget_marks(records)
+    everybody = {g.student.id: g for g in (*handed_in, *records.members(handed_in), *records.absentees())}
     with records.log.writing():
+        if forgets_marks:
+            forget_marks(records)
         file_marks(records, everybody, class_list.marks, before)
-    withdrawn = file_overrides(records, everybody, class_list.overrides, before)
+        withdrawn = file_overrides(records, everybody, class_list.overrides, before)
 
-    with_results = records.with_results(handed_in)
-    stale = [
-        graded
-        for graded in with_results
-        if not (folder.is_whole(graded.student.id) and folder.is_current(graded, records.terms(graded)))
-    ]
-    write_students(folder, stale)
-    folder.keep_only([graded.page for graded in with_results])
-    folder.check_tables((*folder_layout.TABLES, folder_layout.CHANGES))
-
-    entries = [records.ledger.entries[graded.student.id] for graded in with_results]
+    entries = write_students(folder, handed_in)
+    folder.set_edits_aside(folder_layout.CLASS_FILES)
     students = {id: graded.student for id, graded in everybody.items()}
     notices = (
         *run_notices.departures(before, {graded.student.id for graded in handed_in}, folder.earlier),
@@ -53,7 +46,7 @@ def finish_run(
         *notices,
         *run_notices.overrides_lost(records, withdrawn, students),
         *run_notices.decisions_not_applied(records, students),
-        *run_notices.flags_changed(last_run, records.run),
+        *run_notices.rubric_changed(last_run, records.run),
     )
     folder.save_run(replace(records.run, notices=notices))
     changes = score_changes(before, entries, last_run, records.run)
@@ -64,8 +57,9 @@ def finish_run(
 def _summary(records: ClassRecords, entries: Sequence[LedgerEntry]) -> BatchSummary:
     run, rows = records.run, [entry.row for entry in entries]
     present = {row.student.id for row in rows}
+    works = [entry.row for entry in entries if not entry.graded.group]
     mistakes = Counter(
-        name for row in rows for name in dict.fromkeys(f.summary for f in row.faults if f.named)
+        name for row in works for name in dict.fromkeys(f.summary for f in row.faults if f.named)
     )
     gists = (entry.graded.gist for entry in entries)
     held = {gist.protections for gist in gists if gist.status in (Status.GRADED, Status.NEEDS_REVIEW)}
@@ -85,5 +79,6 @@ def _summary(records: ClassRecords, entries: Sequence[LedgerEntry]) -> BatchSumm
         alerts=alerts,
         slip_cost=run.slip_cost,
         kept=(),
+        policy=describe(run),
         protections=tuple(name for name in min(held) if all(name in each for each in held)) if held else None,
     )

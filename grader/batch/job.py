@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.batch.adjustments import AdjustmentInputs, adjust
-from grader.batch.ledger import gist_of
-from grader.batch.store import pack
 from grader.downloads.merge_uploads import Upload
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
 from grader.model.result_json import to_json
 from grader.model.submission import Submission
 from grader.reports.class_row import ClassRow, summarise
+from grader.results.adjustments import AdjustmentInputs, adjust
+from grader.results.database import pack
+from grader.results.ledger import gist_of
 from grader.sandbox.confinement import Confinement
 
 

@@ -1,48 +1,53 @@
 """Making a results folder's visible files agree with its records."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from grader.assignment.cache import digest
-from grader.batch import folder_layout
-from grader.batch.job import GradingJob, render_output
-from grader.batch.ledger import GradedWork, LedgerEntry
-from grader.batch.opening import open_records, require_state
-from grader.batch.records import ClassRecords, submission_in
+from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.run_notices import over_the_maximum
-from grader.batch.safe_writes import writing_to
-from grader.batch.scores import decisions_csv, scores_csv
 from grader.model.result import Status
+from grader.results import folder_layout
+from grader.results.ledger import GradedWork, LedgerEntry
+from grader.results.records import ClassRecords, submission_in
+from grader.results.scores import decisions_csv, scores_csv
+
+_STUDENTS_AT_ONCE = 100
+"""Each transaction waits for the disk, and keeps the desk from saving."""
 
 
-def publish_decisions(out: Path) -> ClassRecords:
-    """Write what the desk has decided since the files were last written. Call it in a ``writing_turn``."""
-    records, state = open_records(out), require_state(out)
-    if not state.finished or state.actions == len(records.log.actions):
-        return records
-    folder = ResultsFolder(records, state)
-    everybody = records.with_results(records.handed_in())
-    stale = [each for each in everybody if not folder.is_current(each, records.terms(each))]
-    for graded in stale:
-        folder.is_whole(graded.student.id)
-    write_students(folder, stale)
-    folder.keep_only([graded.page for graded in everybody])
-    folder.check_tables(folder_layout.TABLES)
-    write_class(folder, [records.ledger.entries[graded.student.id] for graded in everybody])
-    return records
+def publish_decisions(records: ClassRecords) -> list[str]:
+    """Write every visible file that is behind, edited or missing, and give the notices. It needs a turn."""
+    folder = ResultsFolder(records)
+    if folder.state.finished:
+        write_class(folder, write_students(folder, records.handed_in()))
+    return folder.notices
 
 
-def write_students(folder: ResultsFolder, students: Sequence[GradedWork]) -> None:
-    """Write their results and pages anew. No student code runs."""
+def write_students(folder: ResultsFolder, handed_in: list[GradedWork]) -> list[LedgerEntry]:
+    """Bring everybody's result and page up to date, and give their entries. No student code runs."""
     records = folder.records
-    for graded in students:
-        job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
-        automatic = records.automatic(graded)
-        # Reading the work may be the very step at which the grader failed.
-        has_failed = automatic.status is Status.GRADER_ERROR
-        submission = None if has_failed else submission_in(job.upload, records.run.outline)
-        folder.record(graded, job.terms, render_output(job, automatic, submission))
+    everybody = records.with_results(handed_in)
+    stale = [graded for graded in everybody if not folder.is_current(graded)]
+    for start in range(0, len(stale), _STUDENTS_AT_ONCE):
+        outputs = [(each, render_stored(records, each)) for each in stale[start : start + _STUDENTS_AT_ONCE]]
+        files: dict[str, bytes] = {}
+        with records.database.transaction():
+            for graded, output in outputs:
+                files |= folder.record(graded, records.terms(graded), output)
+        folder.save_files(files)
+    folder.keep_only([graded.page for graded in everybody])
+    return [records.ledger.entries[graded.student.id] for graded in everybody]
+
+
+def render_stored(records: ClassRecords, graded: GradedWork) -> JobOutput:
+    job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
+    automatic = records.automatic(graded)
+    # Reading the work may be the very step at which the grader failed.
+    has_failed = automatic.status is Status.GRADER_ERROR
+    return render_output(
+        job, automatic, None if has_failed else submission_in(job.upload, records.run.outline)
+    )
 
 
 def write_class(folder: ResultsFolder, entries: Sequence[LedgerEntry], changes: bytes | None = None) -> None:
@@ -69,5 +74,4 @@ def write_class(folder: ResultsFolder, entries: Sequence[LedgerEntry], changes: 
     stamps = [(entry.row.page, entry.graded.grading, entry.checksums) for entry in entries]
     made_from = digest([repr((stamps, missing, run.notices, len(records.log.actions)))])
     folder.finish(made_from, render, changes)
-    with writing_to(folder.path):
-        records.ledger.finish(present)
+    records.ledger.finish(present)

@@ -1,7 +1,7 @@
 """From a download to a folder of results."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from decimal import Decimal
@@ -9,30 +9,32 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from grader.assignment.cache import code_digest, digest
+from grader.assignment.cache import code_digest
 from grader.assignment.planning import compile_plan, private_paths
 from grader.assignment.rubric import load_rubric
-from grader.batch import lateness
-from grader.batch.adjustments import NOTHING_HANDED_IN
 from grader.batch.class_list import ClassList, read_class_list
-from grader.batch.fingerprint import grading_digest
 from grader.batch.finishing import finish_run
-from grader.batch.folder_layout import KEPT
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup
-from grader.batch.opening import check_place, open_for_batch
-from grader.batch.run_record import KeptFile, RunRecord
-from grader.batch.store import Store
+from grader.batch.kept_files import InputFile, InputFiles, files_in_force, place_of
+from grader.batch.policy_in_force import choose_seed, flags_in_force, rubric_policy, seed_digest, with_policy
+from grader.batch.results_folder import ResultsFolder
 from grader.batch.summary import BatchSummary
+from grader.batch.taking import check_place, last_records, take_folder
 from grader.batch.worker_pool import WorkerPool, grade_locally, usable_cores
 from grader.batch.worklist import Worklist
 from grader.downloads.items import open_source
 from grader.downloads.recognise import recognise
 from grader.errors import UsageError
 from grader.gradebooks.loading import load
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.judge.grader import not_gradable
-from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import Plan
+from grader.results.adjustments import NOTHING_HANDED_IN
+from grader.results.fingerprint import grading_digest
+from grader.results.folder_layout import KEPT, OWN, assignment_key
+from grader.results.policy import Policy
+from grader.results.records import ClassRecords
+from grader.results.run_record import KeptFile, RunRecord
+from grader.results.store import Store
 from grader.sandbox.confinement import Confinement
 
 PathLike = str | os.PathLike[str]
@@ -48,9 +50,10 @@ def grade_batch(
     roster: PathLike | None = None,
     overrides: PathLike | Sequence[PathLike] | None = None,
     marks: PathLike | Sequence[PathLike] | None = None,
-    forget: Collection[Literal["roster", "overrides", "marks"]] = (),
+    forget: Collection[Literal["roster", "overrides", "marks", "policy"]] = (),
     encoding: str | None = None,
     due: str | None = None,
+    timezone: str | None = None,
     late_penalty: Decimal | float | None = None,
     late_penalty_per_day: Decimal | float | None = None,
     grace_minutes: int | None = None,
@@ -72,29 +75,57 @@ def grade_batch(
     if jobs is not None and (jobs < 1 or scheduler is not None):
         raise UsageError("--jobs is a number of local workers: at least 1, and of no use with --scheduler.")
     rubric = load_rubric(assignment)
-    plan = _with_policy(compile_plan(rubric, seed), due, late_penalty, late_penalty_per_day, grace_minutes)
-    unforgiven = [_SLIPS_NOT_SOUGHT] if plan.slip_cost is not None and not repairs else []
-    plan = with_slip_policy(plan, slip_cost, repairs)
-    paths = {"roster": _paths(roster), "overrides": _paths(overrides), "marks": _paths(marks)}
-    given = {kind: [load(path, encoding) for path in each] for kind, each in paths.items()}
-    check_place(out, source)
-    private = (*private_paths(rubric), source, out, *(path for each in paths.values() for path in each))
-    # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
-    setup = WorkerSetup(
-        replace(plan, slip_cost=None), confinement, tuple(path.absolute() for path in private)
+    given = Policy(
+        due,
+        timezone,
+        _amount(late_penalty),
+        _amount(late_penalty_per_day),
+        grace_minutes,
+        _amount(slip_cost),
+        seed,
     )
+    paths = {"roster": _paths(roster), "overrides": _paths(overrides), "marks": _paths(marks)}
+    sheets = [path for each in paths.values() for path in each]
+    given_files = {
+        kind: [InputFile(load(path, encoding), place_of(path, out), True) for path in each]
+        for kind, each in paths.items()
+    }
+    check_place(out, source, sheets)
+    private = tuple(path.absolute() for path in (*private_paths(rubric), source, out, *sheets))
 
     with ExitStack() as stack:
+        # A new folder is made only once nothing is left to refuse.
+        database = stack.enter_context(take_folder(out)) if (out / OWN).is_dir() else None
+        last = last_records(out, database, rubric) if database else None
+        kept_policy = last.run if last and "policy" not in forget else None
+        seed = choose_seed(seed, rubric, kept_policy)
+        plan = compile_plan(rubric, seed)
+        in_rubric = rubric_policy(plan, rubric)
+        flags = flags_in_force(given, in_rubric, kept_policy)
+        plan = with_policy(plan, flags, in_rubric, given, repairs)
+        # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
+        setup = WorkerSetup(replace(plan, slip_cost=None), confinement, private)
+
         download = recognise(stack.enter_context(open_source(source, out)), plan.outline)
-        run = _run_record(plan, setup, rubric.lineage, download.platform, seed)
+        files = files_in_force(given_files, last, forget)
+        class_list = read_class_list(plan, download, files, last)
+        inputs = (*(last.run.inputs if last else ()), *(place_of(path, out) for path in (source, *sheets)))
+        run = replace(
+            _run_record(plan, setup, rubric.lineage, download.platform, class_list),
+            seed=seed_digest(seed, rubric),
+            seed_text=seed,
+            flags=flags,
+            rubric_policy=in_rubric,
+            inputs=tuple(dict.fromkeys(inputs)),
+        )
         runner = _runner(stack, setup, jobs, scheduler, run.code)
-        folder = stack.enter_context(open_for_batch(out, run))
-        records, last_run = folder.records, folder.records.run
-        kept = {kind: records.kept(kind) for kind in KEPT if not given[kind] and kind not in forget}
-        files = given | kept
-        class_list = read_class_list(plan, download, files)
+
+        database = database or stack.enter_context(take_folder(out))
+        run = replace(run, kept=_keep(files, Store(database)))
+        records = ClassRecords(out, database, last.key if last else assignment_key(run.name), run)
+        folder, last_run = ResultsFolder(records), last.run if last else run
         records.store.keep_plan(run.grading, setup.plan)
-        folder.begin(_with_class(run, class_list, files, records.store))
+        folder.begin(last_run)
 
         done, tell = count(), progress or (lambda done, total: None)
         worklist = Worklist(plan, folder, regrade, lambda: tell(next(done), len(class_list.tasks)))
@@ -106,37 +137,28 @@ def grade_batch(
             worklist.record_version(output)
 
         handed_in = [worklist.graded[task.student.id] for task in class_list.tasks]
-        notices = [*class_list.notices, *unforgiven]
+        notices = list(class_list.notices)
+        if in_rubric.slip_cost is not None and not repairs:
+            notices.append(_SLIPS_NOT_SOUGHT)
         summary = finish_run(folder, handed_in, class_list, "marks" in forget, last_run, notices)
-    return replace(summary, checked=worklist.checked, kept=tuple(kind for kind in kept if kept[kind]))
+
+    kept = [kind for kind in KEPT if any(not file.is_new for file in files[kind])]
+    if kept_policy and (flags.settings.keys() & kept_policy.flags.settings.keys()) - given.settings.keys():
+        kept.append("policy")
+    names = tuple(file.saved.name for file in files["overrides"])
+    return replace(summary, checked=worklist.checked, kept=tuple(kept), overrides=names)
 
 
 def _paths(given: PathLike | Sequence[PathLike] | None) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given or ()))
 
 
-def _with_policy(
-    plan: Plan,
-    due: str | None,
-    once: Decimal | float | None,
-    daily: Decimal | float | None,
-    grace: int | None,
-) -> Plan:
-    """Each flag replaces the rubric's value for it."""
-    late = plan.late
-    late = replace(
-        late,
-        due=late.due if due is None else due or None,
-        percent=late.percent if once is None else Decimal(str(once)),
-        percent_per_day=late.percent_per_day if daily is None else Decimal(str(daily)),
-        grace_minutes=late.grace_minutes if grace is None else grace,
-    )
-    lateness.check_policy(late)
-    return replace(plan, late=late)
+def _amount(given: Decimal | float | None) -> Decimal | None:
+    return None if given is None else Decimal(str(given))
 
 
 def _run_record(
-    plan: Plan, setup: WorkerSetup, lineage: tuple[str, ...], platform: str, seed: str | None
+    plan: Plan, setup: WorkerSetup, lineage: tuple[str, ...], platform: str, class_list: ClassList
 ) -> RunRecord:
     code = code_digest()
     return RunRecord(
@@ -151,26 +173,24 @@ def _run_record(
         plan.outline,
         grading_digest(plan, setup.confinement, code),
         code,
-        digest([seed]) if seed else "",
-        setup.confinement.value,
-        tuple(map(str, setup.private)),
-    )
-
-
-def _with_class(
-    run: RunRecord, class_list: ClassList, files: Mapping[str, Sequence[SavedFile]], store: Store
-) -> RunRecord:
-    return replace(
-        run,
-        kept={
-            kind: tuple(KeptFile(each.name, store.keep_file(each.data)) for each in files[kind])
-            for kind in KEPT
-        },
+        confinement=setup.confinement.value,
+        private=tuple(map(str, setup.private)),
         students=tuple(task.student.id for task in class_list.tasks),
         absentees=class_list.absentees,
+        members=class_list.members,
+        new_ids=class_list.new_ids,
         sections=class_list.sections,
         entries={task.student.id: task.handin.entries for task in class_list.tasks},
     )
+
+
+def _keep(files: InputFiles, store: Store) -> dict[str, tuple[KeptFile, ...]]:
+    return {
+        kind: tuple(
+            KeptFile(each.saved.name, store.keep_sheet(each.saved.data), each.place) for each in files[kind]
+        )
+        for kind in KEPT
+    }
 
 
 def _runner(

@@ -3,35 +3,26 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from grader.batch import folder_layout, lateness
-from grader.batch.decisions import Decision
-from grader.batch.ledger import LedgerEntry
-from grader.batch.records import ClassRecords
-from grader.batch.run_record import RunRecord
 from grader.gradebooks.people import label
 from grader.intake.names import listed
 from grader.model.result import Result, Submitter, points
 from grader.reports.class_row import ClassRow
+from grader.results.decisions import Decision
+from grader.results.ledger import LedgerEntry
+from grader.results.records import ClassRecords
+from grader.results.run_record import RunRecord
 
 
-def flags_changed(old: RunRecord, new: RunRecord) -> Iterator[str]:
-    """Flags are not kept from run to run, and leaving one out by accident would change grades."""
+def rubric_changed(old: RunRecord, new: RunRecord) -> Iterator[str]:
     if old.name != new.name:
         yield f"The last run used the rubric {old.name}. Its roster and decisions carry over to {new.name}."
-    if old.seed and old.seed != new.seed:
-        now = "has another" if new.seed else "has none, so it asks the rubric's own cases"
-        yield f"The last run had a --seed. This one {now}."
-    if old.late != new.late and (old.late.percent or old.late.percent_per_day):
-        yield f"The late policy was {lateness.describe(old.late)}. Now it is {lateness.describe(new.late)}."
-    if old.slip_cost is not None and old.slip_cost != new.slip_cost:
-        now = "all that it lost" if new.slip_cost is None else f"at most {points(new.slip_cost)}"
-        yield f"In the last run a slip cost at most {points(old.slip_cost)}. Now it costs {now}."
 
 
 def departures(
     before: Mapping[str, LedgerEntry], present: Container[str], earlier: Path | None
 ) -> Iterator[str]:
-    gone = [entry.row.student for id, entry in before.items() if entry.graded.work and id not in present]
+    handed_in = (entry.graded for entry in before.values() if entry.graded.work and not entry.graded.group)
+    gone = [graded.student for graded in handed_in if graded.student.id not in present]
     if gone:
         where = f" Their results are now in {earlier}." if earlier else ""
         yield f"No longer in the download: {listed(map(_label, gone))}.{where}"
@@ -51,11 +42,6 @@ def overrides_lost(
 
 def decisions_not_applied(records: ClassRecords, students: Mapping[str, Submitter]) -> Iterator[str]:
     log = records.log
-    if log.is_damaged:
-        yield (
-            f"{records.home / folder_layout.LOG} has a missing or damaged line, so a decision is lost. "
-            "Restore the file from a copy."
-        )
     if strays := [id for id in log.students if id not in students and log.standing(id)]:
         yield f"Decisions about {listed(strays)} are kept but not applied, as nobody here has that id."
     marked = {each.subject for id in log.students for each in log.standing(id) if each.kind == "mark"}

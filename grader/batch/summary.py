@@ -44,7 +44,7 @@ class BatchSummary:
     notices: tuple[str, ...]
     """Anything else that a person should know."""
     kept: tuple[str, ...]
-    """``roster`` and ``overrides``, where an earlier run's were used."""
+    """``roster``, ``overrides`` and ``policy``, where an earlier run's were used."""
     protections: tuple[str, ...] | None
     """Those that held for every submission. None if no student code ever ran."""
     alerts: tuple[str, ...] = ()
@@ -52,3 +52,7 @@ class BatchSummary:
     slip_cost: Decimal | None = None
     changes: tuple[ScoreChange, ...] = ()
     """Whose score this run moved."""
+    policy: tuple[str, ...] = ()
+    """What is in force for late work, slips and the seed, a line for each."""
+    overrides: tuple[str, ...] = ()
+    """The names of the overrides files that are in force."""

@@ -3,10 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from grader.batch.fingerprint import files_digest, work_digest
 from grader.batch.job import GradingJob, JobOutput, render_output
-from grader.batch.lateness import assess_lateness
-from grader.batch.ledger import GradedWork, gist_of
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.worksheet import doubt_an_old_time
 from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
@@ -14,9 +11,13 @@ from grader.downloads.student_uploads import StudentUploads
 from grader.judge.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
+from grader.results.fingerprint import files_digest, work_digest
+from grader.results.lateness import assess_lateness
+from grader.results.ledger import GradedWork, gist_of
 
 # Downloads that hold each student's last attempt and nothing of those before it.
 _LAST_ATTEMPT_ONLY = ("canvas",)
+_EARLIER_IS_DAMAGED = "The stored copy of an earlier attempt is damaged, so no file could be taken from it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,7 @@ class Worklist:
             dated = arrived.dated_by or task.student
             student = replace(task.student, submitted=dated.submitted, late=dated.late)
             student, penalty = assess_lateness(student, self.plan.late)
-            key = records.store.keep_work(work)
+            key = work_digest(work)
             graded = GradedWork(
                 student,
                 task.page,
@@ -64,10 +65,10 @@ class Worklist:
                 key if work is arrived else work_digest(arrived),
             )
             if old and not failure and self._still_holds(old, graded):
+                records.store.keep_work(work)  # It writes only if the stored copy is damaged.
                 self.graded[student.id] = replace(graded, gist=old.gist)
                 self.on_done()
                 continue
-            self.folder.is_whole(student.id)
             job = GradingJob(records.terms(graded), task.page, work)
             self._pending[task.page] = graded, job
             if failure:
@@ -80,10 +81,14 @@ class Worklist:
         graded, job = self._pending.pop(output.row.page)
         graded = self.graded[graded.student.id] = replace(graded, gist=output.gist)
         records = self.folder.records
-        records.store.keep_result(graded.student.id, graded.grading, graded.work, output.packed)
-        # The files of a student with a chosen version are written once that version is graded too.
-        if records.work_in_force(graded) == graded.work:
-            self.folder.record(graded, job.terms, output)
+        files = {}
+        with records.database.transaction():
+            records.store.keep_work(job.upload)
+            records.store.keep_result(graded.student.id, graded.grading, graded.work, output.packed)
+            # The files of a student with a chosen version are written once that version is graded too.
+            if records.work_in_force(graded) == graded.work:
+                files = self.folder.record(graded, job.terms, output)
+        self.folder.save_files(files)
         self.on_done()
 
     def version_jobs(self) -> Iterator[GradingJob]:
@@ -102,7 +107,7 @@ class Worklist:
         version, job = self._pending.pop(output.row.page)
         id = version.student.id
         self.folder.records.store.keep_result(id, version.grading, version.work, output.packed)
-        self.folder.record(self.graded[id], job.terms, output)
+        self.folder.save_files(self.folder.record(self.graded[id], job.terms, output))
 
     def _read(self, task: StudentTask) -> tuple[Upload, Result | None]:
         try:
@@ -114,10 +119,13 @@ class Worklist:
         records = self.folder.records
         if old is None or records.run.platform not in _LAST_ATTEMPT_ONLY:
             return arrived
-        if old.arrived == work_digest(arrived):
-            return arrived if old.work == old.arrived else records.store.work(old.work) or arrived
+        is_same = old.arrived == work_digest(arrived)
+        if not old.arrived or (is_same and old.work == old.arrived):
+            return arrived
         earlier = records.store.work(old.work)
-        return fill_in(arrived, earlier.files, self.plan.outline) if earlier else arrived
+        if earlier is None:
+            return replace(arrived, doubts=(*arrived.doubts, _EARLIER_IS_DAMAGED))
+        return earlier if is_same else fill_in(arrived, earlier.files, self.plan.outline)
 
     def _still_holds(self, old: GradedWork, new: GradedWork) -> bool:
         if self.regrade or old.gist.status is Status.GRADER_ERROR:

@@ -4,10 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from grader.batch.decisions import Decision
-from grader.batch.fingerprint import files_digest
-from grader.batch.lateness import read_due
-from grader.batch.ledger import GradedWork
 from grader.downloads.merge_uploads import Upload
 from grader.downloads.student_uploads import Download, StudentUploads
 from grader.gradebooks.moodle_status import WorksheetStatus, statuses
@@ -16,6 +12,10 @@ from grader.gradebooks.roster import PersonColumns, read_roster_sheet
 from grader.gradebooks.spreadsheet import SavedFile
 from grader.intake.names import quoted
 from grader.model.result import Submitter
+from grader.results.decisions import Decision
+from grader.results.fingerprint import files_digest
+from grader.results.lateness import read_due
+from grader.results.ledger import GradedWork
 
 _DRAFT = "Moodle lists this as a draft, which was not submitted for grading."
 _OLD_TIME = (

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from grader.batch.folder_layout import KEPT
 from grader.batch.run import grade_batch
 from grader.cli.batch_display import NUMBER, Progress, show_summary
 from grader.cli.options import (
@@ -19,6 +18,7 @@ from grader.cli.options import (
 )
 from grader.errors import GraderError
 from grader.model.result import Status
+from grader.results.folder_layout import KEPT
 
 
 @click.command()
@@ -33,7 +33,7 @@ from grader.model.result import Status
     multiple=True,
     type=Path,
     metavar="FILE",
-    help="Scores, changes, extensions and excusals, with reasons. May be given several times.",
+    help="Scores, changes, extensions and excusals, with reasons. Files add up, also over runs.",
 )
 @click.option(
     "--marks",
@@ -45,11 +45,14 @@ from grader.model.result import Status
 @click.option(
     "--forget",
     multiple=True,
-    type=click.Choice([*KEPT, "marks"]),
-    help="Stop using what DIR has kept of such files from earlier runs.",
+    type=click.Choice([*KEPT, "marks", "policy"]),
+    help="Stop using what DIR keeps from earlier runs. The policy is lateness, slip cost and seed.",
 )
 @encoding_option
 @click.option("--due", metavar="TIME", help="Such as 2026-10-05T23:59, with or without a UTC offset.")
+@click.option(
+    "--timezone", metavar="NAME", help="The course's, such as America/New_York.  [default: this machine's]"
+)
 @click.option(
     "--late-penalty", type=NUMBER, metavar="PERCENT", help="Of the maximum, taken once from late work."
 )

@@ -16,7 +16,6 @@ from typing import Any
 
 import click
 
-from grader.batch import folder_layout
 from grader.batch.summary import BatchSummary, Standing
 from grader.cli.options import paint
 from grader.gradebooks.people import label
@@ -26,6 +25,7 @@ from grader.model.result import Status, points
 from grader.model.text import one_line
 from grader.reports.diffs import diff_lines
 from grader.reports.statuses import STATUS_LABELS
+from grader.results import folder_layout
 
 _COLOURS = {Status.GRADER_ERROR: "magenta", Status.NOT_GRADABLE: "red", Status.NEEDS_REVIEW: "yellow"}
 _MOST_LISTED, _MOST_SLIPPED = 40, 12
@@ -85,8 +85,7 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
         else "graded"
     )
     click.echo(f"{counted(total, 'submission')}{source}, {work} in {seconds:.1f} s")
-    for kind in summary.kept:
-        item(f"Used the {kind} kept from an earlier run (--forget {kind} to stop).", indent=0, dim=True)
+    _in_force(summary)
     if summary.alerts:
         click.echo("\n" + _style("Check this first", fg="yellow", bold=True))
         for alert in summary.alerts:
@@ -109,6 +108,16 @@ def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
     _needs_a_person(summary)
     if not all(standing.status.is_settled for standing in summary.standings):
         click.echo(f"\nTo settle these: grader review {one_line(shlex.quote(str(out)))}")
+
+
+def _in_force(summary: BatchSummary) -> None:
+    heading("In force")
+    for line in summary.policy:
+        item(line)
+    if summary.overrides:
+        item(f"Overrides: {', '.join(summary.overrides)}")
+    for kind in summary.kept:
+        item(f"Used the {kind} kept from an earlier run (--forget {kind} to stop).", dim=True)
 
 
 def _scores(summary: BatchSummary) -> None:

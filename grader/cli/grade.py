@@ -3,7 +3,6 @@ from pathlib import Path
 
 import click
 
-from grader.batch.safe_writes import save_file
 from grader.cli.options import (
     confinement_option,
     paint,
@@ -15,6 +14,7 @@ from grader.cli.options import (
 )
 from grader.errors import GraderError, UsageError
 from grader.reports.formats import FORMATS, render
+from grader.safe_writes import save_file
 from grader.sandbox.confinement import Confinement
 
 

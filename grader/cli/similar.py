@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from grader.batch import folder_layout
 from grader.cli.batch_display import counted, heading, item
 from grader.model.text import one_line
+from grader.results import folder_layout
 from grader.similarity.pairs import CAUTION
 from grader.similarity.ranking import THRESHOLD
 from grader.similarity.run import compare_class

@@ -37,6 +37,8 @@ class LatePolicy:
     percent_per_day: Decimal = Decimal(0)
     """Of the maximum score, for each day or part of a day after ``due``."""
     grace_minutes: int = 0
+    timezone: str | None = None
+    """The course's, such as ``America/New_York``."""
 
 
 @dataclass(frozen=True)

@@ -2,28 +2,28 @@
 
 import os
 from dataclasses import dataclass, replace
-from importlib import import_module
+from importlib import import_module, resources
 from pathlib import Path
 
 from grader.assignment.planning import compile_plan
 from grader.assignment.rubric import load_rubric
 from grader.authoring.verify import verify
-from grader.batch.course_clock import local_clock_changes
-from grader.batch.lateness import check_policy, read_due
-from grader.batch.safe_writes import save_folder
 from grader.errors import RubricError, UsageError
 from grader.model.plan import Plan
 from grader.model.result import points
 from grader.platforms import NAMES
 from grader.platforms.platform import (
-    CLOCK_FILE,
     INSTALL_PYTEST,
     PROGRAM_FILE,
     SPARE_SECONDS,
+    ZONES,
     BundleParts,
     Platform,
 )
 from grader.platforms.program import missing_libraries, program
+from grader.results.lateness import check_policy, read_due
+from grader.results.time_zone import machine_zone
+from grader.safe_writes import save_folder
 from grader.selfcheck.archive import mode_of
 from grader.selfcheck.build import handout, public_plan, with_hints
 from grader.selfcheck.frozen import PLAN_FILE, Frozen, freeze
@@ -105,9 +105,9 @@ def assemble(
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)
     grading = {PROGRAM_FILE: program(platform), PLAN_FILE: freeze(Frozen(plan))}
-    if chosen.applies_late_policy and plan.late.due and plan.late.percent_per_day:
-        changes = local_clock_changes(read_due(plan.late.due))
-        grading[CLOCK_FILE] = "".join(f"{change.isoformat()}\n" for change in changes).encode()
+    if chosen.applies_late_policy and plan.late.timezone:
+        zone = resources.files("tzdata").joinpath(f"zoneinfo/{plan.late.timezone}")
+        grading[f"{ZONES}/{plan.late.timezone}"] = zone.read_bytes()
     return chosen.files(BundleParts(plan, grading, handout(rubric))), chosen.advice(plan) + warnings
 
 
@@ -125,16 +125,20 @@ def _within_time(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
 def _with_late_policy(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
     late = plan.late
     if not (late.percent or late.percent_per_day):
-        return plan
+        return replace(plan, late=replace(late, timezone=None))
     if not platform.applies_late_policy:
         warnings.append(f"The rubric's late penalty is not applied on {platform.title}.")
         return plan
     check_policy(late)
     warnings.append(f"The bundle takes the rubric's late penalty, so set none on {platform.title} as well.")
-    if late.due and (due := read_due(late.due)).tzinfo is None:
-        # The platform's machines may be in another time zone.
-        late = replace(late, due=due.astimezone().isoformat())
-        warnings.append(
-            f"The due date has no UTC offset, so it was read on this machine's clock: {late.due}."
-        )
+    due = read_due(late.due) if late.due else None
+    if late.timezone is None and (late.percent_per_day or (due and due.tzinfo is None)):
+        zone = machine_zone(due)
+        if zone is None:
+            raise UsageError(
+                "the late penalty depends on the course's time zone, and this machine's is UTC or does "
+                'not fit the due date. Name it under [late], as in timezone = "America/New_York".'
+            )
+        late = replace(late, timezone=zone)
+        warnings.append(f"The rubric names no time zone, so lateness is counted in this machine's: {zone}.")
     return replace(plan, late=late)

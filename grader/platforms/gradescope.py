@@ -2,20 +2,20 @@
 
 import json
 import sys
+import zoneinfo
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from grader.batch.adjustments import AdjustmentInputs, adjust
-from grader.batch.course_clock import ClockChanges
-from grader.batch.lateness import assess_lateness, read_due
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy, Plan
 from grader.model.result import Result, Status, Submitter, points
 from grader.platforms.job import PlatformJob, publish
-from grader.platforms.platform import CLOCK_FILE, INSTALL_PYTEST, BundleParts, Platform
+from grader.platforms.platform import INSTALL_PYTEST, ZONES, BundleParts, Platform
 from grader.reports.gradescope import render_gradescope
+from grader.results.adjustments import AdjustmentInputs, adjust
+from grader.results.lateness import assess_lateness, read_due
+from grader.results.time_zone import read_zone
 from grader.selfcheck.archive import zipped
 
 _ZIP = "autograder.zip"
@@ -81,22 +81,19 @@ def run(job: PlatformJob, root: Path) -> None:
     result = job.grade(lambda grader: grader.grade(submission), [results, metadata], [submission])
     # Only staff see what is printed.
     print(f"Protections: {', '.join(result.protections) or 'no code was run'}", file=sys.stderr)
-    result = less_lateness(result, job.plan.late, metadata, _clock_changes(job.bundle / CLOCK_FILE))
+    zoneinfo.reset_tzpath([job.bundle / ZONES])
+    result = less_lateness(result, job.plan.late, metadata)
     publish(results / "results.json", render_gradescope(result))
 
 
-def _clock_changes(path: Path) -> ClockChanges:
-    return [datetime.fromisoformat(line) for line in path.read_text("ascii").split()] if path.exists() else []
-
-
-def less_lateness(result: Result, policy: LatePolicy, metadata: Path, clock: ClockChanges = ()) -> Result:
+def less_lateness(result: Result, policy: LatePolicy, metadata: Path) -> Result:
     if not (policy.percent or policy.percent_per_day) or not result.score:
         return result
     try:
         data = json.loads(metadata.read_bytes())
         student = Submitter("", "", submitted=read_due(data["created_at"]).isoformat())
         policy = replace(policy, due=_due(data, policy))
-        return adjust(result, AdjustmentInputs(*assess_lateness(student, policy, clock)))
+        return adjust(result, AdjustmentInputs(*assess_lateness(student, policy)))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, UsageError):
         note = "Gradescope did not say when this was handed in or due, so no late penalty was taken."
         return replace(result, status=Status.NEEDS_REVIEW, notes=(*result.notes, note))
@@ -104,8 +101,10 @@ def less_lateness(result: Result, policy: LatePolicy, metadata: Path, clock: Clo
 
 def _due(data: dict[str, Any], policy: LatePolicy) -> str:
     """The rubric's date, else the site's. An extension for anyone in the group moves it."""
-    usual = (data.get("assignment") or {}).get("due_date")
+    usual: Any = (data.get("assignment") or {}).get("due_date")
     own = ((user.get("assignment") or {}).get("due_date") for user in data.get("users") or ())
     extensions = [date for date in own if date and usual and read_due(date) > read_due(usual)]
-    dates: list[Any] = [policy.due or usual, *extensions]
-    return str(max(dates, key=read_due))
+    due = read_due(policy.due or usual)
+    if due.tzinfo is None and policy.timezone:
+        due = due.replace(tzinfo=read_zone(policy.timezone))
+    return max([due, *map(read_due, extensions)]).isoformat()

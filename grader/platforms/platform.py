@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from grader.model.plan import Plan
 
 PROGRAM_FILE = "grader.pyz"
-#: The course's clock changes, one a line, since the platform's machines are in a time zone of their own.
-CLOCK_FILE = "clock.txt"
+#: A folder with the rules of the course's time zone, since a platform's image may have none.
+ZONES = "zoneinfo"
 #: A job needs this much beyond the plan's ``total_seconds``, to start, name mistakes and report.
 SPARE_SECONDS = 40
 #: For an assignment whose checks are pytest tests. A bundle does not carry these packages.

@@ -13,12 +13,12 @@ _OWN = (
 )
 _FOR_PLATFORM = {
     "gradescope": (
-        "batch/__init__.py",
-        "batch/course_clock.py",
-        "batch/lateness.py",
-        "batch/adjustments.py",
-        "batch/decisions.py",
-        "batch/ruling.py",
+        "results/__init__.py",
+        "results/time_zone.py",
+        "results/lateness.py",
+        "results/adjustments.py",
+        "results/decisions.py",
+        "results/ruling.py",
         "gradebooks/__init__.py",
         "gradebooks/people.py",
         "gradebooks/roster.py",

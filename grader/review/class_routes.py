@@ -6,13 +6,13 @@ from itertools import islice
 from flask import Blueprint, Response, request
 
 from grader.assignment.cache import digest
-from grader.batch.decisions import Decision
-from grader.batch.enrolment import enrol
-from grader.batch.filing import file_marks
-from grader.batch.marks import assign_marks, marks_sheet, read_marks
 from grader.gradebooks.loading import from_bytes
 from grader.gradebooks.people import group_key
 from grader.reports.class_figures import MistakeGroup, groups, rubric_lines
+from grader.results.decisions import Decision
+from grader.results.enrolment import enrol
+from grader.results.filing import file_marks
+from grader.results.marks import assign_marks, marks_sheet, read_marks
 from grader.review import forms, shares
 from grader.review.context import (
     VIEWS,
@@ -144,10 +144,12 @@ def share() -> Response:
     with desk.writing():
         if request.form["stamp"] != _shares_stamp():
             raise Outdated("Not saved. Another marker has shared the class meanwhile. Look again.")
+        # A member goes with their group.
+        seats = {id: seat for id, seat in desk.seats.items() if not seat.graded.group}
         if request.form["by"] == "section":
-            markers = shares.by_section(lines, list(desk.seats), desk.records.run.sections)
+            markers = shares.by_section(lines, list(seats), desk.records.run.sections)
         else:
-            markers = shares.by_count(lines, [id for id, seat in desk.seats.items() if seat.is_open])
+            markers = shares.by_count(lines, [id for id, seat in seats.items() if seat.is_open])
         moved = [
             Decision(id, "share", subject=name)
             for id, name in markers.items()
@@ -161,9 +163,7 @@ def share() -> Response:
 def export_sheet() -> Response:
     desk, marker = the_desk(), request.args.get("marker")
     with desk.reading():
-        students = [
-            seat.graded for seat in desk.seats.values() if seat.graded.work and marker in (None, seat.marker)
-        ]
+        students = [seat.graded for seat in desk.submissions() if marker in (None, seat.marker)]
         data = marks_sheet(desk.records, students, desk.marker)
     return Response(
         data, mimetype="text/csv", headers={"Content-Disposition": "attachment; filename=marks.csv"}
@@ -196,7 +196,7 @@ def show_log() -> str:
 
 def _groups() -> dict[str, tuple[MistakeGroup, list[Seat]]]:
     desk = the_desk()
-    seats = [seat for seat in desk.seats.values() if seat.graded.work]
+    seats = desk.submissions()
     return {
         digest(group.fault.group): (group, [seats[at] for at in group.members])
         for group in groups([desk.row(seat) for seat in seats])

@@ -7,8 +7,8 @@ from typing import Any
 from flask import Response, current_app, jsonify, request, url_for
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from grader.batch.decision_log import Action
 from grader.reports.pages import environment
+from grader.results.decision_log import Action
 from grader.review.desk import Desk, Seat
 
 VIEWS: dict[str, tuple[str, Callable[[Seat, str], bool]]] = {

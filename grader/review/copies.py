@@ -7,16 +7,16 @@ from difflib import unified_diff
 from pathlib import Path
 
 from grader.assignment.cache import code_digest
-from grader.batch.adjustments import AdjustmentInputs
 from grader.batch.job import GradingJob, WorkerSetup
-from grader.batch.ledger import GradedWork
-from grader.batch.records import ClassRecords, submission_in
 from grader.batch.worker_pool import WorkerPool
 from grader.downloads.merge_uploads import Upload
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted
 from grader.model.submission import Outline, Source, Submission
+from grader.results.adjustments import AdjustmentInputs
+from grader.results.ledger import GradedWork
+from grader.results.records import ClassRecords, submission_in
 from grader.sandbox.confinement import Confinement
 
 _MOST_DIFF_LINES = 400
@@ -36,7 +36,7 @@ def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     if output.gist.score is None:
         raise UsageError(" ".join(output.gist.notes))
     key = records.store.keep_work(copy)
-    records.store.keep_result(graded.student.id, graded.grading, key, output.packed)
+    records.store.keep_result(graded.owner, graded.grading, key, output.packed)
     return key
 
 

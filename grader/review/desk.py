@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.cache import digest
-from grader.batch import folder_layout
-from grader.batch.adjustments import AdjustmentInputs, adjust, basis
-from grader.batch.decisions import Basis
-from grader.batch.ledger import GradedWork
-from grader.batch.opening import open_records, require_state
 from grader.errors import UsageError
 from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Result, Submitter
 from grader.reports.class_figures import name_order
 from grader.reports.class_row import ClassRow, summarise
+from grader.results.adjustments import AdjustmentInputs, adjust, basis
+from grader.results.decisions import Basis
+from grader.results.ledger import GradedWork
+from grader.results.opening import open_records
+from grader.results.run_record import FolderState, read_state, revision
 
 
 class Outdated(UsageError):
@@ -71,14 +71,15 @@ class Desk:
     def __init__(self, out: Path, marker: str) -> None:
         self.out, self.marker = out, marker
         self._lock = threading.RLock()
+        self.state: FolderState
         self._load()
 
     @contextmanager
     def reading(self) -> Iterator[None]:
         with self._lock:
-            self.state = require_state(self.out)
-            if self.state.key != self.records.key or self._run_stamp() != self._loaded:
+            if revision(self.records.database) != self._revision:
                 self._load()
+            self.state = read_state(self.records.database) or self.state
             self.records.log.catch_up()
             self._take_in_actions()
             yield
@@ -107,9 +108,13 @@ class Desk:
             )
         return seat
 
+    def submissions(self) -> list[Seat]:
+        """One seat for each piece of work, so none for a group's members."""
+        return [seat for seat in self.seats.values() if seat.graded.work and not seat.graded.group]
+
     def row(self, seat: Seat) -> ClassRow:
         """For its faults, which are those of the version in force."""
-        id = seat.student.id
+        id = seat.graded.owner
         entry = self.records.ledger.entries.get(id)
         if entry and not any(each.kind == "version" for each in self.records.log.history(id)):
             return entry.row
@@ -118,16 +123,13 @@ class Desk:
             self._rows[id, work] = summarise(self.records.automatic(seat.graded), seat.graded.page)
         return self._rows[id, work]
 
-    def _run_stamp(self) -> tuple[int, int]:
-        status = (self.out / folder_layout.ASSIGNMENTS / self.state.key / folder_layout.RUN).stat()
-        return status.st_ino, status.st_mtime_ns
-
     def _load(self) -> None:
-        open_records(self.out)  # Migrates an old folder.
-        self.state = require_state(self.out)
-        self._loaded = self._run_stamp()
         self.records = records = open_records(self.out)
-        everybody = sorted((*records.handed_in(), *records.absentees()), key=lambda g: name_order(g.student))
+        self._revision = records.revision
+        self.state = read_state(records.database) or FolderState(records.run.name, records.key)
+        handed_in = records.handed_in()
+        members = (graded for graded in records.members(handed_in) if records.log.history(graded.student.id))
+        everybody = sorted((*handed_in, *members, *records.absentees()), key=lambda g: name_order(g.student))
         self.seats = {graded.student.id: self._seat(graded) for graded in everybody}
         """By id, in the order of their names."""
         self._ids = {seat.slug: id for id, seat in self.seats.items()}
@@ -136,7 +138,7 @@ class Desk:
 
     def _seat(self, graded: GradedWork) -> Seat:
         terms, automatic = self.records.terms(graded), self.records.gist(graded)
-        marker = self.records.log.marker_of(graded.student.id)
+        marker = self.records.log.marker_of(graded.owner)
         return Seat(graded, terms, automatic, adjust(automatic, terms), marker)
 
     def _take_in_actions(self) -> None:
@@ -149,5 +151,6 @@ class Desk:
         students = {decision.student for decision in touched}
         if phrases := {decision.subject for decision in touched if decision.kind == "phrase"}:
             students.update(each.student for each in log.decisions.values() if each.subject in phrases)
-        for id in students.intersection(self.seats):
-            self.seats[id] = self._seat(self.seats[id].graded)
+        for id, seat in self.seats.items():
+            if id in students or seat.graded.owner in students:
+                self.seats[id] = self._seat(seat.graded)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from grader.batch.decision_rows import read_points
-from grader.batch.decisions import Decision
-from grader.batch.lateness import read_days, read_due
-from grader.batch.marks import mark_for
-from grader.batch.ruling import Ruling
 from grader.model.result import Location, Result
+from grader.results.decision_rows import read_points
+from grader.results.decisions import Decision
+from grader.results.lateness import read_days, read_due, require_zone
+from grader.results.marks import mark_for
+from grader.results.ruling import Ruling
 from grader.review.desk import Desk, Seat
 
 Form = Mapping[str, str]
@@ -134,7 +134,9 @@ def _comment(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
 def _extension(desk: Desk, seat: Seat, form: Form) -> list[Decision]:
     typed, reason = text_of(form, "until"), text_of(form)
     if "-" in typed[1:]:
-        return [Decision("", "due", None, reason, read_due(typed).isoformat())]
+        due = read_due(typed).isoformat()
+        require_zone(seat.student.submitted, due, desk.records.run.late)
+        return [Decision("", "due", None, reason, due)]
     return [Decision("", "days_late", read_days(typed), reason)]
 
 

@@ -1,10 +1,12 @@
 """Serving the desk on the loopback."""
 
+import os
 import secrets
 import socket
 import sys
-from collections.abc import Callable
-from contextlib import closing
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from waitress.server import create_server
@@ -32,3 +34,20 @@ def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], Non
         server = create_server(app, sockets=[listener], threads=8, max_request_body_size=MAX_BYTES)
         announce(f"http://127.0.0.1:{listener.getsockname()[1]}/{token}/", desk)
         server.run()
+
+
+@contextmanager
+def page_that_leads_to(address: str, out: Path) -> Iterator[Path]:
+    """A file for the browser to open, which only this user can read. Anybody can read a command line.
+
+    It is in the results folder, because a browser that is installed as a snap cannot see the temporary one.
+    """
+    descriptor, name = tempfile.mkstemp(".html", "desk-", out)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            file.write(
+                f'<meta http-equiv="refresh" content="0; url={address}"><a href="{address}">The desk</a>'
+            )
+        yield Path(name).absolute()
+    finally:
+        Path(name).unlink(missing_ok=True)

@@ -5,14 +5,14 @@ from decimal import Decimal
 
 from flask import Blueprint, Response, abort, request
 
-from grader.batch.adjustments import adjust
-from grader.batch.decisions import Decision
 from grader.batch.job import GradingJob, render_output
-from grader.batch.ledger import gist_of
-from grader.batch.ruling import Ruling
 from grader.downloads.merge_uploads import Upload
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
+from grader.results.adjustments import adjust
+from grader.results.decisions import Decision
+from grader.results.ledger import gist_of
+from grader.results.ruling import Ruling
 from grader.review import copies, forms
 from grader.review.context import (
     VIEWS,
@@ -103,9 +103,9 @@ def choose_version(slug: str) -> Response:
     key = copies.grade_copy(records, seat.graded, copy)
     with desk.writing():
         seat = desk.seat(slug, request.form["stamp"])
-        desk.records.log.add(
-            desk.marker, "desk", forms.about(seat, [Decision("", "version", None, chosen, key)])
-        )
+        # A group has one piece of work, so this holds for all its members.
+        choice = Decision(seat.graded.owner, "version", None, chosen, key, basis=seat.basis)
+        desk.records.log.add(desk.marker, "desk", [choice])
     return _saved(slug)
 
 
@@ -117,7 +117,7 @@ def edit(slug: str) -> str:
         original = copies.editable(records.upload(seat.graded), records.run.outline)
         texts = copies.editable(_upload(seat, key), records.run.outline)
         before = records.automatic(seat.graded)
-        after = records.store.result(seat.student.id, seat.graded.grading, key) if key else None
+        after = records.store.result(seat.graded.owner, seat.graded.grading, key) if key else None
         gain = Decimal(0)
         if after:
             gain = (replace(seat, automatic=gist_of(after)).basis.score or gain) - (seat.basis.score or gain)

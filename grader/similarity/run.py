@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from grader.batch import folder_layout
-from grader.batch.safe_writes import locked, writing_to
 from grader.errors import UsageError
+from grader.results.opening import run_turn
 from grader.similarity.pairs import Ranking
 from grader.similarity.ranking import THRESHOLD, ClassComparison
 from grader.similarity.saved_pairs import save_ranking, work_stamp
@@ -27,7 +26,7 @@ def compare_class(
         check_empty(sources)
     records, outline = records_with_work(out, "Run the batch again, and then this command.")
     # This keeps a batch out. A desk goes on as usual, since it writes none of these files.
-    with writing_to(out), locked(out / folder_layout.LOCK, out):
+    with run_turn(out, with_desk=False):
         work = work_stamp(records)
         terms = [current_term(records, outline), *earlier_terms(earlier, out, outline)]
         entrants = [each for term in terms for each in term.entrants]

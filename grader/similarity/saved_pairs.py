@@ -7,21 +7,17 @@ resubmission, and an earlier term's folder need not be at hand.
 import io
 import json
 import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from grader.assignment.cache import digest
-from grader.batch import folder_layout
-from grader.batch.records import ClassRecords
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.safe_writes import replace_files, writing_to
-from grader.batch.scores import table_csv
-from grader.batch.store import UNREADABLE
 from grader.errors import UsageError
 from grader.gradebooks.spreadsheet import as_text
 from grader.model.codec import decode, encode
+from grader.results import folder_layout
+from grader.results.records import ClassRecords
+from grader.results.scores import table_csv
 from grader.similarity.pairs import Entrant, Ranking, SimilarPair
 
 _INDEX = "index"
@@ -33,8 +29,6 @@ class SavedRanking:
     """Its pairs are without their code and their parts."""
     work: str
     """The ``work_stamp`` of the class that was compared."""
-    checksum: int
-    """Of the table as it was written."""
 
 
 def work_stamp(records: ClassRecords) -> str:
@@ -56,48 +50,35 @@ def save_ranking(records: ClassRecords, ranking: Ranking, work: str) -> list[str
     bare = tuple(replace(pair, a=_bare(pair.a), b=_bare(pair.b), parts=()) for pair in ranking.pairs)
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        index = SavedRanking(replace(ranking, pairs=bare), work, zlib.crc32(table))
+        index = SavedRanking(replace(ranking, pairs=bare), work)
         archive.writestr(_INDEX, json.dumps(encode(index)))
         for pair in ranking.pairs:
             archive.writestr(pair_key(pair), json.dumps(encode(pair)))
 
-    path, folder = records.out / folder_layout.SIMILAR, ResultsFolder(records, None)
-    with writing_to(records.out):
-        if path.is_file() and zlib.crc32(path.read_bytes()) not in (index.checksum, _last_checksum(records)):
-            folder.set_aside(folder_layout.SIMILAR)
-        replace_files(
-            {path: table, records.home / folder_layout.PAIRS: data.getvalue()},
-            records.out / folder_layout.OWN,
-        )
-    return [f"{path.name} had been edited. The edited file is in {folder.earlier}."] if folder.earlier else []
+    records.store.write(records.comparison_name, data.getvalue())
+    folder = ResultsFolder(records)
+    folder.write({folder_layout.SIMILAR: table})
+    if folder.earlier:
+        return [f"{folder_layout.SIMILAR} had been edited. The edited file is in {folder.earlier}."]
+    return []
 
 
 def read_ranking(records: ClassRecords) -> SavedRanking | None:
     """None until the class has been compared."""
-    if not (records.home / folder_layout.PAIRS).exists():
-        return None
-    with _archive(records) as archive:
-        return decode(SavedRanking, json.loads(archive.read(_INDEX)))
+    data = _read(records, _INDEX)
+    return None if data is None else decode(SavedRanking, data)
 
 
 def read_pair(records: ClassRecords, key: str) -> SimilarPair:
-    with _archive(records) as archive:
-        return decode(SimilarPair, json.loads(archive.read(key)))
+    if (data := _read(records, key)) is None:
+        raise UsageError("the saved comparison has changed. Look at the list again.")
+    return decode(SimilarPair, data)
 
 
-@contextmanager
-def _archive(records: ClassRecords) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(records.home / folder_layout.PAIRS) as archive:
-            yield archive
-    except UNREADABLE:
-        raise UsageError("the saved comparison cannot be read. Run 'grader similar' again.") from None
-
-
-def _last_checksum(records: ClassRecords) -> int | None:
-    with suppress(UsageError):
-        if saved := read_ranking(records):
-            return saved.checksum
+def _read(records: ClassRecords, name: str) -> object:
+    if data := records.store.read(records.comparison_name):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, suppress(KeyError):
+            return json.loads(archive.read(name))
     return None
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
-from grader.batch.folder_layout import safe_stems
-from grader.batch.safe_writes import save_folder
 from grader.errors import UsageError
 from grader.model.result import Submitter
 from grader.model.submission import Outline
+from grader.results.folder_layout import safe_stems
+from grader.safe_writes import save_folder
 from grader.similarity.pairs import Entrant
 
 
@@ -26,7 +26,7 @@ def write_sources(entrants: Sequence[Entrant], outline: Outline, folder: Path) -
     for each in entrants:
         own = f"{'earlier' if each.term else 'students'}/{stems[each.id]}"
         files.update(_flat(own, ((source.path, source.text) for source in each.sources)))
-    save_folder(files, folder)
+    save_folder(files, folder, for_staff=True)
 
 
 def _flat(folder: str, texts: Iterable[tuple[str, str]]) -> Iterator[tuple[str, bytes]]:

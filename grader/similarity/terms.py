@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from grader.batch import folder_layout
-from grader.batch.opening import open_records, require_state, unfinished
-from grader.batch.records import ClassRecords, submission_in
 from grader.downloads.items import open_source
 from grader.downloads.merge_uploads import Upload, merge_uploads
 from grader.downloads.recognise import recognise
@@ -17,6 +14,9 @@ from grader.intake.names import listed
 from grader.model.result import Submitter
 from grader.model.submission import Outline, Submission
 from grader.reports.class_row import FailedCheck, summarise
+from grader.results import folder_layout
+from grader.results.opening import open_records, require_finished
+from grader.results.records import ClassRecords, submission_in
 from grader.similarity.pairs import Entrant
 from grader.similarity.ranking import enter
 
@@ -31,12 +31,10 @@ class Term:
     """Whether anybody defines any name that the assignment asks for."""
 
 
-def records_with_work(out: Path, remedy: str) -> tuple[ClassRecords, Outline]:
-    state = require_state(out)
-    if not state.finished:
-        raise unfinished(out)
-    # The format is asked first, since opening an old folder would migrate it.
-    if state.format == folder_layout.FORMAT and (records := open_records(out)).run.outline:
+def records_with_work(out: Path, remedy: str, leave_unchanged: bool = False) -> tuple[ClassRecords, Outline]:
+    records = open_records(out, leave_unchanged)
+    require_finished(records)
+    if records.run.outline:
         return records, records.run.outline
     raise UsageError(f"an earlier version of the grader wrote {out}, and kept no code in it. {remedy}")
 
@@ -54,7 +52,9 @@ def earlier_terms(paths: Sequence[Path], out: Path, outline: Outline) -> Iterato
         if (path / folder_layout.OWN).exists() or all(
             (path / name).exists() for name in folder_layout.RESERVED
         ):
-            records, _ = records_with_work(path, "Give that term's download in its place.")
+            records, _ = records_with_work(
+                path, "Give that term's download in its place.", leave_unchanged=True
+            )
             term = _term(_graded(records, outline), name)
         else:
             term = _term(_downloaded(path, out, outline), name)

@@ -2,17 +2,17 @@ from decimal import Decimal
 
 import pytest
 
-from grader.batch.adjustments import AdjustmentInputs, adjust
-from grader.batch.decisions import Decision
-from grader.batch.enrolment import enrol
-from grader.batch.folder_layout import feedback_pages
-from grader.batch.lateness import LatePenalty, assess_lateness, check_policy, policy_notices
-from grader.batch.overrides import assign_overrides, read_overrides
 from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.spreadsheet import SavedFile
 from grader.model.plan import LatePolicy
 from grader.model.result import CheckResult, Result, Status, Submitter, Verdict
+from grader.results.adjustments import AdjustmentInputs, adjust
+from grader.results.decisions import Decision
+from grader.results.enrolment import enrol
+from grader.results.folder_layout import feedback_pages
+from grader.results.lateness import LatePenalty, assess_lateness, check_policy, policy_notices
+from grader.results.overrides import assign_overrides, read_overrides
 
 ADA = Submitter("0042", "Ada Quill")
 GROUP = Submitter("7", "Basil and Cleo", members=(Submitter("7", "Basil"), Submitter("8", "Cleo")))

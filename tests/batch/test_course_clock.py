@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import pytest
 
-from grader.batch import course_clock
-from grader.batch.lateness import assess_lateness, read_due
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
+from grader.results import course_clock
+from grader.results.lateness import assess_lateness, read_due
 from tests.batch.classes import ROOT
 
 # In 2027 Berlin's clocks go forward on 28 March, and back on 31 October.

@@ -7,11 +7,11 @@ from decimal import Decimal
 import odfdo
 import pytest
 
-from grader.batch.overrides import read_overrides
 from grader.errors import UsageError
 from grader.gradebooks.loading import load
 from grader.gradebooks.roster import PERSON_HEADINGS
 from grader.gradebooks.spreadsheet import SavedFile, read_sheet
+from grader.results.overrides import read_overrides
 from tests.downloads.layouts import write_zip
 from tests.gradebooks.workbooks import Percent, ods, repeated_ods, with_xml, xlsx
 

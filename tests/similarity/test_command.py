@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.similarity.disguises import USUAL, Copy
 from grader import UsageError, grade_batch
-from grader.batch.opening import open_records, writing_turn
+from grader.results.opening import open_records, writing_turn
 from grader.similarity import terms
 from grader.similarity.run import compare_class
 from tests.batch.classes import ROOT, table, write_class

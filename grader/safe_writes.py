@@ -1,15 +1,15 @@
-"""Writing files so that a crash or a full disk leaves the old ones whole, and keeping other runs out."""
+"""Writing files so that a crash or a full disk leaves the old ones whole."""
 
 import errno
 import os
 import shutil
-import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import GraderError, UsageError
+from grader.privacy import StaffRights
 
 _FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # A file in a folder that is closed to us, or one that is mounted into a container, can only be overwritten.
@@ -26,12 +26,28 @@ def writing_to(place: Path) -> Iterator[None]:
                 f"the disk that holds {place} is full ({error.strerror}). "
                 "Nothing written earlier is harmed: free some space and run the same command again."
             ) from None
-        raise GraderError(
-            f"cannot write {error.filename2 or error.filename or place}: {error.strerror}"
-        ) from None
+        path = Path(error.filename2 or error.filename or place)
+        # This is all that Windows says of a file that another program has open.
+        if isinstance(error, PermissionError) and os.path.isfile(path):  # noqa: PTH113 (it never raises)
+            raise UsageError(
+                f"cannot replace {path} ({error.strerror}). If it is open in Excel or another program, "
+                "close it there, and run the same command again. Nothing is lost."
+            ) from None
+        raise GraderError(f"cannot write {path}: {error.strerror}") from None
 
 
-def save_file(path: Path, data: bytes) -> None:
+def refuse_to_replace(option: str, out: Path, inputs: Iterable[Path]) -> None:
+    """Refuse an output that is one of the inputs by any name, or a file inside one of them."""
+    if not out.is_file():
+        return
+    for path in inputs:
+        if path.is_file() and out.samefile(path):
+            raise UsageError(f"{option} {out} would replace an input. Choose another name.")
+        if path.is_dir() and out.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{option} {out} would replace a file of {path}. Choose another name.")
+
+
+def save_file(path: Path, data: bytes, for_staff: bool = False) -> None:
     """Write the one file that a user named. A link is followed."""
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -40,10 +56,10 @@ def save_file(path: Path, data: bytes) -> None:
             with path.open("ab") as stream:
                 stream.write(data)
         else:
-            _save({path: data})
+            _save({path: data}, StaffRights.inside(path.parent) if for_staff else None)
 
 
-def save_folder(files: Mapping[str, bytes], out: Path, force: bool = False) -> None:
+def save_folder(files: Mapping[str, bytes], out: Path, force: bool = False, for_staff: bool = False) -> None:
     """Refuses, before it writes anything, to replace a file that differs: it may be somebody's work."""
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file. Name a folder.")
@@ -55,26 +71,34 @@ def save_folder(files: Mapping[str, bytes], out: Path, force: bool = False) -> N
             f"{out} already has a different {', '.join(changed)}. Use another folder, or --force to replace."
         )
     with writing_to(out):
+        rights = StaffRights.inside(out) if for_staff else None
         for name in files:
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-        _save({out / name: data for name, data in files.items()})
+            if rights:
+                rights.make_folder((out / name).parent)
+            else:
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
+        _save({out / name: data for name, data in files.items()}, rights)
 
 
-def _save(contents: Mapping[Path, bytes]) -> None:
+def _save(contents: Mapping[Path, bytes], rights: StaffRights | None) -> None:
     for path in contents:
         if path.exists():
             path.open("ab").close()  # Renaming would get round a file's being read-only.
     try:
-        replace_files({path.resolve(): data for path, data in contents.items()})
+        replace_files({path.resolve(): data for path, data in contents.items()}, rights=rights)
     except OSError as error:
         if error.errno not in _CANNOT_REPLACE:
             raise
         for path, data in contents.items():
             path.write_bytes(data)
+            if rights:
+                rights.apply(path)
 
 
-def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Path | None = None) -> None:
-    """No file is replaced until all are written, and each keeps its permissions.
+def replace_files(
+    contents: Mapping[Path, bytes], scratch: Path | None = None, rights: StaffRights | None = None
+) -> None:
+    """No file is replaced until all are written, and each keeps its permissions unless ``rights`` are given.
 
     Drafts are written beside the files, or in ``scratch``, a folder on the same disk.
     """
@@ -84,10 +108,13 @@ def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Pat
     }
     try:
         for path, draft in drafts.items():
+            if rights:
+                rights.make_file(draft)
             with draft.open("wb") as file:
-                with suppress(OSError):  # The file is new, or its disk has no permissions.
-                    shutil.copymode(path, draft)
-                file.writelines([data] if isinstance(data := contents[path], bytes) else data)
+                if not rights:
+                    with suppress(OSError):  # The file is new, or its disk has no permissions.
+                        shutil.copymode(path, draft)
+                file.write(contents[path])
         for path, draft in drafts.items():
             draft.replace(path)
     except BaseException:
@@ -95,23 +122,3 @@ def replace_files(contents: Mapping[Path, bytes | Iterator[bytes]], scratch: Pat
             with suppress(OSError):
                 draft.unlink()
         raise
-
-
-@contextmanager
-def locked(path: Path, folder: Path, wait: bool = False) -> Iterator[None]:
-    """The system drops the lock when its process ends, so a killed run leaves none behind."""
-    with path.open("ab") as file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        except (BlockingIOError, PermissionError):
-            raise UsageError(f"another run is using {folder}. Wait until it ends.") from None
-        except OSError:
-            pass  # Some network disks have no locks, which is no reason not to grade.
-        yield

@@ -1,14 +1,15 @@
 """The tables of a results folder: every score, and every decision."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
-from grader.batch.decision_log import DecisionLog
-from grader.batch.run_record import RunRecord
 from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import CsvStyle, as_text, to_csv
 from grader.model.result import Status, Submitter, points
 from grader.reports.class_row import ClassRow
+from grader.results.decision_log import DecisionLog
+from grader.results.run_record import RunRecord
 
 _HEADER = (
     *("id", "name", "status", "score", "max_score", "automatic_score", "late_penalty", "override", "reason"),
@@ -20,11 +21,15 @@ def scores_csv(run: RunRecord, rows: Sequence[ClassRow], missing: Sequence[Submi
     """A row for each submission, and one for each student who handed in nothing."""
     marks = [f"manual:{criterion.name}" for criterion in run.criteria]
     columns = (*_HEADER, *(f"part:{part}" for part in run.parts), "slips_forgiven", *marks, "comments")
+    present = {row.student.id for row in rows}
+    apart = {(each.group, each.listed_as) for each in run.members if each.student.id in present}
 
     def lines() -> Iterator[Sequence[str]]:
         yield columns
         for row in rows:
-            cells = _student_cells(row.student) | _score_cells(row)
+            # A member who has a row of their own does not get the group's score.
+            members = tuple(each for each in row.student.members if (row.student.id, each.id) not in apart)
+            cells = _student_cells(replace(row.student, members=members)) | _score_cells(row)
             cells.update(zip(columns[len(_HEADER) :], map(points, row.part_scores), strict=False))
             cells |= {
                 name: points(mark) for name, mark in zip(marks, row.marks, strict=False) if mark is not None
@@ -39,7 +44,7 @@ def scores_csv(run: RunRecord, rows: Sequence[ClassRow], missing: Sequence[Submi
 
 def decisions_csv(log: DecisionLog, names: Mapping[str, str]) -> bytes:
     lines: list[Sequence[str]] = [
-        ("when", "who", "id", "name", "decision", "why", "withdrawn", "withdrawn_by")
+        ("when", "who", "id", "name", "decision", "why", "withdrawn", "withdrawn_by", "note")
     ]
     for each in log.decisions.values():
         ender = log.ended_by(each)
@@ -52,6 +57,7 @@ def decisions_csv(log: DecisionLog, names: Mapping[str, str]) -> bytes:
             each.summary,
             each.text,
             *ending,
+            each.note,
         )
         lines.append([as_text(cell) for cell in cells])
     return table_csv(lines)

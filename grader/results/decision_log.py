@@ -1,21 +1,21 @@
 """Every decision ever made on an assignment, with who, when and why. Nothing in it is changed or deleted."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import Path
 
-from grader.batch.decisions import Decision, Origin
-from grader.batch.journal import Journal
-from grader.batch.safe_writes import locked, writing_to
-from grader.model.codec import decode
+from grader.assignment.cache import digest
+from grader.model.codec import decode, encode
+from grader.results.database import Database
+from grader.results.decisions import Decision, Origin
 
 
 @dataclass(frozen=True)
 class Action:
-    """One line of the log, so it is saved whole or not at all, and is undone as one."""
+    """One entry of the log. It is saved whole or not at all, and is undone as one."""
 
     number: int
     """Its decisions have the numbers that follow."""
@@ -30,14 +30,16 @@ class Action:
 
 
 class DecisionLog:
-    def __init__(self, path: Path) -> None:
-        self._journal = Journal(path)
+    def __init__(self, database: Database, assignment: str, new_ids: Mapping[str, str]) -> None:
+        """Decisions about one of the ``new_ids`` read as being about the id that has taken its place."""
+        self._database, self._assignment, self._new_ids = database, assignment, new_ids
+        self._load()
+
+    def _load(self) -> None:
         self.actions: dict[int, Action] = {}
         self.decisions: dict[int, Decision] = {}
         self.phrases: dict[str, Decision] = {}
         """The reusable comments as they now stand, by key."""
-        self.is_damaged = False
-        """Whether the numbers have a gap, which no crash can cause."""
         self._next = 1
         self._by_student: dict[str, list[Decision]] = defaultdict(list)
         self._ended_by: dict[int, list[Action]] = defaultdict(list)
@@ -46,17 +48,28 @@ class DecisionLog:
 
     def catch_up(self) -> None:
         """Read what other processes have added."""
-        for data in self._journal.unread():
-            with suppress(TypeError, AttributeError, ArithmeticError):
-                self._take(decode(Action, data))
+        rows = self._database.run(
+            "SELECT number, data, digest FROM actions WHERE assignment = ? AND number >= ? ORDER BY number",
+            self._assignment,
+            self._next,
+        )
+        for number, data, stored_digest in rows:
+            text = self._database.checked(data, stored_digest, f"action {number} in the log of decisions")
+            self._take(decode(Action, json.loads(text)))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Inside this block the log is up to date, and nobody else can add to it."""
-        path = self._journal.path
-        with writing_to(path), locked(path.with_suffix(".lock"), path.parent, wait=True):
-            self.catch_up()
-            yield
+        saved = None
+        try:
+            with self._database.transaction():
+                self.catch_up()
+                saved = self._next
+                yield
+        except BaseException:
+            if saved is not None and saved != self._next:
+                self._load()  # What the block added did not reach the disk.
+            raise
 
     def add(
         self,
@@ -74,8 +87,13 @@ class DecisionLog:
             replace(each, who=each.who or who, when=when, origin=origin, number=number)
             for number, each in enumerate(decisions, self._next + 1)
         )
-        action = Action(self._next, who, when, origin, stamped, tuple(withdraws), undoes)
-        self._journal.append(action, durable=True)
+        self.append(Action(self._next, who, when, origin, stamped, tuple(withdraws), undoes))
+
+    def append(self, action: Action) -> None:
+        text = json.dumps(encode(action), separators=(",", ":"))
+        self._database.run(
+            "INSERT INTO actions VALUES (?, ?, ?, ?)", self._assignment, action.number, text, digest([text])
+        )
         self._take(action)
 
     @property
@@ -121,7 +139,9 @@ class DecisionLog:
         return replace(decision, amount=phrase.amount, text=phrase.text) if phrase else decision
 
     def _take(self, action: Action) -> None:
-        self.is_damaged |= action.number != self._next
+        if self._new_ids:
+            renamed = (replace(d, student=self._new_ids.get(d.student, d.student)) for d in action.decisions)
+            action = replace(action, decisions=tuple(renamed))
         self._next = action.number + len(action.decisions) + 1
         self.actions[action.number] = action
         for decision in action.decisions:

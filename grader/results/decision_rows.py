@@ -1,13 +1,13 @@
 """What overrides files and marks files share: rows of decisions, and finding whom each row means."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from grader.batch.decisions import Decision
+from grader.errors import UsageError
 from grader.gradebooks.people import Person, pair, strangers
 from grader.gradebooks.spreadsheet import Sheet, SheetRow, read_number
+from grader.results.decisions import Decision
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,8 @@ class DecisionRow:
     person: Person
     decisions: tuple[Decision, ...]
     """Without the student's id. There are none in a row that only names somebody."""
+    is_new: bool = True
+    """False in a file that the folder keeps, which must not stop a run that it did not stop before."""
 
     @property
     def place(self) -> str:
@@ -50,9 +52,9 @@ def rejoined(sheet: Sheet, row: SheetRow, reason: int | None) -> SheetRow:
 def assign_rows(
     rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], noun: str
 ) -> tuple[list[tuple[str, DecisionRow]], list[str]]:
-    """Each row with its submission's id, and notices. ``people`` has everyone, with their submission."""
+    """Each row with the id that it is about, and notices. ``people`` has everyone, with such an id."""
     assigned, notices = [], []
-    everybody, sizes = [person for person, _ in people], Counter(owner for _, owner in people)
+    everybody = [person for person, _ in people]
     # Each person is looked up once, however many rows and files name them.
     named = list(dict.fromkeys(row.person for row in rows))
     matches = dict(zip(named, pair(named, everybody), strict=True))
@@ -70,11 +72,13 @@ def assign_rows(
             notices.append(f"{row.place}: no student matches {row.person}, so the {noun} was not applied.")
         elif owners[1:]:
             choices = " or ".join(str(people[place][0]) for place in places[:4])
+            if row.is_new:
+                raise UsageError(
+                    f"{row.place}: {row.person} could be {choices}. Give an id that fits the name."
+                )
             notices.append(f"{row.place}: {row.person} could be {choices}, so the {noun} was not applied.")
         else:
             assigned.append((owners[0], row))
-            if any(each.kind == "excuse" for each in row.decisions) and sizes[owners[0]] > 1:
-                notices.append(f"{row.place}: this excuses all of the group of {row.person}.")
             if strangers(row.person, everybody[places[0]]):
                 notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
     return assigned, notices

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from grader.batch.adjustments import basis
-from grader.batch.decisions import Basis, Decision
-from grader.batch.ledger import GradedWork, LedgerEntry
-from grader.batch.records import ClassRecords
+from grader.results.adjustments import basis
+from grader.results.decisions import Basis, Decision
+from grader.results.ledger import GradedWork, LedgerEntry
+from grader.results.records import ClassRecords
 
 BATCH = "grader batch"
 """Who withdraws a row that is no longer in the files."""
@@ -31,6 +31,7 @@ def file_overrides(
             for each in filed
             if not (ender := log.ended_by(each)) or ender.origin != "overrides"
         }
+        decisions = _with_stored_reach(records, decisions, held)
         first_basis = {
             (who, each.as_typed): each.basis for each in filed for who in (each.student, each.named)
         }
@@ -42,9 +43,8 @@ def file_overrides(
         stamped = []
         for each in new:
             stay = [other for other in log.standing(each.student) if other.number not in leaving]
-            stay += (
-                [replace(extensions[each.student], origin="overrides")] if each.student in extensions else []
-            )
+            if each.student in extensions:
+                stay.append(replace(extensions[each.student], origin="overrides"))
             made_on = (
                 first_basis.get((each.student, each.as_typed))
                 or first_basis.get((each.named, each.as_typed))
@@ -53,6 +53,25 @@ def file_overrides(
             stamped.append(replace(each, basis=made_on))
         log.add(BATCH, "overrides", stamped, sorted(leaving))
     return gone
+
+
+def _with_stored_reach(
+    records: ClassRecords,
+    decisions: Sequence[Decision],
+    held: Mapping[tuple[str, tuple[object, ...]], Decision],
+) -> list[Decision]:
+    """A row that names a member, and is in the log for their whole group, still reaches them all."""
+    group_of = {member.student.id: member.group for member in records.run.members}
+    for_all = set()
+    for each in decisions:
+        key = (group_of.get(each.student, ""), each.content)
+        if key in held and held[key].named == each.named:
+            for_all.add(key)
+    widened = []
+    for each in decisions:
+        group = group_of.get(each.student, "")
+        widened.append(replace(each, student=group) if (group, each.content) in for_all else each)
+    return widened
 
 
 def file_marks(
@@ -108,5 +127,5 @@ def _seen_basis(
 ) -> Basis:
     """The work and its score as the last run showed them, under the policies that come with the file."""
     now = basis(records.gist(graded), records.terms(graded, decisions))
-    entry = seen.get(graded.student.id)
+    entry = seen.get(graded.owner)
     return replace(now, work=entry.basis.work, score=entry.basis.score) if entry else now

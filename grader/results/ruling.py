@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from grader.batch.decisions import Basis, Decision
 from grader.model.result import Criterion, points
+from grader.results.decisions import Basis, Decision
 
 
 @dataclass
@@ -39,9 +39,13 @@ class Ruling:
         at_desk = decision.origin == "desk"
         if not at_desk:
             self.clashes += ((old, decision) for old in self._overlapping(decision) if old.origin == "desk")
-        if decision.kind in ("score", "excuse"):
+        if decision.is_final:
             if at_desk:
-                self.finals, self.changes, self.confirmation = [], [], decision
+                self.finals, self.confirmation = [], decision
+                # A member's own changes are not on the group's screen.
+                self.changes = [
+                    each for each in self.changes if each.is_personal and not decision.is_personal
+                ]
             self.finals.append(decision)
         elif decision.kind == "confirm":
             self.confirmation = decision

@@ -4,7 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 
-from grader.batch.decision_rows import (
+from grader.errors import UsageError
+from grader.gradebooks.people import Person
+from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
+from grader.gradebooks.spreadsheet import SavedFile, Sheet, as_text, heading, read_sheet, tidy
+from grader.intake.names import listed
+from grader.model.result import Criterion, points
+from grader.results.decision_rows import (
     DecisionRow,
     DecisionSheet,
     assign_rows,
@@ -12,17 +18,11 @@ from grader.batch.decision_rows import (
     read_points,
     rejoined,
 )
-from grader.batch.decisions import Basis, Decision
-from grader.batch.ledger import GradedWork
-from grader.batch.records import ClassRecords
-from grader.batch.ruling import Ruling
-from grader.batch.scores import table_csv
-from grader.errors import UsageError
-from grader.gradebooks.people import Person
-from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, as_text, heading, read_sheet, tidy
-from grader.intake.names import listed
-from grader.model.result import Criterion, points
+from grader.results.decisions import Basis, Decision
+from grader.results.ledger import GradedWork
+from grader.results.records import ClassRecords
+from grader.results.ruling import Ruling
+from grader.results.scores import table_csv
 
 _COMMENT, _MARKER, _WORK = ("comment", "comments"), ("marker", "ta"), ("work",)
 _KNOWN = frozenset((*PERSON_HEADINGS, *_COMMENT, *_MARKER, *_WORK, "section", "group", "sofar", ""))

@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from grader.batch.safe_writes import save_file, save_folder
 from grader.errors import GraderError
+from grader.safe_writes import save_file, save_folder
 
 
 @contextmanager

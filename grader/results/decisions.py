@@ -13,6 +13,7 @@ Kind = Literal[
     "confirm",
     "mark",
     "comment",
+    "note",
     "due",
     "days_late",
     "version",
@@ -45,6 +46,7 @@ class Decision:
     excuse, confirm the reason
     mark            the points, and as subject the criterion's name, with its points in ``out_of``
     comment         any points, the comment, and as subject the phrase that it follows, if any
+    note            nothing but its ``note``
     due             the reason, and as subject the student's own due date
     days_late       the days, and the reason
     version         which version, in words, and as subject the stored work that is graded in its place
@@ -69,6 +71,14 @@ class Decision:
     """Its place in the log."""
     percent: Decimal | None = None
     """What a file said, if it gave the amount as a share of the maximum."""
+    note: str = ""
+    """For staff. The student never sees it."""
+    is_personal: bool = False
+    """Set on a group member's own decisions, where they are read together with the group's."""
+
+    @property
+    def is_final(self) -> bool:
+        return self.kind in ("score", "excuse")
 
     @property
     def is_extension(self) -> bool:
@@ -76,7 +86,7 @@ class Decision:
 
     @property
     def content(self) -> tuple[object, ...]:
-        return self.kind, self.amount, self.text, self.subject
+        return self.kind, self.amount, self.text or self.note, self.subject
 
     @property
     def as_typed(self) -> tuple[object, ...]:
@@ -97,6 +107,7 @@ class Decision:
             "confirm": "confirmed",
             "mark": f"{self.subject} {amount}",
             "comment": f"comment{place}" + (f", {signed}" if self.amount else ""),
+            "note": "note for staff",
             "due": f"due {self.subject}",
             "days_late": f"days late {amount}",
             "version": "version chosen",

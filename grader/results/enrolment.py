@@ -37,7 +37,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
         if groups and not s.members and (key := group_key(s.name)) in groups
     }
     singles = [(m, s.id) for s in students if s.id not in teams for m in s.members or (s,)]
-    found = pair([_as_listed(member) for member, _ in singles], roster)
+    found = pair([as_listed(member) for member, _ in singles], roster)
 
     accounted = {place for places in (*teams.values(), *found) for place in places}
     people = [(roster[place], owner) for owner, places in teams.items() for place in places]
@@ -45,7 +45,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     known: dict[str, Person] = {}
     notices = []
     for (member, owner), places in zip(singles, found, strict=True):
-        person = _as_listed(member)
+        person = as_listed(member)
         if len(places) == 1:
             person = known[member.id] = _merged(person, roster[places[0]])
         elif places:
@@ -58,7 +58,9 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     enriched = []
     for student in students:
         if student.id in teams:
-            student = replace(student, members=tuple(_student(roster[place]) for place in teams[student.id]))
+            student = replace(
+                student, members=tuple(as_student(roster[place]) for place in teams[student.id])
+            )
         elif not student.members and (row := known.get(student.id)):
             student = replace(student, name=row.name, username=row.username or None, email=row.email or None)
         enriched.append(student)
@@ -67,7 +69,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     taken = {student.id for student in students}
     for place, person in enumerate(roster):
         if place not in accounted:
-            absent = _student(person)
+            absent = as_student(person)
             while absent.id in taken:
                 absent = replace(absent, id=absent.id + _APART)
             taken.add(absent.id)
@@ -76,7 +78,7 @@ def enrol(students: Sequence[Submitter], roster: Sequence[Person]) -> Enrolment:
     return Enrolment(tuple(enriched), tuple(people), tuple(missing), tuple(notices))
 
 
-def _as_listed(student: Submitter) -> Person:
+def as_listed(student: Submitter) -> Person:
     return person_of(replace(student, id=student.id.replace(_APART, "")))
 
 
@@ -90,6 +92,6 @@ def _merged(downloaded: Person, row: Person) -> Person:
     )
 
 
-def _student(row: Person) -> Submitter:
+def as_student(row: Person) -> Submitter:
     identity = next(iter(row.ids), row.username or row.email or row.name)
     return Submitter(identity, row.name or identity, username=row.username or None, email=row.email or None)

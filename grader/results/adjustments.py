@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from grader.batch.decisions import Basis, Decision
-from grader.batch.lateness import LatePenalty
-from grader.batch.ruling import Ruling
 from grader.judge.criteria import with_criteria
 from grader.judge.slip_cost import forgive_slips
 from grader.model.result import Adjustment, Comment, Criterion, Result, Status, Submitter
+from grader.results.decisions import Basis, Decision
+from grader.results.lateness import LatePenalty
+from grader.results.ruling import Ruling
 
 NOTHING_HANDED_IN = "Nothing was handed in."
 """The note on the result of a student who has only a decision."""

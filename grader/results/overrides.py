@@ -4,9 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import combinations
+from itertools import chain, combinations
 
-from grader.batch.decision_rows import (
+from grader.errors import UsageError
+from grader.gradebooks.people import Person, group_key
+from grader.gradebooks.roster import GROUP_HEADINGS, PERSON_HEADINGS, WHO, PersonColumns
+from grader.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read_sheet, tidy
+from grader.intake.names import listed
+from grader.model.result import Submitter
+from grader.results.decision_rows import (
     DecisionRow,
     DecisionSheet,
     assign_rows,
@@ -14,50 +20,74 @@ from grader.batch.decision_rows import (
     read_points,
     rejoined,
 )
-from grader.batch.decisions import Decision
-from grader.batch.lateness import read_days, read_due
-from grader.errors import UsageError
-from grader.gradebooks.people import Person
-from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read_sheet, tidy
-from grader.intake.names import listed
+from grader.results.decisions import Decision
+from grader.results.lateness import read_days, read_due
 
 _COLUMNS = {
     "score": ("score", "newscore", "finalscore", "override", "points", "grade", "mark"),
     "change": ("change", "adjustment", "adjust", "delta"),
     "due": ("due", "duedate", "extension"),
     "days_late": ("dayslate", "latedays"),
-    "reason": ("reason", "reasons", "comment", "comments", "note", "notes", "why"),
 }
-_HEADINGS = frozenset((*PERSON_HEADINGS, *(heading for each in _COLUMNS.values() for heading in each)))
+_FOR_THE_STUDENT, _FOR_STAFF = ("reason", "reasons", "comment", "comments", "why"), ("note", "notes")
+_HEADINGS = frozenset(
+    (*PERSON_HEADINGS, *GROUP_HEADINGS, *_FOR_THE_STUDENT, *_FOR_STAFF, *chain(*_COLUMNS.values()))
+)
 _AT_MOST_ONE = {"score": "score", "excuse": "score", "due": "extension", "days_late": "extension"}
+_WAY_OUT = (
+    "The folder keeps {} from an earlier run. Change that file and give it again, or pass --forget overrides "
+    "with the files that are to hold."
+)
 
 
-def read_overrides(file: SavedFile, maximum: Decimal) -> DecisionSheet:
+def read_overrides(file: SavedFile, maximum: Decimal, is_new: bool = False) -> DecisionSheet:
+    """A file that ``is_new`` is refused where it is ambiguous. One that a folder keeps gets a notice."""
     sheet = read_sheet(file, _HEADINGS.__contains__, f"{WHO}, a score and a reason")
-    people = PersonColumns.of(sheet)
+    group = sheet.column(*GROUP_HEADINGS)
+    only_groups = group is not None and not sheet.columns(*PERSON_HEADINGS)
+    people = None if only_groups else PersonColumns.of(sheet)
     columns = {name: sheet.column(*headings) for name, headings in _COLUMNS.items()}
-    if all(column is None for column in columns.values()):
+    reason, note = sheet.column(*_FOR_THE_STUDENT), sheet.column(*_FOR_STAFF)
+    texts = [column for column in (reason, note) if column is not None]
+    if not texts and all(column is None for column in columns.values()):
         raise UsageError(f"{sheet.name} needs a score or a change column. It has: {', '.join(sheet.header)}.")
     rows = []
     for saved in sheet.rows:
-        row = rejoined(sheet, saved, columns["reason"])
+        row = rejoined(sheet, saved, max(texts, default=None))
         sheet.check_width(row)
         cells = {name: row.text(column) for name, column in columns.items()}
-        decisions = tuple(replace(each, who=sheet.name) for each in _decisions(sheet, row, maximum, **cells))
-        if person := people.read(row):
-            rows.append(DecisionRow(sheet.name, row.line, person, decisions))
-        elif any(each.kind != "comment" for each in decisions):
+        found = list(_decisions(sheet, row, maximum, **cells, reason=row.text(reason)))
+        if row.text(note) and not found:
+            found = [Decision("", "note")]
+        decisions = tuple(replace(each, who=sheet.name, note=row.text(note)) for each in found)
+        person = people.read(row) if people else None
+        if person is None and row.text(group):
+            person = Person(row.text(group))
+        if person:
+            rows.append(DecisionRow(sheet.name, row.line, person, decisions, is_new))
+        elif any(each.kind not in ("comment", "note") for each in decisions):
             raise sheet.fault(row, "there is a score, but no student.")
-    return DecisionSheet(tuple(rows), tuple(_columns_passed_over(sheet, columns)))
+    return DecisionSheet(tuple(rows), tuple(_columns_passed_over(sheet, is_new)))
 
 
-def _columns_passed_over(sheet: Sheet, columns: dict[str, int | None]) -> Iterator[str]:
-    for name, headings in _COLUMNS.items():
-        titles = [repr(tidy(sheet.header[column])) for column in sheet.columns(*headings)]
-        if titles[1:]:
-            yield f"{sheet.name}: the {name} was read from {titles[0]}, and not from {listed(titles[1:])}."
-    if all(column is None for name, column in columns.items() if name != "reason"):
+def _columns_passed_over(sheet: Sheet, is_new: bool) -> Iterator[str]:
+    for name, headings in (_COLUMNS | {"reason": _FOR_THE_STUDENT}).items():
+        columns = sheet.columns(*headings)
+        others = [
+            at
+            for at in columns[1:]
+            if any(row.text(at) not in ("", row.text(columns[0])) for row in sheet.rows)
+        ]
+        if not others:
+            continue
+        first, *rest = (repr(tidy(sheet.header[at])) for at in (columns[0], *others))
+        if is_new and name != "reason":
+            raise UsageError(
+                f"{sheet.name}: the {name} could be under {first} or {listed(rest)}, and they differ. "
+                "Delete or rename the column that is not meant."
+            )
+        yield f"{sheet.name}: the {name} was read from {first}, and not from {listed(rest)}."
+    if not sheet.columns(*chain(*_COLUMNS.values())):
         yield f"{sheet.name} has no score or change column, so it gives only comments."
 
 
@@ -99,19 +129,28 @@ def _decisions(
 
 
 def assign_overrides(
-    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]]
+    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], groups: Sequence[Submitter] = ()
 ) -> tuple[list[Decision], list[str]]:
     """The decisions with their students' ids, and notices. A repeated row counts once."""
-    assigned, notices = assign_rows(rows, people, "override")
+    by_name = {group_key(group.name): group.id for group in groups}
+    for_groups, for_people = [], []
+    for row in rows:
+        name = group_key(row.person.name or next(iter(row.person.ids), ""))
+        if name and name in by_name and row.decisions:
+            for_groups.append((by_name[name], row))
+        else:
+            for_people.append(row)
+    assigned, notices = assign_rows(for_people, people, "override")
     by_student: dict[str, list[tuple[DecisionRow, Decision]]] = defaultdict(list)
-    for student, row in assigned:
+    for student, row in (*for_groups, *assigned):
         by_student[student] += [(row, decision) for decision in row.decisions]
     for found in by_student.values():
         for (row, one), (other_row, other) in combinations(found, 2):
             if what := _clash(row, one, other_row, other):
                 second = f"line {other_row.line}" if row.file == other_row.file else other_row.place
+                way_out = "Keep one." if row.is_new else _WAY_OUT.format(row.file)
                 raise UsageError(
-                    f"{row.place} and {second} change the same {what} ({other_row.person}). Keep one."
+                    f"{row.place} and {second} change the same {what} ({other_row.person}). {way_out}"
                 )
             if one.kind == "change" and one.content == other.content and row.person == other_row.person:
                 notices.append(
@@ -128,9 +167,9 @@ def assign_overrides(
 
 def _clash(row: DecisionRow, one: Decision, other_row: DecisionRow, other: Decision) -> str | None:
     if one.kind == other.kind == "change":
-        # A change for each member of a group is not meant to add up on their one score.
-        are_members = row.file == other_row.file and row.person != other_row.person
-        return "score" if are_members and one.content != other.content else None
+        # The new file may be a corrected copy of the kept one, under another name.
+        may_correct = row.is_new != other_row.is_new and one.text and one.text == other.text
+        return "score, for the same reason" if may_correct and one.amount != other.amount else None
     what = _AT_MOST_ONE.get(one.kind)
     differ = (one.kind, one.amount, one.subject) != (other.kind, other.amount, other.subject)
     return what if differ and what == _AT_MOST_ONE.get(other.kind) else None

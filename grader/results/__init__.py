@@ -1,0 +1,1 @@
+"""What a results folder remembers: its database, the decisions, and the scores that they add up to."""

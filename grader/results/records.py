@@ -1,0 +1,170 @@
+"""All that a results folder knows of one assignment. Its visible files are made from this."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from grader.downloads.merge_uploads import Upload
+from grader.errors import NotGradable, UsageError
+from grader.gradebooks.people import Person, label
+from grader.gradebooks.roster import read_roster
+from grader.gradebooks.spreadsheet import SavedFile
+from grader.model.result import Result, Status
+from grader.model.submission import Outline, Submission
+from grader.results.adjustments import AdjustmentInputs
+from grader.results.database import Database
+from grader.results.decision_log import DecisionLog
+from grader.results.decisions import Decision
+from grader.results.lateness import extended
+from grader.results.ledger import GradedWork, Ledger, gist_of
+from grader.results.ruling import Ruling
+from grader.results.run_record import KeptFile, RunRecord
+from grader.results.store import Store
+
+
+class ClassRecords:
+    def __init__(self, out: Path, database: Database, key: str, run: RunRecord, revision: int = 0) -> None:
+        self.out, self.database, self.key, self.run = out, database, key, run
+        self.revision = revision
+        """The database's, when ``run`` was read."""
+        self.store = Store(database)
+        self.log = DecisionLog(database, key, run.new_ids)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.database, self.key)
+
+    @property
+    def comparison_name(self) -> str:
+        """In the store, of what ``grader similar`` found."""
+        return f"{self.key}.similar.zip"
+
+    def note_written(self, checksums: Mapping[str, int]) -> None:
+        """Of visible files, by path."""
+        with self.database.transaction():
+            for path, checksum in checksums.items():
+                self.database.run("INSERT OR IGNORE INTO written VALUES (?, ?)", path, checksum)
+
+    def has_written(self, path: str, checksum: int) -> bool:
+        return bool(
+            self.database.run("SELECT 1 FROM written WHERE path = ? AND checksum = ?", path, checksum)
+        )
+
+    def filled_columns(self) -> list[str]:
+        """The gradebook columns that exports of this assignment have written."""
+        return list(json.loads(self.store.read(f"{self.key}.columns.json") or "[]"))
+
+    def note_filled(self, column: str) -> None:
+        if column not in (columns := self.filled_columns()):
+            self.store.write(f"{self.key}.columns.json", json.dumps([*columns, column]).encode())
+
+    def kept(self, kind: str) -> list[SavedFile]:
+        return [self.read_kept(kind, each) for each in self.run.kept.get(kind, ())]
+
+    def read_kept(self, kind: str, file: KeptFile) -> SavedFile:
+        data = self.store.sheet(file.key)
+        if data is None:
+            raise UsageError(
+                f"the copy of {file.name} that {self.out} keeps is damaged. Give the batch that file again, "
+                f"or pass --forget {kind}."
+            )
+        return SavedFile(file.name, data)
+
+    def roster(self) -> tuple[Person, ...]:
+        return tuple(person for file in self.kept("roster") for person in read_roster(file))
+
+    def handed_in(self) -> list[GradedWork]:
+        entries = self.ledger.entries
+        return [entries[student].graded for student in self.run.students if student in entries]
+
+    def absentees(self) -> list[GradedWork]:
+        gist = gist_of(self.run.nothing)
+        return [GradedWork(each.student, each.page, gist) for each in self.run.absentees]
+
+    def members(self, handed_in: Iterable[GradedWork]) -> list[GradedWork]:
+        """Each member of these groups, with the group's work."""
+        groups = {graded.student.id: graded for graded in handed_in if graded.student.members}
+        found = []
+        for member in self.run.members:
+            if group := groups.get(member.group):
+                student = replace(member.student, late=group.student.late, submitted=group.student.submitted)
+                found.append(replace(group, student=student, page=member.page, group=member.group))
+        return found
+
+    def with_results(self, handed_in: list[GradedWork]) -> list[GradedWork]:
+        """These, and the members and absentees who have a decision that makes a result of their own."""
+
+        def own(graded: GradedWork) -> list[Decision]:
+            return [each for each in self.log.standing(graded.student.id) if each.kind != "note"]
+
+        members = (graded for graded in self.members(handed_in) if own(graded))
+        absentees = (graded for graded in self.absentees() if any(not d.is_extension for d in own(graded)))
+        return [*handed_in, *members, *absentees]
+
+    def lost_results(self) -> list[str]:
+        """Whose stored results are damaged."""
+        lost = [id for id in self.run.students if id not in self.ledger.entries]
+        for graded in self.handed_in():
+            if not self.store.has_result(graded.owner, graded.grading, self.work_in_force(graded)):
+                lost.append(label(graded.student.name, graded.student.id))
+        return lost
+
+    def decisions(self, graded: GradedWork, own: Sequence[Decision] | None = None) -> tuple[Decision, ...]:
+        """Those that bear on the result: the log's unless others are given, and for a member the group's."""
+        own = self.log.standing(graded.student.id) if own is None else own
+        if not graded.group:
+            return tuple(own)
+        shared = self.log.standing(graded.group)
+        # A member's own score or extension takes the place of the group's.
+        if any(each.is_final for each in own):
+            shared = tuple(each for each in shared if not each.is_final)
+        if any(each.is_extension for each in own):
+            shared = tuple(each for each in shared if not each.is_extension)
+        personal = (replace(each, is_personal=True) for each in own)
+        return tuple(sorted((*shared, *personal), key=lambda each: each.number))
+
+    def terms(self, graded: GradedWork, own: Sequence[Decision] | None = None) -> AdjustmentInputs:
+        decisions = self.decisions(graded, own)
+        student, penalty = graded.student, graded.penalty
+        if extension := Ruling.of(decisions).extension:
+            student, penalty = extended(student, self.run.late, extension)
+        works = (graded.files, graded.work)
+        return AdjustmentInputs(student, penalty, self.run.slip_cost, self.run.criteria, decisions, works)
+
+    def work_in_force(self, graded: GradedWork) -> str:
+        """The version that a person chose of this work, or else the work as it is."""
+        version = Ruling.of(self.log.standing(graded.owner)).version
+        return (
+            version.subject
+            if version and version.basis and version.basis.work == graded.files
+            else graded.work
+        )
+
+    def gist(self, graded: GradedWork) -> Result:
+        return graded.gist if self.work_in_force(graded) == graded.work else gist_of(self.automatic(graded))
+
+    def automatic(self, graded: GradedWork) -> Result:
+        if not graded.work:
+            return self.run.nothing
+        if result := self.store.result(graded.owner, graded.grading, self.work_in_force(graded)):
+            return result
+        note = "The stored result is damaged. Run the batch again."
+        return replace(graded.gist, status=Status.GRADER_ERROR, score=None, notes=(note,), repairs=())
+
+    def upload(self, graded: GradedWork) -> Upload:
+        return self.store.work(self.work_in_force(graded)) or Upload({}, refusal="The work is not stored.")
+
+    def submission(self, graded: GradedWork) -> Submission | None:
+        """The code that was graded, if there was any and the folder has it."""
+        return submission_in(self.upload(graded), self.run.outline)
+
+
+def submission_in(upload: Upload, outline: Outline | None) -> Submission | None:
+    from grader.intake.find_work import find_work
+
+    try:
+        return None if upload.refusal or outline is None else find_work(upload.files, outline)
+    except NotGradable:
+        return None
