@@ -46,9 +46,14 @@ class Rubric:
             folder and holds_checks(folder / "checks.py")
         )
 
+    @property
+    def public_seed(self) -> str:
+        """The seed that depends on no secret file: the rubric's own, or else the handout's."""
+        return str(self.data.get("seed", DEFAULT_SEED))
+
     def seed(self, private: str | None) -> str:
         """For the cases that are drawn at random: the private seed if there is one, and else its own."""
-        return str(self.data.get("seed", DEFAULT_SEED) if private is None else private)
+        return self.public_seed if private is None else private
 
     def home_of(self, name: str) -> str | None:
         return next((file for file, names in self.data["files"].items() if name in names), None)

@@ -1,22 +1,18 @@
-"""A score differs from that of release 25ef442 only where the marking rule says that it was wrong."""
+"""On the cases of its day, work gets the marks that each release gave it. An exception says why."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 import grader
 from grader.assignment.planning import load_plan
 from grader.assignment.rubric import load_rubric
-from tests.released.fixtures import RELEASED
 
-RUBRICS = {
-    "noughts": RELEASED / "starter/rubrics/noughts.toml",
-    "nim-short": RELEASED / "course/rubrics/nim-short.toml",
-    "nim-wins": RELEASED / "course/rubrics/nim-wins.toml",
-}
+FIRST, SECOND = (Path(__file__).with_name(commit) for commit in ("25ef442", "7fa3c3b"))
 
 # These were charged again in the functions that use the faulty one. Each now costs what its own did.
-EXCUSED = {
+EXCUSED_IN_FIRST = {
     "mistake ignores-rows": ["nim.moves", "nim.isover"],
     "mistake forgets-self": ["nim.moves", "nim.turns", "nim.isover"],
     "mistake rows-on-the-class": ["nim.moves"],
@@ -28,20 +24,30 @@ EXCUSED = {
 }
 
 
-def differences(name, rubric, chosen):
-    plan, recorded = load_plan(rubric), json.loads((RELEASED / "corpus" / f"{name}.json").read_text())
+def recorded(release, name, every=1):
+    """The status and the failed checks of each piece of work in the corpus."""
+    corpus = json.loads((release / "corpus" / f"{name}.json").read_text())
+    excused = EXCUSED_IN_FIRST if release == FIRST else {}
+    return {
+        key: (then["status"], {id: m for id, m in then["failed"].items() if id not in excused.get(key, ())})
+        for key, then in list(corpus.items())[::every]
+    }
+
+
+def graded(rubric, keys):
+    """The same for today's code."""
+    loaded = load_rubric(rubric)
+    plan = load_plan(rubric, loaded.public_seed)
     work = {"reference": plan.reference, "skeleton": plan.outline.skeleton}
     work |= {f"mistake {each.misconception.id}": {**plan.reference, **each.files} for each in plan.mistakes}
-    paths = {
-        f"solution {path.name}": path
-        for each in load_rubric(rubric).references
-        for path in each.glob("solutions/*")
-    }
+    paths = {f"solution {path.name}": path for each in loaded.references for path in each.glob("solutions/*")}
     found = {}
-    with grader.open_grader(rubric, repairs=False) as warm:
-        for key in list(recorded)[chosen]:
-            files = {file: text.encode() for file, text in work.get(key, {}).items()}
-            result = warm.grade(paths[key]) if key in paths else warm.grade_files(files)
+    with grader.open_grader(rubric, seed=loaded.public_seed, repairs=False) as warm:
+        for key in keys:
+            if key in paths:
+                result = warm.grade(paths[key])
+            else:
+                result = warm.grade_files({file: text.encode() for file, text in work[key].items()})
             failed = {
                 check.id: [
                     check.verdict.value,
@@ -51,22 +57,36 @@ def differences(name, rubric, chosen):
                 for check in result.checks
                 if not check.passed
             }
-            then = {
-                id: mark for id, mark in recorded[key]["failed"].items() if id not in EXCUSED.get(key, ())
-            }
-            if (result.status.value, failed) != (recorded[key]["status"], then):
-                found[key] = (result.status.value, failed, then)
+            found[key] = (result.status.value, failed)
     return found
 
 
-@pytest.mark.parametrize("name", ["nim", "kalah", "noughts"])
-def test_the_whole_corpus(name):
-    assert differences(name, RUBRICS.get(name, name), slice(None)) == {}
+@pytest.mark.parametrize(("name", "every"), [("nim", 1), ("kalah", 1), ("nim-lab", 14)])
+def test_an_assignment_that_both_releases_shipped(name, every):
+    then = recorded(SECOND, name, every)
+    assert graded(name, then) == then == recorded(FIRST, name, every)
 
 
-@pytest.mark.parametrize("name", ["nim-lab", "nim-short", "nim-wins"])
-def test_a_sample_of_each_extension(name):
-    assert differences(name, RUBRICS.get(name, name), slice(None, None, 14)) == {}
+@pytest.mark.parametrize(
+    ("release", "rubric", "every"),
+    [
+        (FIRST, "starter/rubrics/noughts.toml", 1),
+        (FIRST, "course/rubrics/nim-short.toml", 14),
+        (FIRST, "course/rubrics/nim-wins.toml", 14),
+        (SECOND, "starter/rubrics/noughts.toml", 1),
+        (SECOND, "from-solution/rubrics/sticks.toml", 1),
+    ],
+    ids=lambda value: getattr(value, "name", None),
+)
+def test_an_assignment_that_a_course_made(release, rubric, every):
+    then = recorded(release, Path(rubric).stem, every)
+    assert graded(release / rubric, then) == then
+
+
+@pytest.mark.parametrize(("name", "every"), [("alphabeta", 3), ("tictactoe-functions", 16)])
+def test_a_sample_of_each_assignment_that_came_later(name, every):
+    then = recorded(SECOND, name, every)
+    assert graded(name, then) == then
 
 
 @pytest.mark.parametrize("name", ["nim", "nim-lab", "kalah"])
@@ -76,4 +96,5 @@ def test_an_extension_that_sets_a_key_of_format_1_for_every_check(name, tmp_path
     assert {route.body for check in load_plan(tmp_path / "own.toml").checks for route in check.routes} == {
         "body"
     }
-    assert differences(name, tmp_path / "own.toml", slice(1, None, 13)) == {}
+    then = dict(list(recorded(FIRST, name).items())[1::13])
+    assert graded(tmp_path / "own.toml", then) == then
