@@ -9,6 +9,7 @@ The body runs on the reference when the plan is made, and on each student's code
 
 from grader.assignment.definitions import Case, check
 from grader.assignment.drawings import Drawing
+from grader.assignment.random_cases import unseen
 from grader.assignment.reference_proxy import reference
 from grader.assignment.toy_games import toy_tables
 from grader.compare import (
@@ -49,4 +50,5 @@ __all__ = [
     "reference",
     "skip",
     "toy_tables",
+    "unseen",
 ]

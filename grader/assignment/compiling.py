@@ -25,7 +25,7 @@ from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
 
 
-def work_out_plan(rubric: Rubric, seed: str | None) -> Plan:
+def work_out_plan(rubric: Rubric, seed: str) -> Plan:
     sources = gather(rubric)
     tests = found_tests(rubric, sources)
     with _running(rubric, sources, seed) as reference:
@@ -75,7 +75,7 @@ def work_out_plan(rubric: Rubric, seed: str | None) -> Plan:
 def work_out_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
     sources = gather(rubric)
     tests = found_tests(rubric, sources)
-    with _running(rubric, sources, None) as reference:
+    with _running(rubric, sources, rubric.default_seed) as reference:
         entries = check_table(rubric, reference, tests)
     return {id: entries[id].table for id in counted_ids(rubric, entries)}
 
@@ -85,13 +85,13 @@ def found_tests(rubric: Rubric, sources: Sources) -> list[FoundTest]:
     if not rubric.data.get("tests"):
         return []
     # A solution that cannot be imported is reported with its line here, and not as a failure of every test.
-    with _running(rubric, sources, None):
+    with _running(rubric, sources, rubric.default_seed):
         pass
     return survey(rubric, sources)
 
 
 @contextmanager
-def _running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Reference]:
+def _running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
     """The reference may open its data by a relative path, as it does in a child."""
     homes = (folder for folder in rubric.references for name in sources.data if (folder / name).exists())
     with ExitStack() as undo:

@@ -17,17 +17,19 @@ from grader.model.plan import Plan
 
 
 def load_plan(assignment: str | os.PathLike[str], seed: str | None = None) -> Plan:
-    """``seed`` takes the place of the rubric's own, for the cases that are drawn at random."""
+    """``seed`` takes the place of the rubric's ``default_seed``, for the cases that are drawn at random."""
     return compile_plan(load_rubric(assignment), seed)
 
 
 def compile_plan(rubric: Rubric, seed: str | None = None) -> Plan:
+    chosen = rubric.default_seed if seed is None else seed
+
     def work_out() -> Plan:
         from grader.assignment.compiling import work_out_plan
 
-        return work_out_plan(rubric, seed)
+        return work_out_plan(rubric, chosen)
 
-    return remembered(_contents(rubric, seed), work_out)
+    return remembered(["plan", chosen, *_contents(rubric)], work_out)
 
 
 def declared_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
@@ -38,12 +40,12 @@ def declared_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
 
         return work_out_checks(rubric)
 
-    return remembered(["declared", *_contents(rubric, None)], work_out)
+    return remembered(["declared", *_contents(rubric)], work_out)
 
 
-def _contents(rubric: Rubric, seed: str | None) -> Iterator[str]:
-    """What tells one plan from another, besides the contents of the files that compiling it opens."""
-    yield from (rubric.seed(seed), rubric.name, repr(rubric.data))
+def _contents(rubric: Rubric) -> Iterator[str]:
+    """What tells one rubric from another, besides the contents of the files that compiling it opens."""
+    yield from (rubric.name, repr(rubric.data))
     yield from (
         text for document in rubric.documents for text in (str(document.path.resolve()), document.text)
     )

@@ -9,7 +9,6 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from random import Random
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -18,6 +17,7 @@ from grader.assignment.definitions import Cases
 from grader.assignment.documents import Document, read_text
 from grader.assignment.extraction import ChecksFile
 from grader.assignment.importing import Modules, blame
+from grader.assignment.random_cases import generator_for
 from grader.assignment.reference_proxy import standing_for
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import TOYS, Sources
@@ -125,7 +125,7 @@ class Reference:
 
     def _call(self, maker: Callable[..., Any]) -> Any:
         takes_random = bool(inspect.signature(maker).parameters)
-        return maker(Random(f"{self._seed}:{getattr(maker, '__name__', '')}")) if takes_random else maker()
+        return maker(generator_for(self._seed, getattr(maker, "__name__", ""))) if takes_random else maker()
 
 
 def where_is(function: Callable[..., Any]) -> str:
@@ -182,7 +182,7 @@ def _whole_interface(layers: list[Layer], found: dict[str, tuple[ModuleType, str
 
 
 @contextmanager
-def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Reference]:
+def running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
     paths, limits = sources.modules, rubric.data.get("limits", {})
     # A dropped part may import from a file that was since replaced. That matters only if it is called.
@@ -198,7 +198,7 @@ def running(rubric: Rubric, sources: Sources, seed: str | None) -> Iterator[Refe
         try:
             with ExitStack() as stack:
                 stack.enter_context(watchdog)
-                reference = Reference(rubric, sources, rubric.seed(seed), finder, watchdog)
+                reference = Reference(rubric, sources, seed, finder, watchdog)
                 stack.enter_context(standing_for(reference.work))
                 reference.load_cases()
                 yield reference

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from grader.assignment.cache import digest
 from grader.assignment.documents import Document, Key, read_text
 from grader.assignment.shipped import find_rubric
 from grader.assignment.spelling import nearest, suggestion
 from grader.errors import RubricError, UsageError
 
-DEFAULT_SEED = "game-grader"
+#: Draws the cases that students can read, in the self-check and the public bundles.
+HANDOUT_SEED = "game-grader"
 
 _SCHEMA = Path(__file__).with_name("rubric.schema.json")
 
@@ -49,11 +51,18 @@ class Rubric:
     @property
     def public_seed(self) -> str:
         """The seed that depends on no secret file: the rubric's own, or else the handout's."""
-        return str(self.data.get("seed", DEFAULT_SEED))
+        return str(self.data.get("seed", HANDOUT_SEED))
 
-    def seed(self, private: str | None) -> str:
-        """For the cases that are drawn at random: the private seed if there is one, and else its own."""
-        return self.public_seed if private is None else private
+    @property
+    def default_seed(self) -> str:
+        """What staff grade on when they give no seed: the rubric's own, or else a digest of the solution.
+
+        Every copy of the course has the solution, and no handout does.
+        """
+        if "seed" in self.data:
+            return str(self.data["seed"])
+        paths = (folder / name for folder in self.references for name in sorted(self.data["files"]))
+        return digest(read_text(path) for path in paths if path.is_file())
 
     def home_of(self, name: str) -> str | None:
         return next((file for file, names in self.data["files"].items() if name in names), None)

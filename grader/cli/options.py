@@ -25,7 +25,7 @@ confinement_option = click.option(
 seed_option = click.option(
     "--seed",
     envvar="GRADER_SEED",
-    help="A private seed for the larger cases, in place of the rubric's. Also read from GRADER_SEED.",
+    help="Draw other random cases than the assignment's own. Also read from GRADER_SEED.",
 )
 
 encoding_option = click.option(

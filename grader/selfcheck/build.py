@@ -4,7 +4,7 @@ import re
 
 from grader.assignment.handout import handout_files
 from grader.assignment.planning import compile_plan
-from grader.assignment.rubric import DEFAULT_SEED, Rubric
+from grader.assignment.rubric import HANDOUT_SEED, Rubric
 from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
 from grader.selfcheck.folder import CHECK_FILE, TEST_FILE
@@ -77,8 +77,8 @@ def _must_pass(check_id):
 
 
 def public_plan(rubric: Rubric) -> Plan:
-    """The plan on the public seed. With the rubric's private seed, students could read the graded cases."""
-    return compile_plan(rubric, DEFAULT_SEED)
+    """The plan on the handout's seed. With the staff's seed, students could read the graded cases."""
+    return compile_plan(rubric, HANDOUT_SEED)
 
 
 def with_hints(rubric: Rubric, plan: Plan) -> Frozen:

@@ -2,11 +2,12 @@
 
 from functools import reduce
 from itertools import groupby, product, starmap
+from random import Random
 
 from probes import unless_it_searches
 from tictactoe import Action, Board, actions, initial_state, result, terminal, value
 
-from grader.checks import AnyOrder, OneOf, Raises, Student, Unchanged, Work, check
+from grader.checks import AnyOrder, OneOf, Raises, Student, Unchanged, Work, check, unseen
 
 
 def moves_on(boards: list[Board]) -> list[tuple[Board, Action]]:
@@ -55,6 +56,19 @@ RARE = [(board, 200) for board in FREE[6] + FREE[7]] + [(board, 50_000) for boar
 BEST = OneOf(optimal, chance=0.9)  # most moves in most positions are as good as any
 
 
+# The other functions meet every board. These two meet a sample, so staff add cases that students cannot see.
+def moves(random: Random) -> list[tuple[Board, Action]]:
+    return moves_on(SOME + unseen(random, PLAYING, 60))
+
+
+def endgames(random: Random) -> list[Board]:
+    return LATE + unseen(random, FREE[3] + FREE[4], 60)
+
+
+def middlegames(random: Random) -> list[Board]:
+    return unseen(random, FREE[5], 12) + EARLY
+
+
 @check("player() says whose turn it is", points=12, cases=PLAYING)
 def turn(student: Student, board: Board) -> object:
     return student.player(board)
@@ -65,7 +79,7 @@ def free(student: Student, board: Board) -> object:
     return student.actions(board)
 
 
-@check("result() puts the player's mark on the square", points=8, cases=moves_on(SOME))
+@check("result() puts the player's mark on the square", points=8, cases=moves)
 def mark(student: Student, board: Board, action: Action) -> object:
     return student.result(board, action)
 
@@ -105,12 +119,14 @@ def finished(student: Student, board: Board) -> object:
     return student.minimax(board)
 
 
-@check("minimax() plays endgames well", points=10, cases=LATE, compare=BEST, seconds=4)
+@check("minimax() plays endgames well", points=10, cases=endgames, compare=BEST, seconds=4)
 def late(student: Student, board: Board) -> object:
     return student.minimax(board)
 
 
-@check("minimax() looks to the end", points=18, cases=EARLY, compare=BEST, seconds=20, all_or_nothing=True)
+@check(
+    "minimax() looks to the end", points=18, cases=middlegames, compare=BEST, seconds=20, all_or_nothing=True
+)
 def early(student: Student, board: Board) -> object:
     return student.minimax(board)
 
