@@ -18,6 +18,7 @@ from typing import Any, BinaryIO
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
 from grader.errors import GraderError, UsageError
 from grader.judge.grader import Grader, grader_error
+from grader.sandbox.clock import MOST_STRETCH
 
 
 class Worker:
@@ -69,7 +70,7 @@ def main() -> None:
             while (job := inbox.get()) is not None:
                 busy.set()
                 # If the grader itself hangs, this ends the process, even inside a C call.
-                seconds = 2 * setup.plan.limits.total_seconds + 120
+                seconds = (MOST_STRETCH + 1) * setup.plan.limits.total_seconds + 120
                 faulthandler.dump_traceback_later(seconds, file=nowhere, exit=True)
                 reply = _reply(worker, job)
                 faulthandler.cancel_dump_traceback_later()

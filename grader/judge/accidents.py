@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from grader.judge.cut_short import still_waiting
 from grader.judge.replies import Crash, Frame, Garbled, Internal
 from grader.model.plan import Limits
 from grader.model.result import Location, Verdict
@@ -119,7 +120,7 @@ def from_stop(stop: Stopped | Garbled, limits: Limits) -> Accident:
         ),
         Cause.WALL: (
             Verdict.TIMEOUT,
-            f"was still sleeping or waiting at the limit of {limits.wall_seconds:g} s.",
+            still_waiting(limits),
             "no answer in time",
         ),
         Cause.OUTPUT: (

@@ -5,7 +5,6 @@ not run in the judge.
 """
 
 import json
-import time
 from collections.abc import Mapping
 
 from grader.judge.loading import Loader, Unloadable
@@ -70,7 +69,7 @@ class Lender:
     def _ask(self, request: Borrow) -> bytes:
         limits = self._plan.limits
         if self._process is None:
-            deadline = time.monotonic() + limits.total_seconds
+            deadline = self._sandbox.clock.now() + limits.total_seconds
             reference = as_submission(self._plan, {})
             self._process = Loader(self._sandbox.companion(), self._plan, reference, deadline).load()
         self._process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20))

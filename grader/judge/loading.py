@@ -2,7 +2,6 @@
 
 import binascii
 import json
-import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -108,7 +107,7 @@ class Loader:
                 if tag is Tag.AT:
                     path, line, is_demo = expect(_is_at, rest)
                     at, limits = (path, line), self._limits_for(is_demo)
-                    if time.monotonic() > self._deadline:
+                    if self._sandbox.clock.now() > self._deadline:
                         raise Stopped(Cause.WALL)
                     self.allow(process, limits)
                 elif tag is Tag.FAILED:
@@ -143,7 +142,12 @@ class Loader:
 
     def _skip(self, at: tuple[str, int] | None, accident: Accident) -> None:
         is_new = at is not None and at[0] in self.sources and all(at != done[:2] for done in self._stopped)
-        if not at or not is_new or len(self._stopped) >= MOST_STOPS or time.monotonic() > self._deadline:
+        if (
+            not at
+            or not is_new
+            or len(self._stopped) >= MOST_STOPS
+            or self._sandbox.clock.now() > self._deadline
+        ):
             self._hopeless = Unloadable(accident)
             return
         self._note(at, accident)

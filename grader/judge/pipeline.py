@@ -12,6 +12,7 @@ from functools import cache, partial
 
 from grader.compare.boards import Boards
 from grader.judge.counterexample import Counterexamples
+from grader.judge.cut_short import SEARCH_STOPPED, grading_stopped
 from grader.judge.examination import Examination
 from grader.judge.feedback import Feedback, blank
 from grader.judge.investigation import Clues, investigate
@@ -27,7 +28,6 @@ from grader.judge.replacements import owner_of, replacements_for
 from grader.judge.review_reasons import review_reasons
 from grader.judge.scoring import final_marks, score
 from grader.judge.session import OutOfTime, Replacements, Session
-from grader.judge.slip_cost import CUT_SHORT
 from grader.judge.trimming import trimmed
 from grader.model.plan import Check, Plan
 from grader.model.result import Result, Status, Verdict
@@ -52,9 +52,7 @@ class Pipeline:
 
         reasons = list(submission.doubts)
         if not marking.is_finished:
-            reasons.append(
-                f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
-            )
+            reasons.append(grading_stopped(plan.limits))
         reasons += review_reasons(plan, marking.runs, exam, [id for id in clues if clues[id].is_endless])
         shown = Counterexamples(plan, self._boards, submission, exam.session.names)
         feedback = Feedback(
@@ -68,7 +66,7 @@ class Pipeline:
             if check.counted
         )
         notes = (*reasons, *submission.notes, *loader.notes(), *feedback.own_names(exam.session.names))
-        notes += () if found.is_finished else (CUT_SHORT,)
+        notes += () if found.is_finished else (SEARCH_STOPPED,)
         total = sum((check.score for check in checks), Decimal(0))
         status = Status.NEEDS_REVIEW if reasons else Status.GRADED
         return trimmed(

@@ -1,7 +1,6 @@
 """The conversation with a submission: one child for as long as it may be reused, and then a fresh one."""
 
 import json
-import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -85,8 +84,8 @@ class Session:
         deadline: float | None = None,
     ) -> None:
         """``deadline`` is that of an earlier session with the same student, if there was one."""
-        self._limits, self.boards = plan.limits, boards
-        self.deadline = deadline or time.monotonic() + plan.limits.total_seconds
+        self._limits, self._clock, self.boards = plan.limits, sandbox.clock, boards
+        self.deadline = deadline or self._clock.now() + plan.limits.total_seconds
         self.loader = Loader(sandbox, plan, submission, self.deadline)
         self.names: dict[str, str] = {}
         """The attribute names that the student chose, as learnt so far."""
@@ -101,7 +100,7 @@ class Session:
         self._refundable = 0.0
 
     def open(self, with_demos: bool = True) -> Process:
-        if time.monotonic() > self.deadline:
+        if self._clock.now() > self.deadline:
             raise OutOfTime
         if self._process is None:
             self._process = self.loader.load(with_demos)
@@ -166,7 +165,7 @@ class Session:
             summary = self._listen(process, route, comparison, limits, answers, count, bool(trial))
         except (Stopped, Garbled) as error:
             accident = replace(from_stop(error, limits), was_answering=self._spent > SLOW_SHARE)
-            if accident.verdict is Verdict.TIMEOUT and time.monotonic() > self.deadline:
+            if accident.verdict is Verdict.TIMEOUT and self._clock.now() > self.deadline:
                 raise OutOfTime from None
             # A child that answers everything and then dies has not answered its last question properly.
             answers[min(len(answers), count - 1) :] = [Answer(Tag.CRASH, accident=accident)]

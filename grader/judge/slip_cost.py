@@ -4,10 +4,9 @@ from dataclasses import replace
 from decimal import Decimal
 
 from grader.errors import UsageError
+from grader.judge.cut_short import SEARCH_STOPPED
 from grader.model.plan import Plan
 from grader.model.result import Adjustment, Repair, Result, Status, points
-
-CUT_SHORT = "The search for slips stopped at the time limit for a whole submission."
 
 
 def with_slip_policy(plan: Plan, cost: Decimal | float | None, repairs: bool) -> Plan:
@@ -30,9 +29,8 @@ def forgive_slips(result: Result, cost: Decimal | None) -> Result:
         Adjustment("slip", each.gain - cost * len(each.slips), _reason(each, cost)) for each in forgiven
     ]
     doubts = [doubt for repair in forgiven for doubt in repair.doubts]
-    doubts += ["A slip may have cost more than it should. A person should look."] * (
-        CUT_SHORT in result.notes
-    )
+    if SEARCH_STOPPED in result.notes:
+        doubts.append("A slip may have cost more than it should. A person should look.")
     return replace(
         result,
         score=result.score + sum(each.change for each in refunds),

@@ -25,7 +25,7 @@ class Limits:
     output_mb: float = 32
     """What one check may print."""
     total_seconds: float = 120
-    """For the whole submission, by the clock."""
+    """For the whole submission, not counting pauses or most of the wait for a busy processor."""
 
 
 @dataclass(frozen=True)

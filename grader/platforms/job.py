@@ -16,6 +16,8 @@ from grader.model.plan import Plan
 from grader.model.result import Result
 from grader.model.text import one_line
 from grader.platforms.platform import INSTALL_PYTEST, SPARE_SECONDS
+from grader.sandbox.clock import Clock
+from grader.sandbox.sandbox import Sandbox
 from grader.selfcheck.frozen import PLAN_FILE, lacks_pytest, thaw
 
 
@@ -41,7 +43,8 @@ class PlatformJob:
             with (
                 _locked({self.bundle: 0o700} | dict.fromkeys(secrets, 0)),
                 _time_limit(self.plan.limits.total_seconds + SPARE_SECONDS * 3 / 4),
-                Grader(self.plan, private=private) as grader,
+                # The platform's own limit makes no allowance for a busy machine, so neither can ours.
+                Grader(self.plan, sandbox=Sandbox(private=private, clock=Clock(most_stretch=1))) as grader,
             ):
                 return work(grader)
         except _Overtime:

@@ -6,12 +6,10 @@ its CPU time plus the ticks at which it was found asleep. Waiting in the run que
 quota or for a disk is free.
 """
 
+from grader.sandbox.clock import without_pause
 from grader.sandbox.stopped import Cause
 from grader.sandbox.usage import Usage
 
-TICK = 0.025
-# A longer gap means that the grader was busy or suspended, and the child may have been waiting for it.
-_LONGEST_TICK = 0.25
 # However little of the machine the child gets, it ends after this many times its wall time.
 _PATIENCE = 20
 # A child that runs out of time after using this much is told of its memory or prints: the likelier cause.
@@ -29,13 +27,18 @@ class Allowance:
         self.share = 0.0  # of the processor time or the wall time, whichever is nearer its end
         self.grown = 0  # bytes at the peak, since code that has run out of memory may be freeing it by now
 
+    @property
+    def starved(self) -> float:
+        """The seconds that have passed free of charge."""
+        return self._waited - self._charged
+
     def extend(self, seconds: float) -> None:
         self._cpu += seconds
         self._wall += seconds
 
     def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
         """Charge for ``elapsed`` seconds, and give the cause if the time is up."""
-        cause = self._charge(min(elapsed, _LONGEST_TICK), usage)
+        cause = self._charge(without_pause(elapsed), usage)
         if cause is None:
             return None
         if self.grown > _GROWING_MEMORY:

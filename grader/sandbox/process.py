@@ -7,8 +7,9 @@ from typing import NoReturn
 
 from grader.errors import GraderError
 from grader.sandbox import usage
-from grader.sandbox.allowance import TICK, Allowance
+from grader.sandbox.allowance import Allowance
 from grader.sandbox.channel import STALLED, Channel
+from grader.sandbox.clock import TICK, Clock
 from grader.sandbox.printed import Printed
 from grader.sandbox.stopped import Cause, Stopped, cause_of_exit, read_frames
 
@@ -26,8 +27,9 @@ _INTERPRETER_MB = 64
 class Process:
     """Made by ``Sandbox.start``. Stopped is the child's doing; GraderError is ours."""
 
-    def __init__(self, channel: Channel, memory_mb: int) -> None:
+    def __init__(self, channel: Channel, memory_mb: int, clock: Clock) -> None:
         self._channel = channel
+        self._clock = clock
         self._memory = memory_mb << 20
         self._most_resident = (memory_mb + _INTERPRETER_MB) << 20
         self._lines: deque[bytes] = deque()
@@ -44,7 +46,7 @@ class Process:
     def allow(self, cpu: float, wall: float, output: int, deadline: float = math.inf) -> None:
         """Start afresh with these seconds of CPU and wall time, and bytes of prints.
 
-        A busy machine stretches those seconds, but not the ``deadline``, a ``time.monotonic`` reading.
+        The ``deadline`` is a reading of the sandbox's clock.
         """
         if not self._closed:
             self._channel.read_prints()  # they belong to the allowance before, which may be a hidden check
@@ -141,6 +143,7 @@ class Process:
             self._split(answers)
         elif answers == b"":
             self._hung_up = True
+        self._clock.now()  # a clock that is not read takes the gap for a pause
         now = time.monotonic()
         due = now - self._ticked >= TICK
         if (due or self._hung_up) and not answers and (status := self._channel.status()) is not None:
@@ -155,9 +158,12 @@ class Process:
             return Cause.MEMORY  # where the kernel has no cap to offer, as on macOS
         if self._channel.overflows():
             return Cause.FILES
-        if time.monotonic() > self._deadline:
+        if self._clock.now() > self._deadline:
             return Cause.WALL
-        return self._allowance.tick(elapsed, used, self._printed.size)
+        starved = self._allowance.starved
+        cause = self._allowance.tick(elapsed, used, self._printed.size)
+        self._clock.excuse(max(0, self._allowance.starved - starved))
+        return cause
 
     def _split(self, answers: bytes) -> None:
         self._answered += len(answers)
@@ -190,8 +196,8 @@ class Process:
 
     def _stop(self, cause: Cause) -> NoReturn:
         self._channel.interrupt()
-        deadline = time.monotonic() + _DUMP_SECONDS
-        while self._channel.status() is None and time.monotonic() < deadline:
+        deadline = self._clock.now() + _DUMP_SECONDS
+        while self._channel.status() is None and self._clock.now() < deadline:
             time.sleep(0.001)
         self._end(cause, "")
 

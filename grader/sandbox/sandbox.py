@@ -7,6 +7,7 @@ from typing import Protocol
 
 from grader.errors import GraderError, UsageError
 from grader.sandbox.channel import Channel
+from grader.sandbox.clock import Clock
 from grader.sandbox.confinement import PROTECTIONS, Confinement
 from grader.sandbox.process import Process
 
@@ -28,7 +29,10 @@ class Sandbox:
         confinement: Confinement = Confinement.AUTO,
         private: Sequence[Path] = (),
         entry: str = "grader.runner.main:serve",
+        clock: Clock | None = None,
     ) -> None:
+        self.clock = clock or Clock()
+        """Deadlines for its children are readings of this."""
         self._confinement = Confinement(confinement)
         self._entry = entry
         self._private: list[Path] = []
@@ -86,7 +90,7 @@ class Sandbox:
         """
         entry = entry or self._entry
         if entry not in self._companions:
-            self._companions[entry] = Sandbox(self._confinement, self._private, entry)
+            self._companions[entry] = Sandbox(self._confinement, self._private, entry, self.clock)
         return self._companions[entry]
 
     def start(self, memory_mb: int) -> Process:
@@ -97,14 +101,14 @@ class Sandbox:
         if self._process:
             self._process.close()
         try:
-            self._process = Process(self._source.child(memory_mb), memory_mb)
+            self._process = Process(self._source.child(memory_mb), memory_mb, self.clock)
         except GraderError:
             self._source.close()
             self._source = self._open()
             if lost := set(promised) - set(self._source.prepare(self._private)[0]):
                 self._source.close()
                 raise GraderError(f"the sandbox restarted without: {', '.join(sorted(lost))}") from None
-            self._process = Process(self._source.child(memory_mb), memory_mb)
+            self._process = Process(self._source.child(memory_mb), memory_mb, self.clock)
         return self._process
 
     def close(self) -> None:

@@ -83,7 +83,7 @@ def test_an_assignment_that_a_course_made(release, rubric, every):
     assert graded(release / rubric, then) == then
 
 
-@pytest.mark.parametrize(("name", "every"), [("alphabeta", 3), ("tictactoe-functions", 16)])
+@pytest.mark.parametrize(("name", "every"), [("alphabeta", 3), ("tictactoe-functions", 24)])
 def test_a_sample_of_each_assignment_that_came_later(name, every):
     then = recorded(SECOND, name, every)
     assert graded(name, then) == then

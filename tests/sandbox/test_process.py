@@ -5,11 +5,11 @@ import json
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
 from grader.sandbox import usage
+from grader.sandbox.clock import Clock
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.portable.spawner import Spawner
 from grader.sandbox.process import Cause, Process, Stopped
@@ -142,7 +142,7 @@ def test_a_busy_machine_uses_up_no_time(sandbox):
 
 def test_a_deadline_ends_a_child_that_still_has_time(sandbox):
     process = sandbox.start(512)
-    process.allow(500, 500, 100, deadline=time.monotonic())
+    process.allow(500, 500, 100, deadline=sandbox.clock.now())
     process.send(json.dumps("while 1: pass").encode())
     with pytest.raises(Stopped) as caught:
         process.receive()
@@ -225,7 +225,7 @@ def test_without_signals_or_readings_as_on_windows_a_hang_still_has_its_line(mon
     with contextlib.closing(Spawner(ENTRY, signals=False)) as spawner:
         spawner.prepare(private=[])
         with (
-            contextlib.closing(Process(spawner.child(512), 512)) as process,
+            contextlib.closing(Process(spawner.child(512), 512, Clock())) as process,
             pytest.raises(Stopped) as caught,
         ):
             ask(process, "x = 1\nwhile True: x += 1", **BRIEFLY)

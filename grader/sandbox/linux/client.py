@@ -76,9 +76,7 @@ class ForkServer:
         self._socket.close()
         with self._process.stderr as errors:
             # The pipe closes as the server exits. Popen.wait with a timeout would notice late.
-            ending = select.poll()
-            ending.register(errors, select.POLLHUP)
-            if not ending.poll(STALLED * 1000):
+            if not _wait_for(errors.fileno(), select.POLLHUP):
                 self._process.kill()
             self._process.wait()
             os.set_blocking(errors.fileno(), False)
@@ -90,8 +88,10 @@ class ForkServer:
 
     def _receive(self) -> tuple[Any, list[int]]:
         try:
+            if not _wait_for(self._socket.fileno(), select.POLLIN):
+                raise TimeoutError
             return wire.receive(self._socket)
-        except (OSError, EOFError) as error:
+        except (OSError, EOFError, ValueError) as error:  # the last is for a socket that we closed
             self._fail(error)
 
     def _fail(self, error: Exception) -> NoReturn:
@@ -99,6 +99,13 @@ class ForkServer:
             self._process.kill()
         why = self.close() or f"it ended with status {self._process.returncode}"
         raise GraderError(f"the sandbox's server failed: {why}") from error
+
+
+def _wait_for(descriptor: int, event: int) -> bool:
+    """False if the server has stalled. It waits a second at a time, so that a long pause counts as one."""
+    poll = select.poll()
+    poll.register(descriptor, event)
+    return any(poll.poll(1000) for _ in range(int(STALLED)))
 
 
 class _ForkedChannel:
