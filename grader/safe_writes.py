@@ -37,9 +37,11 @@ def writing_to(place: Path) -> Iterator[None]:
 
 
 def refuse_to_replace(option: str, out: Path, inputs: Iterable[Path]) -> None:
-    """Refuse an output that is one of the inputs by any name, or a file inside one of them."""
+    """Refuse an output that is one of the inputs by any name, a file inside one, or anybody's code."""
     if not out.is_file():
         return
+    if out.resolve().suffix.lower() in (".py", ".ipynb", ".toml"):
+        raise UsageError(f"{option} {out} would replace somebody's code or rubric. Choose another name.")
     for path in inputs:
         if path.is_file() and out.samefile(path):
             raise UsageError(f"{option} {out} would replace an input. Choose another name.")

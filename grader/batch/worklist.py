@@ -8,6 +8,7 @@ from grader.batch.results_folder import ResultsFolder
 from grader.batch.worksheet import doubt_an_old_time
 from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
 from grader.downloads.student_uploads import StudentUploads
+from grader.judge.cut_short import was_cut_short
 from grader.judge.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
@@ -79,7 +80,8 @@ class Worklist:
 
     def record(self, output: JobOutput) -> None:
         graded, job = self._pending.pop(output.row.page)
-        graded = self.graded[graded.student.id] = replace(graded, gist=output.gist)
+        graded = replace(graded, gist=output.gist, was_cut_short=output.was_cut_short)
+        self.graded[graded.student.id] = graded
         records = self.folder.records
         files = {}
         with records.database.transaction():
@@ -98,7 +100,12 @@ class Worklist:
             graded = self.graded.get(id)
             if graded and (version := records.work_in_force(graded)) != graded.work:
                 known = records.store.result(id, graded.grading, version)
-                if self.regrade or known is None or known.status is Status.GRADER_ERROR:
+                if (
+                    self.regrade
+                    or known is None
+                    or known.status is Status.GRADER_ERROR
+                    or was_cut_short(known)
+                ):
                     job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
                     self._pending[graded.page] = replace(graded, work=version), job
                     yield job
@@ -128,7 +135,7 @@ class Worklist:
         return earlier if is_same else fill_in(arrived, earlier.files, self.plan.outline)
 
     def _still_holds(self, old: GradedWork, new: GradedWork) -> bool:
-        if self.regrade or old.gist.status is Status.GRADER_ERROR:
+        if self.regrade or old.was_cut_short or old.gist.status is Status.GRADER_ERROR:
             return False
         is_same = (old.grading, old.work) == (new.grading, new.work)
         return is_same and self.folder.records.store.has_result(new.student.id, new.grading, new.work)

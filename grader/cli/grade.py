@@ -14,7 +14,7 @@ from grader.cli.options import (
 )
 from grader.errors import GraderError, UsageError
 from grader.reports.formats import FORMATS, render
-from grader.safe_writes import save_file
+from grader.safe_writes import refuse_to_replace, save_file
 from grader.sandbox.confinement import Confinement
 
 
@@ -25,6 +25,32 @@ def _percent(context: click.Context, option: click.Parameter, text: str | None) 
     except ArithmeticError:
         pass
     raise UsageError(f"--fail-under takes a percentage from 0 to 100, not {text!r}.")
+
+
+def _check_out(out: Path, assignment: str, submission: Path) -> None:
+    from zipfile import is_zipfile
+
+    from grader.assignment.planning import private_paths
+
+    if out.is_dir():
+        raise UsageError(f"--out takes a file, and {out} is a folder.")
+    if not out.is_file():
+        return
+    if submission.exists() and out.samefile(submission):
+        raise UsageError(f"--out would replace the submission itself, {out}.")
+    if is_zipfile(out):
+        raise UsageError(f"--out {out} is a zip, perhaps the download. Choose another name.")
+    receipt = _receipt(out.read_bytes())
+    if not (receipt and receipt.exists()):
+        refuse_to_replace("--out", out, [submission, *private_paths(assignment)])
+
+
+def _receipt(report: bytes) -> Path | None:
+    """An empty file in the cache, which tells a report of ours from a student's file in the same folder."""
+    from grader.assignment.cache import cache_folder, digest
+
+    folder = cache_folder()
+    return folder / f"{digest([report])}.report" if folder else None
 
 
 @click.command(short_help="Grade one submission.")
@@ -60,10 +86,8 @@ def command(
     from grader.api import open_grader, require_one_student
     from grader.reports.text import render_text
 
-    if out and out.is_dir():
-        raise UsageError(f"--out takes a file, and {out} is a folder.")
-    if out and out.exists() and submission.exists() and out.samefile(submission):
-        raise UsageError(f"--out would replace the submission itself, {out}.")
+    if out:
+        _check_out(out, assignment, submission)
     with open_grader(
         assignment,
         seed=seed,
@@ -87,6 +111,8 @@ def command(
         report = render(format, result, work)
     if out:
         save_file(out, report.encode())
+        if out.resolve().is_relative_to(submission.resolve()) and (receipt := _receipt(report.encode())):
+            receipt.touch()
     else:
         click.echo(report if format == "text" else report.encode(), nl=False)
     if result.score is None:

@@ -29,6 +29,8 @@ class GradedWork:
     """A digest of the work without the notes on it."""
     arrived: str = ""
     """A digest of the work as the download had it, before an earlier attempt filled it in."""
+    was_cut_short: bool = False
+    """Whether the wall clock stopped its grading, so that the next run tries again."""
     group: str = ""
     """For one member of a group, the id of the group."""
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from benchmarks.similarity.disguises import USUAL, Copy
 from grader import UsageError, grade_batch
-from grader.results.opening import open_records, writing_turn
+from grader.results.opening import open_records, run_turn
 from grader.similarity import terms
 from grader.similarity.run import compare_class
 from tests.batch.classes import ROOT, table, write_class
@@ -155,7 +155,7 @@ def test_bad_input_is_refused_with_its_cause_and_nothing_is_written(home):
     ):
         with pytest.raises(UsageError, match=cause):
             compare_class(*arguments)
-    with writing_turn(out), pytest.raises(UsageError, match="another run is using"):
+    with run_turn(out), pytest.raises(UsageError, match="another run is using"):
         compare_class(out)
     assert files_in(home) == before
     open_records(old)  # Migrating it brings no code.
