@@ -1,8 +1,8 @@
-"""What Moodle's grading worksheet, given as the roster, adds to a download: times, drafts and extensions."""
+"""What Moodle's grading worksheet, given as the roster, adds to a download: times, drafts and due dates."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 from grader.batch.decisions import Decision
 from grader.batch.fingerprint import files_digest
@@ -28,21 +28,30 @@ _NO_WORKSHEET = "For Moodle's times of submission, give the assignment's grading
 def with_worksheet(
     download: Download, rosters: Sequence[SavedFile], due: str | None
 ) -> tuple[Download, list[Decision]]:
-    """The download with times and doubts, and a decision for each extension that Moodle has granted."""
+    """The download with times and doubts, and a decision for each due date of a student's own."""
     if download.platform != "moodle":
         return download, []
     rows = dict(row for file in rosters for row in _rows(file))
     if not rows:
         return replace(download, notices=(*download.notices, *[_NO_WORKSHEET] * bool(due))), []
-    teams = {group_key(person.group): status for person, status in rows.values() if person.group}
-    handins, extensions = [], []
+    teams = defaultdict(list)
+    for person, status in rows.values():
+        if person.group:
+            teams[group_key(person.group)].append(status)
+    due_dates = Counter(status.due for _, status in rows.values())
+    handins, decisions = [], []
     for handin in download.handins:
-        status = teams.get(group_key(handin.student.name)) or _own_status(handin.student, rows)
-        handins.append(_dated(handin, status, due) if status else handin)
-        if status and status.extension and due and _is_later(status.extension, due):
-            reason, who = "Extension granted in Moodle", rosters[0].name
-            extensions.append(Decision(handin.student.id, "due", None, reason, status.extension, who=who))
-    return replace(download, handins=tuple(handins)), extensions
+        members = teams.get(group_key(handin.student.name)) or _own_status(handin.student, rows)
+        if not members:
+            handins.append(handin)
+            continue
+        # Any member can hand in a team's work, so the one with the most time sets its due date.
+        status = max(members, key=lambda each: each.extension or each.due or "")
+        handins.append(_dated(handin, status, due))
+        if due and (own := _own_due(status, due, due_dates)):
+            reason = "Extension granted in Moodle" if status.extension else "Due date set in Moodle"
+            decisions.append(Decision(handin.student.id, "due", None, reason, own, who=rosters[0].name))
+    return replace(download, handins=tuple(handins)), decisions
 
 
 def doubt_an_old_time(work: Upload, student: Submitter, old: GradedWork) -> Upload:
@@ -62,14 +71,12 @@ def _rows(file: SavedFile) -> Iterator[tuple[str, tuple[Person, WorksheetStatus]
             yield person.ids[0], (person, found[person.ids[0]])
 
 
-def _own_status(
-    student: Submitter, rows: dict[str, tuple[Person, WorksheetStatus]]
-) -> WorksheetStatus | None:
+def _own_status(student: Submitter, rows: dict[str, tuple[Person, WorksheetStatus]]) -> list[WorksheetStatus]:
     if student.id not in rows:
-        return None
+        return []
     person, status = rows[student.id]
     # In a team assignment the download's number is a team's, which some participant may have too.
-    return None if person.group and strangers(person_of(student), person) else status
+    return [] if person.group and strangers(person_of(student), person) else [status]
 
 
 def _dated(handin: StudentUploads, status: WorksheetStatus, due: str | None) -> StudentUploads:
@@ -84,5 +91,11 @@ def _dated(handin: StudentUploads, status: WorksheetStatus, due: str | None) -> 
     return StudentUploads(student, uploads)
 
 
-def _is_later(extension: str, due: str) -> bool:
-    return datetime.fromisoformat(extension) > read_due(due).replace(tzinfo=None)
+def _own_due(status: WorksheetStatus, due: str, due_dates: Counter[str | None]) -> str | None:
+    """The date that Moodle shows this student, if it replaces the class's. Both are wall-clock times."""
+    own, usual = status.extension or status.due, read_due(due).replace(tzinfo=None, second=0).isoformat()
+    if own is None or own > usual:
+        return own
+    # An earlier date is the student's own only if Moodle has the class's date for most of the class.
+    # Otherwise staff have given everybody more time than Moodle shows.
+    return own if own != usual and 2 * due_dates[usual] > due_dates.total() else None

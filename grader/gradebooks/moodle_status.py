@@ -1,4 +1,4 @@
-"""What Moodle's worksheet says of each submission: whether it is locked or a draft, and its time.
+"""What Moodle's worksheet says of each submission: whether it is locked or a draft, and its dates.
 
 The headings follow the user's language, so columns are found by their place and by what they hold.
 """
@@ -15,6 +15,7 @@ PARTICIPANT = re.compile(r"\D+(\d+)")
 _YES = frozenset({"yes", "ja", "oui", "sí", "sì", "si", "sim"})
 _NO = frozenset({"no", "nein", "non", "não", "nee"})
 _DRAFT = re.compile(r"(?:draft|entwurf|brouillon|borrador|bozza|rascunho|concept|ontwerp)\b[^()]*\(", re.I)
+_SEPARATOR = re.compile(r" -(?= |$)")
 _TIME_OR_NONE = re.compile(r"-|[^<]{0,60}\d:\d\d[^<]{0,10}")
 
 
@@ -25,7 +26,8 @@ class WorksheetStatus:
     submitted: str | None
     is_draft: bool
     extension: str | None
-    """The student's own due date."""
+    due: str | None = None
+    """Once anybody has a user or group override, every row has a due date. An extension replaces it."""
 
 
 def changeable_column(sheet: Sheet) -> int | None:
@@ -59,20 +61,33 @@ def statuses(sheet: Sheet) -> dict[str, WorksheetStatus]:
     if times is None and sum(_holds_times(sheet, at) for at in later) > 1:
         times = later[0]
     status_columns = sheet.columns("status") or range(changeable or len(sheet.header))
+    due = sheet.column("duedate") or _due_column(sheet, changeable or 0)
     return {
-        number[1]: _status(row, times, status_columns)
+        number[1]: _status(row, times, due, status_columns)
         for number, row in zip(numbers, sheet.rows, strict=True)
         if number and (times is not None or changeable is not None or sheet.column("identifier") is not None)
     }
 
 
-def _status(row: SheetRow, times: int | None, status_columns: Sequence[int]) -> WorksheetStatus:
+def _status(
+    row: SheetRow, times: int | None, due: int | None, status_columns: Sequence[int]
+) -> WorksheetStatus:
     written = row.text(times).strip("-")
     cells = [row.text(at) for at in status_columns]
-    # A status is a list, such as "Submitted for grading - Graded - Extension granted until: <a time>".
-    ends = (cell.rpartition(" - ")[2].partition(": ")[2] for cell in cells if " - " in cell)
-    extension = next(filter(None, map(read_time, ends)), None)
-    return WorksheetStatus(written, read_time(written), any(map(_DRAFT.match, cells)), extension)
+    # A status is a list, such as "Submitted for grading - Extension granted until: <a time> - -".
+    remarks = (piece for cell in cells for piece in _SEPARATOR.split(cell)[1:])
+    extension = next(filter(None, map(read_time, remarks)), None)
+    is_draft = any(map(_DRAFT.match, cells))
+    return WorksheetStatus(written, read_time(written), is_draft, extension, read_time(row.text(due)))
+
+
+def _due_column(sheet: Sheet, end: int) -> int | None:
+    """The middle one of "Allow submissions from", "Due date" and "Cut-off date". Any of them may be blank."""
+    for first in range(end - 2):
+        cells = {row.text(at) for row in sheet.rows for at in range(first, first + 3)} - {""}
+        if cells and all(read_time(cell) and not _SEPARATOR.search(cell) for cell in cells):
+            return first + 1
+    return None
 
 
 def _holds_times(sheet: Sheet, column: int) -> bool:

@@ -53,3 +53,28 @@ def test_another_roster_is_no_worksheet():
 def test_a_status_is_found_in_a_column_that_was_moved():
     sheet = sheet_of("Identifier,Grade can be changed,Status\nParticipant 1,Yes,Draft (not submitted)\n")
     assert statuses(sheet)["1"].is_draft
+
+
+@pytest.mark.parametrize("end", [" - ", " -  - ", " -  -  - "])
+def test_an_extension_is_found_before_the_empty_pieces_of_a_newer_status(end):
+    found = statuses(sheet_of(ENGLISH.replace("5:00 PM", f"5:00\u202fPM{end}")))
+    assert found["1"].extension == "2026-10-09T17:00:00"
+
+
+@pytest.mark.parametrize(
+    ("dates", "due"),
+    [
+        (',"Freitag, 9. Oktober 2026, 17:00",', "2026-10-09T17:00:00"),
+        (
+            '"1. Okt. 2026, 09:00","9. Oktober 2026, 17:00","12. Oktober 2026, 17:00"',
+            "2026-10-09T17:00:00",
+        ),
+        (',,"Montag, 12. Oktober 2026, 17:00"', None),
+    ],
+)
+def test_the_due_date_is_the_middle_of_three_dates_in_any_language(dates, due):
+    sheet = sheet_of(
+        "ID,Name,Abteilung,Status,Abgabebeginn,Fällig,Letzte Abgabe,Bewertung,Bestwertung,Änderbar\n"
+        f"Teilnehmer/in1,Ada Quill,,Zur Bewertung abgegeben - - ,{dates},,10,Ja\n"
+    )
+    assert (statuses(sheet)["1"].due, statuses(sheet)["1"].extension) == (due, None)
