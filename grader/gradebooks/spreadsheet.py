@@ -48,6 +48,10 @@ class SheetRow:
     def text(self, column: int | None) -> str:
         return "" if column is None else tidy(self.cells[column])
 
+    def prose(self, column: int | None) -> str:
+        """A reason or a comment, with the spaces and line breaks inside it."""
+        return self.cells[column].strip() if column is not None and self.text(column) else ""
+
 
 @dataclass(frozen=True)
 class Sheet:

@@ -36,11 +36,15 @@ def cell_text(value: object, is_percentage: bool = False) -> str:
 def xlsx_sheets(data: bytes) -> Sheets:
     from openpyxl import load_workbook
     from openpyxl.styles.numbers import is_datetime
+    from openpyxl.utils.escape import unescape
 
     def text(saved: Any, typed: Any) -> str:
         if saved.value is None:
             # A script that writes a formula saves no value for it. The formula must not pass for a blank.
             return cell_text(typed.value) if saved.data_type == "n" else ""
+        if isinstance(saved.value, str):
+            # Excel saves a carriage return as _x000D_.
+            return unescape(saved.value)
         if isinstance(saved.value, datetime) and is_datetime(saved.number_format.lower()) == "date":
             # A day is not the midnight that starts it. A time that the format hides still counts.
             return cell_text(saved.value).removesuffix(" 00:00")
@@ -59,9 +63,12 @@ def xlsx_sheets(data: bytes) -> Sheets:
 def ods_sheets(data: bytes) -> Sheets:
     from odfdo import Document
 
+    def words(element: Any) -> str:
+        # Spaces, tabs and line breaks are elements too. The library's own text would add a link's address.
+        return "".join([element.text, *(words(child) + (child.tail or "") for child in element.children)])
+
     def text(cell: Any) -> str:
-        # The library's own text would have a link's address in it, and a note attached to the cell.
-        shown = "\n".join("".join(line.xpath(".//text()")) for line in cell.get_elements("text:p"))
+        shown = "\n".join(map(words, cell.get_elements("text:p")))
         if cell.type in (None, "string", "boolean"):
             return shown
         # A time of midnight is saved as a bare day.

@@ -21,9 +21,9 @@ CLASS = {"Class": [["id", "name"], [7, "Basil Fern"]]}
 
 @pytest.fixture
 def loaded(tmp_path):
-    def run(data):
+    def run(data, sheet=""):
         (tmp_path / "book").write_bytes(data)
-        return load(tmp_path / "book")
+        return load(tmp_path / f"book{sheet}")
 
     return run
 
@@ -36,13 +36,51 @@ def test_a_workbook_reads_as_it_is_shown_and_its_kept_copy_the_same(loaded, form
         [20260042, "Łukasz; Quill, jr", 0.1 + 0.2, datetime(2026, 10, 5, 23, 59), "a jotting"],
         ["0042", "Basil Fern", 87.5],
     ]
-    file = loaded(form({"Read me": [["Keep this private"]], "Marks": rows, "Last year": rows}))
+    file = loaded(form({"Read me": [["Keep this private"]], "Marks": rows, "Not begun": [["id", "score"]]}))
     sheet = read_sheet(SavedFile("kept", file.data), IS_HEADING, "")
     assert [(row.line, row.cells) for row in sheet.rows] == [
         (3, ("20260042", "Łukasz; Quill, jr", "0.3", "2026-10-05 23:59")),
         (4, ("0042", "Basil Fern", "87.5", "")),
     ]
-    assert file.notices == (f"Read only the sheet 'Marks' of {file.name}, and not 'Last year'.",)
+    assert file.name.endswith("book#Marks")
+
+
+@pytest.mark.parametrize("form", [xlsx, ods])
+def test_of_two_sheets_with_people_one_must_be_named(loaded, form):
+    book = form({"Monday": [["id", "score"], [7, 50]], "Lab #2": [["id", "score"], [8, 60]]})
+    with pytest.raises(UsageError, match=r"'Monday' and 'Lab #2'\. Name one, as in .*book#Monday"):
+        loaded(book)
+    file = loaded(book, "#lab #2")
+    assert file.name.endswith("book#Lab #2")
+    assert read_sheet(file, IS_HEADING, "").rows[0].cells == ("8", "60")
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [(xlsx(CLASS), "sheet 'Friday'. It has 'Class'"), (b"id\n7\n", "not a workbook")],
+)
+def test_a_sheet_that_is_not_there(loaded, data, message):
+    with pytest.raises(UsageError, match=message):
+        loaded(data, "#Friday")
+
+
+def test_a_files_own_name_may_look_like_a_sheets(loaded, tmp_path):
+    (tmp_path / "book#2").write_bytes(b"id\n8\n")
+    assert loaded(b"id\n7\n", "#2").data == b"id\n8\n"
+
+
+def test_spaces_and_line_breaks_inside_a_cell_survive(loaded):
+    cell = odfdo.Cell("")
+    cell.append(
+        odfdo.Element.from_tag(
+            '<text:p>Try<text:s/><text:span>this:<text:line-break/></text:span><text:s text:c="4"/>'
+            "return<text:tab/>x</text:p>"
+        )
+    )
+    typed = "Try this:_x000D_\n    return\tx"
+    for data in (ods({"S": [["id", "reason"], [7, cell]]}), xlsx({"S": [["id", "reason"], [7, typed]]})):
+        [row] = read_sheet(loaded(data), IS_HEADING, "").rows
+        assert (row.prose(1), row.text(1)) == ("Try this:\n    return\tx", "Try this: return x")
 
 
 @pytest.mark.parametrize("form", [xlsx, ods])
