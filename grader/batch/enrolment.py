@@ -86,7 +86,9 @@ def _merged(downloaded: Person, row: Person) -> Person:
         (*downloaded.ids, *row.ids),
         downloaded.username or row.username,
         downloaded.email or row.email,
+        row.group,
         section=row.section,
+        canvas_id=row.canvas_id,
     )
 
 

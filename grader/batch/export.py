@@ -1,7 +1,7 @@
 """From a results folder to the files that a course site takes."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
@@ -14,15 +14,17 @@ from grader.batch.exported_folder import ExportedFolder, open_for_export
 from grader.batch.feedback_export import FeedbackSummary, is_our_zip, pack_feedback
 from grader.batch.run_notices import over_the_maximum
 from grader.batch.safe_writes import save_file
+from grader.delivery.route import ExportedFiles
+from grader.delivery.sites import ROUTES
 from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
 from grader.gradebooks.fill_scores import Grade, fill, match_rows
-from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn
-from grader.gradebooks.loading import load
+from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn, check_column
+from grader.gradebooks.loading import file_and_sheet, load
 from grader.gradebooks.people import Person
 from grader.gradebooks.sites import PLATFORMS
-from grader.gradebooks.spreadsheet import SavedFile, read_number, read_sheet, tidy
-from grader.model.result import Status
+from grader.gradebooks.spreadsheet import SavedFile, read_number, read_sheet
+from grader.model.result import Status, points
 from grader.model.text import one_line
 from grader.reports.statuses import STATUS_LABELS
 
@@ -34,11 +36,14 @@ _ANONYMOUS = (
     "until an anonymous assignment is posted. Either enter the scores from scores.csv in SpeedGrader, or "
     "post the assignment's grades, which shows the names, and grade a new download."
 )
+_UP_TO_DATE = "If anybody has graded on the site since you downloaded {}, download it and export again."
+_UNSCALED = "Check that the column is out of {} points. If it is not, export again with --out-of."
 
 
 @dataclass(frozen=True)
 class ExportSummary:
     column: str
+    """The heading of the column that was filled."""
     maximum: Decimal
     written: int
     """How many rows have a score from these results."""
@@ -47,11 +52,17 @@ class ExportSummary:
     closed: tuple[str, ...]
     """Students whose row takes no score, since the site has it excused or locked."""
     unmatched: tuple[str, ...]
-    """Students who have a result and no row."""
+    """Students who have a result and no row, or more than one that could be theirs."""
     without_result: tuple[str, ...]
     """Students who have a row and no result."""
     notices: tuple[str, ...]
-    feedback: FeedbackSummary | None = None
+    feedback: FeedbackSummary | None
+    replaced: tuple[str, ...]
+    """Students whose grade in the gradebook changes, each with the old one and the new."""
+    zeros: tuple[str, ...]
+    """Students who get a score of 0."""
+    steps: tuple[str, ...]
+    """What to do on the site."""
 
 
 def export_grades(
@@ -74,49 +85,70 @@ def export_grades(
     if maximum is not None and not (maximum.is_finite() and 0 < maximum < 10**9):
         raise UsageError(f"--out-of takes a number of points above zero, not {out_of}.")
     with open_for_export(Path(results)) as folder:
-        _check_outputs(out, zip_out, folder.path, template)
+        _check_outputs(out, zip_out, folder.path, template and file_and_sheet(Path(template))[0])
         grades = _grades(folder, accept, is_own=folder.graded.platform == to and platform.own_ids)
-        top = maximum or grades[0].max_score
-        target = TargetColumn(folder.graded.assignment, folder.graded.title, top, column)
+        target = TargetColumn(
+            folder.graded.assignment,
+            folder.graded.title,
+            maximum or grades[0].max_score,
+            column,
+            filled_before=(),
+            is_scale_given=maximum is not None,
+        )
         if template is None:
             book, claims, unmatched = _fresh(platform, grades, target)
         else:
             file = load(Path(template), encoding, keep_utf16=True)
             book, claims, unmatched = _from_template(platform, grades, target, file, folder.path)
-        if zip_out and platform.for_feedback:
-            book = platform.for_feedback(book)
-        maximum = maximum or _maximum(book)
-        filled = fill(
-            book,
-            claims,
-            unmatched,
-            maximum,
-            folder.short_letter,
-        )
+        maximum = _maximum(book, maximum)
+        filled = fill(book, claims, unmatched, maximum)
+        texts = dict.fromkeys(filled.scored, "")
+        if zip_out and platform.takes_feedback:
+            texts = {at: folder.short_letter(each.submission) for at, each in filled.scored.items()}
+        upload = platform.for_upload(book, filled.sheet, texts)
         delivery = None
         if zip_out:
-            packed, delivery = pack_feedback(folder, to, filled, out, zip_out)
+            packed, delivery = pack_feedback(folder, to, filled, upload.has_feedback)
             save_file(zip_out, packed)
-        save_file(out, filled.data)
-    scored = [(row, folder.results[grade.submission].gist) for grade, row in filled.scored]
+        save_file(out, upload.sheet.as_csv())
+
+    written = filled.scored.values()
+    zeros = tuple(str(each.person) for each in written if not each.score)
+    adjustments = (made for each in written for made in folder.results[each.submission].gist.adjustments)
+    files = ExportedFiles(
+        one_line(str(out)),
+        one_line(str(zip_out)) if zip_out else None,
+        has_short_texts=upload.has_feedback,
+        has_zeros=bool(zeros),
+        has_late_penalties=any(made.kind == "late" for made in adjustments),
+        has_extra_credit=any(each.score > (maximum or target.maximum) for each in written),
+    )
+    checks = []
+    if template is not None:
+        checks.append(_UP_TO_DATE.format(one_line(str(template))))
+    if maximum is None:
+        checks.append(_UNSCALED.format(points(target.maximum)))
+    gists = (saved.gist for saved in folder.results.values())
+    notices = (
+        *filled.notices,
+        *upload.notices,
+        *platform.warnings(book, [each.person for each in written]),
+        *over_the_maximum(each for each in gists if each.status is Status.GRADED),
+    )
     return ExportSummary(
-        tidy(book.sheet.header[book.column]),
+        book.title,
         maximum or target.maximum,
         filled.written,
         filled.held,
         filled.closed,
         filled.unmatched,
         filled.without_result,
-        (*filled.notices, *platform.warnings(book, scored), *_scale_notices(folder, maximum)),
+        notices,
         delivery,
+        filled.replaced,
+        zeros,
+        (*checks, *ROUTES[to].steps(files)),
     )
-
-
-def _scale_notices(folder: ExportedFolder, maximum: Decimal | None) -> Iterator[str]:
-    gists = (saved.gist for saved in folder.results.values())
-    yield from over_the_maximum(each for each in gists if each.status is Status.GRADED)
-    if maximum is None:
-        yield "The column's maximum is not known, so scores were not scaled. --out-of sets it."
 
 
 def _check_outputs(
@@ -151,13 +183,17 @@ def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> li
     students, downloaded_from = [saved.student for saved in folder.results.values()], folder.graded.platform
     if downloaded_from == "canvas" and {student.name for student in students} == {ANONYMOUS}:
         raise UsageError(_ANONYMOUS)
+    numbered_alike = _roster_has_the_downloads_ids(folder)
     grades = []
     for person, owner in enrol(students, folder.roster).people:
         if owner not in folder.results:
             continue
         student, result = folder.results[owner].student, folder.results[owner].gist
-        # The id of a group's member, or of a student who handed in nothing, came from somewhere else.
+        # The id of a group's member, or of a student who handed in nothing, came from the roster.
         has_download_id = not student.members and NOTHING_HANDED_IN not in result.notes
+        is_native = is_own and (has_download_id or numbered_alike)
+        if is_native and downloaded_from == "canvas":
+            person = replace(person, canvas_id=person.ids[0])
         if has_download_id and not is_own and downloaded_from in _PRIVATE_IDS:
             person = replace(person, ids=person.ids[1:], doubtful_id=person.ids[0])
         is_accepted = result.status is Status.GRADED or result.status.value in accept
@@ -165,9 +201,14 @@ def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> li
         score = result.score if is_accepted else None
         if is_excused := result.status is Status.EXCUSED:
             why = "excused. This site's import has no word for that, so excuse them there."
-        is_native = is_own and has_download_id
         grades.append(Grade(person, score, result.max_score, why, is_native, is_excused, owner))
     return grades
+
+
+def _roster_has_the_downloads_ids(folder: ExportedFolder) -> bool:
+    handed_in = {id for id, saved in folder.results.items() if NOTHING_HANDED_IN not in saved.gist.notes}
+    listed = {person.ids[0] for person in folder.roster if person.ids}
+    return 2 * len(handed_in & listed) > len(handed_in)
 
 
 def _from_template(
@@ -180,6 +221,7 @@ def _from_template(
             f"no row of {file.name} matches a student in {folder}, such as {unmatched[0]}. If it is the "
             "right gradebook, run the batch with a --roster that has its ids and the students' names."
         )
+    check_column(book, target)
     return replace(book, notices=(*file.notices, *book.notices)), claims, unmatched
 
 
@@ -191,7 +233,7 @@ def _fresh(
     by_person: dict[Person, list[Grade]] = {}
     for grade in grades:
         by_person.setdefault(grade.person, []).append(grade)
-    book = platform.fresh(list(by_person), target, {grade.person for grade in grades if grade.is_native})
+    book = platform.fresh(list(by_person), target)
     claims = {at: by_person.pop(person) for at, person in enumerate(book.people) if person}
     if not claims:
         raise UsageError(
@@ -201,15 +243,21 @@ def _fresh(
     return book, claims, [str(person) for person in by_person]
 
 
-def _maximum(book: Gradebook) -> Decimal | None:
-    if not book.maximum:
-        return None
+def _maximum(book: Gradebook, given: Decimal | None) -> Decimal | None:
+    """What to scale the scores to, if that is known."""
     try:
-        maximum = read_number(book.maximum)
+        maximum = read_number(book.maximum) if book.maximum else None
     except ValueError as error:
+        if given:
+            return given
         raise UsageError(f"{book.sheet.name}, the column's maximum: {error} --out-of sets it.") from None
-    if maximum <= 0:
+    if given and maximum and given > maximum and not book.takes_extra_credit:
+        raise UsageError(
+            f"--out-of {points(given)} is over the column's maximum of {points(maximum)}, and the site skips "
+            "such scores. Raise the maximum there and download the file again, or leave out --out-of."
+        )
+    if not given and maximum is not None and maximum <= 0:
         raise UsageError(
             f"{book.sheet.name}: the column is worth no points. Say what it is out of with --out-of."
         )
-    return maximum
+    return given or maximum

@@ -14,7 +14,6 @@ from grader.delivery.sites import ROUTES
 from grader.gradebooks.fill_scores import FilledGradebook
 from grader.gradebooks.people import label
 from grader.intake.names import unclashed
-from grader.model.text import one_line
 
 _SIGNATURE = b"Feedback from game-grader"
 """The zip's comment, which is its last bytes."""
@@ -28,8 +27,6 @@ class FeedbackSummary:
     """How many of the gradebook's rows have a short text."""
     undelivered: tuple[str, ...]
     """Everybody who gets no file, each with the reason."""
-    steps: tuple[str, ...]
-    """What to do on the site."""
 
 
 def is_our_zip(path: Path) -> bool:
@@ -41,11 +38,11 @@ def is_our_zip(path: Path) -> bool:
 
 
 def pack_feedback(
-    folder: ExportedFolder, site: str, filled: FilledGradebook, grades: Path, feedback: Path
+    folder: ExportedFolder, site: str, filled: FilledGradebook, has_short_texts: bool
 ) -> tuple[bytes, FeedbackSummary]:
     route, rows = ROUTES[site], defaultdict(list)
-    for grade, row in filled.scored:
-        rows[grade.submission].append(row)
+    for each in filled.scored.values():
+        rows[each.submission].append(each.person)
     failed = []
 
     def files() -> Iterator[tuple[str, bytes]]:
@@ -54,7 +51,7 @@ def pack_feedback(
             try:
                 packed = route.pack(folder.parcel(id, people, site))
             except Undeliverable as why:
-                but = " They get the short text in the gradebook." if filled.commented else ""
+                but = " They get the short text in the gradebook." if has_short_texts else ""
                 failed.append(f"{label(folder.results[id].student.name, id)}: {why}.{but}")
                 continue
             for name, data in packed.items():
@@ -67,9 +64,8 @@ def pack_feedback(
         *filled.held,
         *filled.closed,
         *(f"{person}: excused" for person in filled.excused),
-        *(f"{person}: no row in the gradebook" for person in filled.unmatched),
+        *(f"{person}: not matched to a row" for person in filled.unmatched),
         *(f"{person}: no result" for person in filled.without_result),
     )
-    names = {"grades": one_line(str(grades)), "feedback": one_line(str(feedback))}
-    steps = tuple(step.format(**names) for step in route.steps)
-    return data, FeedbackSummary(len(rows) - len(failed), filled.commented, undelivered, steps)
+    commented = len(filled.scored) if has_short_texts else 0
+    return data, FeedbackSummary(len(rows) - len(failed), commented, undelivered)

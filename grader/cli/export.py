@@ -20,7 +20,11 @@ from grader.model.text import one_line
 @click.option("--to", required=True, type=click.Choice(list(PLATFORMS), case_sensitive=False))
 @click.option("--out", required=True, type=Path, metavar="FILE", help="The file to upload.")
 @click.option("--template", type=Path, metavar="FILE", help="The gradebook as the course site exports it.")
-@click.option("--column", metavar="TITLE", help="The column to fill, when its title does not tell.")
+@click.option(
+    "--column",
+    metavar="TITLE",
+    help="The column to fill, when its title does not tell or it holds grades from elsewhere.",
+)
 @click.option("--out-of", type=NUMBER, metavar="POINTS", help="Scale to this, not to the column's maximum.")
 @click.option(
     "--accept",
@@ -47,14 +51,16 @@ def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options
         "Not written", summary.held, "Settle these with 'grader review' or --overrides, or use --accept."
     )
     _section("Left as they are", summary.closed)
-    _section("No row in the gradebook", summary.unmatched, "A --roster on the batch can link names to ids.")
+    _section("Replaced", summary.replaced)
+    _section("Not matched to a row", summary.unmatched, "A --roster on the batch can link names to ids.")
     _section("No result", summary.without_result)
     _section("Notices", summary.notices)
     if feedback:
         _section("No feedback file", feedback.undelivered)
-        heading(f"In {PLATFORMS[to].title}")
-        for number, step in enumerate(feedback.steps, 1):
-            item(f"{number}. {step}")
+    _section("Zeros to check", summary.zeros)
+    heading(f"In {PLATFORMS[to].title}")
+    for number, step in enumerate(summary.steps, 1):
+        item(f"{number}. {step}")
 
 
 def _section(title: str, lines: Sequence[str], advice: str = "") -> None:

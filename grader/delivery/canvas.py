@@ -1,10 +1,11 @@
 """Canvas's "Re-upload Submissions". A file reaches a student under the name of one that they handed in."""
 
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from grader.delivery.copies import copy_with_feedback
 from grader.delivery.letters import full_letter
-from grader.delivery.route import FeedbackRoute, Parcel, Undeliverable
+from grader.delivery.route import ExportedFiles, FeedbackRoute, Parcel, Undeliverable
 from grader.intake.names import listed, quoted
 from grader.model.submission import Files
 
@@ -45,12 +46,20 @@ def _importable(entry: str, user: str, name: str) -> str:
     return f"feedback_{user}_{attachment}_copy{PurePosixPath(name).suffix.replace('_', '-')}"
 
 
-ROUTE = FeedbackRoute(
-    pack,
-    (
-        "In Grades, choose Import, upload {grades}, and save the changes.",
-        "On the assignment's page, choose Re-Upload Submissions and upload {feedback}. That link appears "
-        "after Download Submissions has been used. Do it once: each upload adds a comment.",
-        "If the assignment is posted manually, choose Post grades in its column's menu.",
-    ),
-)
+def steps(files: ExportedFiles) -> Iterator[str]:
+    if files.has_late_penalties:
+        yield (
+            "In the gradebook's settings, check that Late Policies deducts nothing for late work. These "
+            "scores have a late penalty already, and Canvas would take its own on top. If the course needs "
+            "Canvas's, run the batch with --late-penalty 0 --late-penalty-per-day 0 and export again."
+        )
+    yield f"In Grades, choose Import, upload {files.grades}, and save the changes."
+    if files.feedback:
+        yield (
+            f"On the assignment's page, choose Re-Upload Submissions and upload {files.feedback}. That link "
+            "appears after Download Submissions has been used. Do it once: each upload adds a comment."
+        )
+    yield "If the assignment is posted manually, choose Post grades in its column's menu."
+
+
+ROUTE = FeedbackRoute(pack, steps)

@@ -1,8 +1,10 @@
 """Moodle's zip of feedback files: a folder for each participant or team, named as in the download."""
 
 import re
+from collections.abc import Iterator
 
-from grader.delivery.route import PAGE, FeedbackRoute, Parcel, Undeliverable, plain_name
+from grader.delivery.route import PAGE, ExportedFiles, FeedbackRoute, Parcel, Undeliverable, plain_name
+from grader.intake.names import listed
 from grader.model.submission import Files
 
 
@@ -23,14 +25,29 @@ def pack(parcel: Parcel) -> Files:
     return {f"{start}_assignsubmission_file{end}/{PAGE}": parcel.page for start in starts}
 
 
-ROUTE = FeedbackRoute(
-    pack,
-    (
-        "In the assignment's settings, turn on the feedback types Offline grading worksheet and Feedback "
-        "files.",
-        "On its page of submissions, choose Upload grading worksheet, upload {grades}, and confirm. Do this "
-        "before the next step, after which Moodle would take the worksheet for out of date.",
-        "Choose Upload multiple feedback files in a zip, and upload {feedback}. Check the names that Moodle "
-        "lists, and confirm.",
-    ),
-)
+def steps(files: ExportedFiles) -> Iterator[str]:
+    types = ["Offline grading worksheet"]
+    if files.has_short_texts:
+        types.append("Feedback comments")
+    if files.feedback:
+        types.append("Feedback files")
+    yield f"In the assignment's settings, under Feedback types, turn on {listed(types)}."
+    yield (
+        f"On the page of submissions, choose Upload grading worksheet, and upload {files.grades}. Tick "
+        "'Allow updating records that have been modified more recently', or Moodle may skip a regrade. "
+        "Then confirm."
+    )
+    if files.has_zeros:
+        yield "Check the zeros listed above, and enter any that is missing. The newest Moodle may skip a 0."
+    if files.feedback:
+        yield (
+            f"Choose Upload multiple feedback files in a zip, and upload {files.feedback}. Check the names "
+            "before you confirm, since older releases take a team's number for a student's."
+        )
+    yield (
+        "With anonymous submissions, choose Reveal student identities. With marking workflow, set the state "
+        "to Released. Students see nothing until then."
+    )
+
+
+ROUTE = FeedbackRoute(pack, steps)

@@ -1,7 +1,7 @@
 """What the sites' routes have in common: one student's feedback goes in, and the files of a zip come out."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from grader.gradebooks.people import Person
@@ -44,11 +44,24 @@ class Parcel:
 
 
 @dataclass(frozen=True)
+class ExportedFiles:
+    """What an export wrote, as far as the steps on the site depend on it."""
+
+    grades: str
+    feedback: str | None
+    """The zip's name, if there is one."""
+    has_short_texts: bool
+    has_zeros: bool
+    has_late_penalties: bool
+    has_extra_credit: bool
+
+
+@dataclass(frozen=True)
 class FeedbackRoute:
     pack: Callable[[Parcel], Files]
     """Raises Undeliverable."""
-    steps: tuple[str, ...]
-    """What to click. ``{grades}`` and ``{feedback}`` stand for the two files."""
+    steps: Callable[[ExportedFiles], Iterator[str]]
+    """What to click, up to where the students see their scores."""
 
 
 def plain_name(name: str) -> str:

@@ -1,17 +1,19 @@
 """Blackboard: rows match on ``Username``, and a grade column is ``Nim Lab [Total Pts: 20] |70415``."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from grader.errors import UsageError
-from grader.gradebooks.comments import as_html
+from grader.gradebooks.comments import as_html, with_feedback
 from grader.gradebooks.gradebook import (
     Gradebook,
     GradebookFormat,
     TargetColumn,
+    UploadSheet,
     choose_column,
     new_sheet,
+    not_in_points,
     number_and_login,
     without_thousands,
 )
@@ -35,12 +37,18 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     people = PersonColumns.of(sheet)
     by_username = PersonColumns((username, *people.ids), username, people.email, people.names, None)
     maximum = _maximum(sheet.header[column])
-    is_percent = "percentage" in (columns[column]["points"] or "").casefold() and maximum != "100"
-    rows = list(map(by_username.read, sheet.rows))
-    return Gradebook(sheet, rows, column, maximum, notices=(_PERCENT,) if is_percent else ())
+    title, shown_as = tidy(sheet.header[column]), (columns[column]["points"] or "").casefold()
+    if "incomplete" in shown_as:
+        raise not_in_points(sheet.name, title, "Complete/Incomplete")
+    if "percentage" in shown_as and maximum != "100" and not target.is_scale_given:
+        raise UsageError(
+            f"{sheet.name}: the column {title!r} is shown as a percentage, so a number could be taken for "
+            "points or for percent. Show it as a score and download it again, or choose with --out-of."
+        )
+    return Gradebook(sheet, list(map(by_username.read, sheet.rows)), column, maximum)
 
 
-def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
+def fresh(people: Sequence[Person], target: TargetColumn) -> Gradebook:
     title = target.column or f"{target.title} [Total Pts: {points(target.maximum)}]"
     usernames = {person: number_and_login(person)[1] or _folder_name(person) for person in people}
     known = [person for person in people if usernames[person]]
@@ -49,20 +57,27 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
     return Gradebook(sheet, known, 1, _maximum(title), notices=() if _COLUMN.fullmatch(title) else (_NO_ID,))
 
 
-def for_feedback(book: Gradebook) -> Gradebook:
+def for_upload(book: Gradebook, filled: Sheet, feedback: Mapping[int, str]) -> UploadSheet:
     """Blackboard reads comments from four columns right after the grade's, the last naming their format."""
+    if not any(feedback.values()):
+        return UploadSheet(filled)
     start, end = book.column + 1, book.column + 1 + len(_COMMENT_HEADINGS)
-    header, rows, notices = book.sheet.header, [row.cells for row in book.sheet.rows], book.notices
+    header, table = filled.header, [row.cells for row in filled.rows]
     if list(map(heading, header[start:end])) != list(map(heading, _COMMENT_HEADINGS)):
+        if book.grades:
+            raise UsageError(
+                f"{filled.name} has grades in {book.title!r} but not their comments, which the feedback "
+                "would replace. Download only that column, with its comments, or leave out --feedback."
+            )
         header = (*header[:start], *_COMMENT_HEADINGS, *header[start:])
-        rows = [(*cells[:start], *[""] * len(_COMMENT_HEADINGS), *cells[start:]) for cells in rows]
-        notices += (_NO_COMMENTS,)
-    marked_up = tuple(
-        SheetRow(row.line, (*cells[: end - 2], *_marked_up(*cells[end - 2 : end]), *cells[end:]))
-        for row, cells in zip(book.sheet.rows, rows, strict=True)
-    )
-    sheet = replace(book.sheet, header=header, rows=marked_up)
-    return replace(book, sheet=sheet, comments=end - 2, notices=notices)
+        table = [(*cells[:start], *[""] * len(_COMMENT_HEADINGS), *cells[start:]) for cells in table]
+    rows = []
+    for at, (row, cells) in enumerate(zip(filled.rows, table, strict=True)):
+        comment, kind = _marked_up(*cells[end - 2 : end])
+        if at in feedback:
+            comment = with_feedback(comment, feedback[at])
+        rows.append(SheetRow(row.line, (*cells[: end - 2], comment, kind, *cells[end:])))
+    return UploadSheet(replace(filled, header=header, rows=tuple(rows)), has_feedback=True)
 
 
 def _marked_up(comment: str, kind: str) -> tuple[str, str]:
@@ -78,11 +93,6 @@ def _maximum(title: str) -> str:
     return without_thousands(match[1]) if match else ""
 
 
-_PERCENT = "The column is shown as a percentage. If the upload reads the scores as one, use --out-of 100."
-_NO_COMMENTS = (
-    "The upload may replace notes and feedback that Blackboard already has for this column. To keep them, "
-    "download only that column, with 'Include Comments for this Column', as the --template."
-)
 _NO_ID = (
     "Blackboard will make a new text column, left out of totals. To fill the assignment's own, give "
     "--template, or its whole heading as --column 'Nim Lab [Total Pts: 20] |70415'."
@@ -95,5 +105,6 @@ PLATFORM = GradebookFormat(
     prepare,
     fresh,
     own_ids=True,
-    for_feedback=for_feedback,
+    takes_feedback=True,
+    for_upload=for_upload,
 )

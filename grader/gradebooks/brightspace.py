@@ -1,7 +1,7 @@
 """Brightspace: ``OrgDefinedId`` or ``Username``, ``Nim Lab Points Grade``, and a last column of ``#``."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.errors import UsageError
@@ -38,12 +38,10 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
         header=(*(sheet.header[at] for at in kept), _END),
         rows=tuple(SheetRow(row.line, (*(row.cells[at] for at in kept), "#")) for row in sheet.rows),
     )
-    return Gradebook(
-        upload, people, kept.index(column), _maximum(sheet.header[column]), takes_extra_credit=False
-    )
+    return Gradebook(upload, people, kept.index(column), _maximum(sheet.header[column]))
 
 
-def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
+def fresh(people: Sequence[Person], target: TargetColumn) -> Gradebook:
     title = target.column or target.title
     title = title if _COLUMN.fullmatch(title) else f"{title} Points Grade"
     keys = {person: number_and_login(person) for person in people}
@@ -51,7 +49,7 @@ def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Pers
     used = [at for at in (0, 1) if any(keys[person][at] for person in known)]
     header = (*(("OrgDefinedId", "Username")[at] for at in used), as_text(title), _END)
     rows = [(*(as_text(keys[person][at]) for at in used), "", "#") for person in known]
-    return Gradebook(new_sheet(header, rows), known, len(used), _maximum(title), takes_extra_credit=False)
+    return Gradebook(new_sheet(header, rows), known, len(used), _maximum(title))
 
 
 def _maximum(title: str) -> str:

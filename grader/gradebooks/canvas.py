@@ -1,7 +1,8 @@
 """Canvas: ``Student, ID, SIS User ID, SIS Login ID, Section``, then a column for each assignment."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from grader.errors import UsageError
@@ -16,8 +17,6 @@ from grader.gradebooks.gradebook import (
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import TEST_STUDENT, PersonColumns
 from grader.gradebooks.spreadsheet import Sheet, as_text, heading, tidy
-from grader.intake.names import listed
-from grader.model.result import Result
 
 _HEADER = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 _EXCUSED = "EX"
@@ -48,39 +47,29 @@ def prepare(sheet: Sheet, target: TargetColumn) -> Gradebook:
     marks = (row.text(column).upper() for row in sheet.rows)
     closed = {at: _CLOSED[mark] for at, mark in enumerate(marks) if mark in _CLOSED}
     real = [None if person and person.name == TEST_STUDENT else person for person in people]
-    notices = _title_notices(cells[column])
-    return Gradebook(sheet, real, column, next(maxima, ""), closed, notices=notices, excusal=_EXCUSED)
+    sheet = replace(
+        sheet, header=(*sheet.header[:column], _importable(sheet.header[column]), *sheet.header[column + 1 :])
+    )
+    return Gradebook(sheet, real, column, next(maxima, ""), closed, excusal=_EXCUSED)
 
 
-def fresh(people: Sequence[Person], target: TargetColumn, native: Container[Person]) -> Gradebook:
+def fresh(people: Sequence[Person], target: TargetColumn) -> Gradebook:
     rows = []
     for person in people:
         number, login = number_and_login(person)
         # Only Canvas's own ids go under ID. Any other number there would be taken for another user's.
-        ids = (number, "") if person in native else ("", number)
+        ids = (person.canvas_id, "") if person.canvas_id.isdigit() else ("", number)
         rows.append([*map(as_text, (person.name, *ids, login)), "", ""])
-    title = target.column or target.title
-    notices = _title_notices(title) or (() if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),))
+    title = _importable(target.column or target.title)
+    notices = () if _ASSIGNMENT.fullmatch(title) else (_NO_ID.format(title),)
     # There is no Points Possible row, which would change the assignment's maximum.
     sheet = new_sheet((*_HEADER, as_text(title)), rows)
     return Gradebook(sheet, people, len(_HEADER), notices=notices, excusal=_EXCUSED)
 
 
-def warnings(book: Gradebook, scored: Sequence[tuple[Person, Result]]) -> Iterator[str]:
-    if late := [str(row) for row, result in scored for each in result.adjustments if each.kind == "late"]:
-        yield (
-            f"A late penalty is already taken for {listed(late)}. If the course has a late policy, Canvas "
-            "takes its own on top. Turn that off in the gradebook's settings, or run the batch without ours."
-        )
-
-
-def _title_notices(title: str) -> tuple[str, ...]:
-    if words := _IGNORED.search(title):
-        return (
-            f"Canvas will ignore the column {title!r}, because its title contains {words[0]!r}. "
-            "Take those words out of the heading before you import it, and keep any number in brackets.",
-        )
-    return ()
+def _importable(title: str) -> str:
+    """``Nim Final grade (9042)`` is not dropped. The importer finds the assignment by its number."""
+    return _IGNORED.sub(lambda words: words[0].capitalize(), title)
 
 
 _NO_ID = (
@@ -94,5 +83,4 @@ PLATFORM = GradebookFormat(
     prepare,
     fresh,
     own_ids=True,
-    warnings=warnings,
 )

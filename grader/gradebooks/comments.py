@@ -21,3 +21,11 @@ def with_feedback(old: str, feedback: str) -> str:
     ours = f"<p>{_START}<br>{as_html(printable(feedback.strip()))}<br>{_END}</p>"
     comment, replaced = _EARLIER.subn(lambda _: ours, old)
     return comment if replaced else old + ours
+
+
+def has_feedback(comment: str) -> bool:
+    return _EARLIER.search(comment) is not None
+
+
+def is_only_feedback(comment: str) -> bool:
+    return _EARLIER.fullmatch(comment.strip()) is not None

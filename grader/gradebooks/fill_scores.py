@@ -1,19 +1,15 @@
 """Putting scores into a gradebook's rows, and accounting for every score and row that is left over."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 
-from grader.gradebooks.comments import with_feedback
 from grader.gradebooks.gradebook import Gradebook, GradebookFormat
 from grader.gradebooks.people import Person, group_key, pair, strangers
-from grader.gradebooks.spreadsheet import to_csv
+from grader.gradebooks.spreadsheet import Sheet
 from grader.model.result import points
 from grader.model.text import one_line
-
-# Blackboard exports these words for an attempt that has no grade yet.
-_NO_GRADE = ("", "-", "needs grading", "needs marking", "in progress")
 
 
 @dataclass(frozen=True)
@@ -31,17 +27,25 @@ class Grade:
 
 
 @dataclass(frozen=True)
+class WrittenScore:
+    submission: str
+    person: Person
+    """As the gradebook knows them."""
+    score: Decimal
+
+
+@dataclass(frozen=True)
 class FilledGradebook:
-    data: bytes
+    sheet: Sheet
     held: tuple[str, ...]
     closed: tuple[str, ...]
     unmatched: tuple[str, ...]
     without_result: tuple[str, ...]
     notices: tuple[str, ...]
-    scored: tuple[tuple[Grade, Person], ...]
-    """Each score that is in the file, with whose row it is in."""
+    scored: Mapping[int, WrittenScore]
+    """By row."""
     excused: tuple[str, ...]
-    commented: int
+    replaced: tuple[str, ...]
 
     @property
     def written(self) -> int:
@@ -90,21 +94,11 @@ def match_rows(
 
 
 def fill(
-    book: Gradebook,
-    claims: dict[int, list[Grade]],
-    unmatched: Sequence[str],
-    maximum: Decimal | None,
-    feedback: Callable[[str], str],
+    book: Gradebook, claims: dict[int, list[Grade]], unmatched: Sequence[str], maximum: Decimal | None
 ) -> FilledGradebook:
-    """A cell that gets nothing keeps what it had, since a blank can erase a grade or a comment.
-
-    ``feedback`` gives a submission's plain text for the gradebook's column of comments, if it has one.
-    """
-    table = [list(row.cells) for row in book.sheet.rows]
-    held, closed, without_result, notices = [], [], [], list(book.notices)
-    scored: list[tuple[Grade, Person]] = []
-    excused = []
-    replaced = 0
+    """A cell that gets nothing keeps what it had, since a blank can erase a grade."""
+    held, closed, without_result, excused, notices = [], [], [], [], list(book.notices)
+    scored, cells = {}, {}
     for at, (row, person) in enumerate(zip(book.sheet.rows, book.people, strict=True)):
         if person is None:
             continue
@@ -119,8 +113,7 @@ def fill(
         elif at in book.closed:
             closed.append(f"{person}: {book.closed[at]} in the gradebook")
         elif book.excusal and all(grade.excused for grade in grades):
-            table[at][book.column] = book.excusal
-            replaced += old.casefold() not in _NO_GRADE
+            cells[at] = book.excusal
             excused.append(str(person))
         elif not scores:
             held.append(f"{person}{keeps}: {grades[0].why_held}")
@@ -130,29 +123,33 @@ def fill(
             )
         else:
             [score] = scores
+            if maximum and score > maximum and not book.takes_extra_credit:
+                notices.append(f"{person} gets the maximum, since the site would skip {points(score)}.")
+                score = maximum
             text = points(score).replace(".", _decimal_mark(book))
             if _trimmed(old) != _trimmed(text):
-                table[at][book.column] = text
-                replaced += old.casefold() not in _NO_GRADE
+                cells[at] = text
             given = next(grade for grade in grades if grade.score is not None)
-            scored.append((given, person))
-            if book.comments is not None:
-                table[at][book.comments] = with_feedback(row.cells[book.comments], feedback(given.submission))
-            if score > (maximum or grades[0].max_score) and not book.takes_extra_credit:
-                notices.append(f"{text} for {person} is over the maximum, and the site may cap or skip it.")
-    if replaced:
-        notices.append(f"Replaced {replaced} of the grades that the column already had.")
-    data = to_csv([book.sheet.header, *table], book.sheet.style)
+            scored[at] = WrittenScore(given.submission, person, score)
+    replaced = (
+        f"{book.people[at]}: {one_line(old, 20)} becomes {cells[at]}"
+        for at, old in book.grades.items()
+        if at in cells
+    )
+    rows = (
+        row.with_cell(book.column, cells[at]) if at in cells else row
+        for at, row in enumerate(book.sheet.rows)
+    )
     return FilledGradebook(
-        data,
+        replace(book.sheet, rows=tuple(rows)),
         tuple(held),
         tuple(closed),
         tuple(unmatched),
         tuple(without_result),
         tuple(notices),
-        tuple(scored),
+        scored,
         tuple(excused),
-        0 if book.comments is None else len(scored),
+        tuple(replaced),
     )
 
 

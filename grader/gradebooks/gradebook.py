@@ -1,16 +1,19 @@
 """What the four platforms' gradebooks have in common: a table, one column to fill, and a person a row."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
 from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.spreadsheet import CsvStyle, Sheet, SheetRow, heading, tidy
-from grader.model.result import Result
+from grader.model.text import one_line
 
 _STUDENT_NUMBER = re.compile(r"\d+|[A-Za-z]{0,2}\d[\d-]{3,}[A-Za-z]?")
+# Blackboard exports these words for an attempt that has no grade yet.
+_NO_GRADE = ("", "-", "needs grading", "needs marking", "in progress")
+_NOT_POINTS = re.compile(r"(?:in)?complete|pass(?:ed)?|fail(?:ed)?|[a-f][+\u2212-]?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,13 @@ class TargetColumn:
     maximum: Decimal
     column: str | None = None
     """As the user named it."""
+    filled_before: Collection[str] = ()
+    """The headings of the columns that earlier exports of these results filled."""
+    is_scale_given: bool = False
+    """Whether the user chose the maximum."""
+
+    def was_filled(self, cell: str) -> bool:
+        return heading(cell) in map(heading, self.filled_before)
 
 
 @dataclass(frozen=True)
@@ -37,11 +47,38 @@ class Gradebook:
     closed: Mapping[int, str] = field(default_factory=dict)
     """Rows that must stay as they are, each with the reason."""
     takes_extra_credit: bool = True
+    """False if the site's import skips a score over the maximum."""
     notices: tuple[str, ...] = ()
     excusal: str = ""
     """What excuses a student, if the site's import has a word for it."""
-    comments: int | None = None
-    """The column for feedback, which holds HTML."""
+
+    @property
+    def title(self) -> str:
+        return tidy(self.sheet.header[self.column])
+
+    @property
+    def grades(self) -> dict[int, str]:
+        """What the column holds already, by row."""
+        cells = {at: row.text(self.column) for at, row in enumerate(self.sheet.rows) if self.people[at]}
+        return {
+            at: cell
+            for at, cell in cells.items()
+            if at not in self.closed and cell.casefold() not in _NO_GRADE
+        }
+
+
+@dataclass(frozen=True)
+class UploadSheet:
+    """A filled gradebook, as the site is to get it."""
+
+    sheet: Sheet
+    has_feedback: bool = False
+    """Whether each score has a short text beside it."""
+    notices: tuple[str, ...] = ()
+
+
+def as_it_is(book: Gradebook, filled: Sheet, feedback: Mapping[int, str]) -> UploadSheet:
+    return UploadSheet(filled)
 
 
 @dataclass(frozen=True)
@@ -51,16 +88,18 @@ class GradebookFormat:
     headings: str
     """Those that its files have, for the message about a file that lacks them."""
     prepare: Callable[[Sheet, TargetColumn], Gradebook]
-    fresh: Callable[[Sequence[Person], TargetColumn, Container[Person]], Gradebook] | None
-    """A new file for these people. The last argument has those whose main id is this platform's own."""
+    fresh: Callable[[Sequence[Person], TargetColumn], Gradebook] | None
+    """A new file for these people."""
     own_ids: bool
     """Whether its downloads and its gradebook number people alike."""
     numbers_teams: bool = False
     """Whether a number in its downloads may be a team's, so that the name must agree too."""
-    warnings: Callable[[Gradebook, Sequence[tuple[Person, Result]]], Iterable[str]] = lambda book, scored: ()
-    """About the results that are written, each with whose row it is in."""
-    for_feedback: Callable[[Gradebook], Gradebook] | None = None
-    """Readies the column for feedback, if the site's gradebook takes any."""
+    warnings: Callable[[Gradebook, Sequence[Person]], Iterable[str]] = lambda book, scored: ()
+    """About the rows that get a score."""
+    takes_feedback: bool = False
+    """Whether its gradebook has a column for comments."""
+    for_upload: Callable[[Gradebook, Sheet, Mapping[int, str]], UploadSheet] = as_it_is
+    """Takes the filled sheet, and by row the plain text that goes with each score. That may be empty."""
 
 
 def new_sheet(header: Sequence[str], rows: Sequence[Sequence[str]], style: CsvStyle | None = None) -> Sheet:
@@ -88,7 +127,10 @@ def choose_column(sheet: Sheet, titles: Mapping[int, str], target: TargetColumn)
                 break
     else:
         names = (heading(target.assignment), heading(target.title))
-        matches = [at for at, title in titles.items() if _words(target.assignment) <= _words(title)]
+        matches = [at for at in titles if target.was_filled(sheet.header[at])]
+        matches = matches or [
+            at for at, title in titles.items() if _words(target.assignment) <= _words(title)
+        ]
         matches = matches or [at for at, title in titles.items() if heading(title) in names]
         if len(titles) == 1:
             matches = list(titles)
@@ -103,6 +145,26 @@ def choose_column(sheet: Sheet, titles: Mapping[int, str], target: TargetColumn)
     raise UsageError(
         f"{sheet.name} has {trouble} for {target.column or target.assignment!r}. "
         f"Choose with --column: {choices}."
+    )
+
+
+def check_column(book: Gradebook, target: TargetColumn) -> None:
+    """Refuse a column whose grades are not points, or may be another assignment's or a person's own."""
+    name, grades = book.sheet.name, list(book.grades.values())
+    if word := next(filter(_NOT_POINTS.fullmatch, grades), None):
+        raise not_in_points(name, book.title, word)
+    if grades and target.column is None and not target.was_filled(book.title):
+        raise UsageError(
+            f"{name}: the column {book.title!r} already has a grade for {len(grades)} of the students. To "
+            f'replace them, give --column "{one_line(book.title)}". If it is not this assignment\'s column, '
+            "create that one on the site, and export the gradebook again."
+        )
+
+
+def not_in_points(file: str, column: str, sign: str) -> UsageError:
+    return UsageError(
+        f"{file}: the column {column!r} is not graded in points, since it has {sign!r}. Set the assignment "
+        "to points on the site and export the gradebook again, or choose another column with --column."
     )
 
 

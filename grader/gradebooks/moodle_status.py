@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.downloads.written_times import read_time
-from grader.gradebooks.spreadsheet import Sheet, SheetRow
+from grader.gradebooks.spreadsheet import Sheet, SheetRow, heading
 
 PARTICIPANT = re.compile(r"\D+(\d+)")
 # In English, German, French, Spanish, Italian, Portuguese and Dutch.
@@ -44,11 +44,17 @@ def locked_rows(sheet: Sheet) -> list[int]:
     return [at for at, row in enumerate(sheet.rows) if row.text(column).casefold() in _NO]
 
 
-def comments_column(sheet: Sheet) -> int | None:
-    """ "Feedback comments" comes last, after the time of the grade."""
-    last = len(sheet.header) - 1
-    is_there = last > 0 and _holds_times(sheet, last - 1) and not _holds_times(sheet, last)
-    return sheet.column("feedbackcomments") or (last if is_there else None)
+def graded_column(sheet: Sheet) -> int | None:
+    """ "Last modified (grade)", the last column of times. It is "-" until there is a grade or a comment."""
+    times = (at for at in reversed(range(len(sheet.header))) if _holds_times(sheet, at))
+    return sheet.column("lastmodifiedgrade") or next(times, None)
+
+
+def comment_columns(sheet: Sheet) -> list[int]:
+    """ "Feedback comments", and any of single markers. They follow the time of the grade."""
+    named = [at for at, cell in enumerate(sheet.header) if "comment" in heading(cell)]
+    width = len(sheet.header)
+    return named or list(range((graded_column(sheet) or width) + 1, width))
 
 
 def statuses(sheet: Sheet) -> dict[str, WorksheetStatus]:

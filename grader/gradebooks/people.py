@@ -25,6 +25,8 @@ class Person:
     doubtful_id: str = ""
     """An id that may come from another site's numbering. It is only used to tell namesakes apart."""
     section: str = field(default="", compare=False)
+    canvas_id: str = field(default="", compare=False)
+    """The one of the ids that is known to be Canvas's own."""
 
     def __str__(self) -> str:
         identity = next(iter(self.ids), self.doubtful_id or self.username or self.email)
@@ -64,6 +66,7 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
     if not people or not others:
         return found
     by_name = _index(others, lambda person: person.names)
+    by_any_id = _index(others, _identifiers)
     for keys in (_main_id, _identifiers, _loose_identifiers):
         index = _index(others, keys)
         taken = {places[0] for places in found if len(places) == 1}
@@ -71,6 +74,9 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
             if found[at]:
                 continue
             places = _look_up(index, keys(person))
+            if places and keys is _main_id and not same_ids:
+                # It may be one student's number on the site, and another's at the registry.
+                places = _look_up(by_any_id, keys(person))
             named = _look_up(by_name, person.names)
             # Two lists' numberings can share an id by chance. Where that may be so, check the names too.
             if keys is _main_id:

@@ -50,6 +50,7 @@ class PersonColumns:
     names: tuple[int, ...]
     group: int | None
     section: int | None = None
+    canvas_id: int | None = None
 
     @classmethod
     def of(cls, sheet: Sheet) -> "PersonColumns":
@@ -61,7 +62,9 @@ class PersonColumns:
         ids = tuple(sheet.columns(*_ID))
         if not ids and not names and username is None and email is None:
             raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
-        return cls(ids, username, email, names, group, sheet.column(*_SECTION))
+        # Only Canvas's gradebook has a column "SIS Login ID".
+        canvas_id = sheet.column("id") if sheet.columns("sisloginid") else sheet.column("canvasid")
+        return cls(ids, username, email, names, group, sheet.column(*_SECTION), canvas_id)
 
     def read(self, row: SheetRow) -> Person | None:
         """None for a row that is about nobody, such as Canvas's "Points Possible"."""
@@ -73,11 +76,10 @@ class PersonColumns:
         if name and not self.ids:
             # In a column headed "student", people write ids as readily as names.
             ids = (name,)
-        return (
-            Person(name, ids, username, email, row.text(self.group), section=row.text(self.section))
-            if ids or name or username or email
-            else None
-        )
+        if not (ids or name or username or email):
+            return None
+        section, canvas_id = row.text(self.section), _identifier(row.text(self.canvas_id))
+        return Person(name, ids, username, email, row.text(self.group), section=section, canvas_id=canvas_id)
 
 
 def _identifier(text: str) -> str:

@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -52,6 +52,9 @@ class SheetRow:
         """A reason or a comment, with the spaces and line breaks inside it."""
         return self.cells[column].strip() if column is not None and self.text(column) else ""
 
+    def with_cell(self, column: int, cell: str) -> "SheetRow":
+        return SheetRow(self.line, (*self.cells[:column], cell, *self.cells[column + 1 :]))
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -67,6 +70,14 @@ class Sheet:
 
     def column(self, *headings: str) -> int | None:
         return next(iter(self.columns(*headings)), None)
+
+    def without_columns(self, dropped: Container[int]) -> "Sheet":
+        kept = [at for at in range(len(self.header)) if at not in dropped]
+        rows = tuple(SheetRow(row.line, tuple(row.cells[at] for at in kept)) for row in self.rows)
+        return Sheet(self.name, tuple(self.header[at] for at in kept), rows, self.style)
+
+    def as_csv(self) -> bytes:
+        return to_csv([self.header, *(row.cells for row in self.rows)], self.style)
 
     def fault(self, row: SheetRow, what: str) -> UsageError:
         return UsageError(f"{self.name}, line {row.line}: {what}")

@@ -75,8 +75,8 @@ def test_canvas_students_get_their_own_files_back_and_everybody_else_is_listed(h
     with zipfile.ZipFile(io.BytesIO(sent["4022"][1])) as archive:
         assert {name: archive.read(name).decode() for name in RIGHT} == RIGHT
         assert b"98 / 110" in archive.read("feedback.txt")
-    before, nobody = done.stdout.split("No feedback file (4)")
-    assert "A late penalty is already taken for team_1 (4022)" in before
+    nobody = done.stdout.split("No feedback file (4)")[1]
+    assert "Late Policies" in nobody.split("In Canvas")[1]
     for line in ("(4023): handed in text or a link", "(4024): Canvas would call it 'a.pdf'"):
         assert line in nobody
     assert "(4025): needs review" in nobody and "(4026): excused" in nobody
@@ -90,7 +90,7 @@ def test_canvas_students_get_their_own_files_back_and_everybody_else_is_listed(h
 
 
 @pytest.mark.parametrize("end", ["", "_"])
-def test_moodle_gets_pages_and_comments_and_keeps_the_comments_it_had(here, end):
+def test_moodle_gets_pages_and_a_short_text_unless_a_teacher_has_commented(here, end):
     names = {11: "Ada Quill", 12: "Basil Fern"}
     download = {f"{name}_{n}_assignsubmission_file{end}/a.pdf": "%PDF-" for n, name in names.items()}
     files = {"sheet.csv": WORKSHEET, "o.csv": "id,score,reason\n11,80,<b>Read</b> by hand\n14,70,By email\n"}
@@ -101,14 +101,50 @@ def test_moodle_gets_pages_and_comments_and_keeps_the_comments_it_had(here, end)
     sent = importers.moodle("feedback.zip", before_4_1=bool(end))
     assert sent.keys() == {"11", "14"}
     assert sent["11"] == ("feedback.html", (here / "out/feedback/Ada-Quill-11.html").read_bytes())
-    ada, basil, cleo, dario = (row["Feedback comments"] for row in table(here / "grades.csv"))
-    assert ada.startswith("<p>See me</p>") and "&lt;b&gt;Read&lt;/b&gt; by hand" in ada
-    assert (basil, cleo, "70 / 100" in dario) == ("Keep; this", "", True)
+    assert "Feedback comments" not in table(here / "grades.csv")[0]
 
-    first = (here / "grades.csv").read_bytes()
-    (here / "sheet.csv").write_bytes(first)
-    export("moodle", template="sheet.csv")
-    assert (here / "grades.csv").read_bytes() == first
+    def upload(worksheet, **options):
+        (here / "sheet.csv").write_text(worksheet)
+        summary = export("moodle", template="sheet.csv", **options)
+        return summary, {row["Full name"]: row.get("Feedback comments") for row in table(here / "grades.csv")}
+
+    # Basil gets no score, so his comment is not uploaded.
+    _, comments = upload(WORKSHEET.replace("<p>See me</p>", ""))
+    assert comments.keys() == {"Ada Quill", "Dario Thimble"}
+    assert (
+        "&lt;b&gt;Read&lt;/b&gt; by hand" in comments["Ada Quill"] and "70 / 100" in comments["Dario Thimble"]
+    )
+
+    earlier = (
+        '"7 October 2026, 9:00 AM",[Feedback from the grader]nim: 5[End of the feedback from the grader]'
+    )
+    assert upload(WORKSHEET.replace("-,<p>See me</p>", earlier))[1] == comments
+    summary, comments = upload(WORKSHEET.replace("-,<p>See me</p>", f"{earlier} See me"))
+    assert (comments["Ada Quill"], summary.feedback.commented) == (None, 0)
+    assert "old score of Ada Quill (11)" in summary.notices[0]
+    # A comment that is only a recording looks blank, but has a time.
+    assert upload(WORKSHEET.replace("-,<p>See me</p>", '"7 October 2026, 9:00 AM",'))[1]["Ada Quill"] is None
+
+
+@pytest.mark.parametrize(
+    ("ada", "roster", "ids"),
+    [
+        ("quillada_4021_1_a.pdf", "id,name\n4021,Ada Quill\n4022,Basil Fern\n", [("4021", ""), ("4022", "")]),
+        ("quillada_4021_1_a.pdf", "id,name\n71,Ada Quill\n72,Basil Fern\n", [("4021", ""), ("", "72")]),
+        (
+            "aquill/a.pdf",
+            "Student,ID,SIS User ID,SIS Login ID\nAda Quill,4021,71,aquill\nBasil Fern,4022,72,bfern\n",
+            [("4021", ""), ("4022", "")],
+        ),
+    ],
+    ids=["Canvas's ids", "the registry's", "Canvas's gradebook"],
+)
+def test_without_a_template_each_id_is_under_its_own_heading(here, ada, roster, ids):
+    files = {"r.csv": roster, "o.csv": "name,score\nAda Quill,80\nBasil Fern,0\n"}
+    batch(here, {ada: "%PDF-"}, files=files, roster="r.csv", overrides="o.csv")
+    done = grader("export", "out", "--to", "canvas", "--out", "grades.csv")
+    assert {(row["ID"], row["SIS User ID"]) for row in table(here / "grades.csv")} == set(ids)
+    assert "Zeros to check (1)\n  Basil Fern" in done.stdout and "upload grades.csv" in done.stdout
 
 
 def test_a_moodle_team_gets_one_file_under_its_own_number(here):

@@ -1,6 +1,6 @@
 import pytest
 
-from grader.gradebooks.moodle_status import WorksheetStatus, comments_column, locked_rows, statuses
+from grader.gradebooks.moodle_status import WorksheetStatus, comment_columns, locked_rows, statuses
 from grader.gradebooks.spreadsheet import SavedFile, read_sheet
 
 ENGLISH = """\
@@ -35,7 +35,7 @@ def test_times_drafts_locks_and_comments_are_found_in_any_known_language(text):
         (None, False, None),
     ]
     assert (list(found), locked_rows(sheet)) == (["1", "2", "3"], [1])
-    assert comments_column(sheet) == len(sheet.header) - 1
+    assert comment_columns(sheet) == [len(sheet.header) - 1]
 
 
 def test_the_time_of_a_grade_is_neither_a_submissions_nor_a_comment():
@@ -43,7 +43,7 @@ def test_the_time_of_a_grade_is_neither_a_submissions_nor_a_comment():
         "ID,Name,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)\n"
         'Teilnehmer/in1,Ada Quill,,10,Ja,"Montag, 5. Oktober 2026, 00:05"\n'
     )
-    assert (statuses(sheet), comments_column(sheet)) == ({"1": WorksheetStatus("", None, False, None)}, None)
+    assert (statuses(sheet), comment_columns(sheet)) == ({"1": WorksheetStatus("", None, False, None)}, [])
 
 
 def test_another_roster_is_no_worksheet():
