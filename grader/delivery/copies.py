@@ -13,10 +13,9 @@ from grader.delivery.route import PAGE
 from grader.intake.encoding import decode_text
 from grader.intake.file_types import foreign_kind, is_code_name, is_notebook_name, left_out
 from grader.intake.names import unclashed
+from grader.intake.own_feedback import CELL_END, RULE, SCRIPT_END, TITLE
 from grader.model.submission import Files
 
-_TITLE = "Feedback on your work"
-_RULE = "=" * 96
 _TAR_NAME = re.compile(r"\.(?:tar\.?|t)(gz|bz2|xz|)\Z")
 
 
@@ -46,8 +45,8 @@ def zipped(files: Iterable[tuple[str, bytes]], comment: bytes = b"") -> bytes:
 
 def _script(code: str, letter: str) -> bytes:
     """The feedback comes first. That also puts any coding line out of force, as it must be in UTF-8."""
-    lines = [_RULE, _TITLE, "", *letter.splitlines(), ""]
-    lines += (f"Line numbers are those of the files that you handed in. Here, add {len(lines) + 3}.", _RULE)
+    lines = [RULE, TITLE, "", *letter.splitlines(), ""]
+    lines += (SCRIPT_END.format(len(lines) + 3), RULE)
     comments = "".join(f"# {line}".rstrip() + "\n" for line in lines)
     return f"{comments}\n{code}".encode(errors="replace")
 
@@ -55,7 +54,7 @@ def _script(code: str, letter: str) -> bytes:
 def _notebook(text: str, letter: str) -> bytes | None:
     # Inside a fence that it cannot close, no text is taken for Markdown or HTML.
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", letter))])
-    source = f"## {_TITLE}\n\n{fence}text\n{letter}\n{fence}\n\nCells are counted from the one below this."
+    source = f"## {TITLE}\n\n{fence}text\n{letter}\n{fence}\n\n{CELL_END}"
     cell = {"cell_type": "markdown", "metadata": {}, "source": source.splitlines(keepends=True)}
     with suppress(ValueError, RecursionError, TypeError, LookupError, AttributeError):
         notebook = json.loads(text, strict=False)

@@ -10,6 +10,7 @@ from grader.intake.file_types import LeftOut, is_code_name, left_out, may_hold_w
 from grader.intake.files import read_entries
 from grader.intake.limits import SizeBudget
 from grader.intake.names import listed, quoted, unclashed
+from grader.intake.own_feedback import without_feedback
 from grader.model.result import Submitter
 from grader.model.submission import Files, Outline
 
@@ -38,9 +39,14 @@ def merge_uploads(handin: StudentUploads, outline: Outline) -> Upload:
     if not any(piece.is_work for piece in pieces):
         return Upload({}, refusal="No file was handed in.")
     try:
-        files = dict(_read(handin.uploads[0]))
+        arrived = _read(handin.uploads[0])
     except NotGradable as refusal:
         return Upload({}, tuple(notes), refusal=str(refusal))
+    files = dict(without_feedback(arrived))
+    if returned := [quoted(path) for path in files if files[path] != arrived[path]]:
+        notes.append(
+            f"Took the earlier feedback out of {listed(returned)}. Lines and cells count without it."
+        )
     suppliers = {path: _supplier(path, handin.uploads[0]) for path in files}
     if handin.uploads[1:] and not _only_attachments(files, outline):
         notes.append(f"Graded the newest of {len(handin.uploads)} uploads.")
@@ -52,7 +58,7 @@ def merge_uploads(handin: StudentUploads, outline: Outline) -> Upload:
         # A photo or a report that was sent after the code raises no doubt about which code is meant.
         remarks = notes if _only_attachments(files, outline) else doubts
         try:
-            taken, said = _add_missing(files, _read(upload), earlier, outline, budget)
+            taken, said = _add_missing(files, without_feedback(_read(upload)), earlier, outline, budget)
         except NotGradable:
             doubts.append(
                 f"Could not compare the newest upload with {earlier}, which is over the size limits."

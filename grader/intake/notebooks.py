@@ -93,7 +93,7 @@ def _written_in(prose: str) -> list[str]:
     ]
 
 
-def _cells(text: str) -> list[Any]:
+def parse_notebook(text: str) -> dict[str, Any]:
     if text.count(",") + text.count("[") + text.count("{") > MAX_JSON_VALUES:
         raise NotANotebook("has too much saved output to read (clear its outputs)")
     try:
@@ -105,6 +105,11 @@ def _cells(text: str) -> list[Any]:
         raise NotANotebook("is not a notebook") from None
     if not isinstance(notebook, dict):
         raise NotANotebook("is not a notebook")
+    return notebook
+
+
+def _cells(text: str) -> list[Any]:
+    notebook = parse_notebook(text)
     if isinstance(notebook.get("cells"), list):
         return _within_limit(notebook["cells"])
     if not isinstance(notebook.get("worksheets"), list):

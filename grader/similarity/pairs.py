@@ -23,6 +23,8 @@ class Entrant:
     """Each failed check, with a digest of what the work answered."""
     term: str = ""
     """The name of an earlier term. It is empty for the class that is being marked."""
+    team: str = ""
+    """Shared by students who were meant to work together."""
 
     @property
     def id(self) -> str:

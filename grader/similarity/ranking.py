@@ -42,9 +42,9 @@ class ClassComparison:
         """``top`` is the most pairs to list: by default two for every three students, and at least 20."""
         current = sum(not each.term for each in self.entrants)
         scores = {pair: self.index.similarity(*pair) for pair in self.index.candidates(current)}
-        alike = sorted(
-            (pair for pair in scores if scores[pair] >= threshold), key=lambda pair: (-scores[pair], pair)
-        )
+        found = {pair for pair in scores if scores[pair] >= threshold}
+        teammates = {(a, b) for a, b in found if self.entrants[a].team == self.entrants[b].team != ""}
+        alike = sorted(found - teammates, key=lambda pair: (-scores[pair], pair))
         listed, groups = shortlist(alike, top or max(20, current * 2 // 3))
         numbers: dict[int, int] = {}
         pairs = []
@@ -59,7 +59,9 @@ class ClassComparison:
             pairs.append(
                 SimilarPair(self.entrants[a], self.entrants[b], scores[a, b], tuple(evidence), parts, group)
             )
-        return Ranking(tuple(pairs), len(self.entrants), tuple(self._notes(len(listed), len(alike))))
+        return Ranking(
+            tuple(pairs), len(self.entrants), tuple(self._notes(len(listed), len(alike), len(teammates)))
+        )
 
     def _features(self, entrant: Entrant) -> Features:
         """Found again for the few who are listed, since keeping every student's would take much memory."""
@@ -79,7 +81,9 @@ class ClassComparison:
         parts = sorted([*code, *prose], key=lambda part: (part.a.source, part.a.first))
         return evidence or ["Short runs of code match, but no longer part."], tuple(parts)
 
-    def _notes(self, listed: int, alike: int) -> Iterator[str]:
+    def _notes(self, listed: int, alike: int, teammates: int) -> Iterator[str]:
+        if teammates:
+            yield f"Left out {teammates:,} of the pairs found, since the roster has the two in one team."
         if listed < alike:
             yield f"The list is cut to {listed:,} of the {alike:,} pairs found. --top {alike} lists them all."
         if len(self.entrants) <= FEWEST_COMMON:

@@ -1,7 +1,7 @@
 """Reads a term's work, from a results folder or from a course site's download. It changes neither."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +14,13 @@ from grader.downloads.recognise import recognise
 from grader.errors import UsageError
 from grader.gradebooks.people import label
 from grader.intake.names import listed
+from grader.intake.own_feedback import without_feedback
 from grader.model.result import Submitter
 from grader.model.submission import Outline, Submission
 from grader.reports.class_row import FailedCheck, summarise
 from grader.similarity.pairs import Entrant
 from grader.similarity.ranking import enter
+from grader.similarity.teams import teams_of
 
 _Found = tuple[Submitter, Submission | None, Sequence[FailedCheck]]
 
@@ -42,7 +44,10 @@ def records_with_work(out: Path, remedy: str) -> tuple[ClassRecords, Outline]:
 
 
 def current_term(records: ClassRecords, outline: Outline) -> Term:
-    return _term(_graded(records, outline), "")
+    term = _term(_graded(records, outline), "")
+    teams = teams_of([each.student for each in term.entrants], records.roster())
+    entrants = (replace(each, team=teams.get(each.id, "")) for each in term.entrants)
+    return replace(term, entrants=tuple(entrants))
 
 
 def earlier_terms(paths: Sequence[Path], out: Path, outline: Outline) -> Iterator[Term]:
@@ -88,7 +93,9 @@ def _downloaded(path: Path, out: Path, outline: Outline) -> Iterator[_Found]:
 
 def _code(read: Callable[[], Upload], outline: Outline) -> Submission | None:
     try:
-        return submission_in(read(), outline)
+        upload = read()
+        # A folder keeps work as it was read then, which may be with our feedback in it.
+        return submission_in(replace(upload, files=without_feedback(upload.files)), outline)
     except Exception:  # As in a batch, one student's files never stop the rest. They are named in a note.
         return None
 

@@ -89,6 +89,27 @@ def test_canvas_students_get_their_own_files_back_and_everybody_else_is_listed(h
     assert any("(4021): is N/A" in line for line in summary.feedback.undelivered)
 
 
+def test_files_that_canvas_returned_are_handed_in_again_without_their_feedback(here):
+    faulty = ONE_FILE.replace("-minimax", "minimax")
+    lab = write_zip(io.BytesIO(), {"nim.py": faulty, "feedback.txt": "A fun lab"}).getvalue()
+
+    def graded_and_returned(script, archive):
+        batch(here, {"quillada_4021_1_nim.py": script, "fernbasil_4022_2_lab.zip": archive})
+        export("canvas")
+        sent = importers.canvas("feedback.zip", {("4021", "1"): "nim.py", ("4022", "2"): "lab.zip"})
+        return sent["4021"][1], sent["4022"][1]
+
+    script, archive = graded_and_returned(faulty, lab)
+    assert b"Fix this first" in script
+    script, archive = graded_and_returned(script.replace(faulty.encode(), ONE_FILE.encode()), archive)
+    feedback, code = script.decode().split("=\n\n", 1)
+    assert code == ONE_FILE
+    assert "100 / 100" in feedback and "Took the earlier feedback out of 'nim.py'" in feedback
+    with zipfile.ZipFile(io.BytesIO(archive)) as files:
+        assert sorted(files.namelist()) == ["feedback (2).txt", "feedback.html", "feedback.txt", "nim.py"]
+        assert files.read("feedback.txt") == b"A fun lab"
+
+
 @pytest.mark.parametrize("end", ["", "_"])
 def test_moodle_gets_pages_and_a_short_text_unless_a_teacher_has_commented(here, end):
     names = {11: "Ada Quill", 12: "Basil Fern"}

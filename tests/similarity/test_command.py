@@ -88,6 +88,18 @@ def test_the_command_lists_the_copies_and_changes_nothing_else(home):
     assert {name.rpartition("/")[2] for name in after.keys() - before} == {"similar.csv", "similar.zip"}
 
 
+@pytest.mark.parametrize(("others", "listed"), [(0, False), (5, True)], ids=["a team", "a lab group"])
+def test_teammates_who_each_hand_in_are_not_listed(home, others, listed):
+    rows = ["ada,Owls", "magpie,owls", "basil,Owls", "=1+1,Larks", *(f"s{n},Owls" for n in range(others))]
+    (home / "roster.csv").write_text("\n".join(["id,group", *rows]))
+    grade_batch(
+        home / "one.toml", home / "class", home / "out", roster=home / "roster.csv", jobs=1, repairs=False
+    )
+    ranking = compare_class(home / "out")
+    assert ids(ranking) == [("=1+1", "basil"), *[("ada", "magpie")] * listed]
+    assert ranking.notes[0].startswith("Left out 1 of the pairs") is not listed
+
+
 def test_an_edited_table_is_kept_and_an_unedited_one_is_replaced(home):
     out = home / "out"
     compare_class(out)
