@@ -15,7 +15,7 @@ from grader.assignment.rubric import load_rubric
 from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.finishing import finish_run
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup
-from grader.batch.kept_files import InputFile, InputFiles, files_in_force, place_of
+from grader.batch.kept_files import InputFiles, files_in_force, place_of, read_input
 from grader.batch.policy_in_force import choose_seed, flags_in_force, rubric_policy, seed_digest, with_policy
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.summary import BatchSummary
@@ -25,7 +25,7 @@ from grader.batch.worklist import Worklist
 from grader.downloads.items import open_source
 from grader.downloads.recognise import recognise
 from grader.errors import UsageError
-from grader.gradebooks.loading import load
+from grader.gradebooks.loading import file_and_sheet
 from grader.judge.grader import not_gradable
 from grader.model.plan import Plan
 from grader.results.adjustments import NOTHING_HANDED_IN
@@ -85,11 +85,8 @@ def grade_batch(
         seed,
     )
     paths = {"roster": _paths(roster), "overrides": _paths(overrides), "marks": _paths(marks)}
-    sheets = [path for each in paths.values() for path in each]
-    given_files = {
-        kind: [InputFile(load(path, encoding), place_of(path, out), True) for path in each]
-        for kind, each in paths.items()
-    }
+    sheets = [file_and_sheet(path)[0] for each in paths.values() for path in each]
+    given_files = {kind: [read_input(path, encoding, out) for path in each] for kind, each in paths.items()}
     check_place(out, source, sheets)
     private = tuple(path.absolute() for path in (*private_paths(rubric), source, out, *sheets))
 
@@ -187,7 +184,8 @@ def _run_record(
 def _keep(files: InputFiles, store: Store) -> dict[str, tuple[KeptFile, ...]]:
     return {
         kind: tuple(
-            KeptFile(each.saved.name, store.keep_sheet(each.saved.data), each.place) for each in files[kind]
+            KeptFile(each.saved.name, store.keep_sheet(each.saved.data), each.place, each.sheet)
+            for each in files[kind]
         )
         for kind in KEPT
     }

@@ -17,7 +17,8 @@ class KeptFile:
     key: str
     """In the store."""
     place: str = ""
-    """Where it was read from, as seen from the results folder."""
+    """Where it was read from, as seen from the results folder. Formats 1 and 2 did not keep that."""
+    sheet: str = ""
 
 
 @dataclass(frozen=True)

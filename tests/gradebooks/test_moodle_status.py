@@ -1,6 +1,6 @@
 import pytest
 
-from grader.gradebooks.moodle_status import WorksheetStatus, comments_column, locked_rows, statuses
+from grader.gradebooks.moodle_status import WorksheetStatus, comment_columns, locked_rows, statuses
 from grader.gradebooks.spreadsheet import SavedFile, read_sheet
 
 ENGLISH = """\
@@ -35,7 +35,7 @@ def test_times_drafts_locks_and_comments_are_found_in_any_known_language(text):
         (None, False, None),
     ]
     assert (list(found), locked_rows(sheet)) == (["1", "2", "3"], [1])
-    assert comments_column(sheet) == len(sheet.header) - 1
+    assert comment_columns(sheet) == [len(sheet.header) - 1]
 
 
 def test_the_time_of_a_grade_is_neither_a_submissions_nor_a_comment():
@@ -43,7 +43,7 @@ def test_the_time_of_a_grade_is_neither_a_submissions_nor_a_comment():
         "ID,Name,Bewertung,Bestwertung,Änderbar,Zuletzt geändert (Bewertung)\n"
         'Teilnehmer/in1,Ada Quill,,10,Ja,"Montag, 5. Oktober 2026, 00:05"\n'
     )
-    assert (statuses(sheet), comments_column(sheet)) == ({"1": WorksheetStatus("", None, False, None)}, None)
+    assert (statuses(sheet), comment_columns(sheet)) == ({"1": WorksheetStatus("", None, False, None)}, [])
 
 
 def test_another_roster_is_no_worksheet():
@@ -53,3 +53,28 @@ def test_another_roster_is_no_worksheet():
 def test_a_status_is_found_in_a_column_that_was_moved():
     sheet = sheet_of("Identifier,Grade can be changed,Status\nParticipant 1,Yes,Draft (not submitted)\n")
     assert statuses(sheet)["1"].is_draft
+
+
+@pytest.mark.parametrize("end", [" - ", " -  - ", " -  -  - "])
+def test_an_extension_is_found_before_the_empty_pieces_of_a_newer_status(end):
+    found = statuses(sheet_of(ENGLISH.replace("5:00 PM", f"5:00\u202fPM{end}")))
+    assert found["1"].extension == "2026-10-09T17:00:00"
+
+
+@pytest.mark.parametrize(
+    ("dates", "due"),
+    [
+        (',"Freitag, 9. Oktober 2026, 17:00",', "2026-10-09T17:00:00"),
+        (
+            '"1. Okt. 2026, 09:00","9. Oktober 2026, 17:00","12. Oktober 2026, 17:00"',
+            "2026-10-09T17:00:00",
+        ),
+        (',,"Montag, 12. Oktober 2026, 17:00"', None),
+    ],
+)
+def test_the_due_date_is_the_middle_of_three_dates_in_any_language(dates, due):
+    sheet = sheet_of(
+        "ID,Name,Abteilung,Status,Abgabebeginn,Fällig,Letzte Abgabe,Bewertung,Bestwertung,Änderbar\n"
+        f"Teilnehmer/in1,Ada Quill,,Zur Bewertung abgegeben - - ,{dates},,10,Ja\n"
+    )
+    assert (statuses(sheet)["1"].due, statuses(sheet)["1"].extension) == (due, None)
