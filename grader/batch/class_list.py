@@ -40,7 +40,7 @@ def read_class_list(
 ) -> ClassList:
     """Raises UsageError for a faulty file, or a policy that lacks something. Nothing has changed by then."""
     rosters = [file.saved for file in files["roster"]]
-    download, extensions = with_worksheet(download, rosters, lateness.wall_due(plan.late))
+    download, extensions = with_worksheet(download, rosters, plan.late)
     students = [handin.student for handin in download.handins]
     enrolment = enrol(students, [person for file in rosters for person in read_roster(file)])
     members = group_members([*enrolment.students, *enrolment.missing])

@@ -6,15 +6,17 @@ from dataclasses import replace
 
 from grader.downloads.merge_uploads import Upload
 from grader.downloads.student_uploads import Download, StudentUploads
+from grader.errors import UsageError
 from grader.gradebooks.moodle_status import WorksheetStatus, statuses
 from grader.gradebooks.people import Person, group_key, person_of, strangers
 from grader.gradebooks.roster import PersonColumns, read_roster_sheet
 from grader.gradebooks.spreadsheet import SavedFile
 from grader.intake.names import quoted
+from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
 from grader.results.decisions import Decision
 from grader.results.fingerprint import files_digest
-from grader.results.lateness import read_due
+from grader.results.lateness import read_due, wall_due
 from grader.results.ledger import GradedWork
 
 _DRAFT = "Moodle lists this as a draft, which was not submitted for grading."
@@ -26,13 +28,19 @@ _NO_WORKSHEET = "For Moodle's times of submission, give the assignment's grading
 
 
 def with_worksheet(
-    download: Download, rosters: Sequence[SavedFile], due: str | None
+    download: Download, rosters: Sequence[SavedFile], late: LatePolicy
 ) -> tuple[Download, list[Decision]]:
     """The download with times and doubts, and a decision for each due date of a student's own."""
     if download.platform != "moodle":
         return download, []
     rows = dict(row for file in rosters for row in _rows(file))
+    due = wall_due(late)
     if not rows:
+        if due and (late.percent or late.percent_per_day):
+            raise UsageError(
+                "Moodle's download has no times, so nobody would be late. Give the assignment's grading "
+                'worksheet as --roster, or pass --due "" to grade without them.'
+            )
         return replace(download, notices=(*download.notices, *[_NO_WORKSHEET] * bool(due))), []
     teams = defaultdict(list)
     for person, status in rows.values():

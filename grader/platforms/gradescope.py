@@ -14,8 +14,7 @@ from grader.platforms.job import PlatformJob, publish
 from grader.platforms.platform import INSTALL_PYTEST, ZONES, BundleParts, Platform
 from grader.reports.gradescope import render_gradescope
 from grader.results.adjustments import AdjustmentInputs, adjust
-from grader.results.lateness import assess_lateness, read_due
-from grader.results.time_zone import read_zone
+from grader.results.lateness import assess_lateness, read_due, read_zone
 from grader.selfcheck.archive import zipped
 
 _ZIP = "autograder.zip"

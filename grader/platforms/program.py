@@ -14,7 +14,6 @@ _OWN = (
 _FOR_PLATFORM = {
     "gradescope": (
         "results/__init__.py",
-        "results/time_zone.py",
         "results/lateness.py",
         "results/adjustments.py",
         "results/decisions.py",

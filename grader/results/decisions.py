@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from grader.gradebooks.spreadsheet import tidy
 from grader.model.result import Location, points
 
 Kind = Literal[
@@ -86,14 +87,13 @@ class Decision:
 
     @property
     def content(self) -> tuple[object, ...]:
-        return self.kind, self.amount, self.text or self.note, self.subject
+        """The same for a row that says the same, however its words are spaced."""
+        return self.kind, self.amount, tidy(self.text or self.note), self.subject
 
     @property
     def as_typed(self) -> tuple[object, ...]:
         """The same for a row that is passed again unchanged, even when the maximum has moved."""
-        return (
-            self.content if self.percent is None else (self.kind, self.percent, "%", self.text, self.subject)
-        )
+        return self.content if self.percent is None else (self.kind, self.percent, "%", *self.content[2:])
 
     @property
     def summary(self) -> str:

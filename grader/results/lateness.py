@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from decimal import Decimal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter, points
 from grader.results.decisions import Decision
-from grader.results.time_zone import read_zone
 
 _DUE = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
@@ -39,6 +39,15 @@ def read_due(text: str) -> datetime:
     raise UsageError(
         f"cannot read the due date {text!r}. Write it like 2026-10-05T23:59 or 2026-10-05T23:59-04:00."
     )
+
+
+def read_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise UsageError(
+            f"there is no time zone named {name!r}. Name one like America/New_York or Europe/Berlin."
+        ) from None
 
 
 def check_policy(policy: LatePolicy) -> None:

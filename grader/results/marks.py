@@ -60,7 +60,7 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
             decisions = [mark_for(each, row.text(at)) for each, at in columns.items() if row.text(at)]
         except ValueError as error:
             raise sheet.fault(row, str(error)) from None
-        decisions += [Decision("", "comment", text=_typed(row.text(comment)))] * bool(row.text(comment))
+        decisions += [Decision("", "comment", text=_typed(row.prose(comment)))] * bool(row.text(comment))
         if not decisions:
             continue
         if not (person := people.read(row)):

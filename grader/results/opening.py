@@ -71,6 +71,11 @@ def open_database(out: Path, leave_unchanged: bool = False) -> Database:
                 _make_database(out)
     if not path.is_file():
         raise UsageError(f"{path} is missing. It holds the decisions and the work: restore it from a copy.")
+    if copies := [each for each in path.parent.glob("results*.sqlite") if each != path]:
+        raise UsageError(
+            f"{copies[0]} looks like a copy from a service that syncs files, and may hold decisions that "
+            f"{path.name} lacks. Keep the one that is to count under that name, and move the other elsewhere."
+        )
     database = Database(path)
     database.check()
     if not leave_unchanged:

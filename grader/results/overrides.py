@@ -56,10 +56,10 @@ def read_overrides(file: SavedFile, maximum: Decimal, is_new: bool = False) -> D
         row = rejoined(sheet, saved, max(texts, default=None))
         sheet.check_width(row)
         cells = {name: row.text(column) for name, column in columns.items()}
-        found = list(_decisions(sheet, row, maximum, **cells, reason=row.text(reason)))
+        found = list(_decisions(sheet, row, maximum, **cells, reason=row.prose(reason)))
         if row.text(note) and not found:
             found = [Decision("", "note")]
-        decisions = tuple(replace(each, who=sheet.name, note=row.text(note)) for each in found)
+        decisions = tuple(replace(each, who=sheet.name, note=row.prose(note)) for each in found)
         person = people.read(row) if people else None
         if person is None and row.text(group):
             person = Person(row.text(group))
@@ -157,12 +157,12 @@ def assign_overrides(
                     f"{other_row.place} repeats {row.place} ({row.person}), and counts once. "
                     "To add both, give them different reasons."
                 )
-    decisions = {
-        (student, decision.content): replace(decision, student=student, named=str(row.person))
-        for student, found in by_student.items()
-        for row, decision in reversed(found)
-    }
-    return list(reversed(decisions.values())), notices
+    decisions: dict[object, Decision] = {}
+    for student, found in by_student.items():
+        for row, decision in found:
+            named = replace(decision, student=student, named=str(row.person))
+            decisions.setdefault((student, decision.content), named)
+    return list(decisions.values()), notices
 
 
 def _clash(row: DecisionRow, one: Decision, other_row: DecisionRow, other: Decision) -> str | None:

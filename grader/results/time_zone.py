@@ -1,18 +1,7 @@
-"""The course's time zone: the one that is named, or else this machine's where that can be believed."""
+"""This machine's time zone, which stands in for the course's where it can be believed."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
-
-from grader.errors import UsageError
-
-
-def read_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(
-            f"there is no time zone named {name!r}. Name one like America/New_York or Europe/Berlin."
-        ) from None
 
 
 def machine_zone(due: datetime | None) -> str | None:

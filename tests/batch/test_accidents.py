@@ -118,12 +118,11 @@ def test_a_full_disk_spoils_no_earlier_result(tmp_path, monkeypatch):
     (source / "ada/minimax.py").unlink()
 
     class FillsUp(io.FileIO):
-        def writelines(self, pieces):
-            data = b"".join(pieces)
-            self.write(data[:1000])
+        def write(self, data):
+            super().write(data[:1000])
             if b"schema_version" in data:
                 raise OSError(errno.ENOSPC, "No space left on device")
-            self.write(data[1000:])
+            super().write(data[1000:])
 
     def open_file(path, mode="r", *args, **keywords):
         return FillsUp(path, "w") if mode == "wb" else opened(path, mode, *args, **keywords)
@@ -133,7 +132,8 @@ def test_a_full_disk_spoils_no_earlier_result(tmp_path, monkeypatch):
         grade_batch("nim", source, out, jobs=1)
     assert contents(out) == before
     assert not list(out.rglob(".draft*"))
-    assert grade_batch("nim", source, out, jobs=1).checked == 1
+    assert grade_batch("nim", source, out, jobs=1).notices == ()
+    assert results(out)["ada"]["score"] == 70
 
 
 def test_a_hostile_student_stays_text_and_reads_nobody_elses_work(tmp_path):

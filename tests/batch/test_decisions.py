@@ -112,11 +112,9 @@ def test_files_that_a_later_canvas_download_lacks_come_from_the_earlier_attempt(
     assert "earlier attempt" in scores(course.out)["1"]["notes"]
 
 
-def test_notices_of_what_could_be_an_accident(course):
-    notices = course.run(overrides="id,change,new score,score\n1,+5,,\n", seed="private").notices
-    assert notices[-1] == "Ada Quill (1) has 105, which is over the maximum of 100."
-    assert any("the score was read from 'score', and not from 'new score'" in each for each in notices)
-    assert any("The last run had a --seed. This one has none" in each for each in course.run().notices)
+def test_a_score_over_the_maximum_is_pointed_out(course):
+    notices = course.run(overrides="id,change\n1,+5\n").notices
+    assert notices == ("Ada Quill (1) has 105, which is over the maximum of 100.",)
 
 
 def test_a_rerun_says_who_moved_and_why(course):
@@ -136,15 +134,6 @@ def test_a_copy_without_the_hidden_folder_says_so(course):
     for use in (course.run, course.exported):
         with pytest.raises(UsageError, match=r"copied without its hidden folder \.grader"):
             use()
-
-
-def test_a_decision_cut_short_by_a_crash_spoils_no_other(course):
-    course.run(overrides="id,change\n2,+1\n")
-    with next(course.out.glob(".grader/assignments/*/decisions.jsonl")).open("a") as log:
-        log.write('\n{"number":3,"who":"A')
-    course.run(overrides="id,change\n2,+1\n1,-1\n")
-    assert course.run().notices == ()
-    assert course.exported() == {"1": "99", "2": "71", "3": "100"}
 
 
 def test_extensions_and_excusals_reach_the_export(course):

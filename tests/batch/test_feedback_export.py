@@ -243,7 +243,7 @@ def test_blackboard_gets_text_after_the_grade(here):
         assert archive.namelist() == ["aquill.html"]
 
     for name, message in (
-        ("download.zip", "did not write"),
+        ("download.zip", "would replace an input"),
         ("grades.csv", "both name"),
         ("out", "a folder"),
     ):

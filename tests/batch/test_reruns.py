@@ -2,12 +2,16 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from grader.batch import run, worklist
 from grader.batch.run import grade_batch
+from grader.batch.worker import Worker
 from grader.errors import UsageError
+from grader.judge.cut_short import SEARCH_STOPPED
+from grader.judge.grader import Grader
 from grader.model.result import Status
 from grader.sandbox.confinement import Confinement
 from tests.batch.classes import NO_MINIMAX, RIGHT, contents, results, scores, write_class
@@ -79,10 +83,9 @@ def test_overrides_and_lateness_run_no_student_code_and_can_be_taken_back(home):
 
     (home / "o.csv").unlink()
     summary = again(home, regrade=True)
-    assert (summary.kept, final(home)) == (("overrides",), {"ada": "100", "basil": "75"})
-    assert summary.notices[-1] == "The late policy was due 2026-10-05, 10% a day. Now it is not set."
+    assert (summary.kept, final(home)) == (("overrides", "policy"), {"ada": "80", "basil": "75"})
 
-    summary = again(home, forget=["overrides"])
+    summary = again(home, forget=["overrides", "policy"])
     assert (summary.checked, summary.notices) == (0, ("basil no longer has an override.",))
     assert "Well argued" in next(home.glob("out/earlier/*/.grader/overrides.csv")).read_text()
     again(home)
@@ -118,8 +121,6 @@ def test_edited_and_missing_files_are_written_anew_and_the_edits_saved(home):
     write_folder(home / "out", {"results/ada.json": "mine", "scores.csv": "mine"})
     (home / "out/feedback/basil.html").unlink()
     (home / "out/index.html").unlink()
-    with next(home.glob("out/.grader/assignments/*/ledger.jsonl")).open("a") as ledger:
-        ledger.write('\n{"row":{"stu')
     summary = again(home)
     assert (summary.checked, len(summary.notices)) == (0, 2)
     assert [path.read_text() for path in home.glob("out/earlier/*/**/*.*")] == ["mine", "mine"]
@@ -135,8 +136,22 @@ def test_our_own_failure_is_no_zero_and_is_not_kept(home, monkeypatch):
     assert again(home).checked == 2
 
 
+def test_a_result_that_the_clock_cut_short_is_graded_again(home, monkeypatch):
+    graded, stopped = Grader.grade_upload, (SEARCH_STOPPED,)
+
+    def in_a_pause(*arguments, **options):
+        result, work = graded(*arguments, **options)
+        return replace(result, notes=stopped) if result.score == 100 else result, work
+
+    monkeypatch.setattr(run, "WorkerPool", Worker)
+    with monkeypatch.context() as patch:
+        patch.setattr(Grader, "grade_upload", in_a_pause)
+        again(home, regrade=True)
+    assert [again(home).checked for _ in range(2)] == [1, 0]
+
+
 def test_a_newer_format_is_left_alone(home):
-    (home / "out/.grader/state.json").write_text('{"format": 3}')
+    (home / "out/.grader/state.json").write_text('{"format": 4}')
     with pytest.raises(UsageError, match="newer version"):
         again(home)
 

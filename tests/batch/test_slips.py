@@ -32,5 +32,8 @@ def test_a_class_with_and_without_a_cost(tmp_path, no_worker_processes):
     assert (ada["score"], ada["automatic_score"], ada["slips_forgiven"]) == ("97", "88", "9")
     assert scores(out)["basil"] == before["basil"]
 
-    assert "In the last run a slip cost at most 3." in grader(*batch, "--no-repairs").stdout
+    assert "keeps a slip cost of 3" in grader(*batch, "--no-repairs").stderr
+    assert "Slips: cost at most 3 each" in grader(*batch).stdout
+    assert scores(out)["ada"] == ada
+    grader(*batch, "--no-repairs", "--forget", "policy")
     assert [result["repairs"] for result in results(out).values()] == [[], []]

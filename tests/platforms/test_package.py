@@ -98,12 +98,16 @@ def test_the_instructor_hears_of_what_the_platform_changes(tmp_path, monkeypatch
     limits = "total_seconds = 900\nmemory_mb = 1024\ncpu_seconds"
     late = '[late]\ndue = "2027-02-14T23:59:00"\npercent = 10\n'
     rubric = write_course(tmp_path, RUBRIC.replace("cpu_seconds", limits) + late)
+    monkeypatch.setenv("TZ", "UTC")
+    with pytest.raises(UsageError, match="depends on the course's time zone"):
+        assemble(rubric, "gradescope")
+    monkeypatch.setenv("TZ", "Europe/Berlin")
     monkeypatch.setitem(sys.modules, "py_landlock", None)
     files, advice = assemble(rubric, "gradescope")
     plan = thaw(unzipped(files["autograder.zip"])["plan.json"]).plan
     assert plan.limits.total_seconds == 560
-    assert plan.late.due[:19] == "2027-02-14T23:59:00" != plan.late.due
-    for words in ("gets 560 s", "1224 MB", "no UTC offset", "pip install py-landlock"):
+    assert plan.late.timezone == "Europe/Berlin"
+    for words in ("gets 560 s", "1224 MB", "this machine's: Europe/Berlin", "pip install py-landlock"):
         assert words in " ".join(advice)
     advice = " ".join(assemble(rubric, "autolab")[1])
     for words in ("gets 140 s", "penalty is not applied", "double (7), negate (3)"):

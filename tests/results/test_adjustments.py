@@ -19,8 +19,8 @@ GROUP = Submitter("7", "Basil and Cleo", members=(Submitter("7", "Basil"), Submi
 CLASS = [ADA, GROUP, Submitter("1", "Dario Thimble"), Submitter("2", "Dario Thimble")]
 
 
-def overrides(text):
-    rows = read_overrides(SavedFile("o.csv", text.encode()), Decimal(70)).rows
+def overrides(text, is_new=False):
+    rows = read_overrides(SavedFile("o.csv", text.encode()), Decimal(70), is_new).rows
     decisions, notices = assign_overrides(rows, enrol(CLASS, ()).people)
     return {each.student: (each.summary, each.text) for each in decisions}, notices
 
@@ -75,12 +75,14 @@ def test_an_override_that_cannot_be_applied_is_named():
         ("id,score,change\n42,5,5\n", "not both"),
         ("id,score\n,5\n", "no student"),
         ("id,score,reason\n42,52,5,Good\n", "4 cells under 3 headings"),
-        ("id,score\n7,5\n8,6\n", "line 2 and line 3 change the same score"),
+        ("id,score\n42,5\n0042,6\n", "line 2 and line 3 change the same score"),
+        ("id,score,new score\n42,5,6\n", "could be under 'score' or 'new score'"),
+        ("name,score\nDario Thimble,5\n", r"could be Dario Thimble \(1\) or Dario Thimble \(2\)"),
     ],
 )
 def test_a_faulty_override_stops_the_run(text, message):
     with pytest.raises(UsageError, match=message):
-        overrides(text)
+        overrides(text, is_new=True)
 
 
 @pytest.mark.parametrize(

@@ -1,18 +1,21 @@
-import subprocess
-import sys
+"""Lateness is counted on the course's clock, on whatever machine."""
+
 import time
 from decimal import Decimal
 
 import pytest
 
+from grader import grade_batch
+from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
-from grader.results import course_clock
-from grader.results.lateness import assess_lateness, read_due
-from tests.batch.classes import ROOT
+from grader.results.lateness import assess_lateness, require_zone
+from tests.batch.classes import RIGHT, scores
+from tests.batch.course import Course
+from tests.downloads.layouts import write_folder
+from tests.review.markers import Marker
 
-# In 2027 Berlin's clocks go forward on 28 March, and back on 31 October.
-BERLIN = "CET-1CEST,M3.5.0,M10.5.0/3"
+pytestmark = pytest.mark.usefixtures("no_worker_processes")
 
 
 @pytest.fixture
@@ -22,57 +25,101 @@ def set_zone():
     time.tzset()
 
 
-def charged(due, submitted, clock=()):
-    policy = LatePolicy(due, percent_per_day=Decimal(1))
-    penalty = assess_lateness(Submitter("1", "Ada", submitted=submitted), policy, clock)[1]
-    return penalty and (penalty.percent, bool(penalty.doubt))
+# In 2027 Berlin's clocks go forward on 28 March, and back on 31 October.
+@pytest.mark.parametrize(
+    ("due", "submitted", "days"),
+    [
+        ("2027-10-30T23:59", "2027-10-30T21:59:30+00:00", None),
+        ("2027-10-30T23:59", "2027-10-31T23:30:00+01:00", 1),
+        ("2027-10-30T23:59", "2027-10-31T22:30:00+00:00", 1),
+        ("2027-10-30T23:59", "2027-11-01T00:00:00+01:00", 2),
+        ("2027-03-27T23:59", "2027-03-29T00:30:00+02:00", 2),
+        ("2027-10-30T23:59", "2027-10-31T23:30:00", 1),
+        ("2027-10-30T21:59Z", "2027-10-30T23:30:00", None),
+        ("2027-10-30T23:59+02:00", "2027-10-31T15:30:00-07:00", 1),
+        # Later than the due date, though the clock shows an earlier time.
+        ("2027-10-31T02:30+02:00", "2027-10-31T02:10:00+01:00", 1),
+        ("9999-12-31", "2027-10-31T02:10:00+01:00", None),
+    ],
+)
+def test_late_days_are_calendar_days(set_zone, due, submitted, days):
+    set_zone("Asia/Tokyo")
+    policy = LatePolicy(due, percent_per_day=Decimal(1), timezone="Europe/Berlin")
+    penalty = assess_lateness(Submitter("1", "Ada", submitted=submitted), policy)[1]
+    assert (penalty and penalty.percent) == days
 
 
 @pytest.mark.parametrize(
-    ("zone", "due", "submitted", "days"),
+    ("due", "submitted", "matters"),
     [
-        (BERLIN, "2027-10-30T23:59", "2027-10-31T23:30:00+01:00", 1),
-        (BERLIN, "2027-10-30T23:59", "2027-10-31T22:30:00+00:00", 1),
-        (BERLIN, "2027-10-30T23:59", "2027-11-01T00:00:00+01:00", 2),
-        (BERLIN, "2027-03-27T23:59", "2027-03-29T00:30:00+02:00", 2),
-        (BERLIN, "2027-10-30T23:59", "2027-10-31T23:30:00", 1),
-        (BERLIN, "2027-10-30T23:59+02:00", "2027-10-31T22:30:00+00:00", 1),
-        # Later than the due date, though the clock shows an earlier time.
-        (BERLIN, "2027-10-31T02:30+02:00", "2027-10-31T02:10:00+01:00", 1),
-        ("UTC", "2027-10-30T23:59+02:00", "2027-10-31T23:30:00+01:00", 1),
-        ("UTC", "2027-03-27T23:59+01:00", "2027-03-29T00:30:00+02:00", 2),
-        # A site one zone to the west, and no clock change.
-        ("UTC", "2027-01-10T23:59-07:00", "2027-01-11T23:30:00-08:00", 2),
+        ("2027-10-30T23:59", "2027-10-31T23:30:00", False),
+        ("2027-10-30T23:59", "2027-10-30T12:00:00+00:00", True),
+        ("2027-10-30T23:59+02:00", "2027-10-31T23:30:00", False),
+        ("2027-10-30T23:59Z", "2027-10-31T23:30:00", True),
+        ("2027-10-30T23:59+02:00", "2027-10-31T12:00:00+00:00", False),
+        ("2027-10-30T23:59+02:00", "2027-10-31T22:30:00+00:00", True),
     ],
 )
-def test_late_days_are_calendar_days(set_zone, zone, due, submitted, days):
-    set_zone(zone)
-    assert charged(due, submitted) == (days, False)
+def test_the_zone_is_asked_for_only_where_it_matters(due, submitted, matters):
+    try:
+        require_zone(submitted, due, LatePolicy(due, percent_per_day=Decimal(1)))
+    except UsageError:
+        assert matters
+    else:
+        assert not matters
 
 
-def test_when_nothing_tells_the_zone_only_the_hour_in_question_is_doubted(set_zone):
+@pytest.fixture
+def course(tmp_path):
+    """From Gradescope. In New York, Ada came at 23:30 on 6 November 2027, and Basil at 23:30 two days on."""
+    metadata = "".join(
+        f"submission_{id}:\n  :submitters:\n  - :name: {name}\n    :sid: '{id}'\n  :created_at: {when} Z\n"
+        for id, name, when in ((1, "Ada", "2027-11-07 03:30:00.0"), (2, "Basil", "2027-11-09 04:30:00.0"))
+    )
+    work = {f"submission_{id}/{name}": text for id in (1, 2) for name, text in RIGHT.items()}
+    write_folder(tmp_path / "class", work | {"submission_metadata.yml": metadata})
+    return Course(tmp_path, repairs=False)
+
+
+def test_a_server_asks_for_the_zone_and_the_folder_keeps_it(course, set_zone):
     set_zone("UTC")
-    assert charged("2027-10-30T23:59+02:00", "2027-10-31T22:30:00+00:00") == (1, True)
-    assert charged("2027-10-30T23:59+02:00", "2027-10-31T12:00:00+00:00") == (1, False)
+    policy = {"due": "2027-11-06T23:59", "late_penalty_per_day": 10}
+    for options, cause in (
+        (policy, "--timezone America/New_York"),
+        (policy | {"timezone": "New York"}, "no time zone named 'New York'"),
+        ({"late_penalty": 10}, "no due date"),
+    ):
+        with pytest.raises(UsageError, match=cause):
+            course.run(**options)
+    assert not course.out.exists()
+
+    course.run(timezone="America/New_York", **policy)
+    assert [course.standing(id)[0] for id in "12"] == ["100", "80"]
+    set_zone("Europe/Berlin")
+    # The clocks have gone back by then.
+    summary = course.run(overrides="id,due\n2,2027-11-08\n")
+    assert [course.standing(id) for id in "12"] == [("100", "graded")] * 2
+    assert summary.policy[0] == "Late work: 10% a day, due 2027-11-06T23:59 in America/New_York"
 
 
-def test_a_machine_without_a_time_zone_database(set_zone):
+def test_the_rubric_or_else_the_machine_names_the_zone(course, set_zone):
+    set_zone("America/New_York")
+    late = '[late]\ndue = "2027-11-06T23:59"\npercent_per_day = 10\n'
+    rubric = write_folder(course.home, {"own.toml": f'extends = "nim"\n{late}'}) / "own.toml"
+    grade_batch(rubric, course.home / "class", course.out, jobs=1, repairs=False)
+    assert scores(course.out)["1"]["score"] == "100"
+    rubric.write_text(f'extends = "nim"\n{late}timezone = "Europe/Berlin"\n')
+    grade_batch(rubric, course.home / "class", course.out, jobs=1, repairs=False)
+    assert scores(course.out)["1"]["score"] == "90"
+
+
+def test_an_extension_does_not_inherit_the_due_dates_offset(course, set_zone):
     set_zone("UTC")
-    code = """
-import sys, zoneinfo
-sys.modules["tzdata"] = None
-zoneinfo.reset_tzpath([])
-assert not zoneinfo.available_timezones()
-from tests.batch.test_course_clock import charged
-assert charged("2027-10-30T23:59-07:00", "2027-10-31T23:30:00-08:00") == (1, False)
-"""
-    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-
-
-def test_a_bundle_takes_the_courses_clock_to_another_machine(set_zone):
-    set_zone(BERLIN)
-    clock = course_clock.local_clock_changes(read_due("2027-10-30T23:59"))
-    set_zone("UTC")
-    assert charged("2027-10-30T23:59+02:00", "2027-10-31T15:30:00-07:00", clock) == (1, False)
-    assert charged("2027-10-30T23:59+02:00", "2027-10-31T16:00:00-07:00", clock) == (2, False)
+    course.run(due="2027-11-06T23:59-04:00", late_penalty=10)
+    assert "time zone" in Marker(course.out).act("2", "extension", 400, until="2027-11-08")
+    with pytest.raises(UsageError, match="time zone"):
+        course.run(overrides="id,due\n2,2027-11-08\n")
+    course.run(timezone="America/New_York")
+    Marker(course.out).act("2", "extension", until="2027-11-08")
+    course.run()
+    assert course.standing("2") == ("100", "graded")

@@ -31,7 +31,7 @@ def test_a_row_that_overlaps_a_decision_at_the_desk_waits_for_a_person(course, f
 
 @with_style
 def test_a_sheet_never_undoes_its_markers_own_correction(course):
-    course.run(STYLE)
+    course.run(STYLE, late_penalty=0)
     lin = Marker(course.out)
     lin.act("1", "marks", **{"mark-style": "4"})
     sheet = lin.get("marks.csv")

@@ -84,8 +84,7 @@ def test_the_command_lists_the_copies_and_changes_nothing_else(home):
     assert 1 >= float(first["similarity"]) >= float(second["similarity"]) > 0.5
     assert first["evidence"].startswith("The text is the same")
     after = files_in(home / "out")
-    assert before.items() <= after.items()
-    assert {name.rpartition("/")[2] for name in after.keys() - before} == {"similar.csv", "similar.zip"}
+    assert {name for name, _ in after.items() ^ before.items()} == {"similar.csv", ".grader/results.sqlite"}
 
 
 @pytest.mark.parametrize(("others", "listed"), [(0, False), (5, True)], ids=["a team", "a lab group"])
@@ -157,7 +156,6 @@ def test_bad_input_is_refused_with_its_cause_and_nothing_is_written(home):
     before = files_in(home)
     for arguments, cause in (
         ((home / "class",), "not a folder that 'grader batch' wrote"),
-        ((old,), "kept no code in it. Run the batch again"),
         ((out, [old]), "kept no code in it. Give that term's download"),
         ((out, [home / "class/../out"]), "is the class itself"),
         ((out, [home / "nowhere"]), "no such file or folder"),
@@ -170,8 +168,7 @@ def test_bad_input_is_refused_with_its_cause_and_nothing_is_written(home):
     with run_turn(out), pytest.raises(UsageError, match="another run is using"):
         compare_class(out)
     assert files_in(home) == before
-    open_records(old)  # Migrating it brings no code.
-    with pytest.raises(UsageError, match="kept no code"):
+    with pytest.raises(UsageError, match=r"kept no code in it\. Run the batch again"):
         compare_class(old)
 
 
@@ -201,8 +198,8 @@ def test_the_desk_shows_the_code_that_was_compared_and_says_when_it_is_out_of_da
     assert marker.get(address).partition('id="whole"')[2].count("our very own &lt;img") == 2
     assert "magpie" not in (home / "out/feedback/ada.html").read_text(encoding="utf-8")
 
-    next((home / "out").rglob("similar.zip")).write_bytes(b"damaged")
-    assert "Run 'grader similar' again" in marker.client.get(address).text
+    open_records(home / "out").database.run("UPDATE files SET data = x'00' WHERE name LIKE '%similar.zip'")
+    assert "has not been compared yet" in marker.get("similar")
     compare_class(home / "out")
     assert "not in the latest comparison" in marker.client.get(address).text
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from grader.assignment.cache import digest
 from grader.errors import GraderError, UsageError
+from grader.gradebooks.spreadsheet import tidy
 from grader.model.codec import decode
 from grader.results import folder_layout
 from grader.results.database import Database
@@ -105,7 +106,9 @@ def _staff_notes(records: ClassRecords) -> set[tuple[str, str]]:
     with suppress(UsageError):  # The kept file is damaged, and the next batch asks for it.
         for file in records.kept("overrides"):
             for row in read_overrides(file, records.run.max_score).rows:
-                notes |= {(file.name, each.note) for each in row.decisions if each.note and not each.text}
+                notes |= {
+                    (file.name, tidy(each.note)) for each in row.decisions if each.note and not each.text
+                }
     return notes
 
 
