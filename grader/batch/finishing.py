@@ -79,6 +79,7 @@ def _summary(records: ClassRecords, entries: Sequence[LedgerEntry]) -> BatchSumm
         alerts=alerts,
         slip_cost=run.slip_cost,
         kept=(),
+        submissions=len(run.students),
         policy=describe(run),
         protections=tuple(name for name in min(held) if all(name in each for each in held)) if held else None,
     )

@@ -52,6 +52,8 @@ class BatchSummary:
     slip_cost: Decimal | None = None
     changes: tuple[ScoreChange, ...] = ()
     """Whose score this run moved."""
+    submissions: int = 0
+    """How many were in the download. An absentee or a group's member may have a standing besides."""
     policy: tuple[str, ...] = ()
     """What is in force for late work, slips and the seed, a line for each."""
     overrides: tuple[str, ...] = ()

@@ -76,7 +76,7 @@ class Progress(ExitStack):
 
 
 def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:
-    total = len(summary.standings)
+    total = summary.submissions
     source = "" if summary.platform == "plain" else f" from {summary.platform.title()}"
     click.echo(_style(one_line(summary.title), bold=True))
     work = (
