@@ -30,12 +30,12 @@ verify: $(VENV)/installed
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/installed: pyproject.toml requirements-dev.txt | $(BIN)/python
+$(VENV)/installed: pyproject.toml setup.py grader/game_grader.pth requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c requirements-dev.txt -e .
 	$(BIN)/python -m compileall -q grader
 	touch $@
 
-$(VENV)/installed-dev: pyproject.toml requirements-dev.txt | $(BIN)/python
+$(VENV)/installed-dev: pyproject.toml setup.py grader/game_grader.pth requirements-dev.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -r requirements-dev.txt -e .
 	$(BIN)/python -m compileall -q grader
 	touch $@ $(VENV)/installed

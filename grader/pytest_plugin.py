@@ -27,6 +27,20 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """``game_grader.pth`` sees only the command line, and ``--grade`` may come from elsewhere."""
+    options = early_config.known_args_namespace
+    if options.grade is None:
+        return
+    options.noconftest = True
+    if early_config.inipath and not options.inifilename:
+        raise pytest.UsageError(
+            f"--grade: pytest found settings in {early_config.inipath}, which may be a student's. "
+            "Put --grade on the command line, or name your own settings with -c."
+        )
+
+
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("grade") is not None:
         config.pluginmanager.register(_Grading(config))
@@ -38,7 +52,7 @@ class _Grading:
     def __init__(self, config: pytest.Config) -> None:
         self._chosen: dict[Path, list[str]] = {}
         self._submissions: list[SubmissionFile] = []
-        # Not config.args, which falls back on the testpaths of the submission's own settings.
+        # Not config.args, which falls back on the testpaths of the settings.
         for argument in config.getoption("file_or_dir") or ["."]:
             path, _, check = argument.partition("::")
             whole = Path(os.path.normpath(config.invocation_params.dir / path))
@@ -56,6 +70,7 @@ class _Grading:
             grader = open_grader(
                 config.getoption("grade"),
                 seed=os.environ.get("GRADER_SEED") or None,
+                confinement=os.environ.get("GRADER_CONFINEMENT") or "auto",
                 private=list(self._chosen),
             )
         except (UsageError, GraderError) as error:

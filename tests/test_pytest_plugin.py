@@ -76,3 +76,30 @@ def test_wrong_usage_is_one_line(rubric, tmp_path):
         done = run_pytest("--grade", *arguments, cwd=tmp_path)
         assert done.returncode == 4
         assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pytest.ini", "[pytest]\npythonpath = .\naddopts = -p theirs -k nothing\n"),
+        ("pyproject.toml", "[tool.pytest.ini_options]\naddopts = '-p no:grader --basetemp=.'\n"),
+        ("tox.ini", "not [ settings"),
+    ],
+    ids=["a plugin", "options", "unreadable"],
+)
+def test_a_students_settings_and_conftest_have_no_effect(rubric, tmp_path, name, text):
+    mark = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    files = {"sums.py": WRONG, name: text, "theirs.py": mark, "conftest.py": mark, "tests/conftest.py": mark}
+    work = write(tmp_path / "ada", files)
+    before = sorted(tmp_path.rglob("*"))
+    done = run(sys.executable, "-m", "pytest", f"--grade={rubric}", work, cwd=tmp_path)
+    assert "ada: Score: 3 / 10 (graded)" in done.stdout
+    assert [path for path in sorted(tmp_path.rglob("*")) if "__pycache__" not in path.parts] == before
+
+
+def test_called_from_python_it_runs_no_conftest_and_refuses_settings_that_it_found(rubric, tmp_path):
+    work = write(tmp_path / "ada", {"sums.py": WRONG, "conftest.py": "raise SystemExit('ran')"})
+    code = f"import pytest; pytest.main(['--grade', {str(rubric)!r}, 'ada'])"
+    assert "ada: Score: 3 / 10" in run(sys.executable, "-c", code, cwd=tmp_path).stdout
+    write(work, {"pytest.ini": "[pytest]\n"})
+    assert "may be a student's" in run(sys.executable, "-c", code, cwd=tmp_path).stderr
