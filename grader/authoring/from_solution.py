@@ -43,6 +43,7 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
     tests = _tried({path.relative_to(root): data for path, data in files.items()}, name, source)
     if has_tests and not tests:
         raise UsageError(f"pytest finds no test to run in {listed(filter(is_test_file, folder.tests))}.")
+    _refuse_doubtful_modules(source, folder, skeleton, graded, tests)
     files[rubric] = rubric_text(name, folder, graded, tests).encode()
     paths = write_all_or_none(files, [reference, template])
     advice = _cautions(folder, skeletons.left_out)
@@ -60,6 +61,28 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
         advice.append(f"There are no tests, so fill in the cases of each check in {reference / 'checks.py'}.")
     advice.append(f"Read {template} as a student would. Then run: grader verify {name}")
     return paths, advice
+
+
+def _refuse_doubtful_modules(
+    source: Path,
+    folder: SolutionFolder,
+    skeleton: Mapping[str, str],
+    graded: Mapping[str, list[str]],
+    tests: list[FoundTest],
+) -> None:
+    """A module that the tests use and never judge may be theirs. A skeleton would give its constants away,
+    and as a helper of a visible test it would give its functions away."""
+    judged = {test.function.partition(".")[0] for test in tests}
+    for file in folder.only_tests_import:
+        has_constants = any(
+            isinstance(node, (ast.Assign, ast.AnnAssign)) for node in ast.parse(skeleton[file]).body
+        )
+        if has_constants and judged.isdisjoint(graded[file]):
+            raise UsageError(
+                f"{source / file} may hold answers: only tests import it, and none judges a function in it. "
+                "If it serves the tests, move it and them into a folder called tests. If students write it, "
+                "add a test of one of its functions. Nothing was written."
+            )
 
 
 def _taken_by_tests(folder: SolutionFolder) -> set[str]:

@@ -43,7 +43,7 @@ class Skeletons:
         """The top-level names that the skeleton lacks."""
         variables = {name for node in statements for name in _assigned(node)}
         for node in statements:
-            if not isinstance(node, (*DEFINITIONS, *IMPORTS)) and not _assigned(node) and not _is_main(node):
+            if not isinstance(node, (*DEFINITIONS, *IMPORTS)) and not _assigned(node) and not is_main(node):
                 # Code that fills a table is part of the solution, and the empty table is of no use.
                 filled = variables.intersection(changed_names(node)) | _stored_in(node) - variables
                 self.left_out |= set() if _only_imports(node) else filled
@@ -187,7 +187,7 @@ def _is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
 
 
-def _is_main(node: ast.stmt) -> bool:
+def is_main(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and "__main__" in _strings_in(node.test)
 
 
@@ -200,5 +200,5 @@ def _only_imports(node: ast.stmt) -> bool:
 
     inner = [each for each in ast.walk(node) if isinstance(each, ast.stmt)]
     return (
-        not _is_main(node) and all(map(is_simple, inner)) and any(isinstance(each, IMPORTS) for each in inner)
+        not is_main(node) and all(map(is_simple, inner)) and any(isinstance(each, IMPORTS) for each in inner)
     )

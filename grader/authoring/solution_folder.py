@@ -3,7 +3,7 @@
 import ast
 import keyword
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from grader.assignment.documents import read_text
 from grader.assignment.pytest_files import MOST_DATA_BYTES, files_in, is_test_file
+from grader.authoring.skeleton import is_main
 from grader.errors import UsageError
 from grader.runner.names import DEFINITIONS
 
@@ -28,13 +29,15 @@ class SolutionFolder:
     solution: dict[str, str]
     """The modules that students write."""
     given: dict[str, str]
-    """Modules of constants, which are handed out as they are. Each comes after those that it imports."""
+    """The solution's modules of constants, to hand out as they are. Each comes after those that it imports."""
     tests: dict[str, str]
     """With their conftest.py and helpers."""
     data: dict[str, bytes]
     """What the solution names, and so is handed out."""
     test_data: dict[str, bytes]
     left_out: list[str]
+    only_tests_import: list[str]
+    """The modules of the solution that a test imports, and no other module does."""
 
 
 def read_solution_folder(folder: Path) -> SolutionFolder:
@@ -62,20 +65,23 @@ def read_solution_folder(folder: Path) -> SolutionFolder:
             (f" {path} is in a subfolder: name that one." for path in python if path not in texts), ""
         )
         raise UsageError(f"{folder} has no solution: no .py file in it defines a function or a class.{inner}")
-    imported = _closure([*solution, *tests], needs)
+    imported = _closure(solution, needs)
+    # What only the tests import may hold their answers, so it stays with them.
+    helpers = sorted(_closure(tests, needs) - imported - {*tests})
+    tests += helpers
     # A module of constants that builds on the solution must be loaded with it, and cannot be given.
     solution += [
         path for path in own if path in imported - {*solution} and _closure([path], needs) & {*solution}
     ]
     given = _in_import_order([path for path in own if path in imported - {*solution}], needs)
-    for path in (*solution, *given):
+    for path in (*solution, *given, *helpers):
         _check_name(folder, path)
-    words = {word for path in (*solution, *given) for word in _path_parts(trees[path])}
-    others = [path for path in paths if not path.endswith((".py", ".pyc")) and path not in _SETTINGS]
-    data = _named([path for path in others if path.partition("/")[0] not in homes], words)
-    words = {word for path in tests for word in _path_parts(trees[path])}
-    for_tests = {*_named(others, words), *(path for path in others if path.partition("/")[0] in homes)}
-    test_data = sorted(for_tests.difference(data))
+    data, test_data = _sorted_data(
+        [path for path in paths if not path.endswith((".py", ".pyc")) and path not in _SETTINGS],
+        homes,
+        {word for path in (*solution, *given) for word in _path_parts(trees[path])},
+        [parts for path in tests for parts in _paths_in(trees[path])],
+    )
     for path in (*data, *test_data):
         if (folder / path).stat().st_size > MOST_DATA_BYTES:
             raise UsageError(f"{folder / path} is larger than the limit of {MOST_DATA_BYTES >> 20} MB.")
@@ -87,7 +93,28 @@ def read_solution_folder(folder: Path) -> SolutionFolder:
         {path: (folder / path).read_bytes() for path in data},
         {path: (folder / path).read_bytes() for path in test_data},
         [path for path in paths if path not in taken],
+        [
+            path
+            for path in solution
+            if (users := {each for each in needs if path in needs[each]}) and users <= {*tests}
+        ],
     )
+
+
+def _sorted_data(
+    paths: list[str], test_folders: set[str], solution_words: set[str], test_paths: list[set[str]]
+) -> tuple[list[str], list[str]]:
+    """The files to hand out, and those that stay with the tests."""
+    beside_tests = {path for path in paths if path.partition("/")[0] in test_folders}
+    # A test that spells out a file's whole path opens it for itself, even in a folder of the solution's.
+    opened_by_tests = {
+        path
+        for path in paths
+        if any(parts.issuperset(path.split("/")) for parts in test_paths)
+        and PurePosixPath(path).name not in solution_words
+    }
+    data = _named([path for path in paths if path not in beside_tests | opened_by_tests], solution_words)
+    return data, sorted({*_named(paths, set().union(*test_paths)), *beside_tests}.difference(data))
 
 
 def _is_for_tests(path: str, imports: set[str]) -> bool:
@@ -99,7 +126,8 @@ def _is_for_tests(path: str, imports: set[str]) -> bool:
 def _parsed(path: Path, text: str) -> ast.Module:
     try:
         compile(text, str(path), "exec", dont_inherit=True)
-        return ast.parse(text)
+        # A __main__ block is neither handed out nor needed, so what it alone uses is no part of the solution.
+        return ast.Module([node for node in ast.parse(text).body if not is_main(node)], [])
     except SyntaxError as error:
         raise UsageError(f"{path}, line {error.lineno or 1}: SyntaxError: {error.msg}") from None
     except ValueError as error:
@@ -136,7 +164,20 @@ def _in_import_order(paths: list[str], needs: dict[str, set[str]]) -> list[str]:
         return paths
 
 
-def _path_parts(tree: ast.Module) -> set[str]:
+def _paths_in(tree: ast.Module) -> Iterator[set[str]]:
+    """The parts of a path that each expression spells out, with those of any variable that it uses."""
+    variables = {
+        ast.unparse(node.targets[0]): _path_parts(node)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Assign)
+    }
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.Constant, ast.BinOp, ast.Call)):
+            names = (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+            yield _path_parts(node).union(*(variables.get(name, ()) for name in names))
+
+
+def _path_parts(tree: ast.AST) -> set[str]:
     texts = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
     return {part for text in texts if isinstance(text, str) for part in text.replace("\\", "/").split("/")}
 

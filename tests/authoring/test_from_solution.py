@@ -293,3 +293,65 @@ def test_nothing_is_written_from_a_folder_that_will_not_do(tmp_path, files, mess
     with pytest.raises(UsageError, match=message):
         made(tmp_path, files)
     assert {path.name for path in tmp_path.iterdir()} <= {"mine"}
+
+
+USES_ANSWERS = {
+    "m.py": """\
+from pathlib import Path
+from rules import FACTOR
+
+def double(n):
+    return FACTOR * n
+
+def level(name):
+    return Path("data", name).read_text()
+
+if __name__ == "__main__":
+    import answers
+""",
+    "rules.py": "FACTOR = 2\n",
+    "answers.py": "from more import LAST\nDOUBLED = [70707, LAST]\nFILE = 'expected.txt'\n",
+    "more.py": "LAST = 80808\n",
+    "expected.txt": "90909",
+    "data/first.txt": "easy",
+    "data/solved.txt": "60606",
+    "test_m.py": """\
+import answers
+from m import double, level
+
+FOLDER = "data/"
+
+def test_level():
+    assert level("first.txt") == "easy"
+
+def test_secret():
+    numbers = [*answers.DOUBLED, int(open(answers.FILE).read()), int(open(FOLDER + "solved.txt").read())]
+    assert [double(n / 2) for n in numbers] == numbers
+""",
+}
+
+
+def test_what_only_tests_use_stays_with_them(tmp_path):
+    rubric = made(tmp_path, USES_ANSWERS)
+    edit(rubric, "secret = { points = 1 }", "secret = { points = 1, hidden = true }")
+    handed_out = grader("handout", rubric, "--out", "out", cwd=tmp_path).stdout.split()
+    assert [name.removeprefix("out/") for name in handed_out] == [
+        *("README.md", "check.pyz", "data/first.txt", "m.py", "rules.py", "test_check.py")
+    ]
+    plan = json.loads(zipfile.ZipFile(tmp_path / "out/check.pyz").read("plan.json"))["plan"]
+    (check,) = plan["checks"]
+    sent = check["routes"][0]["questions"][0]["arguments"]["files"]["dict"]
+    text = "".join(base64.b64decode(content).decode() for _, content in sent) + json.dumps(plan)
+    assert [number for number in ("60606", "70707", "80808", "90909") if number in text] == []
+    assert grader("grade", rubric, "reference/shop/m.py", "--fail-under", 100, cwd=tmp_path).returncode == 0
+
+
+def test_a_module_that_may_be_the_tests_own_is_refused_with_a_way_out(tmp_path):
+    files = {
+        "answers.py": "TABLE = {1: 2}\ndef expected(n):\n    return TABLE[n]\n",
+        "test_m.py": "import answers, m\ndef test_double():\n    assert m.double(1) == answers.expected(1)\n",
+    }
+    with pytest.raises(UsageError, match=r"answers\.py may hold answers.*a folder called tests"):
+        made(tmp_path / "flat", DOUBLE | files)
+    made(tmp_path, DOUBLE | {f"tests/{name}": text for name, text in files.items()})
+    assert {path.name for path in (tmp_path / "student_template/shop").iterdir()} == {"README.md", "m.py"}
