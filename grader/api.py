@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.errors import UsageError
 from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
@@ -58,9 +57,11 @@ def open_grader(
     try:
         from grader.assignment.planning import compile_plan, private_paths
         from grader.assignment.rubric import load_rubric
+        from grader.assignment.shipped import refuse_a_rubric_among
         from grader.judge.grader import Grader
         from grader.judge.slip_cost import with_slip_policy
 
+        refuse_a_rubric_among(map(Path, private), assignment)
         rubric = load_rubric(assignment)
         sandbox.keep_private(private_paths(rubric))
         plan = with_slip_policy(compile_plan(rubric, seed), slip_cost, repairs)
@@ -125,14 +126,17 @@ def write_handout(
 ) -> list[Path]:
     """Write the students' folder, and give the paths of its files.
 
-    ``python`` is the version that will grade, such as "3.12", if it is not the one that is running.
+    ``python`` is the version that will grade, such as "3.12", for the README to name.
     """
     from grader.assignment.rubric import load_rubric
+    from grader.assignment.staff_files import refuse_to_write_over, staff_only
     from grader.batch.safe_writes import save_folder
     from grader.selfcheck.build import handout
 
-    if python is not None and not re.fullmatch(r"3\.[1-9]\d", python):
-        raise UsageError(f"{python!r} is not a version of Python that can grade. Write it as 3.12.")
-    files = handout(load_rubric(assignment), solution, notebook, python)
-    save_folder(files, Path(out), force)
-    return [Path(out, name) for name in sorted(files)]
+    rubric = load_rubric(assignment)
+    files = handout(rubric, solution, notebook, python)
+    paths = [Path(out, name) for name in sorted(files)]
+    refuse_to_write_over(rubric, paths)
+    with staff_only(paths) if solution else nullcontext():
+        save_folder(files, Path(out), force)
+    return paths

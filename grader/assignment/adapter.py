@@ -1,6 +1,5 @@
 """A course's game interface: gathered from its rubrics, and applied to the checks that it inherits."""
 
-import ast
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
@@ -34,7 +33,7 @@ def with_adapter(under: Interface, adapter: type[Game], file: ChecksFile) -> Int
     settings = {key: value for key, value in own.items() if key in _SETTINGS}
     if any(map(callable, own.values())):
         assert file.adapter
-        settings["code"] = ast.unparse(file.cut(file.adapter))
+        settings["code"] = file.source_of(file.cut(file.adapter))
     return with_table(under, settings)
 
 

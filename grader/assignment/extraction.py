@@ -4,6 +4,7 @@ That is all that goes to a child or into a self-check. The cases, and whatever w
 """
 
 import ast
+import copy
 import symtable
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -29,7 +30,8 @@ class ChecksFile:
     def __init__(self, path: Path, secret: Collection[str]) -> None:
         """``secret`` are the modules that a student's process does not have: the solution and the cases."""
         self.path, self._secret = path, secret
-        tree = ast.parse(read_text(path), str(path))
+        self._text = read_text(path)
+        tree = ast.parse(self._text, str(path))
         self.checks = [node for node in tree.body if isinstance(node, ast.FunctionDef) and _is_check(node)]
         """The bodies, without those of an ``also``."""
         self._first_lines = {
@@ -68,6 +70,10 @@ class ChecksFile:
             if secret := next((name for name in _imported(node) if name in self._secret), None):
                 raise self._fault(node, root, f"{secret}.py")
         return module
+
+    def source_of(self, module: ast.Module) -> str:
+        """What ``cut`` gave, as text that runs on every Python that the file itself runs on."""
+        return ast.unparse(_AsWritten(self._text).visit(copy.deepcopy(module)))
 
     def _for_the_child(self, node: ast.stmt, names: Collection[str]) -> Iterator[ast.stmt]:
         is_star = isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
@@ -118,6 +124,23 @@ class _Bare(ast.NodeTransformer):
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         # A dataclass needs an annotation, but text will do.
         node.annotation = ast.copy_location(ast.Constant(ast.unparse(node.annotation)), node)
+        return self.generic_visit(node)
+
+
+class _AsWritten(ast.NodeTransformer):
+    """Keeps the author's text for what ``ast.unparse`` may write in a syntax that only later Pythons read."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        return ast.Name(f"({ast.get_source_segment(self._text, node)})")
+
+    def visit_Tuple(self, node: ast.Tuple) -> ast.AST:
+        """As an index, ``(*a, b)`` would lose its brackets."""
+        kinds = set(map(type, node.elts))
+        if ast.Starred in kinds and ast.Slice not in kinds:
+            return ast.Name(f"({ast.get_source_segment(self._text, node)})")
         return self.generic_visit(node)
 
 

@@ -1,8 +1,7 @@
 """The students' folder. It is itself a valid submission."""
 
-import sys
-
 from grader.assignment.documents import read_text
+from grader.assignment.python_versions import oldest_python
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import gather, texts
 from grader.intake.names import is_debris
@@ -35,8 +34,11 @@ def handout_files(
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
-    version = python or f"3.{sys.version_info.minor}"
-    readme += f"\nYour work is graded with Python {version}. Use nothing that only a later version has.\n"
+    # Until staff say where the work will be graded, only the oldest version is safe to promise.
+    graded = (
+        f"is graded with Python {python}" if python else f"must run on Python {oldest_python(rubric, plan)}"
+    )
+    readme += f"\nYour work {graded}. Use nothing that only a later version has.\n"
     if notebook:
         heading, _, rest = readme.partition("\n")
         readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"

@@ -80,7 +80,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
         questions = make_questions(recipe, cases, reference, must_pass=True)
     comparison = asking.compare
     return Route(
-        ast.unparse(module),
+        file.source_of(module),
         node.name,
         type(comparison).__name__,
         questions,

@@ -1,6 +1,7 @@
 """The assignments that come with the grader, and finding a rubric by name or path."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from grader.assignment.spelling import nearest, suggestion
@@ -37,6 +38,19 @@ def find_rubric(
         )
     local = [path.stem for path in _rubrics(base if base.name == "rubrics" else base / "rubrics")]
     raise UsageError(f"no assignment named {text!r}. {suggestion(text, [*shipped_names(), *local])}")
+
+
+def refuse_a_rubric_among(work: Iterable[Path], assignment: str | os.PathLike[str]) -> None:
+    """A name is looked up in the current folder, which may be a student's. A rubric runs unconfined."""
+    found = find_rubric(assignment)
+    if found == Path(assignment) or found.is_absolute():
+        return  # the user gave its path, or it is a shipped one
+    for path in work:
+        if found.absolute().parent.resolve().is_relative_to(path.resolve()):
+            raise UsageError(
+                f"{found} is inside the work to be graded, so it may be a student's. "
+                "Run this in the course's folder, or give the path of your rubric."
+            )
 
 
 def _rubrics(folder: Path) -> list[Path]:

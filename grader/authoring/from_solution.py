@@ -45,7 +45,7 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
         raise UsageError(f"pytest finds no test to run in {listed(filter(is_test_file, folder.tests))}.")
     _refuse_doubtful_modules(source, folder, skeleton, graded, tests)
     files[rubric] = rubric_text(name, folder, graded, tests).encode()
-    paths = write_all_or_none(files, [reference, template])
+    paths = write_all_or_none(files, reference, template)
     advice = _cautions(folder, skeletons.left_out)
     if tests:
         stubs = GradedFunctions(
@@ -100,9 +100,10 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
     """Load the solution and run its tests, on a temporary copy of the assignment."""
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
-        write_all_or_none({root / path: data for path, data in files.items()}, [])
+        rubric, reference, template = free_places(name, root)
+        write_all_or_none({root / path: data for path, data in files.items()}, reference, template)
         try:
-            drafted = load_rubric(root / "rubrics" / f"{name}.toml")
+            drafted = load_rubric(rubric)
             tests = found_tests(drafted, gather(drafted))
         except RubricError as error:
             # The instructor knows these files by where they came from.

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.assignment.shipped import RESERVED
+from grader.assignment.staff_files import staff_only
 from grader.errors import UsageError
 
 # A hyphen in a folder's name makes mypy take its files for top-level modules, as they take each other.
@@ -22,7 +23,7 @@ def new_assignment(name: str, root: Path) -> list[Path]:
     for source, folder in {"reference-files": reference, "template": template}.items():
         found = (path for path in (_STARTER / source).rglob("*") if path.suffix in (".py", ".toml", ".md"))
         files |= {folder / path.relative_to(_STARTER / source): path.read_bytes() for path in sorted(found)}
-    return write_all_or_none(files, [reference, template])
+    return write_all_or_none(files, reference, template)
 
 
 def free_places(name: str, root: Path) -> tuple[Path, Path, Path]:
@@ -42,11 +43,13 @@ def free_places(name: str, root: Path) -> tuple[Path, Path, Path]:
     return places
 
 
-def write_all_or_none(files: Mapping[Path, bytes], new_folders: list[Path]) -> list[Path]:
+def write_all_or_none(files: Mapping[Path, bytes], reference: Path, template: Path) -> list[Path]:
     with ExitStack() as undo:
-        for folder in new_folders:
-            folder.mkdir(parents=True)
-            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+        template.mkdir(parents=True)
+        undo.callback(shutil.rmtree, template, ignore_errors=True)
+        with staff_only([reference]):
+            reference.mkdir(parents=True)
+            undo.callback(shutil.rmtree, reference, ignore_errors=True)
         for path, data in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("xb") as file:

@@ -29,7 +29,7 @@ class SolutionFolder:
     solution: dict[str, str]
     """The modules that students write."""
     given: dict[str, str]
-    """The solution's modules of constants, to hand out as they are. Each comes after those that it imports."""
+    """The solution's modules of constants, handed out as they are. Each comes after those that it imports."""
     tests: dict[str, str]
     """With their conftest.py and helpers."""
     data: dict[str, bytes]

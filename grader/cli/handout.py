@@ -9,10 +9,10 @@ from grader.model.text import one_line
 @click.command(short_help="Write the students' folder.")
 @click.argument("assignment")
 @click.option("--out", type=Path, required=True, metavar="DIR")
-@click.option("--solution", is_flag=True, help="Fill it with the reference. Not for students.")
+@click.option("--solution", is_flag=True, help="Fill it with the reference, and close it to other users.")
 @click.option("--notebook", is_flag=True, help="Give the skeleton as one Jupyter notebook.")
 @click.option("--force", is_flag=True, help="Replace files in DIR that differ.")
-@click.option("--python", metavar="VERSION", help="The Python that will grade, if not this one.")
+@click.option("--python", metavar="VERSION", help="The Python that will grade, for the README to name.")
 def command(
     assignment: str, out: Path, solution: bool, notebook: bool, force: bool, python: str | None
 ) -> None:

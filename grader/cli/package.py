@@ -15,8 +15,13 @@ from grader.platforms import NAMES
     "--out", type=Path, required=True, metavar="PATH", help="A folder, or for Gradescope the name of a .zip."
 )
 @click.option("--force", is_flag=True, help="Replace files that differ.")
+@click.option(
+    "--python", metavar="VERSION", help="The Python that will grade, if not the platform's usual one."
+)
 @seed_option
-def command(assignment: str, platform: str, out: Path, force: bool, seed: str | None) -> int:
+def command(
+    assignment: str, platform: str, out: Path, force: bool, python: str | None, seed: str | None
+) -> int:
     """Verify the rubric of ASSIGNMENT, without generated mutants, then write what to upload or commit.
     Exits with 1, and writes nothing, if the rubric has a fault."""
     from grader.platforms.bundle import UnsoundRubric, write_bundle
@@ -24,7 +29,7 @@ def command(assignment: str, platform: str, out: Path, force: bool, seed: str | 
     if sys.stderr.isatty():
         click.echo("Verifying the rubric...", err=True)
     try:
-        bundle = write_bundle(assignment, platform, out, seed=seed, force=force)
+        bundle = write_bundle(assignment, platform, out, seed=seed, force=force, python=python)
     except UnsoundRubric as unsound:
         click.echo("grader: nothing was written, since the rubric is not sound:", err=True)
         for fault in unsound.faults:

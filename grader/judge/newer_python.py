@@ -15,11 +15,12 @@ _SYNTAX = {
     15: r"^\s*lazy\s+(?:import|from)\b|[\[{(]\*+\w[^\n]*\bfor\b",
 }
 # What the modules that a course is likely to use have gained, and new builtins.
-_LIBRARY = {
+ADDED_NAMES = {
     11: """ExceptionGroup BaseExceptionGroup contextlib.chdir datetime.UTC enum.StrEnum enum.member
-        enum.nonmember enum.verify math.cbrt math.exp2 operator.call sys.exception typing.LiteralString
-        typing.Never typing.NotRequired typing.Required typing.Self typing.TypeVarTuple typing.Unpack
-        typing.assert_never typing.assert_type typing.dataclass_transform typing.reveal_type""",
+        enum.nonmember enum.verify math.cbrt math.exp2 operator.call sys.exception tomllib
+        typing.LiteralString typing.Never typing.NotRequired typing.Required typing.Self
+        typing.TypeVarTuple typing.Unpack typing.assert_never typing.assert_type typing.dataclass_transform
+        typing.reveal_type""",
     12: """Fraction.is_integer int.is_integer itertools.batched math.sumprod PosixPath.walk sys.monitoring
         Random.binomialvariate random.binomialvariate typing.TypeAliasType typing.override""",
     13: "copy.replace math.fma typing.ReadOnly typing.TypeIs warnings.deprecated",
@@ -49,7 +50,7 @@ def version_with_feature(error: str) -> str:
         return _later([minor for minor, names in _KEYWORDS.items() if refused[1] in names.split()])
     found = filter(None, (re.search(form, error) for form in _LACKING))
     lacking = {f"{each['owner']}.{each['name']}".removeprefix(".") for each in found}
-    return _later([minor for minor, names in _LIBRARY.items() if lacking.intersection(names.split())])
+    return _later([minor for minor, names in ADDED_NAMES.items() if lacking.intersection(names.split())])
 
 
 def _later(minors: list[int]) -> str:

@@ -7,7 +7,6 @@ from decimal import Decimal
 from pathlib import Path
 
 from grader.judge.grader import Grader
-from grader.model.plan import Plan
 from grader.model.result import Result, points
 from grader.platforms.job import PlatformJob
 from grader.platforms.platform import BundleParts, Platform
@@ -38,19 +37,20 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
     return {_TAR: buffer.getvalue(), _MAKEFILE: _RULES.encode()}
 
 
-def _advice(plan: Plan) -> list[str]:
-    counted = [check for check in plan.checks if check.counted]
+def _advice(parts: BundleParts) -> list[str]:
+    counted = [check for check in parts.plan.checks if check.counted]
     problems = (
         f"{part} ({points(sum((check.points for check in counted if check.part == part), start=Decimal(0)))})"
         for part in dict.fromkeys(check.part for check in counted)
     )
     return [
-        "Upload both files under Autograder Settings, with an image that has Python 3.10 or later.",
+        f"Upload both files under Autograder Settings, with an image that has Python {parts.python}.",
         f"Set the handin's file name to handin.zip, and add exactly these problems: {', '.join(problems)}.",
     ]
 
 
-PLATFORM = Platform("Autolab", _files, _advice, 180, pytest_advice="Build the autograding image with")
+# Each course builds its own image, so only the oldest Python is safe to count on.
+PLATFORM = Platform("Autolab", _files, _advice, 180, "3.10", pytest_advice="Build the autograding image with")
 
 
 def run(job: PlatformJob, folder: Path) -> None:

@@ -1,12 +1,15 @@
 """From an assignment to the files that an instructor uploads or commits."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
 from grader.assignment.planning import compile_plan
+from grader.assignment.python_versions import oldest_python
 from grader.assignment.rubric import load_rubric
+from grader.assignment.staff_files import refuse_to_write_over, staff_only
 from grader.authoring.verify import verify
 from grader.batch.course_clock import local_clock_changes
 from grader.batch.lateness import check_policy, read_due
@@ -23,7 +26,7 @@ from grader.platforms.platform import (
     BundleParts,
     Platform,
 )
-from grader.platforms.program import missing_libraries, program
+from grader.platforms.program import program
 from grader.selfcheck.archive import mode_of
 from grader.selfcheck.build import handout, public_plan, with_hints
 from grader.selfcheck.frozen import PLAN_FILE, Frozen, freeze
@@ -51,27 +54,34 @@ def write_bundle(
     *,
     seed: str | None = None,
     force: bool = False,
+    python: str | None = None,
 ) -> Bundle:
-    """Verify the rubric, then write its bundle. Raises UnsoundRubric, a RubricError, and writes nothing."""
+    """Verify the rubric, then write its bundle. Raises UnsoundRubric, a RubricError, and writes nothing.
+
+    ``python`` is the version that will grade, such as "3.12", if it is not the platform's usual one.
+    """
     if platform not in NAMES:
         raise UsageError(f"no platform named {platform!r}. Choose from {', '.join(NAMES)}.")
     report = verify(assignment, mutants=False, seed=seed)
     if not report.ok:
         raise UnsoundRubric(*report.faults)
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
-    files, advice = assemble(assignment, platform, seed)
+    files, advice = assemble(assignment, platform, seed, python)
     folder = Path(out)
     if chosen.single_file and folder.suffix.lower() == Path(chosen.single_file).suffix:
         folder, files = folder.parent, {folder.name: files[chosen.single_file]}
-    save_folder(files, folder, force)
-    for name, data in files.items():
-        if mode_of(data) & 0o100:
-            (folder / name).chmod(mode_of(data))
-    return Bundle(tuple(folder / name for name in sorted(files)), tuple(advice))
+    paths = tuple(folder / name for name in sorted(files))
+    refuse_to_write_over(load_rubric(assignment), paths)
+    with nullcontext() if chosen.is_public else staff_only(paths):
+        save_folder(files, folder, force)
+        for name, data in files.items():
+            if mode_of(data) & 0o100:
+                (folder / name).chmod(mode_of(data))
+    return Bundle(paths, tuple(advice))
 
 
 def assemble(
-    assignment: str | os.PathLike[str], platform: str, seed: str | None = None
+    assignment: str | os.PathLike[str], platform: str, seed: str | None = None, python: str | None = None
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files and the advice, for a rubric that is taken to be sound."""
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
@@ -83,19 +93,16 @@ def assemble(
             f"students can read a {chosen.title} bundle, so it holds only the visible checks, "
             "and none of those is worth any points."
         )
+    python = python or chosen.python
+    students = handout(rubric, python=python)  # this refuses code that cannot run on that version
     warnings = []
     if chosen.is_public:
         warnings.append(
-            "Students can read this bundle, so it holds only the visible checks, on the public seed. "
+            "Students can read this bundle, so it holds only the visible checks, on the self-check's cases. "
             "Take final grades from 'grader batch'."
         )
     else:
         warnings.append("The bundle holds the solution and the hidden checks. Keep it from students.")
-        if lacking := missing_libraries():
-            warnings.append(
-                f"Student code will be less confined, since this machine lacks {' and '.join(lacking)}. "
-                f"For the full protection, run 'pip install {' '.join(lacking)}' and package again."
-            )
     if plan.manual:
         warnings.append(
             f"The bundle scores only the automatic {points(plan.max_score)} of {points(plan.total_points)} "
@@ -104,11 +111,12 @@ def assemble(
     if plan.needs_pytest and chosen.pytest_advice:
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)
-    grading = {PROGRAM_FILE: program(platform), PLAN_FILE: freeze(Frozen(plan))}
+    grading = {PROGRAM_FILE: program(platform, oldest_python(rubric, plan)), PLAN_FILE: freeze(Frozen(plan))}
     if chosen.applies_late_policy and plan.late.due and plan.late.percent_per_day:
         changes = local_clock_changes(read_due(plan.late.due))
         grading[CLOCK_FILE] = "".join(f"{change.isoformat()}\n" for change in changes).encode()
-    return chosen.files(BundleParts(plan, grading, handout(rubric))), chosen.advice(plan) + warnings
+    parts = BundleParts(plan, grading, students, python)
+    return chosen.files(parts), chosen.advice(parts) + warnings
 
 
 def _within_time(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:

@@ -3,7 +3,6 @@
 import shutil
 from pathlib import Path
 
-from grader.model.plan import Plan
 from grader.platforms.job import PlatformJob, publish
 from grader.platforms.platform import BundleParts, Platform
 from grader.reports.classroom50 import render_classroom50
@@ -29,7 +28,7 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
     return {"autograder.py": _AUTOGRADER.replace(b"sys.exit(", install + b"sys.exit("), **parts.program}
 
 
-def _advice(plan: Plan) -> list[str]:
+def _advice(parts: BundleParts) -> list[str]:
     return [
         "Commit the folder as CLASSROOM/autograders/ASSIGNMENT/ in the classroom50 repository, "
         "and use 'grader handout' for the students' template."
@@ -37,7 +36,7 @@ def _advice(plan: Plan) -> list[str]:
 
 
 # The job's 15 minutes include setting the runner up.
-PLATFORM = Platform("Classroom 50", _files, _advice, 720, is_public=True)
+PLATFORM = Platform("Classroom 50", _files, _advice, 720, "3.14", is_public=True)
 
 
 def run(job: PlatformJob, checkout: Path) -> None:

@@ -1,9 +1,9 @@
 """GitHub: a student's repository, which is the handout with a workflow that runs its self-check."""
 
-from grader.model.plan import Plan
 from grader.platforms.platform import INSTALL_PYTEST, BundleParts, Platform
 
 _MINUTES = 15
+_VERSION = "VERSION"
 _LAST_STEP = "      - name: Run the checks"
 
 _WORKFLOW = f"""\
@@ -30,7 +30,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "{_VERSION}"
 {_LAST_STEP}
         run: python check.pyz --report=github
 """
@@ -38,7 +38,7 @@ jobs:
 
 def _files(parts: BundleParts) -> dict[str, bytes]:
     install = f"      - name: Install pytest\n        run: {INSTALL_PYTEST}\n" * parts.plan.needs_pytest
-    workflow = _WORKFLOW.replace(_LAST_STEP, install + _LAST_STEP)
+    workflow = _WORKFLOW.replace(_LAST_STEP, install + _LAST_STEP).replace(_VERSION, parts.python)
     files = {**parts.handout, ".github/workflows/check.yml": workflow.encode()}
     # A template may have these already.
     for name, lines in (
@@ -49,8 +49,8 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
     return files
 
 
-def _advice(plan: Plan) -> list[str]:
+def _advice(parts: BundleParts) -> list[str]:
     return ["Push the folder as a template repository. Each push to a copy runs the checks."]
 
 
-PLATFORM = Platform("GitHub", _files, _advice, _MINUTES * 60, is_public=True)
+PLATFORM = Platform("GitHub", _files, _advice, _MINUTES * 60, "3.12", is_public=True)

@@ -11,7 +11,7 @@ from grader.batch.adjustments import AdjustmentInputs, adjust
 from grader.batch.course_clock import ClockChanges
 from grader.batch.lateness import assess_lateness, read_due
 from grader.errors import UsageError
-from grader.model.plan import LatePolicy, Plan
+from grader.model.plan import LatePolicy
 from grader.model.result import Result, Status, Submitter, points
 from grader.platforms.job import PlatformJob, publish
 from grader.platforms.platform import CLOCK_FILE, INSTALL_PYTEST, BundleParts, Platform
@@ -22,7 +22,7 @@ _ZIP = "autograder.zip"
 _USUAL_MEMORY_MB = 768
 _OWN_MEMORY_MB = 200
 
-_SETUP = b"""\
+_SETUP = """\
 #!/usr/bin/env bash
 # The grader needs only Python. To let students import a package, install it here.
 set -euo pipefail
@@ -31,8 +31,8 @@ if ! python3 -c 'import ctypes' 2>/dev/null; then
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y python3
 fi
-if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
-    echo "The grader needs Python 3.10 or later. Choose Ubuntu 22.04 or newer as the base image." >&2
+if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, {minor}))'; then
+    echo "The grader needs Python 3.{minor} or later. Choose a newer Ubuntu as the base image." >&2
     exit 1
 fi
 """
@@ -47,7 +47,7 @@ if ! python3 -c 'import pytest, pytest_timeout' 2>/dev/null; then
     fi
     PIP_BREAK_SYSTEM_PACKAGES=1 {INSTALL_PYTEST}
 fi
-""".encode()
+"""
 
 _RUN = b"""\
 #!/usr/bin/env bash
@@ -57,18 +57,25 @@ exec python3 "${GRADER_ROOT:-}/autograder/source/grader.pyz" "${GRADER_ROOT:-}/a
 
 
 def _files(parts: BundleParts) -> dict[str, bytes]:
-    setup = _SETUP + _SETUP_PYTEST * parts.plan.needs_pytest
-    return {_ZIP: zipped({"setup.sh": setup, "run_autograder": _RUN, **parts.program})}
+    setup = _SETUP.format(minor=parts.python.removeprefix("3."))
+    if parts.plan.needs_pytest:
+        setup += _SETUP_PYTEST
+    return {_ZIP: zipped({"setup.sh": setup.encode(), "run_autograder": _RUN, **parts.program})}
 
 
-def _advice(plan: Plan) -> list[str]:
-    advice = [f"Upload the zip under Configure Autograder, and give it {points(plan.max_score)} points."]
+def _advice(parts: BundleParts) -> list[str]:
+    plan = parts.plan
+    advice = [
+        f"Upload the zip under Configure Autograder, with a base image that has Python {parts.python}, "
+        f"and give it {points(plan.max_score)} points."
+    ]
     if (needed := plan.limits.memory_mb + _OWN_MEMORY_MB) > _USUAL_MEMORY_MB:
         advice.append(f"Give the container at least {needed} MB of memory, for the rubric's memory_mb.")
     return advice
 
 
-PLATFORM = Platform("Gradescope", _files, _advice, 600, applies_late_policy=True, single_file=_ZIP)
+# Its default image is Ubuntu 22.04.
+PLATFORM = Platform("Gradescope", _files, _advice, 600, "3.10", applies_late_policy=True, single_file=_ZIP)
 
 
 def run(job: PlatformJob, root: Path) -> None:

@@ -22,16 +22,20 @@ class BundleParts:
     program: Mapping[str, bytes]
     """The grader and its frozen plan. ``python3 grader.pyz FOLDER`` calls the platform's ``run``."""
     handout: Mapping[str, bytes]
+    python: str
+    """The version that will grade, such as "3.12"."""
 
 
 @dataclass(frozen=True)
 class Platform:
     title: str
     files: Callable[[BundleParts], dict[str, bytes]]
-    advice: Callable[[Plan], list[str]]
+    advice: Callable[[BundleParts], list[str]]
     """What the instructor does next."""
     seconds: int
     """After this long the platform ends a job, with no result."""
+    python: str
+    """The version that grades there, unless the instructor names another."""
     is_public: bool = False
     """Whether students can read the bundle."""
     applies_late_policy: bool = False

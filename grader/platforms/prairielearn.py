@@ -6,7 +6,6 @@ import math
 import uuid
 from pathlib import Path
 
-from grader.model.plan import Plan
 from grader.platforms.job import PlatformJob, publish
 from grader.platforms.platform import SPARE_SECONDS, BundleParts, Platform
 from grader.reports.prairielearn import render_prairielearn
@@ -46,7 +45,7 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
         "gradingMethod": "External",
         "externalGradingOptions": {
             "enabled": True,
-            "image": "python:3.12-slim",
+            "image": f"python:{parts.python}-slim",
             "entrypoint": "/grade/tests/run.sh",
             "timeout": math.ceil(plan.limits.total_seconds) + SPARE_SECONDS,
         },
@@ -65,12 +64,17 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
     }
 
 
-def _advice(plan: Plan) -> list[str]:
+def _advice(parts: BundleParts) -> list[str]:
     return ["Commit the folder under questions/ in the course's private repository, and sync the course."]
 
 
 PLATFORM = Platform(
-    "PrairieLearn", _files, _advice, 600, pytest_advice="In info.json, name an image that was built with"
+    "PrairieLearn",
+    _files,
+    _advice,
+    600,
+    "3.12",
+    pytest_advice="In info.json, name an image that was built with",
 )
 
 

@@ -1,7 +1,5 @@
 """The grader as it travels in a bundle: ``grader.pyz``, which needs nothing installed."""
 
-from importlib.util import find_spec
-
 from grader.selfcheck.archive import runnable_zip
 
 _OWN = (
@@ -25,7 +23,7 @@ _FOR_PLATFORM = {
         "gradebooks/spreadsheet.py",
     ),
 }
-# Packed if they are installed, which they are on Linux. They give the sandbox Landlock and seccomp.
+# They give the sandbox Landlock and seccomp. Both are pure Python, so any system can pack them.
 _LIBRARIES = ("py_landlock", "pyseccomp")
 
 # Valid even in Python 2.7, so that an old Python prints the message and not a SyntaxError.
@@ -33,8 +31,8 @@ _MAIN = """\
 import os
 import sys
 
-if sys.version_info < (3, 10):
-    sys.stderr.write("grader: needs Python 3.10 or later, and this is %d.%d.\\n" % sys.version_info[:2])
+if sys.version_info < (3, {minor}):
+    sys.stderr.write("grader: needs Python 3.{minor} or later, and this is %d.%d.\\n" % sys.version_info[:2])
     sys.exit(3)
 
 from grader.platforms.job import main
@@ -43,12 +41,8 @@ sys.exit(main({platform!r}, os.path.dirname(__file__), sys.argv[1]))
 """
 
 
-def program(platform: str) -> bytes:
+def program(platform: str, python: str = "3.10") -> bytes:
+    """It refuses to grade on a version older than ``python``, where right work could fail."""
     own = (*_OWN, f"platforms/{platform}.py", f"reports/{platform}.py", *_FOR_PLATFORM.get(platform, ()))
-    main = _MAIN.format(platform=platform).encode()
-    return runnable_zip({"__main__.py": main}, own, filter(find_spec, _LIBRARIES))
-
-
-def missing_libraries() -> list[str]:
-    """By the names that pip knows."""
-    return [library.replace("_", "-") for library in _LIBRARIES if not find_spec(library)]
+    main = _MAIN.format(platform=platform, minor=python.removeprefix("3.")).encode()
+    return runnable_zip({"__main__.py": main}, own, _LIBRARIES)

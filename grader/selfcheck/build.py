@@ -4,6 +4,7 @@ import re
 
 from grader.assignment.handout import handout_files
 from grader.assignment.planning import compile_plan
+from grader.assignment.python_versions import oldest_python, require_python
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
 from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
@@ -25,9 +26,9 @@ _MAIN = """\
 import os
 import sys
 
-if sys.version_info < (3, 10):
+if sys.version_info < (3, {minor}):
     sys.stderr.write(
-        "The self-check needs Python 3.10 or later, and this is Python %d.%d.\\n" % sys.version_info[:2]
+        "The self-check needs Python 3.{minor} or later, and this is Python %d.%d.\\n" % sys.version_info[:2]
         + "Try 'python3 check.pyz', or 'py check.pyz' on Windows, or install a newer one from python.org.\\n"
     )
     sys.exit(2)
@@ -92,8 +93,11 @@ def handout(
 ) -> dict[str, bytes]:
     """The students' folder, with the self-check in it."""
     plan = public_plan(rubric)
+    if python is not None:
+        require_python(rubric, plan, python)
     frozen = with_hints(rubric, plan)
-    program = runnable_zip({"__main__.py": _MAIN.encode(), PLAN_FILE: freeze(frozen)}, _OWN)
+    main = _MAIN.format(minor=oldest_python(rubric, frozen.plan).removeprefix("3."))
+    program = runnable_zip({"__main__.py": main.encode(), PLAN_FILE: freeze(frozen)}, _OWN)
     own = {CHECK_FILE: program, TEST_FILE: _test_file(frozen.plan).encode()}
     return handout_files(rubric, plan, solution, notebook, python) | own
 

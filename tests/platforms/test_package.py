@@ -83,9 +83,8 @@ def test_the_program_is_complete_and_carries_its_licences(platform):
     files = unzipped(program.program(platform))
     assert unmet_imports(files) == set()
     assert {"charset_normalizer/api.py", "licences/charset_normalizer/LICENSE"} <= files.keys()
-    if sys.platform == "linux":
-        assert {"pyseccomp.py", "py_landlock/__init__.py"} <= files.keys()
-        assert {"licences/pyseccomp/LICENSE", "licences/py_landlock/LICENSE"} <= files.keys()
+    assert {"pyseccomp.py", "py_landlock/__init__.py"} <= files.keys()
+    assert {"licences/pyseccomp/LICENSE", "licences/py_landlock/LICENSE"} <= files.keys()
 
 
 def test_the_same_rubric_gives_the_same_bytes(rubric, bundle):
@@ -94,16 +93,15 @@ def test_the_same_rubric_gives_the_same_bytes(rubric, bundle):
     )
 
 
-def test_the_instructor_hears_of_what_the_platform_changes(tmp_path, monkeypatch):
+def test_the_instructor_hears_of_what_the_platform_changes(tmp_path):
     limits = "total_seconds = 900\nmemory_mb = 1024\ncpu_seconds"
     late = '[late]\ndue = "2027-02-14T23:59:00"\npercent = 10\n'
     rubric = write_course(tmp_path, RUBRIC.replace("cpu_seconds", limits) + late)
-    monkeypatch.setitem(sys.modules, "py_landlock", None)
     files, advice = assemble(rubric, "gradescope")
     plan = thaw(unzipped(files["autograder.zip"])["plan.json"]).plan
     assert plan.limits.total_seconds == 560
     assert plan.late.due[:19] == "2027-02-14T23:59:00" != plan.late.due
-    for words in ("gets 560 s", "1224 MB", "no UTC offset", "pip install py-landlock"):
+    for words in ("gets 560 s", "1224 MB", "no UTC offset"):
         assert words in " ".join(advice)
     advice = " ".join(assemble(rubric, "autolab")[1])
     for words in ("gets 140 s", "penalty is not applied", "double (7), negate (3)"):
