@@ -334,7 +334,7 @@ def test_a_demonstration_cannot_replace_a_definition():
 
 def test_guessing_earns_less_than_a_search_with_one_slip():
     guess, slip = (grade(edited((BEST, body))).score for body in ("return tree.moves[0].state", BEST[:-6]))
-    assert guess < 91 < slip < 100
+    assert guess < 92 < slip < 100
 
 
 @pytest.mark.parametrize(

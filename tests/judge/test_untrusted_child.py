@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from grader.judge.grader import Grader
 from grader.model.result_json import to_json
+from grader.sandbox.clock import Clock
 from grader.sandbox.process import Cause, Stopped
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.work import ISOVER, appended, check, edited, failed, grade, plan
@@ -60,7 +61,7 @@ MESSAGES = st.tuples(st.sampled_from(WORDS[:10]), JUNK).map(lambda message: json
 class Scripted:
     """A sandbox whose children answer each request with the lines that ``reply`` gives."""
 
-    protections, spent = (), 0
+    protections, spent, clock = (), 0, Clock()
 
     def __init__(self, reply):
         self.reply = reply

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from grader.assignment.planning import load_plan
-from grader.assignment.rubric import load_rubric
+from grader.assignment.rubric import HANDOUT_SEED, load_rubric
 from grader.assignment.shipped import ROOT, shipped_names
 from grader.judge.grader import Grader
 from tests.selfcheck.course import run, write
@@ -60,7 +60,7 @@ def mistaken_work(plan, mistakes, folder):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_other_solutions_and_a_known_mistake_of_each_function(name, tmp_path):
-    plan = load_plan(name)
+    plan = load_plan(name, HANDOUT_SEED)
     functions = {check.id: check.function for check in plan.checks}
     chosen = list({functions[mistake.check]: mistake for mistake in plan.mistakes}.values())
     folder = load_rubric(name).references[-1] / "solutions"
