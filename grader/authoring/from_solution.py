@@ -43,8 +43,9 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
     tests = _tried({path.relative_to(root): data for path, data in files.items()}, name, source)
     if has_tests and not tests:
         raise UsageError(f"pytest finds no test to run in {listed(filter(is_test_file, folder.tests))}.")
+    _refuse_doubtful_modules(source, folder, skeleton, graded, tests)
     files[rubric] = rubric_text(name, folder, graded, tests).encode()
-    paths = write_all_or_none(files, [reference, template])
+    paths = write_all_or_none(files, reference, template)
     advice = _cautions(folder, skeletons.left_out)
     if tests:
         stubs = GradedFunctions(
@@ -62,6 +63,28 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
     return paths, advice
 
 
+def _refuse_doubtful_modules(
+    source: Path,
+    folder: SolutionFolder,
+    skeleton: Mapping[str, str],
+    graded: Mapping[str, list[str]],
+    tests: list[FoundTest],
+) -> None:
+    """A module that the tests use and never judge may be theirs. A skeleton would give its constants away,
+    and as a helper of a visible test it would give its functions away."""
+    judged = {test.function.partition(".")[0] for test in tests}
+    for file in folder.only_tests_import:
+        has_constants = any(
+            isinstance(node, (ast.Assign, ast.AnnAssign)) for node in ast.parse(skeleton[file]).body
+        )
+        if has_constants and judged.isdisjoint(graded[file]):
+            raise UsageError(
+                f"{source / file} may hold answers: only tests import it, and none judges a function in it. "
+                "If it serves the tests, move it and them into a folder called tests. If students write it, "
+                "add a test of one of its functions. Nothing was written."
+            )
+
+
 def _taken_by_tests(folder: SolutionFolder) -> set[str]:
     """The names that the tests import, read as an attribute, or give as a string to be patched."""
     names: set[str] = set()
@@ -77,9 +100,10 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
     """Load the solution and run its tests, on a temporary copy of the assignment."""
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
-        write_all_or_none({root / path: data for path, data in files.items()}, [])
+        rubric, reference, template = free_places(name, root)
+        write_all_or_none({root / path: data for path, data in files.items()}, reference, template)
         try:
-            drafted = load_rubric(root / "rubrics" / f"{name}.toml")
+            drafted = load_rubric(rubric)
             tests = found_tests(drafted, gather(drafted))
         except RubricError as error:
             # The instructor knows these files by where they came from.

@@ -12,6 +12,7 @@ from typing import Literal
 from grader.assignment.cache import code_digest
 from grader.assignment.planning import compile_plan, private_paths
 from grader.assignment.rubric import load_rubric
+from grader.assignment.shipped import refuse_a_rubric_among
 from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.finishing import finish_run
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup
@@ -74,6 +75,7 @@ def grade_batch(
     source, out, confinement = Path(source), Path(out), Confinement(confinement)
     if jobs is not None and (jobs < 1 or scheduler is not None):
         raise UsageError("--jobs is a number of local workers: at least 1, and of no use with --scheduler.")
+    refuse_a_rubric_among([source], assignment)
     rubric = load_rubric(assignment)
     given = Policy(
         due,

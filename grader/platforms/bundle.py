@@ -6,7 +6,9 @@ from importlib import import_module, resources
 from pathlib import Path
 
 from grader.assignment.planning import compile_plan
+from grader.assignment.python_versions import oldest_python
 from grader.assignment.rubric import load_rubric
+from grader.assignment.staff_files import refuse_to_write_over
 from grader.authoring.verify import verify
 from grader.errors import RubricError, UsageError
 from grader.model.plan import Plan
@@ -20,7 +22,7 @@ from grader.platforms.platform import (
     BundleParts,
     Platform,
 )
-from grader.platforms.program import missing_libraries, program
+from grader.platforms.program import program
 from grader.results.lateness import check_policy, read_due
 from grader.results.time_zone import machine_zone
 from grader.safe_writes import save_folder
@@ -51,27 +53,34 @@ def write_bundle(
     *,
     seed: str | None = None,
     force: bool = False,
+    python: str | None = None,
 ) -> Bundle:
-    """Verify the rubric, then write its bundle. Raises UnsoundRubric, a RubricError, and writes nothing."""
+    """Verify the rubric, then write its bundle. Raises UnsoundRubric, a RubricError, and writes nothing.
+
+    ``python`` is the version that will grade, such as "3.12", if it is not the platform's usual one.
+    """
     if platform not in NAMES:
         raise UsageError(f"no platform named {platform!r}. Choose from {', '.join(NAMES)}.")
     report = verify(assignment, mutants=False, seed=seed)
     if not report.ok:
         raise UnsoundRubric(*report.faults)
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
-    files, advice = assemble(assignment, platform, seed)
+    files, advice = assemble(assignment, platform, seed, python)
     folder = Path(out)
     if chosen.single_file and folder.suffix.lower() == Path(chosen.single_file).suffix:
         folder, files = folder.parent, {folder.name: files[chosen.single_file]}
-    save_folder(files, folder, force)
+    paths = tuple(folder / name for name in sorted(files))
+    refuse_to_write_over(load_rubric(assignment), paths)
+    save_folder(files, folder, force, for_staff=not chosen.is_public)
     for name, data in files.items():
         if mode_of(data) & 0o100:
-            (folder / name).chmod(mode_of(data))
-    return Bundle(tuple(folder / name for name in sorted(files)), tuple(advice))
+            mode = (folder / name).stat().st_mode
+            (folder / name).chmod(mode | (mode & 0o444) >> 2)  # Whoever may read the script may run it.
+    return Bundle(paths, tuple(advice))
 
 
 def assemble(
-    assignment: str | os.PathLike[str], platform: str, seed: str | None = None
+    assignment: str | os.PathLike[str], platform: str, seed: str | None = None, python: str | None = None
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files and the advice, for a rubric that is taken to be sound."""
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
@@ -83,19 +92,16 @@ def assemble(
             f"students can read a {chosen.title} bundle, so it holds only the visible checks, "
             "and none of those is worth any points."
         )
+    python = python or chosen.python
+    students = handout(rubric, python=python)  # this refuses code that cannot run on that version
     warnings = []
     if chosen.is_public:
         warnings.append(
-            "Students can read this bundle, so it holds only the visible checks, on the public seed. "
+            "Students can read this bundle, so it holds only the visible checks, on the self-check's cases. "
             "Take final grades from 'grader batch'."
         )
     else:
         warnings.append("The bundle holds the solution and the hidden checks. Keep it from students.")
-        if lacking := missing_libraries():
-            warnings.append(
-                f"Student code will be less confined, since this machine lacks {' and '.join(lacking)}. "
-                f"For the full protection, run 'pip install {' '.join(lacking)}' and package again."
-            )
     if plan.manual:
         warnings.append(
             f"The bundle scores only the automatic {points(plan.max_score)} of {points(plan.total_points)} "
@@ -104,11 +110,12 @@ def assemble(
     if plan.needs_pytest and chosen.pytest_advice:
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)
-    grading = {PROGRAM_FILE: program(platform), PLAN_FILE: freeze(Frozen(plan))}
+    grading = {PROGRAM_FILE: program(platform, oldest_python(rubric, plan)), PLAN_FILE: freeze(Frozen(plan))}
     if chosen.applies_late_policy and plan.late.timezone:
         zone = resources.files("tzdata").joinpath(f"zoneinfo/{plan.late.timezone}")
         grading[f"{ZONES}/{plan.late.timezone}"] = zone.read_bytes()
-    return chosen.files(BundleParts(plan, grading, handout(rubric))), chosen.advice(plan) + warnings
+    parts = BundleParts(plan, grading, students, python)
+    return chosen.files(parts), chosen.advice(parts) + warnings
 
 
 def _within_time(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
