@@ -44,8 +44,13 @@ def flags_in_force(given: Policy, in_rubric: Policy, last: RunRecord | None) -> 
     """A kept flag lasts until another is given, or the rubric gets a new value for the same setting."""
     flags = given
     if last:
-        before = (last.rubric_policy or in_rubric).settings
-        renewed = [name for name, value in in_rubric.settings.items() if value != before.get(name)]
+        if last.rubric_policy:
+            before = last.rubric_policy.settings
+            renewed = [name for name, value in in_rubric.settings.items() if value != before.get(name)]
+        else:
+            # An older folder does not say which settings were flags. Those that the rubric has were not.
+            before = last.flags.settings
+            renewed = [name for name, value in in_rubric.settings.items() if value == before.get(name)]
         # A private seed takes the place of the rubric's, whatever that is.
         flags = given.over(replace(last.flags, **{name: None for name in renewed if name != "seed"}))
     late = flags.over(in_rubric).late
