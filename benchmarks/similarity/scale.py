@@ -27,6 +27,7 @@ from grader.assignment.planning import load_plan
 from grader.batch.results_folder import ResultsFolder
 from grader.downloads.merge_uploads import Upload
 from grader.model.result import Submitter
+from grader.results.database import pack
 from grader.results.opening import open_records
 from grader.safe_writes import save_folder
 
@@ -76,6 +77,9 @@ def grow(solutions: Solutions, size: int, out: Path) -> None:
     for number, files in islice(enumerate(big_class(solutions, size)), len(graded), None):
         entry, student = graded[number % len(graded)], Submitter(f"{number:05}", "")
         work = records.store.keep_work(Upload(_encoded(files)))
+        records.store.keep_result(
+            student.id, entry.graded.grading, work, pack(records.automatic(entry.graded))
+        )
         records.ledger.record(replace(entry, graded=replace(entry.graded, student=student, work=work)))
     ResultsFolder(records).save_run(replace(records.run, students=tuple(records.ledger.entries)))
 
