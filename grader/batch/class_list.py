@@ -1,7 +1,7 @@
 """Who is in the class, and what the roster, the overrides and the marks sheets say of them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -9,15 +9,15 @@ from grader.batch.kept_files import InputFiles
 from grader.batch.worklist import StudentTask
 from grader.batch.worksheet import with_worksheet
 from grader.downloads.student_uploads import Download
-from grader.gradebooks.people import Person, pair
 from grader.gradebooks.roster import read_roster
 from grader.model.plan import LatePolicy, Plan
 from grader.results import lateness
 from grader.results.decisions import Decision
-from grader.results.enrolment import as_listed, enrol
+from grader.results.enrolment import enrol
 from grader.results.folder_layout import feedback_pages
 from grader.results.marks import assign_marks, read_marks
 from grader.results.members import as_individuals, group_members
+from grader.results.new_ids import find_new_ids
 from grader.results.overrides import assign_overrides, read_overrides
 from grader.results.records import ClassRecords
 from grader.results.run_record import Absentee, GroupMember
@@ -44,27 +44,27 @@ def read_class_list(
     students = [handin.student for handin in download.handins]
     enrolment = enrol(students, [person for file in rosters for person in read_roster(file)])
     members = group_members([*enrolment.students, *enrolment.missing])
-    individuals = as_individuals(enrolment, members)
     override_sheets = [
         read_overrides(file.saved, plan.total_points, file.is_new) for file in files["overrides"]
     ]
     mark_sheets = [read_marks(file.saved, plan.manual) for file in files["marks"]]
+    new_ids = find_new_ids(last, enrolment, members) if last else {}
+    history = last.log.decisions.values() if last else ()
+    known = [replace(d, student=new_ids[d.student]) if d.student in new_ids else d for d in history]
     overrides, unapplied = assign_overrides(
         [row for each in override_sheets for row in each.rows],
-        individuals,
+        as_individuals(enrolment, members),
         [student for student in enrolment.students if student.members],
+        [each for each in known if last and last.log.is_filed(each)],
+        {member.student.id: member.group for member in members},
     )
     extended = {each.student for each in overrides if each.is_extension}
     overrides += (each for each in extensions if each.student not in extended)
     marks, unmarked = assign_marks([row for each in mark_sheets for row in each.rows], enrolment.people)
-    new_ids = _new_ids(last, individuals, {student.id for student in students}) if last else {}
 
     decisions = list(overrides)
     if last:
-        standing = (each for id in last.log.students for each in last.log.standing(id))
-        decisions += (
-            replace(d, student=new_ids.get(d.student, d.student)) for d in standing if d.origin == "desk"
-        )
+        decisions += (each for each in known if each.origin == "desk" and not last.log.ended_by(each))
     _require_zone(plan.late, download, decisions, members)
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *enrolment.missing]) | feedback_pages(students)
@@ -83,19 +83,6 @@ def read_class_list(
     ]
     absentees = tuple(Absentee(student, pages[student.id]) for student in enrolment.missing)
     return ClassList(tasks, absentees, members, new_ids, enrolment.sections, overrides, marks, notices)
-
-
-def _new_ids(last: ClassRecords, people: Sequence[tuple[Person, str]], handed_in: Set[str]) -> dict[str, str]:
-    """What was decided about an absentee follows them, when their work comes under another id."""
-    ids = handed_in | {id for _, id in people}
-    new_ids = {old: new for old, new in last.run.new_ids.items() if old not in ids}
-    gone = [each.student for each in last.run.absentees if each.student.id not in ids]
-    decided = [student for student in gone if last.log.history(student.id)]
-    matches = pair([as_listed(student) for student in decided], [person for person, _ in people])
-    for student, places in zip(decided, matches, strict=True):
-        if len(places) == 1:
-            new_ids[student.id] = people[places[0]][1]
-    return new_ids
 
 
 def _require_zone(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from grader.batch.publishing import publish_decisions, render_stored
 from grader.delivery.letters import short_letter
-from grader.delivery.route import Parcel
+from grader.delivery.route import Parcel, Undeliverable
 from grader.gradebooks.people import Person
 from grader.model.result import Result, Submitter
 from grader.model.submission import Files, Source
@@ -51,8 +51,9 @@ class ExportedFolder:
             submission = records.submission(saved.graded)
             return submission.sources if submission else ()
 
-        # A site shows a group's feedback to every member, so one member's cannot go that way.
-        is_from_site = records.run.platform == site and bool(saved.graded.work) and not saved.graded.group
+        if saved.graded.group and records.run.platform == site:
+            raise Undeliverable("has a page of their own, which the site would show to their whole group")
+        is_from_site = records.run.platform == site and bool(saved.graded.work)
         own = records.run.entries.get(id, {})
         sample = next((name for names in records.run.entries.values() for name in names), "")
         html = render_stored(records, saved.graded).html

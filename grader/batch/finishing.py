@@ -29,7 +29,7 @@ def finish_run(
     notices: Sequence[str],
 ) -> BatchSummary:
     records = folder.records
-    before = records.ledger.finished
+    before = {class_list.new_ids.get(id, id): entry for id, entry in records.ledger.finished.items()}
     everybody = {g.student.id: g for g in (*handed_in, *records.members(handed_in), *records.absentees())}
     with records.log.writing():
         if forgets_marks:
@@ -41,7 +41,7 @@ def finish_run(
     folder.set_edits_aside(folder_layout.CLASS_FILES)
     students = {id: graded.student for id, graded in everybody.items()}
     notices = (
-        *run_notices.departures(before, {graded.student.id for graded in handed_in}, folder.earlier),
+        *run_notices.departures(before, {*records.run.students, *class_list.new_ids}, folder.earlier),
         *folder.notices,
         *notices,
         *run_notices.overrides_lost(records, withdrawn, students),

@@ -3,10 +3,13 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path, PureWindowsPath
 
+from grader.errors import UsageError
 from grader.gradebooks.loading import file_and_sheet, load
 from grader.gradebooks.spreadsheet import SavedFile
+from grader.results.overrides import read_overrides
 from grader.results.records import ClassRecords
 from grader.results.run_record import KeptFile
 
@@ -18,6 +21,7 @@ class InputFile:
     """Where it was read from, as seen from the results folder."""
     sheet: str = ""
     """The title of the workbook's sheet."""
+    path: str = ""
     is_new: bool = False
     """Whether it was given to this run."""
     is_whole_file: bool = False
@@ -31,7 +35,9 @@ InputFiles = Mapping[str, Sequence[InputFile]]
 def read_input(given: Path, encoding: str | None, out: Path) -> InputFile:
     (path, named_sheet), saved = file_and_sheet(given), load(given, encoding)
     sheet = saved.name.removeprefix(str(path)).removeprefix("#")
-    return InputFile(saved, place_of(path, out), sheet, is_new=True, is_whole_file=named_sheet is None)
+    return InputFile(
+        saved, place_of(path, out), sheet, str(path.resolve()), is_new=True, is_whole_file=named_sheet is None
+    )
 
 
 def place_of(path: Path, out: Path) -> str:
@@ -50,24 +56,36 @@ def files_in_force(given: InputFiles, last: ClassRecords | None, forget: Collect
     for kind, kept in last.run.kept.items():
         if kind in forget or (kind == "roster" and given[kind]):
             continue
-        staying = [old for old in kept if not any(_is_same(old, new, last.out) for new in given[kind])]
+        staying = [old for old in kept if not any(_is_same(old, new, last) for new in given[kind])]
         files[kind] = [
-            *(InputFile(last.read_kept(kind, old), old.place, old.sheet) for old in staying),
+            *(InputFile(last.read_kept(kind, old), old.place, old.sheet, old.path) for old in staying),
             *given[kind],
         ]
     return files
 
 
-def _is_same(old: KeptFile, new: InputFile, out: Path) -> bool:
-    """A file of the same name is the same file, unless the old one is still there in another place."""
+def _is_same(old: KeptFile, new: InputFile, last: ClassRecords) -> bool:
+    """Whether this is the kept overrides file, given again. Raises UsageError if that cannot be told."""
     if old.sheet != new.sheet and not new.is_whole_file:
         return False
-    if old.place == new.place:
+    if old.place == new.place or old.path == new.path:
+        return True
+    if not old.place and old.name in (new.saved.name, Path(new.path).name):
         return True
     # Either kind of slash may part the name, since the folder may have come from Windows.
-    if PureWindowsPath(old.place or old.name).name.casefold() != Path(new.place).name.casefold():
+    if PureWindowsPath(old.place or old.name).name.casefold() != Path(new.path).name.casefold():
         return False
-    if not old.place:
-        return True
-    there, here = (out.resolve() / place for place in (old.place, new.place))
-    return not there.exists() or (here.exists() and there.samefile(here))
+    places = (last.out.resolve() / old.place, Path(old.path)) if old.place else (Path(old.name),)
+    for place in places:
+        if place.exists():
+            return place.samefile(new.path)
+    if _named_in(last.read_kept("overrides", old)).isdisjoint(_named_in(new.saved)):
+        raise UsageError(
+            f"the folder keeps {old.name}, which is no longer where it was. {new.saved.name} has its name "
+            "but other students. To add its rows, rename it. To drop the kept files, pass --forget overrides."
+        )
+    return True
+
+
+def _named_in(overrides: SavedFile) -> set[str]:
+    return {str(row.person) for row in read_overrides(overrides, Decimal(0)).rows}

@@ -5,11 +5,13 @@ from dataclasses import replace
 from grader.assignment.cache import digest
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
 from grader.errors import UsageError
+from grader.gradebooks.people import label
 from grader.judge.slip_cost import with_slip_policy
-from grader.model.plan import Plan
+from grader.model.plan import LatePolicy, Plan
 from grader.model.result import points
 from grader.results import lateness
 from grader.results.policy import Policy
+from grader.results.records import ClassRecords
 from grader.results.run_record import RunRecord
 from grader.results.time_zone import machine_zone
 
@@ -48,9 +50,7 @@ def flags_in_force(given: Policy, in_rubric: Policy, last: RunRecord | None) -> 
             before = last.rubric_policy.settings
             renewed = [name for name, value in in_rubric.settings.items() if value != before.get(name)]
         else:
-            # An older folder does not say which settings were flags. Those that the rubric has were not.
-            before = last.flags.settings
-            renewed = [name for name, value in in_rubric.settings.items() if value == before.get(name)]
+            renewed = _not_flags(given, in_rubric, last.flags)
         # A private seed takes the place of the rubric's, whatever that is.
         flags = given.over(replace(last.flags, **{name: None for name in renewed if name != "seed"}))
     late = flags.over(in_rubric).late
@@ -59,6 +59,32 @@ def flags_in_force(given: Policy, in_rubric: Policy, last: RunRecord | None) -> 
         # It is kept too, so that a rerun on a colleague's machine gives the same grades.
         flags = replace(flags, timezone=machine_zone(lateness.read_due(late.due) if late.due else None))
     return flags
+
+
+def _not_flags(given: Policy, in_rubric: Policy, kept: Policy) -> list[str]:
+    """An older folder does not say which settings were flags. Those that the rubric has were not."""
+    for name, value in in_rubric.settings.items():
+        if name not in (*given.settings, "seed") and kept.settings.get(name, value) != value:
+            flag = "--" + name.replace("_", "-")
+            raise UsageError(
+                f"the last run had {kept.settings[name]} for {flag}, and the rubric says {value}. That "
+                f"version of the grader did not keep which was newer. Give {flag} once, and it is kept."
+            )
+    return list(in_rubric.settings)
+
+
+def require_same_lateness(policy: LatePolicy, told: Policy, last: ClassRecords) -> None:
+    """This machine's zone stands in for one that was never named only if it changes nobody's lateness."""
+    if told.timezone or last.run.late.timezone or policy != replace(last.run.late, timezone=policy.timezone):
+        return
+    for graded in last.handed_in():
+        student, penalty = lateness.assess_lateness(graded.student, policy)
+        charged = [each.percent if each else 0 for each in (penalty, graded.penalty)]
+        if policy.timezone and (student.late != graded.student.late or charged[0] != charged[1]):
+            raise UsageError(
+                f"in this machine's time zone, {policy.timezone}, {label(student.name, student.id)} is not "
+                "as late or as early as the last run found. Name the course's zone with --timezone."
+            )
 
 
 def with_policy(plan: Plan, flags: Policy, in_rubric: Policy, given: Policy, repairs: bool) -> Plan:

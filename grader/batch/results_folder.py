@@ -17,6 +17,7 @@ from grader.batch.job import JobOutput
 from grader.privacy import StaffRights
 from grader.results import folder_layout
 from grader.results.adjustments import AdjustmentInputs
+from grader.results.filing import BATCH
 from grader.results.folder_layout import result_of
 from grader.results.ledger import GradedWork, entry_for
 from grader.results.records import ClassRecords
@@ -34,7 +35,7 @@ class ResultsFolder:
         self.state = read_state(records.database) or FolderState(records.run.name, records.key)
         self._rights = StaffRights.inside(self.path)
 
-    def begin(self, last_run: RunRecord) -> None:
+    def begin(self, last_run: RunRecord, new_ids: Mapping[str, str]) -> None:
         """Mark the folder as unfinished, and make it that of the records' run."""
         run = self.records.run
         with writing_to(self.path):
@@ -53,7 +54,8 @@ class ResultsFolder:
                     if data := self.records.store.sheet(each.key):
                         name = f"{folder_layout.OWN}/{kind}{f'-{number + 1}' if number else ''}.csv"
                         replace_files({self._place_aside(name): data}, rights=self._rights)
-        with self.records.database.transaction():
+        with self.records.log.writing():
+            self.records.log.change_ids(BATCH, new_ids)
             self.save_run(run)
             self._save_state(replace(self.state, assignment=run.name, finished=False))
 

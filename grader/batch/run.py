@@ -17,7 +17,14 @@ from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.finishing import finish_run
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup
 from grader.batch.kept_files import InputFiles, files_in_force, place_of, read_input
-from grader.batch.policy_in_force import choose_seed, flags_in_force, rubric_policy, seed_digest, with_policy
+from grader.batch.policy_in_force import (
+    choose_seed,
+    flags_in_force,
+    require_same_lateness,
+    rubric_policy,
+    seed_digest,
+    with_policy,
+)
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.summary import BatchSummary
 from grader.batch.taking import check_place, last_records, take_folder
@@ -102,6 +109,8 @@ def grade_batch(
         in_rubric = rubric_policy(plan, rubric)
         flags = flags_in_force(given, in_rubric, kept_policy)
         plan = with_policy(plan, flags, in_rubric, given, repairs)
+        if last and kept_policy:
+            require_same_lateness(plan.late, given.over(in_rubric), last)
         # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
         setup = WorkerSetup(replace(plan, slip_cost=None), confinement, private)
 
@@ -124,7 +133,7 @@ def grade_batch(
         records = ClassRecords(out, database, last.key if last else assignment_key(run.name), run)
         folder, last_run = ResultsFolder(records), last.run if last else run
         records.store.keep_plan(run.grading, setup.plan)
-        folder.begin(last_run)
+        folder.begin(last_run, class_list.new_ids)
 
         done, tell = count(), progress or (lambda done, total: None)
         worklist = Worklist(plan, folder, regrade, lambda: tell(next(done), len(class_list.tasks)))
@@ -177,7 +186,6 @@ def _run_record(
         students=tuple(task.student.id for task in class_list.tasks),
         absentees=class_list.absentees,
         members=class_list.members,
-        new_ids=class_list.new_ids,
         sections=class_list.sections,
         entries={task.student.id: task.handin.entries for task in class_list.tasks},
     )
@@ -186,7 +194,7 @@ def _run_record(
 def _keep(files: InputFiles, store: Store) -> dict[str, tuple[KeptFile, ...]]:
     return {
         kind: tuple(
-            KeptFile(each.saved.name, store.keep_sheet(each.saved.data), each.place, each.sheet)
+            KeptFile(each.saved.name, store.keep_sheet(each.saved.data), each.place, each.sheet, each.path)
             for each in files[kind]
         )
         for kind in KEPT

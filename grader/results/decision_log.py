@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from grader.assignment.cache import digest
@@ -27,12 +27,13 @@ class Action:
     """The numbers of decisions."""
     undoes: int | None = None
     """The number of an action."""
+    new_ids: Mapping[str, str] = field(default_factory=dict)
+    """From here on, the earlier decisions about each of these ids are about the new one."""
 
 
 class DecisionLog:
-    def __init__(self, database: Database, assignment: str, new_ids: Mapping[str, str]) -> None:
-        """Decisions about one of the ``new_ids`` read as being about the id that has taken its place."""
-        self._database, self._assignment, self._new_ids = database, assignment, new_ids
+    def __init__(self, database: Database, assignment: str) -> None:
+        self._database, self._assignment = database, assignment
         self._load()
 
     def _load(self) -> None:
@@ -82,12 +83,17 @@ class DecisionLog:
         """Call it inside ``writing``."""
         if not decisions and not withdraws and undoes is None:
             return
-        when = datetime.now().astimezone().isoformat(timespec="seconds")
+        when = _now()
         stamped = tuple(
             replace(each, who=each.who or who, when=when, origin=origin, number=number)
             for number, each in enumerate(decisions, self._next + 1)
         )
         self.append(Action(self._next, who, when, origin, stamped, tuple(withdraws), undoes))
+
+    def change_ids(self, who: str, new_ids: Mapping[str, str]) -> None:
+        """Call it inside ``writing``."""
+        if decided := {old: new for old, new in new_ids.items() if self.history(old)}:
+            self.append(Action(self._next, who, _now(), "overrides", new_ids=decided))
 
     def append(self, action: Action) -> None:
         text = json.dumps(encode(action), separators=(",", ":"))
@@ -108,6 +114,11 @@ class DecisionLog:
         """The action that took it back, if one did."""
         enders = self._ended_by.get(decision.number, ())
         return next((action for action in enders if action.number not in self._undone), None)
+
+    def is_filed(self, decision: Decision) -> bool:
+        """Whether it is a row that an overrides file still has, even if somebody withdrew it at the desk."""
+        ender = self.ended_by(decision)
+        return decision.origin == "overrides" and (ender is None or ender.origin != "overrides")
 
     def standing(self, student: str) -> tuple[Decision, ...]:
         """Those that bear on the student's result, oldest first. A reused comment reads as it does today."""
@@ -139,9 +150,8 @@ class DecisionLog:
         return replace(decision, amount=phrase.amount, text=phrase.text) if phrase else decision
 
     def _take(self, action: Action) -> None:
-        if self._new_ids:
-            renamed = (replace(d, student=self._new_ids.get(d.student, d.student)) for d in action.decisions)
-            action = replace(action, decisions=tuple(renamed))
+        if action.new_ids:
+            self._take_new_ids(action.new_ids)
         self._next = action.number + len(action.decisions) + 1
         self.actions[action.number] = action
         for decision in action.decisions:
@@ -155,3 +165,17 @@ class DecisionLog:
             self._ended_by[number].append(action)
         if any(decision.kind == "phrase" for decision in self.touched_by(action)):
             self.phrases = {each.subject: each for each in self.history("") if not self.ended_by(each)}
+
+    def _take_new_ids(self, new_ids: Mapping[str, str]) -> None:
+        self._by_student = defaultdict(list)
+        for number, decision in self.decisions.items():
+            if decision.student in new_ids:
+                decision = self.decisions[number] = replace(decision, student=new_ids[decision.student])
+            self._by_student[decision.student].append(decision)
+        for number, action in self.actions.items():
+            decisions = tuple(self.decisions[each.number] for each in action.decisions)
+            self.actions[number] = replace(action, decisions=decisions)
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")

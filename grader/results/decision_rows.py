@@ -1,6 +1,6 @@
 """What overrides files and marks files share: rows of decisions, and finding whom each row means."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -50,32 +50,42 @@ def rejoined(sheet: Sheet, row: SheetRow, reason: int | None) -> SheetRow:
 
 
 def assign_rows(
-    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], noun: str
+    rows: Sequence[DecisionRow],
+    people: Sequence[tuple[Person, str]],
+    noun: str,
+    earlier: Mapping[DecisionRow, str] | None = None,
 ) -> tuple[list[tuple[str, DecisionRow]], list[str]]:
-    """Each row with the id that it is about, and notices. ``people`` has everyone, with such an id."""
+    """Each row with the id that it is about, and notices. ``people`` has everyone, with such an id.
+
+    A row that no longer fits exactly one of them stays with the id that ``earlier`` has for it.
+    """
     assigned, notices = [], []
     everybody = [person for person, _ in people]
     # Each person is looked up once, however many rows and files name them.
     named = list(dict.fromkeys(row.person for row in rows))
     matches = dict(zip(named, pair(named, everybody), strict=True))
     by_id_alone = dict(zip(named, pair([replace(each, name="") for each in named], everybody), strict=True))
+    own_ids = {id: place for place, (_, id) in enumerate(people) if id.endswith(")")}
     for row in rows:
         matched, numbered = matches[row.person], by_id_alone[row.person]
         # One student's id beside another's name is a slip, and either could be meant.
         places = matched if set(matched) <= set(numbered) and matched else sorted({*matched, *numbered})
         if numbered and not matched:
             places += pair([Person(row.person.name)], everybody)[0]
+        # An id that scores.csv made up, such as "4021 (member)", is known to no other list.
+        places = places or [own_ids[id] for id in row.person.ids[:1] if id in own_ids]
         owners = list(dict.fromkeys(people[place][1] for place in places))
         if not row.decisions:
             notices.append(f"{row.place}: no score is given for {row.person}, so nothing was changed.")
+        elif len(owners) != 1 and earlier and row in earlier:
+            assigned.append((earlier[row], row))
         elif not owners:
             notices.append(f"{row.place}: no student matches {row.person}, so the {noun} was not applied.")
         elif owners[1:]:
             choices = " or ".join(str(people[place][0]) for place in places[:4])
             if row.is_new:
-                raise UsageError(
-                    f"{row.place}: {row.person} could be {choices}. Give an id that fits the name."
-                )
+                way_out = "Give an id that fits the name" if row.person.name else "Give the name too"
+                raise UsageError(f"{row.place}: {row.person} could be {choices}. {way_out}.")
             notices.append(f"{row.place}: {row.person} could be {choices}, so the {noun} was not applied.")
         else:
             assigned.append((owners[0], row))

@@ -26,12 +26,7 @@ def file_overrides(
     with log.writing():
         filed = [each for each in log.decisions.values() if each.origin == "overrides"]
         # A row that somebody withdrew at the desk stays withdrawn when its file is passed again.
-        held = {
-            (each.student, each.content): each
-            for each in filed
-            if not (ender := log.ended_by(each)) or ender.origin != "overrides"
-        }
-        decisions = _with_stored_reach(records, decisions, held)
+        held = {(each.student, each.content): each for each in filed if log.is_filed(each)}
         first_basis = {
             (who, each.as_typed): each.basis for each in filed for who in (each.student, each.named)
         }
@@ -53,25 +48,6 @@ def file_overrides(
             stamped.append(replace(each, basis=made_on))
         log.add(BATCH, "overrides", stamped, sorted(leaving))
     return gone
-
-
-def _with_stored_reach(
-    records: ClassRecords,
-    decisions: Sequence[Decision],
-    held: Mapping[tuple[str, tuple[object, ...]], Decision],
-) -> list[Decision]:
-    """A row that names a member, and is in the log for their whole group, still reaches them all."""
-    group_of = {member.student.id: member.group for member in records.run.members}
-    for_all = set()
-    for each in decisions:
-        key = (group_of.get(each.student, ""), each.content)
-        if key in held and held[key].named == each.named:
-            for_all.add(key)
-    widened = []
-    for each in decisions:
-        group = group_of.get(each.student, "")
-        widened.append(replace(each, student=group) if (group, each.content) in for_all else each)
-    return widened
 
 
 def file_marks(

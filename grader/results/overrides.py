@@ -1,7 +1,7 @@
 """An overrides file: scores, changes, extensions and excusals, each with its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, combinations
@@ -129,20 +129,37 @@ def _decisions(
 
 
 def assign_overrides(
-    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], groups: Sequence[Submitter] = ()
+    rows: Sequence[DecisionRow],
+    people: Sequence[tuple[Person, str]],
+    groups: Sequence[Submitter] = (),
+    filed: Sequence[Decision] = (),
+    group_of: Mapping[str, str] | None = None,
 ) -> tuple[list[Decision], list[str]]:
-    """The decisions with their students' ids, and notices. A repeated row counts once."""
-    by_name = {group_key(group.name): group.id for group in groups}
+    """The decisions with their students' ids, and notices. A repeated row counts once.
+
+    ``filed`` has the rows that the log has already, and ``group_of`` the id of each member's group.
+    """
+    by_name = {group_key(group.name): [group.id] for group in groups}
+    handed_in, ids = set(by_name), {id for _, id in people} | {group.id for group in groups}
+    for person, id in people:
+        if person.group and group_key(person.group) not in handed_in:
+            by_name.setdefault(group_key(person.group), []).append(id)
     for_groups, for_people = [], []
     for row in rows:
         name = group_key(row.person.name or next(iter(row.person.ids), ""))
         if name and name in by_name and row.decisions:
-            for_groups.append((by_name[name], row))
+            for_groups += [(id, row) for id in by_name[name]]
         else:
             for_people.append(row)
-    assigned, notices = assign_rows(for_people, people, "override")
+    earlier = _filed_for(for_people, [each for each in filed if each.student in ids])
+    assigned, notices = assign_rows(for_people, people, "override", earlier)
     by_student: dict[str, list[tuple[DecisionRow, Decision]]] = defaultdict(list)
-    for student, row in (*for_groups, *assigned):
+    for student, row in for_groups:
+        by_student[student] += [(row, decision) for decision in row.decisions]
+    for student, row in assigned:
+        # A row that names a member, and was filed for their whole group, still reaches them all.
+        if group_of and row in earlier and earlier[row] == group_of.get(student):
+            student = earlier[row]
         by_student[student] += [(row, decision) for decision in row.decisions]
     for found in by_student.values():
         for (row, one), (other_row, other) in combinations(found, 2):
@@ -163,6 +180,19 @@ def assign_overrides(
             named = replace(decision, student=student, named=str(row.person))
             decisions.setdefault((student, decision.content), named)
     return list(decisions.values()), notices
+
+
+def _filed_for(rows: Sequence[DecisionRow], filed: Sequence[Decision]) -> dict[DecisionRow, str]:
+    """For each row that the log has, as it is or before an edit, the id that it is about there."""
+    same = {(each.named, each.content): each for each in filed}
+    given = {(str(row.person), each.content) for row in rows for each in row.decisions}
+    edited = {(each.named, each.kind): each for key, each in same.items() if key not in given}
+    found = {}
+    for row in rows:
+        for each in row.decisions:
+            if old := same.get((str(row.person), each.content)) or edited.get((str(row.person), each.kind)):
+                found[row] = old.student
+    return found
 
 
 def _clash(row: DecisionRow, one: Decision, other_row: DecisionRow, other: Decision) -> str | None:

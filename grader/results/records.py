@@ -30,7 +30,7 @@ class ClassRecords:
         self.revision = revision
         """The database's, when ``run`` was read."""
         self.store = Store(database)
-        self.log = DecisionLog(database, key, run.new_ids)
+        self.log = DecisionLog(database, key)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -117,9 +117,10 @@ class ClassRecords:
         if not graded.group:
             return tuple(own)
         shared = self.log.standing(graded.group)
-        # A member's own score or extension takes the place of the group's.
+        # A member's own score takes the place of all the group's points, and so with an extension.
         if any(each.is_final for each in own):
-            shared = tuple(each for each in shared if not each.is_final)
+            others = (each for each in shared if not each.is_final and each.kind != "change")
+            shared = tuple(replace(each, amount=None) if each.kind == "comment" else each for each in others)
         if any(each.is_extension for each in own):
             shared = tuple(each for each in shared if not each.is_extension)
         personal = (replace(each, is_personal=True) for each in own)

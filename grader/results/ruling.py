@@ -111,7 +111,7 @@ class Ruling:
             moved = "other work has been handed in"
         elif is_about_score and then.score != now.score:
             moved = f"the automatic score has gone from {_shown(then.score)} to {_shown(now.score)}"
-        elif is_about_score and then.late != now.late:
+        elif is_about_score and then.late != now.late and not self._is_apart_from_extension(decision):
             moved = f"the late penalty has gone from {points(then.late)}% to {points(now.late)}%"
         elif decision.kind == "score" and then.maximum != now.maximum:
             moved = f"the maximum has gone from {points(then.maximum)} to {points(now.maximum)}"
@@ -121,6 +121,11 @@ class Ruling:
             return None
         decided = "excused this student" if decision.kind == "excuse" else "decided on this"
         return f"Since course staff {decided}, {moved}. The decision needs confirming."
+
+    def _is_apart_from_extension(self, decision: Decision) -> bool:
+        """Points that a whole group gets hold whatever one member's own extension is."""
+        is_own_extension = self.extension is not None and self.extension.is_personal
+        return is_own_extension and not decision.is_personal and not decision.is_final
 
     def _is_outdated(self, decision: Decision) -> bool:
         """A bare confirmation has done its work once an override comes after it."""

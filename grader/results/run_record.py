@@ -19,6 +19,8 @@ class KeptFile:
     place: str = ""
     """Where it was read from, as seen from the results folder. Formats 1 and 2 did not keep that."""
     sheet: str = ""
+    path: str = ""
+    """The same place in full, which still holds when the results folder alone is moved."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,6 @@ class RunRecord:
     """The ids of those who handed in work."""
     absentees: tuple[Absentee, ...] = ()
     members: tuple[GroupMember, ...] = ()
-    new_ids: Mapping[str, str] = field(default_factory=dict)
-    """By the id that the roster gave an absentee, the one under which their work then came."""
     sections: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     entries: Mapping[str, Mapping[str, str]] = field(default_factory=dict)

@@ -76,6 +76,8 @@ def done(said: str, go: str | None = None) -> Response:
 
 def words_for(action: Action) -> str:
     desk = the_desk()
+    if action.new_ids:
+        return ", ".join(f"{old} is now {new}" for old, new in action.new_ids.items())
     touched = desk.records.log.touched_by(action)
     about = [each for each in touched if each.student] or touched
     students = {each.student for each in about}

@@ -89,7 +89,14 @@ def test_a_rerun_keeps_the_policy_the_cases_and_the_meaning_of_each_decision(hom
 
     (home / "monday.csv").write_text((THEN / "monday.csv").read_text().replace("+2", "+3"))
     rerun(home, overrides=home / "monday.csv")
-    assert [scores(home / "graded")[id]["score"] for id in ("4041", "7001")] == ["101.7", "98.7"]
+    assert scores(home / "graded")["7001"]["score"] == "101.7"
+    assert "4041" not in scores(home / "graded")
+
+
+def test_a_setting_that_may_be_a_flag_or_the_rubrics_old_value_is_asked_for(home):
+    (home / "lab.toml").write_text((THEN / "lab.toml").read_text() + "\n[late]\npercent = 25\n")
+    with pytest.raises(UsageError, match="had 10 for --late-penalty, and the rubric says 25"):
+        rerun(home)
 
 
 def test_a_private_seed_is_asked_for(home):

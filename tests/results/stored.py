@@ -31,7 +31,7 @@ def store_class(out, platform, results, roster=None):
             students=tuple(student.id for student in results),
         )
         folder = ResultsFolder(ClassRecords(out, database, "nim", run))
-        folder.begin(run)
+        folder.begin(run, {})
         handed_in = []
         for student, result in results.items():
             store.keep_result(student.id, "grading", "work", pack(result))

@@ -54,6 +54,23 @@ def test_a_namesake_in_another_folder_is_another_file_unless_the_first_has_moved
     assert exported(course, "1", "2") == ["99", "76"]
 
 
+def test_a_results_folder_that_is_moved_alone_still_knows_its_files(course):
+    give(course, "lin/changes.csv", "id,change\n1,-1\n2,-1\n")
+    (course.home / "archive").mkdir()
+    course.out = course.out.rename(course.home / "archive/out")
+    give(course, "sam/changes.csv", "id,change\n2,+5\n")
+    give(course, "lin/changes.csv", "id,change\n1,-2\n2,-1\n")
+    assert exported(course, "1", "2") == ["98", "74"]
+
+
+def test_a_namesake_of_a_lost_file_with_other_students_stops_the_run(course):
+    give(course, "lin/changes.csv", "id,change\n1,-1\n")
+    shutil.rmtree(course.home / "lin")
+    with pytest.raises(UsageError, match="has its name but other students"):
+        give(course, "sam/changes.csv", "id,change\n2,+5\n")
+    assert exported(course, "1", "2") == ["99", "70"]
+
+
 def test_each_sheet_of_a_workbook_is_a_file(course):
     book = openpyxl.Workbook()
     for title, row in (("Monday", (1, -1, "See\nme")), ("Tuesday", (2, 5, ""))):
@@ -116,6 +133,7 @@ def test_a_members_override_is_theirs_alone(course):
         ("id,change\n7,+5\n41,+1\n", "76", "75"),
         ("group,score\nteam acorn,80\n", "80", "80"),
         ("id,group,score\n,Team Acorn,80\n41,Team Acorn,90\n", "90", "80"),
+        ("id,group,score,change\n,Team Acorn,,+5\n41,,0,\n", "0", "75"),
         ("id,score\n41,EX\n", "EX", "70"),
         ("id,score\n41,10\n42,20\n", "10", "20"),
     ],
@@ -126,8 +144,15 @@ def test_a_row_reaches_those_whom_it_names(course, rows, nell, otto):
 
 
 def test_a_member_can_have_an_extension_of_their_own(course):
-    give(course, "o.csv", "id,days_late\n42,0\n", late_penalty=10)
-    assert exported(course, "41", "42") == ["60", "70"]
+    give(course, "o.csv", "id,days_late,change\n42,0,\n7,,+1\n", late_penalty=10)
+    assert exported(course, "41", "42") == ["61", "71"]
+
+
+def test_a_row_reaches_a_group_that_handed_in_nothing(course):
+    for path in course.home.glob("class/teamacorn*"):
+        path.unlink()
+    give(course, "o.csv", "group,score\nTeam Acorn,EX\n")
+    assert exported(course, "41", "42") == ["EX", "EX"]
 
 
 def test_at_the_desk_the_group_reaches_all_and_a_member_keeps_their_own(course):
@@ -141,15 +166,59 @@ def test_at_the_desk_the_group_reaches_all_and_a_member_keeps_their_own(course):
     assert exported(course, "41", "42") == ["85", "90"]
 
 
+def hand_in_to_gradescope(course, *groups):
+    names = {1: "Ada", 2: "Basil", 3: "Cleo"}
+    shutil.rmtree(course.home / "class", ignore_errors=True)
+    files, metadata = {}, ""
+    for number, group in enumerate(groups):
+        files |= {f"submission_{number}/{name}": text for name, text in RIGHT.items()}
+        metadata += f"submission_{number}:\n  :submitters:\n"
+        metadata += "".join(f"  - :name: {names[id]}\n    :sid: '{id}'\n" for id in group)
+    write_folder(course.home / "class", files | {"submission_metadata.yml": metadata})
+
+
 def test_in_gradescope_a_group_has_its_first_members_id(tmp_path):
-    people = "".join(f"  - :name: {name}\n    :sid: '{id}'\n" for id, name in ((1, "Ada"), (2, "Basil")))
-    files = {f"submission_9/{name}": text for name, text in RIGHT.items()}
-    write_folder(
-        tmp_path / "class", files | {"submission_metadata.yml": f"submission_9:\n  :submitters:\n{people}"}
-    )
     course = Course(tmp_path)
-    give(course, "o.csv", "id,name,change\n1,,-5\n1,Ada and Basil,-1\n")
-    assert exported(course, "1", "2") == ["94", "99"]
+    hand_in_to_gradescope(course, (1, 2))
+    give(course, "o.csv", "id,name,change\n1,,-5\n1,Ada and Basil,-1\n1 (member),,-2\n")
+    assert exported(course, "1", "2") == ["92", "99"]
+
+
+def test_decisions_stay_with_their_people_when_a_gradescope_group_changes(tmp_path):
+    course = Course(tmp_path, repairs=False)
+    hand_in_to_gradescope(course, (1, 2), (3,))
+    give(course, "o.csv", "id,name,change\n,Ada and Basil,-30\n2,,-10\n3,,-2\n")
+    Marker(course.out).act("1", "score", points="-1")
+    Marker(course.out).act("3", "score", points="-5")
+    assert exported(course, "1", "2", "3") == ["69", "59", "93"]
+    for groups in ([(2, 1), (3,)], [(1, 2), (3,)], [(2, 1), (3,)]):
+        hand_in_to_gradescope(course, *groups)
+        summary = course.run()
+        assert (summary.notices, summary.changes) == ((), ())
+        assert exported(course, "1", "2", "3") == ["69", "59", "93"]
+
+
+def test_a_students_own_decisions_do_not_reach_a_partner_who_joins(tmp_path):
+    course = Course(tmp_path, repairs=False)
+    hand_in_to_gradescope(course, (1,))
+    give(course, "o.csv", "id,change\n1,-20\n")
+    Marker(course.out).act("1", "score", points="-5")
+    for group, expected in (((1, 2), ["75", "100"]), ((2, 1), ["75", "100"]), ((1,), ["75"])):
+        hand_in_to_gradescope(course, group)
+        course.run()
+        assert exported(course, *sorted(map(str, group))) == expected
+
+
+def test_a_kept_row_stays_with_its_student_when_a_roster_makes_it_ambiguous(tmp_path):
+    roster = "id,name,group\n41,Nell Buttonhole,Team Acorn\n42,Otto Cobblestone,Team Acorn\n"
+    course = Course(write_folder(tmp_path, {"r.csv": roster}), repairs=False)
+    course.hand_in("teamacorn_41_70_", RIGHT)
+    give(course, "o.csv", "id,change\n41,-20\n")
+    course.run(roster=tmp_path / "r.csv")
+    give(course, "o.csv")
+    assert exported(course, "41", "42") == ["80", "80"]
+    with pytest.raises(UsageError, match="Give the name too"):
+        give(course, "p.csv", "id,change\n41,-1\n")
 
 
 def test_a_decision_follows_an_absentee_whose_work_comes_under_another_id(tmp_path):

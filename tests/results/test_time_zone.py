@@ -1,6 +1,7 @@
 """Lateness is counted on the course's clock, on whatever machine."""
 
 import time
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -10,6 +11,8 @@ from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
 from grader.results.lateness import assess_lateness, require_zone
+from grader.results.opening import open_records
+from grader.results.run_record import save_run
 from tests.batch.classes import RIGHT, scores
 from tests.batch.course import Course
 from tests.downloads.layouts import write_folder
@@ -111,6 +114,19 @@ def test_the_rubric_or_else_the_machine_names_the_zone(course, set_zone):
     rubric.write_text(f'extends = "nim"\n{late}timezone = "Europe/Berlin"\n')
     grade_batch(rubric, course.home / "class", course.out, jobs=1, repairs=False)
     assert scores(course.out)["1"]["score"] == "90"
+
+
+def test_an_older_folder_does_not_take_a_machines_zone_that_changes_its_grades(course, set_zone):
+    set_zone("America/New_York")
+    course.run(due="2027-11-06T23:59", late_penalty=10)
+    records = open_records(course.out)
+    late, flags = (replace(each, timezone=None) for each in (records.run.late, records.run.flags))
+    save_run(records.database, records.key, replace(records.run, late=late, flags=flags))
+    set_zone("Europe/Berlin")
+    with pytest.raises(UsageError, match=r"Europe/Berlin, Ada \(1\) is not as late"):
+        course.run()
+    set_zone("America/Toronto")
+    assert course.run().changes == ()
 
 
 def test_an_extension_does_not_inherit_the_due_dates_offset(course, set_zone):
