@@ -30,7 +30,7 @@ _SEEN = "document.getElementById('count').textContent + document.querySelector('
 
 
 def find_chromium() -> str:
-    for name in ("chromium", "chromium-browser", "google-chrome"):
+    for name in ("chromium", "chromium-browser", "google-chrome", "chromium-headless-shell"):
         if program := shutil.which(name):
             return program
     raise BenchmarkError("the page and desk sections need chromium on PATH.")
