@@ -65,11 +65,14 @@ def open_for_export(out: Path) -> Iterator[ExportedFolder]:
     """The visible files are brought up to date first, so that they agree with what is exported."""
     records, notices = open_records(out), []
     with ExitStack() as stack:
-        if not is_read_only(out):
+        if is_read_only(out):
+            require_finished(records)
+        else:
             stack.enter_context(run_turn(out))
-            records = open_records(out)  # A batch may have ended just before our turn.
-        require_finished(records)
-        if not is_read_only(out):
+            if records.is_outdated():  # A batch ended just before our turn.
+                records = open_records(out)
+            records.log.catch_up()
+            require_finished(records)
             notices = publish_decisions(records)
         results = {}
         for graded in sorted(records.with_results(records.handed_in()), key=lambda graded: graded.page):

@@ -75,12 +75,13 @@ def _not_flags(given: Policy, in_rubric: Policy, kept: Policy) -> list[str]:
 
 def require_same_lateness(policy: LatePolicy, told: Policy, last: ClassRecords) -> None:
     """This machine's zone stands in for one that was never named only if it changes nobody's lateness."""
-    if told.timezone or last.run.late.timezone or policy != replace(last.run.late, timezone=policy.timezone):
+    is_from_machine = policy.timezone and not told.timezone
+    if not is_from_machine or replace(policy, timezone=None) != last.run.late:
         return
     for graded in last.handed_in():
         student, penalty = lateness.assess_lateness(graded.student, policy)
         charged = [each.percent if each else 0 for each in (penalty, graded.penalty)]
-        if policy.timezone and (student.late != graded.student.late or charged[0] != charged[1]):
+        if student.late != graded.student.late or charged[0] != charged[1]:
             raise UsageError(
                 f"in this machine's time zone, {policy.timezone}, {label(student.name, student.id)} is not "
                 "as late or as early as the last run found. Name the course's zone with --timezone."

@@ -130,8 +130,9 @@ def grade_batch(
 
         database = database or stack.enter_context(take_folder(out))
         run = replace(run, kept=_keep(files, Store(database)))
-        records = ClassRecords(out, database, last.key if last else assignment_key(run.name), run)
-        folder, last_run = ResultsFolder(records), last.run if last else run
+        records = last or ClassRecords(out, database, assignment_key(run.name), run)
+        last_run, records.run = records.run, run
+        folder = ResultsFolder(records)
         records.store.keep_plan(run.grading, setup.plan)
         folder.begin(last_run, class_list.new_ids)
 

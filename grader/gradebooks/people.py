@@ -66,9 +66,8 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
     if not people or not others:
         return found
     by_name = _index(others, lambda person: person.names)
-    by_any_id = _index(others, _identifiers)
-    for keys in (_main_id, _identifiers, _loose_identifiers):
-        index = _index(others, keys)
+    indexes = {keys: _index(others, keys) for keys in (_main_id, _identifiers, _loose_identifiers)}
+    for keys, index in indexes.items():
         taken = {places[0] for places in found if len(places) == 1}
         for at, person in enumerate(people):
             if found[at]:
@@ -76,7 +75,7 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
             places = _look_up(index, keys(person))
             if places and keys is _main_id and not same_ids:
                 # It may be one student's number on the site, and another's at the registry.
-                places = _look_up(by_any_id, keys(person))
+                places = _look_up(indexes[_identifiers], keys(person))
             named = _look_up(by_name, person.names)
             # Two lists' numberings can share an id by chance. Where that may be so, check the names too.
             if keys is _main_id:

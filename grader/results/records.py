@@ -20,21 +20,25 @@ from grader.results.decisions import Decision
 from grader.results.lateness import extended
 from grader.results.ledger import GradedWork, Ledger, gist_of
 from grader.results.ruling import Ruling
-from grader.results.run_record import KeptFile, RunRecord
+from grader.results.run_record import KeptFile, RunRecord, revision
 from grader.results.store import Store
 
 
 class ClassRecords:
-    def __init__(self, out: Path, database: Database, key: str, run: RunRecord, revision: int = 0) -> None:
+    def __init__(self, out: Path, database: Database, key: str, run: RunRecord, read_at: int = 0) -> None:
         self.out, self.database, self.key, self.run = out, database, key, run
-        self.revision = revision
-        """The database's, when ``run`` was read."""
+        self._read_at = read_at
+        """The database's revision when ``run`` was read."""
         self.store = Store(database)
         self.log = DecisionLog(database, key)
 
     @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.database, self.key)
+
+    def is_outdated(self) -> bool:
+        """Whether a batch has begun or ended since these were read."""
+        return revision(self.database) != self._read_at
 
     @property
     def comparison_name(self) -> str:

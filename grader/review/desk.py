@@ -16,7 +16,7 @@ from grader.results.adjustments import AdjustmentInputs, adjust, basis
 from grader.results.decisions import Basis
 from grader.results.ledger import GradedWork
 from grader.results.opening import open_records
-from grader.results.run_record import FolderState, read_state, revision
+from grader.results.run_record import FolderState, read_state
 
 
 class Outdated(UsageError):
@@ -77,7 +77,7 @@ class Desk:
     @contextmanager
     def reading(self) -> Iterator[None]:
         with self._lock:
-            if revision(self.records.database) != self._revision:
+            if self.records.is_outdated():
                 self._load()
             self.state = read_state(self.records.database) or self.state
             self.records.log.catch_up()
@@ -125,7 +125,6 @@ class Desk:
 
     def _load(self) -> None:
         self.records = records = open_records(self.out)
-        self._revision = records.revision
         self.state = read_state(records.database) or FolderState(records.run.name, records.key)
         handed_in = records.handed_in()
         members = (graded for graded in records.members(handed_in) if records.log.history(graded.student.id))
