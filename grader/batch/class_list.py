@@ -12,6 +12,7 @@ from grader.downloads.student_uploads import Download
 from grader.gradebooks.roster import read_roster
 from grader.model.plan import LatePolicy, Plan
 from grader.results import lateness
+from grader.results.decision_log import DecisionLog
 from grader.results.decisions import Decision
 from grader.results.enrolment import enrol
 from grader.results.folder_layout import feedback_pages
@@ -48,24 +49,18 @@ def read_class_list(
         read_overrides(file.saved, plan.total_points, file.is_new) for file in files["overrides"]
     ]
     mark_sheets = [read_marks(file.saved, plan.manual) for file in files["marks"]]
-    new_ids = find_new_ids(last, enrolment, members) if last else {}
-    history = last.log.decisions.values() if last else ()
-    known = [replace(d, student=new_ids[d.student]) if d.student in new_ids else d for d in history]
-    overrides, unapplied = assign_overrides(
-        [row for each in override_sheets for row in each.rows],
-        as_individuals(enrolment, members),
-        [student for student in enrolment.students if student.members],
-        [each for each in known if last and last.log.is_filed(each)],
-        {member.student.id: member.group for member in members},
-    )
+    groups = [student for student in enrolment.students if student.members]
+    group_of = {member.student.id: member.group for member in members}
+    people = as_individuals(enrolment, members)
+    new_ids = find_new_ids(last, enrolment.students, people, group_of.keys()) if last else {}
+    filed, from_desk = _earlier_decisions(last.log, new_ids) if last else ([], [])
+    override_rows = [row for each in override_sheets for row in each.rows]
+    overrides, unapplied = assign_overrides(override_rows, people, groups, filed, group_of)
     extended = {each.student for each in overrides if each.is_extension}
     overrides += (each for each in extensions if each.student not in extended)
     marks, unmarked = assign_marks([row for each in mark_sheets for row in each.rows], enrolment.people)
 
-    decisions = list(overrides)
-    if last:
-        decisions += (each for each in known if each.origin == "desk" and not last.log.ended_by(each))
-    _require_zone(plan.late, download, decisions, members)
+    _require_zone(plan.late, download, [*overrides, *from_desk], group_of)
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *enrolment.missing]) | feedback_pages(students)
     tasks = [
@@ -85,11 +80,23 @@ def read_class_list(
     return ClassList(tasks, absentees, members, new_ids, enrolment.sections, overrides, marks, notices)
 
 
+def _earlier_decisions(log: DecisionLog, new_ids: Mapping[str, str]) -> tuple[list[Decision], list[Decision]]:
+    """The rows of overrides files, and the desk's decisions that stand, under this run's ids."""
+    filed, from_desk = [], []
+    for each in log.decisions.values():
+        if each.student in new_ids:
+            each = replace(each, student=new_ids[each.student])
+        if log.is_filed(each):
+            filed.append(each)
+        elif each.origin == "desk" and not log.ended_by(each):
+            from_desk.append(each)
+    return filed, from_desk
+
+
 def _require_zone(
-    policy: LatePolicy, download: Download, decisions: Sequence[Decision], members: Sequence[GroupMember]
+    policy: LatePolicy, download: Download, decisions: Sequence[Decision], group_of: Mapping[str, str]
 ) -> None:
     """For the time of each upload, against the due date and any extension."""
-    group_of = {member.student.id: member.group for member in members}
     extensions = defaultdict(list)
     for each in decisions:
         if each.kind == "due":

@@ -1,17 +1,20 @@
 """Decisions are about people, and a later download may know the same people by other ids."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
-from grader.gradebooks.people import pair, strangers
+from grader.gradebooks.people import Person, pair, strangers
 from grader.model.result import Submitter
-from grader.results.enrolment import Enrolment, as_listed
-from grader.results.members import as_individuals
+from grader.results.enrolment import as_listed
 from grader.results.records import ClassRecords
-from grader.results.run_record import GroupMember
 
 
-def find_new_ids(last: ClassRecords, enrolment: Enrolment, members: Sequence[GroupMember]) -> dict[str, str]:
+def find_new_ids(
+    last: ClassRecords,
+    students: Sequence[Submitter],
+    people: Sequence[tuple[Person, str]],
+    member_ids: Container[str],
+) -> dict[str, str]:
     """By the id that a student or a group had in the last run, the other one that they have now.
 
     An absentee's work can come under the site's own number. In Gradescope a group has its first member's id,
@@ -19,19 +22,20 @@ def find_new_ids(last: ClassRecords, enrolment: Enrolment, members: Sequence[Gro
     """
     handed_in = [graded.student for graded in last.handed_in() if not graded.group]
     groups = [student for student in handed_in if student.members]
-    return _of_people(last, handed_in, enrolment, members) | _of_groups(groups, enrolment.students)
+    return _of_people(last, handed_in, people, member_ids) | _of_groups(groups, students)
 
 
 def _of_people(
-    last: ClassRecords, handed_in: Sequence[Submitter], enrolment: Enrolment, members: Sequence[GroupMember]
+    last: ClassRecords,
+    handed_in: Sequence[Submitter],
+    people: Sequence[tuple[Person, str]],
+    member_ids: Container[str],
 ) -> dict[str, str]:
     alone = {student.id: student for student in handed_in if not student.members}
     then = alone | {each.student.id: each.student for each in last.run.absentees}
     listed = {id: as_listed(student) for id, student in then.items()}
     for member in last.run.members:
         listed[member.student.id] = as_listed(Submitter(member.listed_as, member.student.name))
-    member_ids = {member.student.id for member in members}
-    people = as_individuals(enrolment, members)
     if listed.keys() <= {id for _, id in people}:
         return {}
     new_ids = {}

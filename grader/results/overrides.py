@@ -139,11 +139,7 @@ def assign_overrides(
 
     ``filed`` has the rows that the log has already, and ``group_of`` the id of each member's group.
     """
-    by_name = {group_key(group.name): [group.id] for group in groups}
-    handed_in, ids = set(by_name), {id for _, id in people} | {group.id for group in groups}
-    for person, id in people:
-        if person.group and group_key(person.group) not in handed_in:
-            by_name.setdefault(group_key(person.group), []).append(id)
+    by_name = _groups_by_name(groups, people)
     for_groups, for_people = [], []
     for row in rows:
         name = group_key(row.person.name or next(iter(row.person.ids), ""))
@@ -151,12 +147,11 @@ def assign_overrides(
             for_groups += [(id, row) for id in by_name[name]]
         else:
             for_people.append(row)
+    ids = {id for _, id in people} | {group.id for group in groups}
     earlier = _filed_for(for_people, [each for each in filed if each.student in ids])
     assigned, notices = assign_rows(for_people, people, "override", earlier)
     by_student: dict[str, list[tuple[DecisionRow, Decision]]] = defaultdict(list)
-    for student, row in for_groups:
-        by_student[student] += [(row, decision) for decision in row.decisions]
-    for student, row in assigned:
+    for student, row in (*for_groups, *assigned):
         # A row that names a member, and was filed for their whole group, still reaches them all.
         if group_of and row in earlier and earlier[row] == group_of.get(student):
             student = earlier[row]
@@ -180,6 +175,17 @@ def assign_overrides(
             named = replace(decision, student=student, named=str(row.person))
             decisions.setdefault((student, decision.content), named)
     return list(decisions.values()), notices
+
+
+def _groups_by_name(
+    groups: Sequence[Submitter], people: Sequence[tuple[Person, str]]
+) -> dict[str, list[str]]:
+    """The id of each group's submission. A roster's group that has none stands for each of its people."""
+    on_roster = defaultdict(list)
+    for person, id in people:
+        if person.group:
+            on_roster[group_key(person.group)].append(id)
+    return {**on_roster, **{group_key(group.name): [group.id] for group in groups}}
 
 
 def _filed_for(rows: Sequence[DecisionRow], filed: Sequence[Decision]) -> dict[DecisionRow, str]:
