@@ -21,13 +21,14 @@ from grader.results.members import as_individuals, group_members
 from grader.results.new_ids import find_new_ids
 from grader.results.overrides import assign_overrides, read_overrides
 from grader.results.records import ClassRecords
-from grader.results.run_record import Absentee, GroupMember
+from grader.results.run_record import Absentee, GroupMember, RunRecord
 
 
 @dataclass(frozen=True)
 class ClassList:
     tasks: list[StudentTask]
     absentees: tuple[Absentee, ...]
+    early_pages: Mapping[str, str]
     members: tuple[GroupMember, ...]
     new_ids: Mapping[str, str]
     sections: Mapping[str, str]
@@ -63,6 +64,8 @@ def read_class_list(
     _require_zone(plan.late, download, [*overrides, *from_desk], group_of)
     # Named from the download, so that adding a roster renames no file.
     pages = feedback_pages([*students, *enrolment.missing]) | feedback_pages(students)
+    early_pages = _early_pages(last.run, new_ids, pages) if last else {}
+    pages |= early_pages
     tasks = [
         StudentTask(handin, student, pages[student.id])
         for handin, student in zip(download.handins, enrolment.students, strict=True)
@@ -77,7 +80,17 @@ def read_class_list(
         *enrolment.notices,
     ]
     absentees = tuple(Absentee(student, pages[student.id]) for student in enrolment.missing)
-    return ClassList(tasks, absentees, members, new_ids, enrolment.sections, overrides, marks, notices)
+    return ClassList(
+        tasks, absentees, early_pages, members, new_ids, enrolment.sections, overrides, marks, notices
+    )
+
+
+def _early_pages(last_run: RunRecord, new_ids: Mapping[str, str], pages: Mapping[str, str]) -> dict[str, str]:
+    """An absentee whose work comes keeps their page, and with it their address at the desk."""
+    had = {each.student.id: each.page for each in last_run.absentees} | dict(last_run.early_pages)
+    taken = {page.casefold() for page in pages.values()}
+    found = {new_ids.get(id, id): page for id, page in had.items() if page.casefold() not in taken}
+    return {id: page for id, page in found.items() if id in pages}
 
 
 def _earlier_decisions(log: DecisionLog, new_ids: Mapping[str, str]) -> tuple[list[Decision], list[Decision]]:

@@ -186,6 +186,7 @@ def _run_record(
         private=tuple(map(str, setup.private)),
         students=tuple(task.student.id for task in class_list.tasks),
         absentees=class_list.absentees,
+        early_pages=class_list.early_pages,
         members=class_list.members,
         sections=class_list.sections,
         entries={task.student.id: task.handin.entries for task in class_list.tasks},

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from grader.model.result import Location, Result, Status, Verdict, points
-from grader.model.submission import Source
+from grader.model.result import Result, Status, Verdict, points
+from grader.model.submission import Source, code_at, place_today
 from grader.model.text import one_line, printable
 from grader.reports.statuses import STATUS_SENTENCES
 from grader.reports.text import adjusted_by, render_text
@@ -20,11 +20,12 @@ def full_letter(result: Result, sources: Sequence[Source]) -> str:
     shown = _shown(result)
     score, *report = render_text(shown, width=_WIDTH, everything=True).split("\n")
     staff = []
-    for text, location in _from_staff(shown):
+    for text, code in _from_staff(shown, sources):
         for number, paragraph in enumerate(text.split("\n")):
             first = "    " if number else "  - "
             staff += textwrap.wrap(paragraph, _WIDTH, initial_indent=first, subsequent_indent="    ")
-        staff += [f"      > {line}" for line in _lines_at(location, sources)]
+        if code:
+            staff.append(f"      > {one_line(code, _WIDTH)}")
     return "\n".join((score, *(["", "From course staff", *staff] if staff else []), *report)).strip()
 
 
@@ -61,18 +62,15 @@ def _shown(result: Result) -> Result:
     return result.for_student() if has_run else replace(result, checks=(), repairs=())
 
 
-def _from_staff(result: Result) -> Iterator[tuple[str, Location | None]]:
+def _from_staff(result: Result, sources: Sequence[Source] = ()) -> Iterator[tuple[str, str | None]]:
+    """Each mark and comment, with the line of code that it is on."""
     for criterion in result.criteria:
         score = "not marked" if criterion.score is None else points(criterion.score)
         yield f"{one_line(criterion.title)}: {score} / {points(criterion.max_score)}", None
     for comment in result.comments:
-        place = f"{comment.location}: " if comment.location else ""
-        yield printable(place + comment.text.replace("\r\n", "\n")), comment.location
-
-
-def _lines_at(location: Location | None, sources: Sequence[Source]) -> Iterator[str]:
-    for source in sources:
-        if location and source.origin == location.file:
-            start = next((first for first, cell in source.cells if cell == location.cell), 1)
-            at = start + location.line - 2
-            yield from (one_line(line.strip(), _WIDTH) for line in source.lines[at : at + 1] if line.strip())
+        place, code = "", comment.code
+        if location := place_today(sources, comment) if sources else comment.location:
+            place, code = f"{location}: ", code_at(sources, location)
+        elif comment.location:
+            place = f"{comment.location}, which has changed since: "
+        yield printable(place + comment.text.replace("\r\n", "\n")), code

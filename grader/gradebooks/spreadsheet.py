@@ -83,12 +83,16 @@ class Sheet:
         return UsageError(f"{self.name}, line {row.line}: {what}")
 
     def check_width(self, row: SheetRow) -> None:
-        if len(row.cells) > len(self.header):
-            raise self.fault(
-                row,
-                f"{len(row.cells)} cells under {len(self.header)} headings. "
-                f'Put "quotes" round any cell that holds {self.style.delimiter!r}.',
-            )
+        if what := self.width_fault(row):
+            raise self.fault(row, what)
+
+    def width_fault(self, row: SheetRow) -> str | None:
+        if len(row.cells) <= len(self.header):
+            return None
+        return (
+            f"{len(row.cells)} cells under {len(self.header)} headings. "
+            f'Put "quotes" round any cell that holds {self.style.delimiter!r}.'
+        )
 
 
 def tidy(text: str) -> str:

@@ -34,7 +34,15 @@ _OWN_NAMES = {"board": "state", "turn": "state", "node_state": "tree"}
 
 def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
     return CheckResult(
-        check.id, check.part, check.title, verdict, Decimal(0), check.points, message, hidden=check.hidden
+        check.id,
+        check.part,
+        check.title,
+        verdict,
+        Decimal(0),
+        check.points,
+        message,
+        hidden=check.hidden,
+        function=check.function,
     )
 
 

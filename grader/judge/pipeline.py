@@ -22,15 +22,15 @@ from grader.judge.loading import Unloadable
 from grader.judge.marking import Marking
 from grader.judge.marks import Mark, Run
 from grader.judge.misconceptions import Diagnoser
-from grader.judge.repair.search import Discoveries, find_repairs
-from grader.judge.repair.workshop import Refuted, StopAt, Workshop
+from grader.judge.repair.search import Discoveries, Suspect, find_repairs
+from grader.judge.repair.workshop import Refuted, StopAt, Version, Workshop
 from grader.judge.replacements import owner_of, replacements_for
 from grader.judge.review_reasons import review_reasons
 from grader.judge.scoring import final_marks, score
 from grader.judge.session import OutOfTime, Replacements, Session
 from grader.judge.trimming import trimmed
 from grader.model.plan import Check, Plan
-from grader.model.result import Result, Status, Verdict
+from grader.model.result import CheckResult, Result, Status, Verdict
 from grader.model.submission import Submission
 from grader.sandbox.sandbox import Sandbox
 
@@ -49,15 +49,13 @@ class Pipeline:
         with closing(exam.session), closing(self._lender):
             clues = self._investigate(exam, marks)
             found = self._repair(submission, marking)
+            still_failing = self._still_failing(found.mended) if found.mended else None
 
         reasons = list(submission.doubts)
         if not marking.is_finished:
             reasons.append(grading_stopped(plan.limits))
         reasons += review_reasons(plan, marking.runs, exam, [id for id in clues if clues[id].is_endless])
-        shown = Counterexamples(plan, self._boards, submission, exam.session.names)
-        feedback = Feedback(
-            plan, self._boards, loader.sources, loader.functions, marks, found.suspects, shown
-        )
+        feedback = self._feedback(submission, marking, found.suspects)
         checks = tuple(
             feedback.result(marks[check.id], clues[check.id], marking.scores[check.id])
             if check.id in marks
@@ -69,8 +67,26 @@ class Pipeline:
         notes += () if found.is_finished else (SEARCH_STOPPED,)
         total = sum((check.score for check in checks), Decimal(0))
         status = Status.NEEDS_REVIEW if reasons else Status.GRADED
-        return trimmed(
-            Result(plan.name, status, total, plan.max_score, checks, notes, repairs=tuple(found.repairs))
+        result = Result(plan.name, status, total, plan.max_score, checks, notes, repairs=tuple(found.repairs))
+        return replace(trimmed(result), still_failing=still_failing)
+
+    def _feedback(
+        self, submission: Submission, marking: Marking, suspects: Mapping[str, Suspect]
+    ) -> Feedback:
+        plan, session = self._plan, marking.exam.session
+        shown = Counterexamples(plan, self._boards, submission, session.names)
+        loader = session.loader
+        return Feedback(plan, self._boards, loader.sources, loader.functions, marking.marks, suspects, shown)
+
+    def _still_failing(self, mended: Version) -> tuple[CheckResult, ...]:
+        """A slip hides the other mistakes in its function. Staff group students by those too."""
+        marking = mended.marking
+        clues = self._investigate(marking.exam, marking.marks)
+        feedback = self._feedback(mended.draft.submission, marking, {})
+        return tuple(
+            feedback.result(mark, clues[id], marking.scores[id])
+            for id, mark in marking.marks.items()
+            if mark.check.counted and not mark.passed
         )
 
     def _examine(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum
 from typing import Literal
@@ -132,6 +132,8 @@ class CheckResult:
     """Set when the failure says nothing of what the check is about."""
     definition: Location | None = None
     """Where the function starts, when no line of it can be blamed. There is no location then."""
+    function: str = ""
+    """The one that the check is about."""
 
     @property
     def passed(self) -> bool:
@@ -202,6 +204,8 @@ class Comment:
 
     text: str
     location: Location | None = None
+    code: str | None = None
+    """The line as its marker saw it. None means that the work has not changed since."""
 
 
 @dataclass(frozen=True)
@@ -256,6 +260,8 @@ class Result:
     criteria: tuple[Criterion, ...] = ()
     """Their points are part of ``max_score``."""
     comments: tuple[Comment, ...] = ()
+    still_failing: tuple[CheckResult, ...] | None = field(default=None, compare=False)
+    """The checks that fail once the slips are mended, if any were. It is for staff, and not in the JSON."""
 
     @property
     def slips(self) -> tuple[Repair, ...]:
@@ -272,10 +278,18 @@ class Result:
         failed = [check for check in self.checks if not check.passed]
         return min(failed, key=lambda check: (check.hidden, check.follows is not None), default=None)
 
+    @property
+    def fault_locations(self) -> list[Location]:
+        """The lines that staff should look at."""
+        failed = (check for check in self.checks if not check.passed and not check.follows)
+        edits = (edit for repair in self.repairs for edit in repair.edits)
+        return [*(check.location for check in failed if check.location), *(edit.location for edit in edits)]
+
     def for_student(self) -> Result:
         """The same scores, without anything that would give a hidden check or an answer away."""
         repairs = tuple(each.for_student() for each in self.repairs if each.gain > each.hidden_gain)
-        return replace(self, checks=tuple(check.for_student() for check in self.checks), repairs=repairs)
+        checks = tuple(check.for_student() for check in self.checks)
+        return replace(self, checks=checks, repairs=repairs, still_failing=None)
 
 
 def points(score: Decimal) -> str:

@@ -11,6 +11,7 @@ SCHEMA_VERSION = 1
 
 def to_data(result: Result) -> dict[str, Any]:
     data = encode(result)
+    del data["still_failing"]
     for edit in (edit for repair in data["repairs"] for edit in repair["edits"] if edit["after"] is None):
         del edit["after"]
     head = {key: data.pop(key) for key in ("assignment", "student", "status", "score", "max_score")}

@@ -1,10 +1,10 @@
 """A student's work as intake hands it on: decoded, named for import, and not yet parsed."""
 
 from binascii import crc32
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from grader.model.result import Location
+from grader.model.result import Comment, Location
 
 Files = Mapping[str, bytes]
 """What was handed in: relative paths with forward slashes, and their contents."""
@@ -72,6 +72,34 @@ class Source:
             if cell and first <= line:
                 return Location(self.origin, line - first + 1, cell)
         return Location(self.origin, line)
+
+    def line_at(self, location: Location) -> int | None:
+        """``locate`` in reverse. None if the location is not in this source."""
+        first = next((first for first, cell in self.cells if cell == location.cell), 1)
+        line = first + location.line - 1
+        is_inside = 1 <= line <= self.text.removesuffix("\n").count("\n") + 1
+        return line if is_inside and self.locate(line) == location else None
+
+
+def code_at(sources: Sequence[Source], location: Location) -> str | None:
+    """That line, without the space round it."""
+    for source in sources:
+        if line := source.line_at(location):
+            return source.lines[line - 1].strip()
+    return None
+
+
+def place_today(sources: Sequence[Source], comment: Comment) -> Location | None:
+    """Where the line that a comment is on stands in these sources. None once that line has changed."""
+    if comment.location is None or comment.code in (None, code_at(sources, comment.location)):
+        return comment.location
+    same = [
+        source.locate(number)
+        for source in sources
+        for number, line in enumerate(source.lines, 1)
+        if line.strip() == comment.code
+    ]
+    return same[0] if comment.code and len(same) == 1 else None
 
 
 @dataclass(frozen=True)

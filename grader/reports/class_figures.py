@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from grader.model.result import Submitter
@@ -64,12 +64,14 @@ def pass_rates(rows: Sequence[ClassRow]) -> list[PassRate]:
     return [PassRate(id, *names[id], total - failures[id], total) for id, total in totals.items()]
 
 
-def groups(rows: Sequence[ClassRow]) -> list[MistakeGroup]:
+def groups(
+    rows: Sequence[ClassRow], key: Callable[[FailedCheck], Hashable] = lambda fault: fault.group
+) -> list[MistakeGroup]:
     """The largest first, and a named mistake before an unnamed one of the same size."""
-    found: dict[tuple[str, str], list[tuple[int, FailedCheck]]] = {}
+    found: dict[Hashable, list[tuple[int, FailedCheck]]] = {}
     for position, row in enumerate(rows):
         for fault in row.faults:
-            found.setdefault(fault.group, []).append((position, fault))
+            found.setdefault(key(fault), []).append((position, fault))
     unsorted = (
         MistakeGroup(
             fault=hits[0][1],

@@ -34,6 +34,7 @@ class FailedCheck:
     expected: str = ""
     actual: str = ""
     cause: str | None = None
+    function: str = ""
 
     @property
     def group(self) -> tuple[str, str]:
@@ -60,6 +61,7 @@ class ClassRow:
     part_scores: tuple[Decimal, ...] = ()
     failed: tuple[str, ...] = ()
     faults: tuple[FailedCheck, ...] = ()
+    """The slips, and what is wrong with the work once those are mended."""
     adjustments: tuple[Adjustment, ...] = ()
     notes: tuple[str, ...] = ()
     """Kept only where they say why a person should look."""
@@ -89,6 +91,10 @@ class ClassRow:
 def summarise(result: Result, page: str) -> ClassRow:
     checks = () if result.status is Status.NOT_GRADABLE else result.checks
     failed = [check for check in checks if not check.passed]
+    faults = failed
+    if result.still_failing is not None:
+        slips = [check for check in failed if check.cause]
+        faults = [*slips, *(check for check in result.still_failing if check not in slips)]
     return ClassRow(
         student=result.student or Submitter("", page),
         page=page,
@@ -99,7 +105,7 @@ def summarise(result: Result, page: str) -> ClassRow:
         rubric="\n".join("\t".join(map(one_line, (check.id, check.part, check.title))) for check in checks),
         part_scores=tuple(part.score for part in parts(result)) if checks else (),
         failed=tuple(one_line(check.id) for check in failed),
-        faults=tuple(_fault(check) for check in failed if not check.follows),
+        faults=tuple(_fault(check) for check in faults if not check.follows),
         adjustments=result.adjustments,
         notes=() if result.status.is_settled else tuple(one_line(note, 1000) for note in result.notes),
         slips=result.slips,
@@ -131,4 +137,5 @@ def _fault(check: CheckResult) -> FailedCheck:
         call=example.call[:1500] if example else "",
         expected=one_line(example.expected, 200) if example else "",
         actual=one_line(example.actual, 200) if example else "",
+        function=check.function,
     )

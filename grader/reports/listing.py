@@ -15,7 +15,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Keyword, Number, Operator, String, Token
 
 from grader.model.result import Comment, Location
-from grader.model.submission import Source
+from grader.model.submission import Source, place_today
 from grader.model.text import printable
 
 MOST_LINES = 2000
@@ -53,13 +53,15 @@ class SubmissionCode:
     def __init__(
         self, sources: Sequence[Source], locations: Collection[Location], comments: Sequence[Comment] = ()
     ) -> None:
-        locations = [*locations, *(comment.location for comment in comments if comment.location)]
+        self.comments = {comment: place_today(sources, comment) for comment in comments}
+        """Each with its place in this code, if it has one."""
+        locations = [*locations, *filter(None, self.comments.values())]
         found = {location: place for location in locations if (place := _find(sources, location))}
         self._places = found
         self._files = fit_files(sources, {index for index, _ in found.values()})
-        for comment in comments:
-            if comment.location in found:
-                index, line = found[comment.location]
+        for comment, location in self.comments.items():
+            if location in found:
+                index, line = found[location]
                 self._files[index].remarks.setdefault(line, []).append(comment.text)
         self.files_left_out = len(sources) - len(self._files)
 
@@ -159,11 +161,9 @@ def fit_files(sources: Sequence[Source], marked: Collection[int], prefix: str = 
 
 
 def _find(sources: Sequence[Source], location: Location) -> tuple[int, int] | None:
-    """The source that holds a location, and the line of its text: ``Source.locate`` in reverse."""
+    """The source that holds a location, and the line of its text."""
     for index, source in enumerate(sources):
-        first = next((first for first, cell in source.cells if cell == location.cell), 1)
-        line = first + location.line - 1
-        if source.locate(line) == location and 1 <= line <= source.text.removesuffix("\n").count("\n") + 1:
+        if line := source.line_at(location):
             return index, line
     return None
 

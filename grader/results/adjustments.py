@@ -37,16 +37,20 @@ def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
     if late_doubt and result.score is not None:
         result = _doubted(result, [late_doubt])
     is_checked = automatic.score is not None and automatic.status is not Status.NOT_GRADABLE
-    if is_checked and ruling.settles:
+    # Points for unreadable work stand for what the checks would have given. Marks by hand come on top.
+    has_points = result.status is Status.NOT_GRADABLE and any(
+        each.kind == "change" and each.origin == "desk" for each in ruling.changes
+    )
+    if (is_checked and ruling.settles) or (has_points and not ruling.final):
         result = replace(result, status=Status.GRADED)
     result = with_criteria(result, criteria)
     if is_checked and terms.penalty:
         penalty = round(result.max_score * terms.penalty.percent / 100, 2)
         result = _changed(result, Adjustment("late", -penalty, terms.penalty.reason))
     result = _overridden(result, ruling)
-    if not is_checked and ruling.settles and result.score is not None:
+    if not is_checked and ruling.settles and result.score is not None and (ruling.final or not has_points):
         result = replace(result, status=Status.GRADED)
-    comments = tuple(Comment(each.text, each.location) for each in ruling.comments)
+    comments = tuple(as_comment(each, terms.works) for each in ruling.comments)
     doubts = ruling.doubts(basis(automatic, terms), terms.works, criteria) if terms.decisions else []
     if excusal := ruling.excusal:
         comments += (Comment(excusal.text),) * bool(excusal.text)
@@ -69,6 +73,14 @@ def basis(automatic: Result, terms: AdjustmentInputs) -> Basis:
     )
 
 
+def as_comment(decision: Decision, works: tuple[str, ...]) -> Comment:
+    code = decision.code
+    # Folders of format 2 did not keep the line, so on other work the comment fits none.
+    if code is None and decision.location and decision.basis and decision.basis.work not in works:
+        code = ""
+    return Comment(decision.text, decision.location, code)
+
+
 def _marked(criteria: tuple[Criterion, ...], ruling: Ruling) -> list[Criterion]:
     return [replace(each, score=mark.amount) if (mark := ruling.mark(each)) else each for each in criteria]
 
@@ -82,7 +94,8 @@ def _overridden(result: Result, ruling: Ruling) -> Result:
         )
     # Gains come first, so that stopping at 0 does not depend on the order of the decisions.
     changes = sorted(ruling.changes, key=lambda each: (each.amount or 0) < 0)
-    if confirmation and confirmation.kind == "confirm" and (confirmation.text or not (final or changes)):
+    changes += ruling.reasons
+    if confirmation and confirmation.kind == "confirm" and not (final or changes):
         changes.append(confirmation)
     for each in changes:
         result = _changed(result, Adjustment("override", each.amount or Decimal(0), each.text))

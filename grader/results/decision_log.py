@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -26,9 +26,11 @@ class Action:
     withdraws: tuple[int, ...] = ()
     """The numbers of decisions."""
     undoes: int | None = None
-    """The number of an action."""
+    """The number of an action. Undoing an undo redoes what that undid."""
     new_ids: Mapping[str, str] = field(default_factory=dict)
     """From here on, the earlier decisions about each of these ids are about the new one."""
+    scores: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each student whom it is about, the score before and after. Formats 1 and 2 did not keep them."""
 
 
 class DecisionLog:
@@ -41,10 +43,11 @@ class DecisionLog:
         self.decisions: dict[int, Decision] = {}
         self.phrases: dict[str, Decision] = {}
         """The reusable comments as they now stand, by key."""
-        self._next = 1
+        self.next_number = 1
         self._by_student: dict[str, list[Decision]] = defaultdict(list)
         self._ended_by: dict[int, list[Action]] = defaultdict(list)
         self._undone: set[int] = set()
+        self._uses: dict[str, list[int]] = defaultdict(list)
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -52,7 +55,7 @@ class DecisionLog:
         rows = self._database.run(
             "SELECT number, data, digest FROM actions WHERE assignment = ? AND number >= ? ORDER BY number",
             self._assignment,
-            self._next,
+            self.next_number,
         )
         for number, data, stored_digest in rows:
             text = self._database.checked(data, stored_digest, f"action {number} in the log of decisions")
@@ -65,10 +68,10 @@ class DecisionLog:
         try:
             with self._database.transaction():
                 self.catch_up()
-                saved = self._next
+                saved = self.next_number
                 yield
         except BaseException:
-            if saved is not None and saved != self._next:
+            if saved is not None and saved != self.next_number:
                 self._load()  # What the block added did not reach the disk.
             raise
 
@@ -76,31 +79,41 @@ class DecisionLog:
         self,
         who: str,
         origin: Origin,
+        score_of: Callable[[str], str],
         decisions: Sequence[Decision] = (),
         withdraws: Sequence[int] = (),
         undoes: int | None = None,
-    ) -> None:
-        """Call it inside ``writing``."""
+    ) -> Action | None:
+        """Call it inside ``writing``. ``score_of`` gives a student's score as the log then stands."""
         if not decisions and not withdraws and undoes is None:
-            return
+            return None
         when = _now()
         stamped = tuple(
             replace(each, who=each.who or who, when=when, origin=origin, number=number)
-            for number, each in enumerate(decisions, self._next + 1)
+            for number, each in enumerate(decisions, self.next_number + 1)
         )
-        self.append(Action(self._next, who, when, origin, stamped, tuple(withdraws), undoes))
+        action = Action(self.next_number, who, when, origin, stamped, tuple(withdraws), undoes)
+        before = {student: score_of(student) for student in self.students_of(action)}
+        self._take(action)
+        scores = {student: (score, score_of(student)) for student, score in before.items()}
+        action = self.actions[action.number] = replace(action, scores=scores)
+        self._save(action)
+        return action
 
     def change_ids(self, who: str, new_ids: Mapping[str, str]) -> None:
         """Call it inside ``writing``."""
         if decided := {old: new for old, new in new_ids.items() if self.history(old)}:
-            self.append(Action(self._next, who, _now(), "overrides", new_ids=decided))
+            self.append(Action(self.next_number, who, _now(), "overrides", new_ids=decided))
 
     def append(self, action: Action) -> None:
+        self._save(action)
+        self._take(action)
+
+    def _save(self, action: Action) -> None:
         text = json.dumps(encode(action), separators=(",", ":"))
         self._database.run(
             "INSERT INTO actions VALUES (?, ?, ?, ?)", self._assignment, action.number, text, digest([text])
         )
-        self._take(action)
 
     @property
     def students(self) -> list[str]:
@@ -132,18 +145,53 @@ class DecisionLog:
         shares = (each for each in reversed(self.history(student)) if each.kind == "share")
         return next((each.subject for each in shares if not self.ended_by(each)), "")
 
+    def uses(self, phrase: str) -> list[Decision]:
+        """Each time that the reusable comment with this key was given, with those that were taken back."""
+        return [self.decisions[number] for number in self._uses.get(phrase, ())]
+
+    def holds(self, action: Action) -> bool:
+        """Whether it did something, and that has not been undone."""
+        return action.undoes is None and action.number not in self._undone
+
     def last_action(self, who: str) -> Action | None:
         """What this marker's "undo" would take back."""
-        for action in reversed(self.actions.values()):
-            is_own = action.who == who and action.origin != "overrides"
-            if is_own and action.undoes is None and action.number not in self._undone:
+        return next(filter(self.holds, self._own_actions(who)), None)
+
+    def last_undo(self, who: str) -> Action | None:
+        """What this marker's "redo" would take back. There is none once they have done something new."""
+        for action in self._own_actions(who):
+            if action.undoes is None:
+                break
+            if not self.is_redo(action) and action.number not in self._undone:
                 return action
         return None
 
+    def is_redo(self, action: Action) -> bool:
+        return action.undoes in self.actions and self.actions[action.undoes].undoes is not None
+
+    def original(self, action: Action) -> Action:
+        """What an undo or a redo is about. Any other action is its own original."""
+        while action.undoes in self.actions:
+            action = self.actions[action.undoes]
+        return action
+
     def touched_by(self, action: Action) -> list[Decision]:
         """The decisions that an action made, ended or brought back."""
-        action = self.actions.get(action.undoes or 0, action)
+        action = self.original(action)
         return [*action.decisions, *filter(None, map(self.decisions.get, action.withdraws))]
+
+    def students_of(self, action: Action) -> list[str]:
+        """Whose decisions it changes. A reusable comment changes for all who have it."""
+        touched = self.touched_by(action)
+        for key in {each.subject for each in touched if each.kind == "phrase"}:
+            touched += (use for use in self.uses(key) if not self.ended_by(use))
+        return list(dict.fromkeys(each.student for each in touched if each.student))
+
+    def _own_actions(self, who: str) -> Iterator[Action]:
+        """The latest first."""
+        return (
+            each for each in reversed(self.actions.values()) if each.who == who and each.origin != "overrides"
+        )
 
     def _as_today(self, decision: Decision) -> Decision:
         phrase = self.phrases.get(decision.subject) if decision.kind == "comment" else None
@@ -152,19 +200,25 @@ class DecisionLog:
     def _take(self, action: Action) -> None:
         if action.new_ids:
             self._take_new_ids(action.new_ids)
-        self._next = action.number + len(action.decisions) + 1
+        self.next_number = action.number + len(action.decisions) + 1
         self.actions[action.number] = action
         for decision in action.decisions:
             self.decisions[decision.number] = decision
             self._by_student[decision.student].append(decision)
+            if decision.kind == "comment" and decision.subject:
+                self._uses[decision.subject].append(decision.number)
         ended = action.withdraws
         if action.undoes in self.actions:
-            self._undone.add(action.undoes)
-            ended = tuple(decision.number for decision in self.actions[action.undoes].decisions)
+            undone = self.actions[action.undoes]
+            self._undone.add(undone.number)
+            if undone.undoes is not None:
+                self._undone.discard(undone.undoes)
+            ended = tuple(decision.number for decision in undone.decisions)
         for number in ended:
             self._ended_by[number].append(action)
         if any(decision.kind == "phrase" for decision in self.touched_by(action)):
-            self.phrases = {each.subject: each for each in self.history("") if not self.ended_by(each)}
+            phrases = (each for each in self.history("") if each.kind == "phrase")
+            self.phrases = {each.subject: each for each in phrases if not self.ended_by(each)}
 
     def _take_new_ids(self, new_ids: Mapping[str, str]) -> None:
         self._by_student = defaultdict(list)
@@ -174,7 +228,8 @@ class DecisionLog:
             self._by_student[decision.student].append(decision)
         for number, action in self.actions.items():
             decisions = tuple(self.decisions[each.number] for each in action.decisions)
-            self.actions[number] = replace(action, decisions=decisions)
+            scores = {new_ids.get(student, student): each for student, each in action.scores.items()}
+            self.actions[number] = replace(action, decisions=decisions, scores=scores)
 
 
 def _now() -> str:

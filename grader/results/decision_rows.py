@@ -9,6 +9,8 @@ from grader.gradebooks.people import Person, pair, strangers
 from grader.gradebooks.spreadsheet import Sheet, SheetRow, read_number
 from grader.results.decisions import Decision
 
+_MOST_FAULTS = 100
+
 
 @dataclass(frozen=True)
 class DecisionRow:
@@ -29,6 +31,21 @@ class DecisionRow:
 class DecisionSheet:
     rows: tuple[DecisionRow, ...]
     notices: tuple[str, ...]
+
+
+def refuse_for(faults: Sequence[str]) -> None:
+    """Name them all at once, so that one round of corrections is enough."""
+    if len(faults) > 1:
+        more = [f"and {len(faults) - _MOST_FAULTS:,} more."] if faults[_MOST_FAULTS:] else []
+        start = f"{len(faults):,} things need correcting, so nothing was changed:"
+        raise UsageError("\n  ".join((start, *faults[:_MOST_FAULTS], *more)))
+    if faults:
+        raise UsageError(faults[0])
+
+
+def row_fault(sheet: Sheet, row: SheetRow, person: Person | None, what: object) -> str:
+    about = f", about {person}" if person else ""
+    return f"{sheet.name}, line {row.line}{about}: {what}"
 
 
 def read_points(text: str, maximum: Decimal) -> Decimal:
@@ -59,7 +76,7 @@ def assign_rows(
 
     A row that no longer fits exactly one of them stays with the id that ``earlier`` has for it.
     """
-    assigned, notices = [], []
+    assigned, notices, faults = [], [], []
     everybody = [person for person, _ in people]
     # Each person is looked up once, however many rows and files name them.
     named = list(dict.fromkeys(row.person for row in rows))
@@ -85,10 +102,11 @@ def assign_rows(
             choices = " or ".join(str(people[place][0]) for place in places[:4])
             if row.is_new:
                 way_out = "Give an id that fits the name" if row.person.name else "Give the name too"
-                raise UsageError(f"{row.place}: {row.person} could be {choices}. {way_out}.")
+                faults.append(f"{row.place}: {row.person} could be {choices}. {way_out}.")
             notices.append(f"{row.place}: {row.person} could be {choices}, so the {noun} was not applied.")
         else:
             assigned.append((owners[0], row))
             if strangers(row.person, everybody[places[0]]):
                 notices.append(f"{row.place}: {row.person} was taken to be {everybody[places[0]]}.")
+    refuse_for(faults)
     return assigned, notices

@@ -20,8 +20,11 @@ Kind = Literal[
     "version",
     "share",
     "phrase",
+    "looked_at",
+    "referred",
 ]
 Origin = Literal["desk", "overrides", "marks"]
+SLIPS = "slips"
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Basis:
 class Decision:
     """``amount``, ``text`` and ``subject`` mean this for each kind:
 
-    score, change   the points, and the reason; a change for mended work has that work's key as subject
+    score, change   the points, and the reason; for mended work, as subject ``SLIPS`` or the edited copy's key
     excuse, confirm the reason
     mark            the points, and as subject the criterion's name, with its points in ``out_of``
     comment         any points, the comment, and as subject the phrase that it follows, if any
@@ -53,6 +56,8 @@ class Decision:
     version         which version, in words, and as subject the stored work that is graded in its place
     share           as subject the marker who has this student
     phrase          a reusable comment, about no student: its points, its text, and as subject its key
+    looked_at,      about a pair of similar submissions, and no student: their names, and as subject their ids
+    referred
     """
 
     student: str
@@ -76,6 +81,12 @@ class Decision:
     """For staff. The student never sees it."""
     is_personal: bool = False
     """Set on a group member's own decisions, where they are read together with the group's."""
+    downloaded_at: int = 0
+    """For a cell of a sheet from the desk: its marker could see the decisions with lower numbers."""
+    code: str | None = None
+    """For a comment on a line, that line."""
+    checks: tuple[str, ...] = ()
+    """The ids of the failed checks that it was given for, where those are known."""
 
     @property
     def is_final(self) -> bool:
@@ -84,6 +95,16 @@ class Decision:
     @property
     def is_extension(self) -> bool:
         return self.kind in ("due", "days_late")
+
+    @property
+    def copy(self) -> str:
+        """The key of the edited copy that the points are for, if there is one."""
+        return self.subject if self.kind in ("score", "change") and self.subject != SLIPS else ""
+
+    @property
+    def words(self) -> str:
+        """The same for a comment that is typed again."""
+        return tidy(self.text).casefold().rstrip(".!")
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -113,4 +134,6 @@ class Decision:
             "version": "version chosen",
             "share": f"for {self.subject or 'nobody'} to mark",
             "phrase": "reusable comment" + (f", {signed}" if self.amount else ""),
+            "looked_at": "pair looked at",
+            "referred": "pair referred",
         }[self.kind]

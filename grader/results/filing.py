@@ -1,12 +1,16 @@
 """Putting the rows of overrides files and marks sheets into the log, without ever counting one twice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from grader.gradebooks.people import label
+from grader.model.result import Submitter
 from grader.results.adjustments import basis
+from grader.results.decision_log import Action, DecisionLog
 from grader.results.decisions import Basis, Decision
 from grader.results.ledger import GradedWork, LedgerEntry
 from grader.results.records import ClassRecords
+from grader.results.ruling import Ruling, is_same_sheet
 
 BATCH = "grader batch"
 """Who withdraws a row that is no longer in the files."""
@@ -46,56 +50,83 @@ def file_overrides(
                 or _seen_basis(records, everybody[each.student], seen, stay)
             )
             stamped.append(replace(each, basis=made_on))
-        log.add(BATCH, "overrides", stamped, sorted(leaving))
+        log.add(BATCH, "overrides", _scores(records, everybody), stamped, sorted(leaving))
     return gone
 
 
 def file_marks(
     records: ClassRecords,
     everybody: Mapping[str, GradedWork],
-    decisions: Sequence[Decision],
+    cells: Sequence[Decision],
     seen: Mapping[str, LedgerEntry],
     who: str = BATCH,
-) -> int:
-    """Add those that are new, and return how many were. Call it inside the log's ``writing``."""
-    new, replaced = [], []
-    for each in decisions:
-        standing = records.log.standing(each.student)
-        if not _is_known(records, each):
-            typed = ("marks", each.who, each.as_typed)
-            history = records.log.history(each.student)
-            before = next(
-                (old.basis for old in history if (old.origin, old.who, old.as_typed) == typed), None
-            )
-            made_on = each.basis or before or _seen_basis(records, everybody[each.student], seen, standing)
-            new.append(replace(each, basis=made_on))
-            if each.kind == "comment":
-                same = ("comment", "marks", each.who)
-                replaced += [old.number for old in standing if (old.kind, old.origin, old.who) == same]
-    records.log.add(who, "marks", new, replaced)
-    return len(new)
+) -> tuple[Action | None, list[str]]:
+    """Add the cells that are new. Call it inside the log's ``writing``.
+
+    The notices name each mark that is not in force afterwards.
+    """
+    log, new, replaced = records.log, [], []
+    for cell in cells:
+        if cell.downloaded_at > log.next_number:  # The sheet is from another folder.
+            cell = replace(cell, downloaded_at=0)
+        if _is_known(log, cell):
+            continue
+        standing = log.standing(cell.student)
+        alike = (
+            old
+            for old in log.history(cell.student)
+            if is_same_sheet(old, cell) and old.as_typed == cell.as_typed
+        )
+        made_on = (
+            cell.basis
+            or next((old.basis for old in alike), None)
+            or _seen_basis(records, everybody[cell.student], seen, standing)
+        )
+        new.append(replace(cell, basis=made_on))
+        if cell.kind == "comment":
+            replaced += [old.number for old in standing if old.kind == "comment" and is_same_sheet(old, cell)]
+    action = log.add(who, "marks", _scores(records, everybody), new, replaced)
+    marks = (cell for cell in cells if cell.kind == "mark")
+    notices = (_not_applied(log, cell, everybody[cell.student].student) for cell in marks)
+    return action, list(filter(None, notices))
 
 
-def forget_marks(records: ClassRecords) -> None:
+def forget_marks(records: ClassRecords, everybody: Mapping[str, GradedWork]) -> None:
     log = records.log
     with log.writing():
         filed = (each for each in log.decisions.values() if each.origin == "marks" and not log.ended_by(each))
-        log.add(BATCH, "marks", withdraws=[each.number for each in filed])
+        log.add(BATCH, "marks", _scores(records, everybody), withdraws=[each.number for each in filed])
 
 
-def _is_known(records: ClassRecords, decision: Decision) -> bool:
-    """Whether a cell only repeats what its marker last said, or else what another marker did."""
-    alike = [
-        each
-        for each in records.log.history(decision.student)
-        if (each.kind, each.subject) == (decision.kind, decision.subject)
-        # What was withdrawn at the desk does not come back with the same sheet. An undone import does.
-        and (not (ender := records.log.ended_by(each)) or (ender.origin == "desk" and not ender.undoes))
-    ]
-    own = [each for each in alike if each.who == decision.who]
-    latest = [*own[-1:], *[each for each in own if each.origin == "marks"][-1:]]
-    known = [*latest, *(each for each in alike if each.who != decision.who and not latest)]
-    return any(each.content == decision.content for each in known)
+def _is_known(log: DecisionLog, cell: Decision) -> bool:
+    """Whether the same has been said since the sheet was downloaded, as by an older copy of that sheet.
+
+    What was corrected, or withdrawn at the desk, does not come back. An undone or forgotten import does.
+    """
+    for old in log.history(cell.student):
+        if old.number >= cell.downloaded_at and old.content == cell.content:
+            ender = log.ended_by(old)
+            if ender is None or (ender.undoes is None and (ender.origin == "desk" or ender.decisions)):
+                return True
+    return False
+
+
+def _not_applied(log: DecisionLog, cell: Decision, student: Submitter) -> str | None:
+    ruling = Ruling.of(log.standing(cell.student))
+    marks = ruling.marks.get(cell.subject)
+    start = f"{label(student.name, student.id)}: {cell.summary} from {cell.who}"
+    if not marks:
+        return f"{start} has been withdrawn at the desk, and stays so."
+    if marks[0].amount == cell.amount:
+        return None
+    holding = f"{marks[0].summary} from {marks[0].who}"
+    if any(each.amount == cell.amount and not ruling.is_confirmed(each) for each in marks):
+        return f"{start} clashes with {holding}, and replaces nothing. Choose one at the desk."
+    return f"{start} has been replaced by {holding}, which stays."
+
+
+def _scores(records: ClassRecords, everybody: Mapping[str, GradedWork]) -> Callable[[str], str]:
+    return lambda id: records.score(everybody[id]) if id in everybody else ""
 
 
 def _seen_basis(

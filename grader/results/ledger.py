@@ -68,7 +68,7 @@ def entry_for(
 
 def gist_of(result: Result) -> Result:
     protections = tuple(map(sys.intern, result.protections))
-    return replace(result, checks=(), repairs=result.slips, protections=protections)
+    return replace(result, checks=(), repairs=result.slips, protections=protections, still_failing=None)
 
 
 class Ledger:

@@ -16,7 +16,9 @@ from grader.results.decision_rows import (
     assign_rows,
     read_percent,
     read_points,
+    refuse_for,
     rejoined,
+    row_fault,
 )
 from grader.results.decisions import Basis, Decision
 from grader.results.ledger import GradedWork
@@ -32,7 +34,10 @@ _WORK_PREFIX = "w"
 
 def mark_for(criterion: Criterion, text: str) -> Decision:
     """Raises ValueError with a message for the user."""
-    amount = read_points(text, criterion.max_score)
+    try:
+        amount = read_points(text, criterion.max_score)
+    except ValueError as error:
+        raise ValueError(f"{criterion.name}: {error}") from None
     if not 0 <= amount <= criterion.max_score:
         raise ValueError(f"{criterion.name} takes 0 to {points(criterion.max_score)}, not {points(amount)}.")
     return Decision(
@@ -41,6 +46,7 @@ def mark_for(criterion: Criterion, text: str) -> Decision:
 
 
 def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
+    """A cell's ``who`` is empty if its row names no marker."""
     known = _KNOWN | {heading(each.name) for each in criteria}
     sheet = read_sheet(file, lambda cell: bool(cell) and cell in known, f"{WHO}, and one for each criterion")
     people = PersonColumns.of(sheet)
@@ -52,26 +58,40 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
         raise UsageError(
             f"{sheet.name} has no column of marks. It has: {', '.join(sheet.header)}. {expected}"
         )
-    rows = []
+    rows, faults = [], []
     for saved in sheet.rows:
         row = rejoined(sheet, saved, comment)
-        sheet.check_width(row)
-        try:
-            decisions = [mark_for(each, row.text(at)) for each, at in columns.items() if row.text(at)]
-        except ValueError as error:
-            raise sheet.fault(row, str(error)) from None
-        decisions += [Decision("", "comment", text=_typed(row.prose(comment)))] * bool(row.text(comment))
-        if not decisions:
+        person, decisions = people.read(row), []
+        if fault := sheet.width_fault(row):
+            faults.append(row_fault(sheet, row, person, fault))
             continue
-        if not (person := people.read(row)):
-            raise sheet.fault(row, "there is a mark, but no student.")
-        who = _typed(row.text(marker)) or PurePath(sheet.name).name
-        marked_on = Basis(row.text(work).removeprefix(_WORK_PREFIX), None) if row.text(work) else None
-        signed = (replace(each, who=who, basis=marked_on) for each in decisions)
-        rows.append(DecisionRow(sheet.name, row.line, person, tuple(signed)))
+        for criterion, at in columns.items():
+            try:
+                if row.text(at):
+                    decisions.append(mark_for(criterion, row.text(at)))
+            except ValueError as error:
+                faults.append(row_fault(sheet, row, person, error))
+        if row.text(comment):
+            decisions.append(Decision("", "comment", text=_typed(row.prose(comment))))
+        if decisions and not person:
+            faults.append(row_fault(sheet, row, None, "there is a mark, but no student."))
+        elif decisions and person:
+            marked_on, downloaded_at = _read_stamp(row.text(work))
+            who = _typed(row.text(marker))
+            signed = (
+                replace(each, who=who, basis=marked_on, downloaded_at=downloaded_at) for each in decisions
+            )
+            rows.append(DecisionRow(sheet.name, row.line, person, tuple(signed)))
+    refuse_for(faults)
     unknown = [repr(tidy(cell)) for cell in sheet.header if heading(cell) not in known]
     notice = f"{sheet.name}: nothing was read from {listed(unknown)}. {expected}" if unknown else None
     return DecisionSheet(tuple(rows), (notice,) if notice else ())
+
+
+def _read_stamp(cell: str) -> tuple[Basis | None, int]:
+    """The work that the row is about, and how far the log had got when the sheet was downloaded."""
+    work, _, number = cell.removeprefix(_WORK_PREFIX).partition("-")
+    return Basis(work, None) if work else None, int(number) if number.isdecimal() and len(number) < 10 else 0
 
 
 def _only_column(sheet: Sheet, name: str) -> int | None:
@@ -86,53 +106,51 @@ def _typed(cell: str) -> str:
 
 
 def assign_marks(
-    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]]
+    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], filled_in_by: str = ""
 ) -> tuple[list[Decision], list[str]]:
-    """The marks with their students' ids, and notices."""
+    """The marks with their students' ids, and notices.
+
+    Their author is ``filled_in_by``, or else the marker whom the row names, or else the file.
+    """
     assigned, notices = assign_rows(rows, people, "mark")
-    found: dict[tuple[str, str, str], tuple[DecisionRow, Decision]] = {}
+    found: dict[tuple[str, str, int, str], tuple[DecisionRow, Decision]] = {}
+    faults = []
     for student, row in assigned:
         for decision in row.decisions:
-            key = (student, decision.who, decision.subject)
-            first_row, first = found.setdefault(key, (row, replace(decision, student=student)))
+            who = filled_in_by or decision.who or PurePath(row.file).name
+            key = (student, who, decision.downloaded_at, decision.subject)
+            first_row, first = found.setdefault(key, (row, replace(decision, student=student, who=who)))
             if first.amount != decision.amount:
-                raise UsageError(
+                faults.append(
                     f"{first_row.place} and {row.place} mark the same {decision.subject} differently "
                     f"({row.person}). Keep one."
                 )
             if decision.text not in first.text:
                 found[key] = (first_row, replace(first, text=f"{first.text} {decision.text}"))
+    refuse_for(faults)
     return [decision for _, decision in found.values()], notices
 
 
 def marks_sheet(records: ClassRecords, students: Iterable[GradedWork], marker: str) -> bytes:
-    """For a marker to fill in elsewhere. ``work`` ties each mark to the work as it is now.
+    """For ``marker`` to fill in elsewhere, or for anybody if that is empty.
 
-    The marks so far have a column of their own, so that a cell which nobody touched decides nothing.
+    What has been decided so far has a column of its own, so that a cell which nobody touched decides nothing.
     """
+    log, criteria = records.log, records.run.criteria
 
     def lines() -> Iterator[Sequence[str]]:
-        criteria = records.run.criteria
-        yield (
-            "id",
-            "name",
-            "section",
-            *(each.name for each in criteria),
-            "comment",
-            "so far",
-            "marker",
-            "work",
-        )
+        to_fill = (*(each.name for each in criteria), "comment")
+        yield ("id", "name", "section", *to_fill, "so far", "marker", "work")
         for graded in students:
-            student = graded.student
-            ruling = Ruling.of(records.log.standing(student.id))
-            who = records.log.marker_of(student.id) or marker
-            so_far = ", ".join(mark.summary for mark in map(ruling.mark, criteria) if mark)
-            own = [each.text for each in ruling.comments if (each.origin, each.who) == ("marks", who)]
-            section = records.run.sections.get(student.id, "")
-            ending = ("".join(own), so_far, who, _WORK_PREFIX + graded.files)
-            yield [
-                as_text(text) for text in (student.id, student.name, section, *[""] * len(criteria), *ending)
+            student, ruling = graded.student, Ruling.of(log.standing(graded.student.id))
+            so_far = [
+                f"{mark.summary} ({mark.who})"
+                for each in criteria
+                for mark in ruling.marks.get(each.name, ())
             ]
+            so_far += (f"{tidy(each.text)} ({each.who})" for each in ruling.comments)
+            start = (student.id, student.name, records.run.sections.get(student.id, ""))
+            ending = ("; ".join(so_far), marker, f"{_WORK_PREFIX}{graded.files}-{log.next_number}")
+            yield [as_text(text) for text in (*start, *[""] * len(to_fill), *ending)]
 
     return table_csv(lines())

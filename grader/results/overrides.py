@@ -9,7 +9,7 @@ from itertools import chain, combinations
 from grader.errors import UsageError
 from grader.gradebooks.people import Person, group_key
 from grader.gradebooks.roster import GROUP_HEADINGS, PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read_sheet, tidy
+from grader.gradebooks.spreadsheet import SavedFile, Sheet, read_sheet, tidy
 from grader.intake.names import listed
 from grader.model.result import Submitter
 from grader.results.decision_rows import (
@@ -18,7 +18,9 @@ from grader.results.decision_rows import (
     assign_rows,
     read_percent,
     read_points,
+    refuse_for,
     rejoined,
+    row_fault,
 )
 from grader.results.decisions import Decision
 from grader.results.lateness import read_days, read_due
@@ -51,22 +53,28 @@ def read_overrides(file: SavedFile, maximum: Decimal, is_new: bool = False) -> D
     texts = [column for column in (reason, note) if column is not None]
     if not texts and all(column is None for column in columns.values()):
         raise UsageError(f"{sheet.name} needs a score or a change column. It has: {', '.join(sheet.header)}.")
-    rows = []
+    rows, faults = [], []
     for saved in sheet.rows:
         row = rejoined(sheet, saved, max(texts, default=None))
-        sheet.check_width(row)
-        cells = {name: row.text(column) for name, column in columns.items()}
-        found = list(_decisions(sheet, row, maximum, **cells, reason=row.prose(reason)))
-        if row.text(note) and not found:
-            found = [Decision("", "note")]
-        decisions = tuple(replace(each, who=sheet.name, note=row.prose(note)) for each in found)
         person = people.read(row) if people else None
         if person is None and row.text(group):
             person = Person(row.text(group))
+        cells = {name: row.text(column) for name, column in columns.items()}
+        try:
+            if fault := sheet.width_fault(row):
+                raise ValueError(fault)
+            found = list(_decisions(maximum, **cells, reason=row.prose(reason)))
+        except (UsageError, ValueError) as error:
+            faults.append(row_fault(sheet, row, person, error))
+            continue
+        if row.text(note) and not found:
+            found = [Decision("", "note")]
+        decisions = tuple(replace(each, who=sheet.name, note=row.prose(note)) for each in found)
         if person:
             rows.append(DecisionRow(sheet.name, row.line, person, decisions, is_new))
         elif any(each.kind not in ("comment", "note") for each in decisions):
-            raise sheet.fault(row, "there is a score, but no student.")
+            faults.append(row_fault(sheet, row, None, "there is a score, but no student."))
+    refuse_for(faults)
     return DecisionSheet(tuple(rows), tuple(_columns_passed_over(sheet, is_new)))
 
 
@@ -92,40 +100,28 @@ def _columns_passed_over(sheet: Sheet, is_new: bool) -> Iterator[str]:
 
 
 def _decisions(
-    sheet: Sheet,
-    row: SheetRow,
-    maximum: Decimal,
-    score: str,
-    change: str,
-    due: str,
-    days_late: str,
-    reason: str,
+    maximum: Decimal, score: str, change: str, due: str, days_late: str, reason: str
 ) -> Iterator[Decision]:
     if score and change:
-        raise sheet.fault(row, "give a score or a change, not both.")
+        raise ValueError("give a score or a change, not both.")
     if due and days_late:
-        raise sheet.fault(row, "give a due date or the days late, not both.")
+        raise ValueError("give a due date or the days late, not both.")
     if score.startswith(("+", "-", "\N{MINUS SIGN}")):
-        raise sheet.fault(
-            row, f"the score {score!r} has a sign. To add or take points, use a 'change' column."
-        )
-    try:
-        if due:
-            yield Decision("", "due", None, reason, read_due(due).isoformat())
-        if days_late:
-            yield Decision("", "days_late", read_days(days_late), reason)
-        if score.casefold() in ("ex", "excused"):
-            yield Decision("", "excuse", None, reason)
-        elif score:
-            yield Decision("", "score", read_points(score, maximum), reason, percent=read_percent(score))
-        elif change and (amount := read_points(change, maximum)):
-            yield Decision("", "change", amount, reason, percent=read_percent(change))
-        elif change:
-            yield Decision("", "confirm", None, reason)
-        elif reason and not (due or days_late):
-            yield Decision("", "comment", None, reason)
-    except (UsageError, ValueError) as error:
-        raise sheet.fault(row, str(error)) from None
+        raise ValueError(f"the score {score!r} has a sign. To add or take points, use a 'change' column.")
+    if due:
+        yield Decision("", "due", None, reason, read_due(due).isoformat())
+    if days_late:
+        yield Decision("", "days_late", read_days(days_late), reason)
+    if score.casefold() in ("ex", "excused"):
+        yield Decision("", "excuse", None, reason)
+    elif score:
+        yield Decision("", "score", read_points(score, maximum), reason, percent=read_percent(score))
+    elif change and (amount := read_points(change, maximum)):
+        yield Decision("", "change", amount, reason, percent=read_percent(change))
+    elif change:
+        yield Decision("", "confirm", None, reason)
+    elif reason and not (due or days_late):
+        yield Decision("", "comment", None, reason)
 
 
 def assign_overrides(

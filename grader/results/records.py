@@ -11,9 +11,9 @@ from grader.errors import NotGradable, UsageError
 from grader.gradebooks.people import Person, label
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile
-from grader.model.result import Result, Status
+from grader.model.result import Result, Status, points
 from grader.model.submission import Outline, Submission
-from grader.results.adjustments import AdjustmentInputs
+from grader.results.adjustments import AdjustmentInputs, adjust
 from grader.results.database import Database
 from grader.results.decision_log import DecisionLog
 from grader.results.decisions import Decision
@@ -121,12 +121,11 @@ class ClassRecords:
         if not graded.group:
             return tuple(own)
         shared = self.log.standing(graded.group)
-        # A member's own score takes the place of all the group's points, and so with an extension.
+        # A member's own score takes the place of all the group's points.
         if any(each.is_final for each in own):
             others = (each for each in shared if not each.is_final and each.kind != "change")
             shared = tuple(replace(each, amount=None) if each.kind == "comment" else each for each in others)
-        if any(each.is_extension for each in own):
-            shared = tuple(each for each in shared if not each.is_extension)
+        shared = tuple(each for each in shared if not any(_replaces(mine, each) for mine in own))
         personal = (replace(each, is_personal=True) for each in own)
         return tuple(sorted((*shared, *personal), key=lambda each: each.number))
 
@@ -137,6 +136,10 @@ class ClassRecords:
             student, penalty = extended(student, self.run.late, extension)
         works = (graded.files, graded.work)
         return AdjustmentInputs(student, penalty, self.run.slip_cost, self.run.criteria, decisions, works)
+
+    def score(self, graded: GradedWork) -> str:
+        terms = self.terms(graded)
+        return shown_score(adjust(self.gist(graded), terms), graded, terms)
 
     def work_in_force(self, graded: GradedWork) -> str:
         """The version that a person chose of this work, or else the work as it is."""
@@ -164,6 +167,22 @@ class ClassRecords:
     def submission(self, graded: GradedWork) -> Submission | None:
         """The code that was graded, if there was any and the folder has it."""
         return submission_in(self.upload(graded), self.run.outline)
+
+
+def _replaces(own: Decision, shared: Decision) -> bool:
+    """A member's own extension, mark or comment takes the place of the same for their group."""
+    if own.kind == shared.kind == "mark":
+        return own.subject == shared.subject
+    if own.kind == shared.kind == "comment":
+        return own.words == shared.words and own.location in (None, shared.location)
+    return own.is_extension and shared.is_extension
+
+
+def shown_score(result: Result, graded: GradedWork, terms: AdjustmentInputs) -> str:
+    """Empty for somebody who has none."""
+    if result.status is Status.EXCUSED:
+        return "EX"
+    return points(result.score) if result.score is not None and (graded.work or terms.decisions) else ""
 
 
 def submission_in(upload: Upload, outline: Outline | None) -> Submission | None:

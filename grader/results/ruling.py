@@ -1,7 +1,7 @@
 """Which of a student's decisions are in force, and which of them a person must look at again.
 
-A decision at the desk replaces those that its marker had on the screen. A row of a file was written without
-sight of the others, so where it disagrees with one, a person is asked.
+A decision replaces only those that its marker could see: at the desk all of them, and in a sheet from the
+desk those made before it was downloaded. Where it disagrees with any other, a person is asked.
 """
 
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,11 @@ class Ruling:
     """Scores and excusals. The first holds."""
     changes: list[Decision] = field(default_factory=list)
     """With the comments that carry points."""
+    reasons: list[Decision] = field(default_factory=list)
+    """The confirmations that came with words for the student."""
     comments: list[Decision] = field(default_factory=list)
-    marks: dict[str, dict[tuple[str, str], Decision]] = field(default_factory=dict)
-    """By criterion, and then by where and by whom it was given. The first holds."""
+    marks: dict[str, list[Decision]] = field(default_factory=dict)
+    """By criterion. The first holds."""
     extension: Decision | None = None
     version: Decision | None = None
     confirmation: Decision | None = None
@@ -41,7 +43,7 @@ class Ruling:
             self.clashes += ((old, decision) for old in self._overlapping(decision) if old.origin == "desk")
         if decision.is_final:
             if at_desk:
-                self.finals, self.confirmation = [], decision
+                self.finals, self.reasons, self.confirmation = [], [], decision
                 # A member's own changes are not on the group's screen.
                 self.changes = [
                     each for each in self.changes if each.is_personal and not decision.is_personal
@@ -49,9 +51,10 @@ class Ruling:
             self.finals.append(decision)
         elif decision.kind == "confirm":
             self.confirmation = decision
+            if decision.text:
+                self.reasons.append(decision)
         elif decision.kind == "mark":
-            others = {} if at_desk else self.marks.get(decision.subject, {})
-            self.marks[decision.subject] = others | {(decision.origin, decision.who): decision}
+            self._take_mark(decision)
         elif decision.is_extension:
             # An override file leaves the desk's decisions alone.
             if at_desk or not self.extension or self.extension.origin != "desk":
@@ -62,6 +65,15 @@ class Ruling:
         else:
             self.changes += [decision] * bool(decision.amount)
             self.comments += [decision] * (decision.kind == "comment")
+
+    def _take_mark(self, mark: Decision) -> None:
+        unseen = []
+        if mark.origin != "desk":
+            unseen = [old for old in self.marks.get(mark.subject, ()) if old.number >= mark.downloaded_at]
+        if any(is_same_sheet(old, mark) for old in unseen):
+            self.marks[mark.subject] = [mark if is_same_sheet(old, mark) else old for old in unseen]
+        else:
+            self.marks[mark.subject] = [*unseen, mark]
 
     def _overlapping(self, row: Decision) -> Sequence[Decision]:
         if row.kind in ("score", "change"):
@@ -79,7 +91,7 @@ class Ruling:
         return self.final if self.final and self.final.kind == "excuse" else None
 
     def mark(self, criterion: Criterion) -> Decision | None:
-        return next(iter(self.marks.get(criterion.name, {}).values()), None)
+        return next(iter(self.marks.get(criterion.name, ())), None)
 
     @property
     def settles(self) -> bool:
@@ -89,38 +101,52 @@ class Ruling:
 
     def in_force(self, criteria: Sequence[Criterion]) -> list[Decision]:
         marks = map(self.mark, criteria)
-        found = (self.final, *self.changes, *self.comments, *marks, self.extension, self.version)
+        found = (
+            self.final,
+            *self.changes,
+            *self.reasons,
+            *self.comments,
+            *marks,
+            self.extension,
+            self.version,
+        )
         return list({each.number: each for each in (*found, self.confirmation) if each}.values())
 
     def doubts(self, now: Basis, works: Sequence[str], criteria: Sequence[Criterion]) -> list[str]:
         """``works`` are the digests by which the present work is known."""
-        stale = (self._what_moved(each, now, works) for each in self.in_force(criteria))
-        return list(dict.fromkeys(filter(None, (*stale, *self._disagreements(criteria)))))
+        sentences = []
+        for decision, moved in self.stale(now, works, criteria).items():
+            decided = "excused this student" if decision.kind == "excuse" else "decided on this"
+            sentences.append(f"Since course staff {decided}, {moved}. The decision needs confirming.")
+        return list(dict.fromkeys((*sentences, *self._disagreements(criteria))))
 
-    def _is_confirmed(self, decision: Decision) -> bool:
+    def stale(self, now: Basis, works: Sequence[str], criteria: Sequence[Criterion]) -> dict[Decision, str]:
+        """Those in force that were made on something else, each with what has changed."""
+        return {
+            each: moved for each in self.in_force(criteria) if (moved := self._what_moved(each, now, works))
+        }
+
+    def is_confirmed(self, decision: Decision) -> bool:
         return self.confirmation is not None and self.confirmation.number >= decision.number
 
     def _what_moved(self, decision: Decision, now: Basis, works: Sequence[str]) -> str | None:
         then = (
-            self.confirmation.basis if self.confirmation and self._is_confirmed(decision) else decision.basis
+            self.confirmation.basis if self.confirmation and self.is_confirmed(decision) else decision.basis
         )
         if then is None or decision.kind == "due" or self._is_outdated(decision):
             return None
         is_about_score = decision.kind in ("score", "confirm") or decision in self.changes
         if then.work not in works:
-            moved = "other work has been handed in"
-        elif is_about_score and then.score != now.score:
-            moved = f"the automatic score has gone from {_shown(then.score)} to {_shown(now.score)}"
-        elif is_about_score and then.late != now.late and not self._is_apart_from_extension(decision):
-            moved = f"the late penalty has gone from {points(then.late)}% to {points(now.late)}%"
-        elif decision.kind == "score" and then.maximum != now.maximum:
-            moved = f"the maximum has gone from {points(then.maximum)} to {points(now.maximum)}"
-        elif decision.kind == "score" and then.marks != now.marks:
-            moved = "the marks by hand have changed, which a final score leaves out"
-        else:
-            return None
-        decided = "excused this student" if decision.kind == "excuse" else "decided on this"
-        return f"Since course staff {decided}, {moved}. The decision needs confirming."
+            return "other work has been handed in"
+        if is_about_score and then.score != now.score:
+            return f"the automatic score has gone from {_shown(then.score)} to {_shown(now.score)}"
+        if is_about_score and then.late != now.late and not self._is_apart_from_extension(decision):
+            return f"the late penalty has gone from {points(then.late)}% to {points(now.late)}%"
+        if decision.kind == "score" and then.maximum != now.maximum:
+            return f"the maximum has gone from {points(then.maximum)} to {points(now.maximum)}"
+        if decision.kind == "score" and then.marks != now.marks:
+            return "the marks by hand have changed, which a final score leaves out"
+        return None
 
     def _is_apart_from_extension(self, decision: Decision) -> bool:
         """Points that a whole group gets hold whatever one member's own extension is."""
@@ -134,11 +160,11 @@ class Ruling:
 
     def _disagreements(self, criteria: Sequence[Criterion]) -> Iterator[str]:
         for old, new in self.clashes:
-            if not self._is_confirmed(new):
+            if not self.is_confirmed(new):
                 yield f"Course staff decided both '{old.summary}' and '{new.summary}'. It needs confirming."
         rivals = {"the final score": self.finals}
         for criterion in criteria:
-            rivals[criterion.title] = list(self.marks.get(criterion.name, {}).values())
+            rivals[criterion.title] = self.marks.get(criterion.name, [])
             mark = self.mark(criterion)
             if mark and mark.out_of != criterion.max_score:
                 yield (
@@ -147,8 +173,13 @@ class Ruling:
                 )
         for what, decisions in rivals.items():
             values = dict.fromkeys("EX" if each.amount is None else points(each.amount) for each in decisions)
-            if len(values) > 1 and not all(map(self._is_confirmed, decisions)):
+            if len(values) > 1 and not all(map(self.is_confirmed, decisions)):
                 yield f"Course staff gave {what} as {' and as '.join(values)}. One needs choosing."
+
+
+def is_same_sheet(old: Decision, cell: Decision) -> bool:
+    """Whether a cell is its marker's correction of what the same sheet said before."""
+    return (old.origin, old.who, old.downloaded_at) == ("marks", cell.who, cell.downloaded_at)
 
 
 def _shown(score: Decimal | None) -> str:

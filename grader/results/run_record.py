@@ -76,6 +76,8 @@ class RunRecord:
     students: tuple[str, ...] = ()
     """The ids of those who handed in work."""
     absentees: tuple[Absentee, ...] = ()
+    early_pages: Mapping[str, str] = field(default_factory=dict)
+    """By id, the pages that were named from the roster before any work came."""
     members: tuple[GroupMember, ...] = ()
     sections: Mapping[str, str] = field(default_factory=dict)
     notices: tuple[str, ...] = ()

@@ -43,23 +43,15 @@ def scores_csv(run: RunRecord, rows: Sequence[ClassRow], missing: Sequence[Submi
 
 
 def decisions_csv(log: DecisionLog, names: Mapping[str, str]) -> bytes:
-    lines: list[Sequence[str]] = [
-        ("when", "who", "id", "name", "decision", "why", "withdrawn", "withdrawn_by", "note")
-    ]
-    for each in log.decisions.values():
-        ender = log.ended_by(each)
-        ending = (ender.when, ender.who) if ender else ("", "")
-        cells = (
-            each.when,
-            each.who,
-            each.student,
-            names.get(each.student, ""),
-            each.summary,
-            each.text,
-            *ending,
-            each.note,
-        )
-        lines.append([as_text(cell) for cell in cells])
+    columns = ("when", "who", "id", "name", "decision", "why", "withdrawn", "withdrawn_by", "note")
+    lines: list[Sequence[str]] = [(*columns, "score_before", "score_after")]
+    for action in log.actions.values():
+        for each in action.decisions:
+            ender = log.ended_by(each)
+            start = (each.when, each.who, each.student, names.get(each.student, ""), each.summary, each.text)
+            ending = (ender.when, ender.who) if ender else ("", "")
+            scores = action.scores.get(each.student, ("", ""))
+            lines.append([as_text(cell) for cell in (*start, *ending, each.note, *scores)])
     return table_csv(lines)
 
 

@@ -29,6 +29,10 @@ class Store:
         rows = self._database.run("SELECT data, digest FROM files WHERE name = ?", name)
         return rows[0][0] if rows and is_whole(*rows[0]) else None
 
+    def stamp(self, name: str) -> str:
+        """Changes when the file does."""
+        return repr(self._database.run("SELECT digest, length(data) FROM files WHERE name = ?", name))
+
     def keep_work(self, upload: Upload) -> str:
         key = work_digest(upload)
         if self.read(f"{key}.zip") is None:

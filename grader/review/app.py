@@ -10,22 +10,39 @@ from grader.errors import GraderError, UsageError
 from grader.intake.limits import MAX_CODE_BYTES
 from grader.model.text import printable
 from grader.reports.pages import assets
-from grader.review import class_routes, similar_routes, student_routes
+from grader.review import (
+    comment_routes,
+    copy_routes,
+    log_routes,
+    marker_routes,
+    queue_routes,
+    similar_routes,
+    student_routes,
+)
 from grader.review.desk import Desk, Outdated
 from grader.review.guard import HEADERS, Guard
+
+_SCRIPTS = ("drafts.js", "editor.js", "keys.js", "desk.js")
 
 
 def make_app(desk: Desk, token: str, on_change: Callable[[], None] = lambda: None) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_FORM_MEMORY_SIZE"] = 2 * MAX_CODE_BYTES
     app.extensions["desk"] = desk
-    app.register_blueprint(class_routes.routes)
-    app.register_blueprint(student_routes.routes)
-    app.register_blueprint(similar_routes.routes)
+    for module in (
+        queue_routes,
+        student_routes,
+        copy_routes,
+        comment_routes,
+        marker_routes,
+        similar_routes,
+        log_routes,
+    ):
+        app.register_blueprint(module.routes)
     own = files("grader.review").joinpath("templates")
     style = assets(("base.css", "student.css", "drawings.css")).style
     style += own.joinpath("desk.css").read_text("utf-8")
-    script = own.joinpath("desk.js").read_text("utf-8")
+    script = "".join(own.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     app.add_url_rule("/desk.css", "style", lambda: Response(style, mimetype="text/css"))
     app.add_url_rule("/desk.js", "script", lambda: Response(script, mimetype="text/javascript"))
 

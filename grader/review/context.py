@@ -1,7 +1,7 @@
 """What every route of the desk uses: the desk itself, the list in view, and the two kinds of answer."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from flask import Response, current_app, jsonify, request, url_for
@@ -10,6 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from grader.reports.pages import environment
 from grader.results.decision_log import Action
 from grader.review.desk import Desk, Seat
+from grader.review.history import outcome_of, words_for
 
 VIEWS: dict[str, tuple[str, Callable[[Seat, str], bool]]] = {
     "mine": ("My share", lambda seat, marker: seat.is_open and seat.marker.casefold() == marker.casefold()),
@@ -36,7 +37,7 @@ def current_view() -> str:
 
 def in_view(view: str) -> list[Seat]:
     desk, holds = the_desk(), VIEWS[view][1]
-    return [seat for seat in desk.seats.values() if holds(seat, desk.marker)]
+    return [seat for seat in desk.seats.values() if holds(seat, desk.marker) and seat.is_listed]
 
 
 def neighbour(seat: Seat, step: int) -> Seat | None:
@@ -44,7 +45,8 @@ def neighbour(seat: Seat, step: int) -> Seat | None:
     desk, holds = the_desk(), VIEWS[current_view()][1]
     seats = list(desk.seats.values())[::step]
     at = next(at for at, each in enumerate(seats) if each.student.id == seat.student.id)
-    return next((each for each in (*seats[at + 1 :], *seats[:at]) if holds(each, desk.marker)), None)
+    others = (*seats[at + 1 :], *seats[:at])
+    return next((each for each in others if holds(each, desk.marker) and each.is_listed), None)
 
 
 def link(endpoint: str, **values: Any) -> str:
@@ -54,7 +56,7 @@ def link(endpoint: str, **values: Any) -> str:
 
 def page(name: str, **values: Any) -> str:
     desk = the_desk()
-    last = desk.records.log.last_action(desk.marker)
+    log = desk.records.log
     return (
         _environment()
         .get_template(name)
@@ -62,8 +64,9 @@ def page(name: str, **values: Any) -> str:
             desk=desk,
             run=desk.records.run,
             link=link,
-            last=last,
-            last_words=last and words_for(last),
+            to_undo=log.last_action(desk.marker),
+            to_redo=log.last_undo(desk.marker),
+            words_for=partial(words_for, desk),
             **values,
         )
     )
@@ -74,19 +77,18 @@ def done(said: str, go: str | None = None) -> Response:
     return jsonify(said=said, go=go)
 
 
-def words_for(action: Action) -> str:
+def saved(action: Action, go: str | None = None, more: str = "") -> Response:
     desk = the_desk()
-    if action.new_ids:
-        return ", ".join(f"{old} is now {new}" for old, new in action.new_ids.items())
-    touched = desk.records.log.touched_by(action)
-    about = [each for each in touched if each.student] or touched
-    students = {each.student for each in about}
-    what = ", ".join(list(dict.fromkeys(each.summary for each in about))[:3])
-    what = f"withdrew {what}" if not action.decisions else what
-    if len(students) > 1:
-        return f"{len(students):,} students: {what}"
-    seat = desk.seats.get(next(iter(students), ""))
-    return f"{seat.student.name}: {what}" if seat else what
+    seats = (desk.seats[id] for id in action.scores if id in desk.seats)
+    over = sum((seat.result.score or 0) > seat.result.max_score for seat in seats)
+    said = f"Saved. {outcome_of(desk, action)}."
+    if over:
+        said += (
+            " The score is over the maximum."
+            if len(action.scores) == 1
+            else f" Scores over the maximum: {over:,}."
+        )
+    return done(f"{said} {more}".strip(), go)
 
 
 @cache

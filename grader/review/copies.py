@@ -1,6 +1,6 @@
 """Grading a copy of a student's work in the sandbox: another version of it, or one that a marker edited."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from difflib import unified_diff
@@ -13,8 +13,11 @@ from grader.downloads.merge_uploads import Upload
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted
+from grader.judge.cut_short import was_cut_short
+from grader.model.result import Location, Repair
 from grader.model.submission import Outline, Source, Submission
 from grader.results.adjustments import AdjustmentInputs
+from grader.results.fingerprint import work_digest
 from grader.results.ledger import GradedWork
 from grader.results.records import ClassRecords, submission_in
 from grader.sandbox.confinement import Confinement
@@ -26,7 +29,10 @@ _MOST_COMPARED = 2000
 
 def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     """Keep the copy and its result beside the original, and return its key in the store."""
-    run = records.run
+    run, key = records.run, work_digest(copy)
+    known = records.store.result(graded.owner, graded.grading, key)
+    if known and known.score is not None and not was_cut_short(known):
+        return records.store.keep_work(copy)
     plan = records.store.plan(graded.grading) if run.code == code_digest() else None
     if plan is None:
         raise UsageError("Another version of the grader wrote this folder. Run the batch again first.")
@@ -35,16 +41,24 @@ def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
         output = pool.do(GradingJob(AdjustmentInputs(graded.student), graded.page, copy))
     if output.gist.score is None:
         raise UsageError(" ".join(output.gist.notes))
-    key = records.store.keep_work(copy)
+    records.store.keep_work(copy)
     records.store.keep_result(graded.owner, graded.grading, key, output.packed)
     return key
 
 
-def with_version(upload: Upload, outline: Outline | None, chosen: str) -> Upload:
+def with_versions(upload: Upload, outline: Outline | None, choices: Sequence[str]) -> Upload:
+    """``choices`` has the latest first. An earlier one still holds if it was between other files."""
+    for number, chosen in enumerate(choices):
+        submission = submission_in(upload, outline)
+        if submission and any(chosen in rivals for rivals in submission.rivals):
+            upload = _with_version(upload, submission, outline, chosen)
+        elif number == 0:
+            raise ValueError("That is not one of this work's versions.")
+    return upload
+
+
+def _with_version(upload: Upload, submission: Submission, outline: Outline | None, chosen: str) -> Upload:
     """Without the rivals of the chosen file, or of the other files in its folder."""
-    submission = submission_in(upload, outline)
-    if submission is None or not any(chosen in rivals for rivals in submission.rivals):
-        raise ValueError("That is not one of this work's versions.")
     dropped: set[str] = set()
     for rivals in submission.rivals:
         beside = {origin for origin in rivals if origin.rpartition("/")[0] == chosen.rpartition("/")[0]}
@@ -65,12 +79,22 @@ def with_version(upload: Upload, outline: Outline | None, chosen: str) -> Upload
     return copy
 
 
-def editable(upload: Upload, outline: Outline | None) -> dict[str, str]:
+def editable(upload: Upload, outline: Outline | None, repairs: Sequence[Repair] = ()) -> dict[str, str]:
     """The code by file name, with a notebook as a script. Work with no code starts from the skeleton."""
     submission = submission_in(upload, outline)
     if submission is None:
         return dict(outline.skeleton) if outline else {}
-    return {_script_name(source): source.text for source in submission.sources if source.text.strip()}
+    return {_script_name(each): _repaired(each, repairs) for each in submission.sources if each.text.strip()}
+
+
+def lines_at(upload: Upload, outline: Outline | None, places: Iterable[Location]) -> dict[str, list[int]]:
+    """For each editable file, the numbers of these lines in it."""
+    submission, places = submission_in(upload, outline), list(places)
+    found = {}
+    for source in submission.sources if submission else ():
+        numbers = sorted(set(filter(None, map(source.line_at, places))))
+        found[_script_name(source)] = numbers
+    return found
 
 
 def with_edits(upload: Upload, outline: Outline | None, texts: Mapping[str, str]) -> Upload:
@@ -104,6 +128,15 @@ def version_differences(submission: Submission) -> Iterator[tuple[str, str]]:
         if graded in texts and other in texts:
             title = f"- {graded}  + {other}"
             yield from differences({title: texts[graded]}, {title: texts[other]})
+
+
+def _repaired(source: Source, repairs: Sequence[Repair]) -> str:
+    before, lines = source.lines, source.lines
+    for edit in (edit for repair in repairs for edit in repair.edits):
+        number = source.line_at(edit.location)
+        if number and edit.after is not None and edit.before == before[number - 1]:
+            lines[number - 1] = edit.after
+    return "\n".join(lines)
 
 
 def _script_name(source: Source) -> str:

@@ -1,49 +1,41 @@
-"""Sharing the class among markers, from a line for each: ``Ada``, ``Ada: 40`` or ``Ada: Lab 1, Lab 2``."""
+"""Changing the markers' shares of the open students, so that as few as possible change hands."""
 
 from collections.abc import Mapping, Sequence
-from itertools import cycle
 
-from grader.gradebooks.spreadsheet import heading, tidy
-from grader.intake.names import listed
+NOBODY = ""
 
 
-def by_count(lines: str, students: Sequence[str]) -> dict[str, str]:
-    """The marker of each student. Markers without a count share the rest equally."""
-    markers = _markers(lines)
-    if wrong := [count for count in markers.values() if count and not (count.isdecimal() and len(count) < 9)]:
-        raise ValueError(f"{wrong[0]!r} is not a count of students.")
-    counted = [
-        name for name, count in markers.items() if count for _ in range(min(int(count), len(students) + 1))
-    ]
-    if len(counted) > len(students):
-        raise ValueError(f"The counts add up to more than the {len(students):,} students.")
-    others = cycle([name for name, count in markers.items() if not count] or [""])
-    rest = sorted(next(others) for _ in students[len(counted) :])
-    return dict(zip(students, (*counted, *rest), strict=True))
+def reshare(markers: Mapping[str, str], counts: Mapping[str, int], joining: Sequence[str]) -> dict[str, str]:
+    """``markers`` has each open student's marker, and so has the answer.
 
+    ``counts`` has how many some markers are to have. Those who are ``joining`` without a count share the
+    students whom nobody has, and then take from the larger shares until they are level with them.
+    """
+    if sum(counts.values()) > len(markers):
+        raise ValueError(f"The counts add up to more than the {len(markers):,} students who are still open.")
+    shares: dict[str, list[str]] = {name: [] for name in (NOBODY, *counts, *joining)}
+    for student, name in markers.items():
+        shares.setdefault(name, []).append(student)
+    free = shares[NOBODY]
+    givers = [share for name, share in shares.items() if name not in (NOBODY, *counts, *joining)]
 
-def by_section(lines: str, students: Sequence[str], sections: Mapping[str, str]) -> dict[str, str]:
-    known = {heading(section): section for section in sections.values()}
-    if not known:
-        raise ValueError("The batch's roster has no Section column, so share by count.")
-    owners: dict[str, str] = {}
-    for name, typed in _markers(lines).items():
-        # A section's own name may hold a comma.
-        for section in [typed] if heading(typed) in known else typed.split(","):
-            if heading(section) not in known:
-                raise ValueError(
-                    f"There is no section {section.strip()!r}. There are {listed(known.values(), 20)}."
-                )
-            if owners.setdefault(heading(section), name) != name:
-                raise ValueError(f"{section.strip()!r} is given to two markers.")
-    return {student: owners.get(heading(sections.get(student, "")), "") for student in students}
+    # A marker works from the top of their share, so it is given up from the bottom.
+    for name, count in counts.items():
+        free += shares[name][count:]
+        del shares[name][count:]
+    for name, count in counts.items():
+        while len(shares[name]) < count:
+            shares[name].append(free.pop(0) if free else max(givers, key=len).pop())
 
-
-def _markers(lines: str) -> dict[str, str]:
-    markers = {}
-    for line in filter(str.strip, lines.splitlines()):
-        name, _, share = map(tidy, line.partition(":"))
-        if not name or name in markers:
-            raise ValueError(f"Each line needs a name of its own, which {tidy(line)!r} lacks.")
-        markers[name] = share
-    return markers
+    sizes = dict.fromkeys(joining, 0)
+    for _ in free if joining else ():
+        sizes[min(sizes, key=sizes.__getitem__)] += 1
+    for name, size in sizes.items():
+        shares[name] += free[:size]
+        del free[:size]
+    while joining and givers:
+        largest, smallest = max(givers, key=len), min((shares[name] for name in joining), key=len)
+        if len(largest) <= len(smallest) + 1:
+            break
+        smallest.append(largest.pop())
+    return {student: name for name, share in shares.items() for student in share}

@@ -1,30 +1,21 @@
-"""The desk's pages and actions about one student."""
+"""The desk's page about one student, and the decisions that are made on it."""
 
 from dataclasses import replace
-from decimal import Decimal
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, request
 
 from grader.batch.job import GradingJob, render_output
 from grader.downloads.merge_uploads import Upload
+from grader.model.submission import Submission
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.results.adjustments import adjust
-from grader.results.decisions import Decision
-from grader.results.ledger import gist_of
+from grader.results.records import submission_in
 from grader.results.ruling import Ruling
-from grader.review import copies, forms
-from grader.review.context import (
-    VIEWS,
-    current_view,
-    done,
-    in_view,
-    link,
-    neighbour,
-    page,
-    the_desk,
-    words_for,
-)
+from grader.review import copies, forms, pair_records
+from grader.review.context import VIEWS, current_view, in_view, link, neighbour, page, saved, the_desk
+from grader.review.corrections import CorrectedWork, for_faults_that_are_gone
+from grader.review.decision_list import list_decisions
 from grader.review.desk import Seat
 
 routes = Blueprint("student", __name__, url_prefix="/student/<slug>")
@@ -36,23 +27,30 @@ def show(slug: str) -> str:
     with desk.reading():
         seat, records = desk.seat(slug), desk.records
         result = adjust(records.automatic(seat.graded), seat.terms)
-        submission = records.submission(seat.graded)
-        failed = [check for check in result.checks if not check.passed] if desk.row(seat).checked else []
-        places = [check.location for check in failed if check.location and not check.follows]
-        places += (edit.location for repair in result.repairs for edit in repair.edits)
-        ruling, rivals = Ruling.of(seat.terms.decisions), submission.rivals if submission else ()
+        submission = handed_in = records.submission(seat.graded)
+        if records.work_in_force(seat.graded) != seat.graded.work:
+            upload = records.store.work(seat.graded.work)
+            handed_in = submission_in(upload, records.run.outline) if upload else None
+        sources, is_checked = submission.sources if submission else (), desk.row(seat).checked
+        gone = for_faults_that_are_gone(desk, seat)
+        kept = tuple(each for each in seat.terms.decisions if each not in gone)
+        given = {each.subject for each in seat.terms.decisions}
         return page(
             "seat.html",
             seat=seat,
+            group=desk.group_of(seat),
             result=result,
-            failed=failed,
-            code=SubmissionCode(submission.sources if submission else (), places, result.comments),
-            versions=list(dict.fromkeys(origin for each in rivals for origin in each)),
-            version_diff=list(copies.version_differences(submission)) if submission else [],
-            is_excused=bool(ruling.excusal),
-            slips_worth=forms.slips_worth(seat),
-            in_force={each.number for each in ruling.in_force(seat.terms.criteria)},
-            phrases=[(each, forms.has_used(seat, each)) for each in records.log.phrases.values()],
+            failed=[check for check in result.checks if not check.passed] if is_checked else [],
+            code=SubmissionCode(sources, result.fault_locations, result.comments),
+            versions=_versions(handed_in, submission),
+            version_diff=list(copies.version_differences(handed_in)) if handed_in else [],
+            is_excused=bool(Ruling.of(seat.terms.decisions).excusal),
+            slips_worth=CorrectedWork(desk, seat).offer_for_slips(),
+            gone=gone,
+            score_without_gone=adjust(seat.automatic, replace(seat.terms, decisions=kept)).score,
+            decisions=list_decisions(desk, seat, sources),
+            phrases=[(each, each.subject in given) for each in records.log.phrases.values()],
+            pairs=pair_records.pairs_of(desk, seat.graded.owner),
             previous=neighbour(seat, -1),
             next=neighbour(seat, 1),
             view=VIEWS[current_view()][0],
@@ -78,91 +76,22 @@ def act(slug: str, action: str) -> Response:
     desk = the_desk()
     with desk.writing():
         seat = desk.seat(slug, request.form["stamp"])
-        desk.records.log.add(desk.marker, "desk", forms.decide(desk, seat, action, request.form))
-    return _saved(slug, moves_on=action in ("confirm", "marks"))
+        made = desk.act(forms.decide(desk, seat, action, request.form))
+        return saved(made, _where_next(desk.seat(slug), action))
 
 
-@routes.post("/withdraw")
-def withdraw(slug: str) -> Response:
-    desk = the_desk()
-    with desk.writing():
-        seat, number = desk.seat(slug, request.form["stamp"]), int(request.form["number"])
-        if all(each.number != number for each in seat.terms.decisions):
-            raise ValueError("This student has no such decision.")
-        desk.records.log.add(desk.marker, "desk", withdraws=[number])
-    return _saved(slug)
+def _where_next(seat: Seat, action: str) -> str:
+    is_over = (seat.result.score or 0) > seat.result.max_score
+    if action not in ("confirm", "marks") or seat.is_open or is_over or seat.graded.group:
+        return link(".show", slug=seat.slug)
+    following = neighbour(seat, 1)
+    return link(".show", slug=following.slug) if following else link("queue.show")
 
 
-@routes.post("/version")
-def choose_version(slug: str) -> Response:
-    desk, chosen = the_desk(), request.form["file"]
-    with desk.reading():
-        seat, records = desk.seat(slug, request.form["stamp"]), desk.records
-        copy = copies.with_version(records.upload(seat.graded), records.run.outline, chosen)
-    # Grading can take minutes, during which the desk goes on.
-    key = copies.grade_copy(records, seat.graded, copy)
-    with desk.writing():
-        seat = desk.seat(slug, request.form["stamp"])
-        # A group has one piece of work, so this holds for all its members.
-        choice = Decision(seat.graded.owner, "version", None, chosen, key, basis=seat.basis)
-        desk.records.log.add(desk.marker, "desk", [choice])
-    return _saved(slug)
-
-
-@routes.get("/edit")
-def edit(slug: str) -> str:
-    desk, key = the_desk(), request.args.get("copy")
-    with desk.reading():
-        seat, records = desk.seat(slug), desk.records
-        original = copies.editable(records.upload(seat.graded), records.run.outline)
-        texts = copies.editable(_upload(seat, key), records.run.outline)
-        before = records.automatic(seat.graded)
-        after = records.store.result(seat.graded.owner, seat.graded.grading, key) if key else None
-        gain = Decimal(0)
-        if after:
-            gain = (replace(seat, automatic=gist_of(after)).basis.score or gain) - (seat.basis.score or gain)
-        return page(
-            "edit.html",
-            seat=seat,
-            texts=texts,
-            copy=key,
-            edits=list(copies.differences(original, texts)),
-            before=before,
-            after=after,
-            old_checks={check.id: check for check in before.checks},
-            gain=forms.worth(seat, gain),
-        )
-
-
-@routes.post("/edit")
-def regrade(slug: str) -> Response:
-    desk = the_desk()
-    with desk.reading():
-        seat, records = desk.seat(slug, request.form["stamp"]), desk.records
-        upload = _upload(seat, request.form.get("copy"))
-        names = copies.editable(upload, records.run.outline)
-        texts = {name: request.form[f"file-{at}"].replace("\r\n", "\n") for at, name in enumerate(names)}
-        copy = copies.with_edits(upload, records.run.outline, texts)
-    key = copies.grade_copy(records, seat.graded, copy)
-    return done("The copy is graded. No score has changed.", link(".edit", slug=slug, copy=key))
-
-
-def _upload(seat: Seat, key: str | None) -> Upload:
-    records = the_desk().records
-    if not key:
-        return records.upload(seat.graded)
-    return (records.store.work(key) if key.isalnum() else None) or abort(404, "There is no such copy.")
-
-
-def _saved(slug: str, moves_on: bool = False) -> Response:
-    desk = the_desk()
-    with desk.reading():
-        seat, last = desk.seat(slug), desk.records.log.last_action(desk.marker)
-        assert last
-        said = f"Saved. {words_for(last)}."
-        if seat.result.score is not None and seat.result.score > seat.result.max_score:
-            return done(f"{said} The score is over the maximum.", link(".show", slug=slug))
-        if not moves_on or seat.is_open:
-            return done(said, link(".show", slug=slug))
-        following = neighbour(seat, 1)
-        return done(said, link(".show", slug=following.slug) if following else link("class.queue"))
+def _versions(handed_in: Submission | None, graded: Submission | None) -> dict[str, bool]:
+    """Each file that has a rival, with whether it is the one that is graded."""
+    if handed_in is None or graded is None:
+        return {}
+    passed_over = {origin for _, *others in graded.rivals for origin in others}
+    present = {source.origin for source in graded.sources} | {first for first, *_ in graded.rivals}
+    return {origin: origin in present - passed_over for rivals in handed_in.rivals for origin in rivals}

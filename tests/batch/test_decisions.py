@@ -162,7 +162,7 @@ def test_marks_by_hand_add_up_across_sheets_and_runs(course):
     course.run(STYLE, marks="id,style,marker\n2,6,Sam\n")
     assert course.standing("2") == ("75", "needs_review")
     assert "Readable code as 5 and as 6" in scores(course.out)["2"]["notes"]
-    with pytest.raises(UsageError, match="line 2: style takes 0 to 10, not 11"):
+    with pytest.raises(UsageError, match="line 2, about 3: style takes 0 to 10, not 11"):
         course.run(STYLE, marks="id,style\n3,11\n")
 
 

@@ -64,14 +64,15 @@ def test_everything_is_there(home):
 
     # What was under `notes` has moved to a column for staff.
     log = [row | {"why": row["why"] or row["note"], "note": ""} for row in table(out / "decisions.csv")]
-    assert log == [row | {"note": ""} for row in table(THEN / "graded/decisions.csv")]
+    added = dict.fromkeys(("note", "score_before", "score_after"), "")
+    assert log == [row | added for row in table(THEN / "graded/decisions.csv")]
     assert "Second warning" not in (out / scores(out)["4021"]["feedback"]).read_text()
 
     marker = Marker(out, "TA 2")
     assert 'data-file="lab4_final.py"' in marker.get(marker.student("4032"))
     assert "/similar/" in marker.get("similar")
     assert "Name your constants" in marker.get("comments")
-    assert marker.undo() == "Undone. teamacorn: change +1."
+    assert marker.undo() == "Undone. teamacorn: change +1 (100.7 → 99.7)."
 
 
 def test_a_rerun_keeps_the_policy_the_cases_and_the_meaning_of_each_decision(home):

@@ -70,7 +70,7 @@ def test_an_override_that_cannot_be_applied_is_named():
     [
         ("id,colour\n42,x\n", "needs a score or a change column"),
         ("score,reason\n42,x\n", "needs an id"),
-        ("id,score\n42,lots\n", "line 2: 'lots' is not a number"),
+        ("id,score\n42,lots\n", "line 2, about 42: 'lots' is not a number"),
         ("id,score\n42,+5\n", "use a 'change' column"),
         ("id,score,change\n42,5,5\n", "not both"),
         ("id,score\n,5\n", "no student"),

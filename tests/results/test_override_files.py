@@ -160,8 +160,7 @@ def test_at_the_desk_the_group_reaches_all_and_a_member_keeps_their_own(course):
     lin = Marker(course.out)
     lin.act("7", "score", points="90")
     assert exported(course, "41", "42") == ["70", "90"]
-    assert "Nell Buttonhole</bdi></a> has decisions of their own" in lin.get(lin.student("7"))
-    assert "for them alone" in lin.get(lin.student("41"))
+    assert 'Nell Buttonhole</bdi> alone <b class="number">70<' in lin.get(lin.student("7"))
     lin.act("41", "score", points="85")
     assert exported(course, "41", "42") == ["85", "90"]
 

@@ -1,15 +1,16 @@
 """What markers do at the desk, and what then reaches the export."""
 
-import io
-import re
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import pytest
 
+from grader.errors import GraderError
+from grader.results.decision_log import DecisionLog
+from grader.review.shares import reshare
 from tests.batch.classes import RIGHT, scores, table
-from tests.batch.course import STYLE
 from tests.command import grader
-from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import HOSTILE, Marker, with_style
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
@@ -64,23 +65,14 @@ def test_a_chosen_version_is_graded_and_outlasts_a_new_rubric(course, lin):
     assert course.exported()["3"] == ""
 
 
-def test_an_edited_copy_is_graded_and_the_original_stays(course, lin):
-    address = lin.student("2") + "/edit"
-    names = re.findall(r"<code>(\w+\.py)</code><textarea", lin.get(address))
-    texts = {f"file-{at}": RIGHT[name] for at, name in enumerate(names)}
-    copy = lin.form(address, 'id="files"')(**texts)["go"]
-    assert "The copy gets 100, and the original 95.3" in lin.get(copy)
-    assert "+        return sum(self.rows)" in lin.get(copy)
-    assert course.exported() == BEFORE
-    lin.form(copy, 'id="score"')(points="+4.7", text="Regraded")
-    assert course.exported()["2"] == "100"
-    assert "map(bool" in lin.get(address)
-
-
 def test_a_group_gets_one_comment_whose_points_change_for_all(course, lin):
     give = lin.form("groups", "Give to all 2")
     assert "2 students" in give(text="Count objects", points="+2")["said"]
-    assert "already" in give(400, text="Count objects", points="+2")["said"]
+    give(409, text="Count objects", points="+2")
+    assert (
+        "Nobody here lacks"
+        in lin.form("groups", "Give to all 2")(400, text="Count objects", points="+2")["said"]
+    )
     lin.form("comments", "Change for 2")(text="Count the objects", points="+1")
     course.exported()
     assert [course.standing(id) for id in "23"] == [("96.3", "graded"), ("96.3", "needs_review")]
@@ -147,39 +139,80 @@ def test_a_page_of_another_assignment_saves_nothing(course, lin):
 
 
 def test_the_class_is_shared_by_section_or_by_count(course, lin):
-    sam = Marker(course.out, "Sam")
-    lin.form("markers", 'id="shares"')(by="section", text="Lin: lab 1\nSam: Lab 2")
+    sam, kim = Marker(course.out, "Sam"), Marker(course.out, "Kim")
+    lin.share(form="sections", Marker_of_Lab_1="Lin", Marker_of_Lab_2="Sam")
     assert (list(lin.queue()), list(sam.queue())) == (["6"], ["3", "5"])
-    share = lin.form("markers", 'id="shares"')
-    assert "no section 'Lab 3'" in share(400, by="section", text="Lin: Lab 3")["said"]
-    share(by="count", text="Lin: 2\nSam")
-    assert (list(lin.queue()), list(sam.queue())) == (["3", "5"], ["6"])
+    assert "more than the 3 students" in lin.share(400, Open_students_of_Lin="4")
+    assert "twice" in lin.share(400, New_marker_1="sam")
+    lin.share(Open_students_of_Lin="2")
+    assert (list(lin.queue()), list(sam.queue())) == (["5", "6"], ["3"])
+    lin.share(Name_of_Sam="Kim")
+    assert (list(lin.queue()), list(kim.queue())) == (["5", "6"], ["3"])
 
 
-@with_style
-def test_a_sheet_goes_to_a_marker_and_comes_back(course, lin):
-    lin.form("markers", 'id="shares"')(by="section", text="Sam: Lab 1")
-    sheet = lin.get("marks.csv?marker=Sam").replace("Lab 1,,,", "Lab 1,8,Tidy,")
-    course.hand_in("quillada_LATE_1_10_", {"nim.py": RIGHT["nim.py"] + "# Again\n"})
-    course.run(STYLE, late_penalty=10)
-    for new in (4, 0):
-        said = lin.form("markers", 'id="import"')(sheet=(io.BytesIO(sheet.encode()), "sam.csv"))["said"]
-        assert f"Imported {new} new" in said
-    assert [course.exported()[id] for id in "12"] == ["", "103.3"]
-    assert "other work has been handed in" in scores(course.out)["1"]["notes"]
+def test_new_shares_move_as_few_students_as_they_can():
+    random = Random(1)
+    for _ in range(300):
+        before = {str(id): random.choice(["", "A", "A", "B", "C"]) for id in range(random.randrange(4, 40))}
+        counts = {"A": random.randrange(len(before))} if random.random() < 0.5 else {}
+        after = reshare(before, counts, ["D", "E"])
+        sizes, sizes_before = Counter(after.values()), Counter(before.values())
+        assert after.keys() == before.keys()
+        assert (sizes[""], sizes["A"]) == (0, counts.get("A", sizes["A"]))
+        assert abs(sizes["D"] - sizes["E"]) <= 1
+        assert max(sizes["B"], sizes["C"]) <= min(sizes["D"], sizes["E"]) + 1
+        for name in "ABC":
+            kept = sum(before[id] == after[id] == name for id in before)
+            assert kept == min(sizes[name], sizes_before[name])
 
 
-@with_style
-def test_a_workbook_of_marks_is_imported(course, lin):
-    send = lin.form("markers", 'id="import"')
-    book = xlsx({"Marks": [["id", "style", "comment"], [2, 7.5, "Très bien"]]})
-    assert "cut off or damaged" in send(400, sheet=(io.BytesIO(book[:-30]), "sam.xlsx"))["said"]
-    assert "Imported 2 new" in send(sheet=(io.BytesIO(book), "sam.xlsx"))["said"]
-    course.exported()
-    assert [scores(course.out)["2"][column] for column in ("manual:style", "comments")] == [
-        "7.5",
-        "Très bien",
-    ]
+def test_undo_and_redo_go_back_and_forth_until_something_new_is_done(course, lin):
+    for points in ("-1", "-2"):
+        lin.act("2", "score", points=points)
+    steps = [step() for step in (lin.undo, lin.undo, lin.redo, lin.undo, lin.redo, lin.redo, lin.undo)]
+    scores_after = [said.rpartition(" ")[2].rstrip(").") for said in steps]
+    assert scores_after == ["94.3", "95.3", "94.3", "95.3", "94.3", "92.3", "94.3"]
+    lin.act("1", "confirm")
+    lin.redo(409)
+    assert course.exported()["2"] == "94.3"
+
+
+def test_a_redo_does_not_repeat_what_another_marker_has_done_since(course, lin):
+    lin.act("4", "slips")
+    lin.undo()
+    Marker(course.out, "Sam").act("4", "slips")
+    assert "Sam has since decided 'change +12'" in lin.redo(409)
+    assert course.exported()["4"] == "100"
+
+
+def test_a_deleted_comment_does_not_come_back_for_one_student(course, lin):
+    lin.act("2", "comment", text="Long lines", points="-1", reusable="on")
+    lin.act("1", "comment", text="long  lines.", points="-1", reusable="on")
+    lin.undo()
+    Marker(course.out, "Sam").form("comments", "Change for 1")(delete="")
+    assert "has been deleted" in lin.redo(409)
+    assert course.exported() == BEFORE
+
+
+def test_the_same_words_correct_a_comment_for_just_those_who_get_them(course, lin):
+    lin.act("4", "comment", text="Count objects", points="+5", reusable="on")
+    lin.act("2", "comment", text="Count objects", points="+3")
+    for points in ("+5", "+1"):
+        lin.form("groups", "Give to all 2")(text="Count objects", points=points)
+    assert [course.exported()[id] for id in "24"] == ["96.3", "93"]
+    for line, points in (("3", "-1"), ("5", "-1"), ("5", "-2")):
+        lin.act("1", "comment", text="Name this", points=points, file="nim.py", line=line)
+    assert course.exported()["1"] == "87"
+
+
+def test_an_action_that_does_not_reach_the_disk_is_not_shown(course, lin, monkeypatch):
+    def fail(*_):
+        raise GraderError("the disk is full")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(DecisionLog, "_save", fail)
+        lin.act("2", "score", 500, points="50")
+    assert "Confirm 95.3" in lin.get(lin.student("2"))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 """Where a file and the desk speak of the same student."""
 
-import io
-
 import pytest
 
 from tests.batch.classes import RIGHT, scores
@@ -30,20 +28,6 @@ def test_a_row_that_overlaps_a_decision_at_the_desk_waits_for_a_person(course, f
 
 
 @with_style
-def test_a_sheet_never_undoes_its_markers_own_correction(course):
-    course.run(STYLE, late_penalty=0)
-    lin = Marker(course.out)
-    lin.act("1", "marks", **{"mark-style": "4"})
-    sheet = lin.get("marks.csv")
-    assert ",style 4," in sheet
-    lin.act("1", "marks", **{"mark-style": "9"})
-    lin.form("markers", 'id="import"')(sheet=(io.BytesIO(sheet.encode()), "marks.csv"))
-    assert course.exported()["1"] == "109"
-    course.run(STYLE, marks="id,style,marker\n1,3,Lin\n")
-    assert course.standing("1") == ("109", "needs_review")
-
-
-@with_style
 def test_unchanged_rows_confirm_nothing_when_the_points_move(course):
     files = {"overrides": "id,change\n2,+1%\n", "marks": "id,style\n1,8\n4,50%\n"}
     course.run(STYLE, **files)
@@ -53,17 +37,6 @@ def test_unchanged_rows_confirm_nothing_when_the_points_move(course):
     course.run(STYLE.replace("10", "20"), **files)
     assert [course.standing(id)[1] for id in "124"] == ["needs_review"] * 3
     assert all("other work has been handed in" in scores(course.out)[id]["notes"] for id in "24")
-
-
-def test_a_repair_is_offered_once(course):
-    lin = Marker(course.out)
-    assert "Accept the repair: +12" in lin.get(lin.student("4"))
-    lin.act("4", "score", points="+9", copy="0" * 32)
-    lin.act("4", "slips")
-    assert course.exported()["4"] == "100"
-    lin.undo()
-    lin.act("4", "score", points="97")
-    assert "Accept the repair" not in lin.get(lin.student("4"))
 
 
 def test_what_was_decided_before_any_work_came(course):

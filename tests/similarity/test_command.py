@@ -16,7 +16,7 @@ from grader.similarity.run import compare_class
 from tests.batch.classes import ROOT, table, write_class
 from tests.command import grader_process
 from tests.downloads.layouts import write_folder
-from tests.review.markers import HOSTILE, Marker, desk_process
+from tests.review.markers import HOSTILE, Marker, click, desk_process, press
 from tests.similarity.invented import NAMES, solution
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
@@ -226,3 +226,22 @@ def test_a_pair_is_read_side_by_side_in_the_browser(home, browser):
         expect(page.locator("#whole section:last-child mark:target")).to_be_in_viewport()
         page.set_viewport_size({"width": 375, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") == 375
+
+
+def test_a_pair_is_recorded_and_both_students_link_to_it(home, browser):
+    compare_class(home / "out")
+    with desk_process(home / "out") as (_, address):
+        page = browser.new_page()
+        page.goto(f"{address}student/magpie")
+        click(page, "Unusually like the work of ada")
+        press(page, "r", "w", ["Sent to the dean"], "Enter")
+        expect(page.locator("#record")).to_contain_text("referred by Lin")
+        page.goto(f"{address}student/ada")
+        expect(page.locator(".hint", has_text="magpie")).to_contain_text("referred")
+        write_class(home / "class", ada=work(7))
+        batch(home)
+        compare_class(home / "out")
+        click(page, "Similar")
+        expect(page.locator("tr", has_text="ada and magpie")).to_contain_text("Sent to the dean")
+    assert table(home / "out/decisions.csv")[-1]["note"] == "Sent to the dean"
+    assert not re.search("magpie|referred|dean", (home / "out/feedback/ada.html").read_text(encoding="utf-8"))

@@ -33,6 +33,8 @@ class Discoveries:
     suspects: dict[str, Suspect] = field(default_factory=dict)
     """By the check's id."""
     is_finished: bool = True
+    mended: Version | None = None
+    """The work with its slips mended, if it had any."""
 
 
 def find_repairs(workshop: Workshop, submission: Submission, marking: Marking) -> Discoveries:
@@ -72,7 +74,7 @@ class _Search:
             if room and self._is_open(function, with_hidden):
                 mended = SlipSearch(self._workshop, self.current, function, with_hidden).run(room)
                 if mended and self._record(mended.version, with_hidden, mended.slips):
-                    self.current = mended.version
+                    self.current = self.found.mended = mended.version
 
     def find_mistakes(self, with_hidden: bool) -> None:
         for function in self._workshop.plan.functions:

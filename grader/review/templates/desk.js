@@ -1,58 +1,77 @@
-// Sends the desk's forms without leaving the page, and gives its buttons their keys.
-"use strict";
 
-const $ = (selector) => document.querySelector(selector);
-const all = (selector) => [...document.querySelectorAll(selector)];
+// Follows the desk's links and sends its forms without leaving the page.
+
 const isBusy = () => document.body.hasAttribute("aria-busy");
+// Whether anything has been typed since the request that is under way began.
+let hasTyped = false;
+document.addEventListener("input", () => (hasTyped = true));
 
 function say(text, isRefusal = false) {
   $("#said").textContent = text;
   $("#said").classList.toggle("refused", isRefusal);
 }
 
-// What has been typed and not saved, by address, so that it outlasts a refusal or a look at another student.
-const drafts = new Map();
-let shownAddress = location.href;
-
-function keepDrafts(savedForm) {
-  const typed = all("form[id] :is(input:not([type]), textarea)").filter(
-    (field) => field.form !== savedForm && field.value !== field.defaultValue,
-  );
-  drafts.set(shownAddress, typed.map((field) => [field.form.id, field.name, field.value]));
-}
-
-async function show(address, savedForm) {
+// Returns a remark for the marker, if it has one.
+async function show(address) {
   const response = await fetch(address);
   const text = await response.text();
-  if (!response.ok) return say(text, true);
+  if (!response.ok) return text;
+  const arrived = new URL(response.url);
+  const isSamePage = pageOf(arrived) === pageOf(shownAddress);
+  // What is being typed is about the student on the screen.
+  if (hasTyped && !isSamePage) {
+    await show(shownAddress);
+    return "The desk stayed on this page, because you were typing.";
+  }
   const page = new DOMParser().parseFromString(text, "text/html");
-  const isSame = response.url === shownAddress;
   const scrolled = all(".pane").map((pane) => pane.scrollTop);
-  const place = isSame && savedForm?.id !== "comment" ? all("#code [data-n]").indexOf($(".picked")) : -1;
-  keepDrafts(savedForm);
+  const typingIn = cursor();
   $("#desk").replaceWith(page.querySelector("#desk"));
   document.title = page.title;
-  shownAddress = response.url;
-  if (shownAddress !== location.href) history.pushState(null, "", shownAddress);
-  for (const [form, name, value] of drafts.get(shownAddress) ?? []) {
-    const field = document.getElementById(form)?.elements[name];
-    if (field) field.value = value;
-  }
-  if (place >= 0) pick(all("#code [data-n]")[place]);
-  if (isSame) all(".pane").forEach((pane, at) => (pane.scrollTop = scrolled[at]));
+  shownAddress = arrived;
+  if (arrived.href !== location.href) history.pushState(null, "", arrived);
+  prepare(typingIn);
+  if (isSamePage) all(".pane").forEach((pane, at) => (pane.scrollTop = scrolled[at]));
   else toFirstFault();
+  return "";
+}
+
+function prepare(typingIn) {
+  restoreDrafts();
+  restorePick();
+  all(".editor textarea").forEach(drawLines);
+  if (typingIn && !restoreCursor(typingIn)) ignoreTyping();
+  fillInScores();
 }
 
 function toFirstFault() {
   scrollTo(0, 0);
-  const mark = $("#code mark");
-  if (mark) $("#code").scrollTop = mark.offsetTop - $("#code").clientHeight / 3;
+  const mark = $("#code mark, .editor mark");
+  const pane = mark?.closest(".pane");
+  if (pane) pane.scrollTop += mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 3;
+}
+
+// The versions that have not been graded yet are graded one at a time, while the marker goes on.
+let isScoring = false;
+
+async function fillInScores() {
+  if (isScoring) return;
+  isScoring = true;
+  for (let slot; (slot = $("[data-score]")); ) {
+    const address = slot.dataset.score;
+    delete slot.dataset.score;
+    const response = await fetch(address).catch(() => null);
+    const text = (await response?.text()) ?? "";
+    [slot.textContent, slot.title] = response?.ok ? [text, ""] : ["no score", text];
+  }
+  isScoring = false;
 }
 
 // One request at a time, so that a key pressed twice never acts on a student whom the marker has not seen.
 async function alone(work) {
   if (isBusy()) return;
   document.body.setAttribute("aria-busy", "true");
+  hasTyped = false;
   try {
     await work();
   } catch {
@@ -62,21 +81,42 @@ async function alone(work) {
   }
 }
 
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.method !== "post") return;
-  event.preventDefault();
-  const body = new FormData(form, event.submitter);
+async function send(form, submitter) {
+  const body = new FormData(form, submitter);
   body.set("assignment", $("#desk").dataset.assignment);
-  alone(async () => {
-    if (form.matches("#files, #version")) say("Grading…");
+  const sent = new Map([...form.elements].map((field) => [field, valueOf(field)]));
+  const isCode = form.id === "files";
+  // After Enter the keys are shortcuts again, but the editor keeps its cursor.
+  const typingIn = isCode || document.activeElement.form !== form ? null : cursor();
+  if (typingIn) document.activeElement.blur();
+  if (isCode || form.id === "version") say("Grading…");
+  let isSaved = false;
+  try {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
     const answer = await response.json();
-    // A reusable comment's button leaves what was typed beside it.
-    if (response.ok) await show(answer.go ?? location.href, body.has("phrase") ? { id: form.id } : form);
-    else if (response.status === 409) await show(location.href);
-    say(answer.said, !response.ok);
+    isSaved = response.ok;
+    // A reusable comment's button leaves what was typed beside it. Edited code is only graded, not saved.
+    if (isSaved && !isCode && !body.has("phrase")) dropDrafts(form, sent);
+    if (isSaved && form.id === "comment" && !hasTyped) pick(null);
+    const remark = isSaved || response.status === 409 ? await show(answer.go ?? shownAddress) : "";
+    say([answer.said, remark === answer.said ? "" : remark].join("\n").trim(), !isSaved);
+  } finally {
+    if (!isSaved && typingIn && !cursor()) restoreCursor(typingIn);
+  }
+}
+
+function visit(address) {
+  alone(async () => {
+    say("");
+    say(await show(address), true);
   });
+}
+
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  event.preventDefault();
+  if (isBusy()) say("Not sent: the last action has not finished. What you typed is still here.", true);
+  alone(() => send(event.target, event.submitter));
 });
 
 document.addEventListener("click", (event) => {
@@ -84,77 +124,23 @@ document.addEventListener("click", (event) => {
   const line = event.target.closest("#code [data-n]");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    alone(() => (say(""), show(link.href)));
+    if (link.id === "start-again" && !isBusy()) dropDrafts($("#files"));
+    visit(link.href);
   } else if (line && getSelection().isCollapsed) {
     commentOn(line);
   } else if (event.target.id === "place") {
     pick(null);
-  } else if (event.target.id === "said") {
+  } else if (event.target.id === "said" && getSelection().isCollapsed) {
     say("");
   }
 });
 
 addEventListener("popstate", () => {
-  if (location.href.split("#")[0] !== shownAddress.split("#")[0]) alone(() => show(location.href));
+  if (location.href.split("#")[0] !== shownAddress.href.split("#")[0]) visit(location.href);
 });
 
-function pick(line) {
-  $(".picked")?.classList.remove("picked");
-  line?.classList.add("picked");
-  let heading = line;
-  while (heading && !heading.matches(".cell")) heading = heading.previousElementSibling;
-  const file = line?.closest("[data-file]").dataset.file ?? "";
-  const cell = heading?.textContent.match(/\d+/)[0] ?? "";
-  const fields = $("#comment").elements;
-  [fields.file.value, fields.cell.value, fields.line.value] = [file, cell, line?.dataset.n ?? ""];
-  $("#place").textContent = `${file}${cell && `, cell ${cell}`}, line ${fields.line.value} ✕`;
-  $("#place").hidden = !line;
-}
-
-function commentOn(line) {
-  pick(line);
-  $("#comment").elements.text.focus();
-}
-
-function goToLine(line) {
-  if (!line) return;
-  line.tabIndex = -1;
-  line.focus();
-  pick(line);
-}
-
-// Each returns whether it took the key.
-function onLine(line, key) {
-  const lines = all("#code [open] [data-n]");
-  const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 15, PageUp: -15 }[key];
-  if (step) goToLine(lines[Math.max(0, Math.min(lines.length - 1, lines.indexOf(line) + step))]);
-  else if (key === "Enter") commentOn(line);
-  return Boolean(step) || key === "Enter";
-}
-
-function onPage(key) {
-  const control = all("[data-key]").find((each) => each.dataset.key === key);
-  const fields = all("[data-focus]").filter((each) => each.dataset.focus === key);
-  const field = fields[(fields.indexOf(document.activeElement) + 1) % fields.length];
-  if (key === "l") goToLine($(".picked") ?? $("#code mark") ?? $("#code [data-n]"));
-  else if (field ?? control?.matches("input")) (field ?? control).focus();
-  else control?.click();
-  if (field?.matches("input")) field.select();
-  return Boolean(control ?? field);
-}
-
-document.addEventListener("keydown", (event) => {
-  const target = event.target;
-  if (event.key === "Escape") {
-    if (target.matches("#code [data-n]")) pick(null);
-    target.blur();
-  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
-    target.form?.requestSubmit();
-  } else if (!(event.ctrlKey || event.metaKey || event.altKey || target.matches("input, textarea"))) {
-    const isTaken =
-      (target.matches("#code [data-n]") && onLine(target, event.key)) || (!event.repeat && onPage(event.key));
-    if (isTaken) event.preventDefault();
-  }
-});
-
+// A reload puts the cursor back, so that the next letters are not taken for shortcuts.
+addEventListener("pagehide", () => sessionStorage.setItem("cursor", JSON.stringify([pageOf(shownAddress), cursor()])));
+const [lastPage, lastCursor] = JSON.parse(sessionStorage.getItem("cursor") ?? "[]");
+prepare(lastPage === pageOf(shownAddress) ? lastCursor : null);
 toFirstFault();

@@ -1,0 +1,132 @@
+"""The desk's pages and actions that grade a copy: another version of the work, or one that a marker edits.
+
+Grading can take minutes, so it is done outside ``reading`` and ``writing``, and the desk goes on.
+"""
+
+from decimal import Decimal
+
+from flask import Blueprint, Response, abort, request
+
+from grader.assignment.cache import digest
+from grader.downloads.merge_uploads import Upload
+from grader.model.result import Location, Result, points
+from grader.results.decisions import Decision
+from grader.review import copies
+from grader.review.context import done, link, page, saved, the_desk
+from grader.review.corrections import CorrectedWork
+from grader.review.desk import Change, Seat
+
+routes = Blueprint("copy", __name__, url_prefix="/student/<slug>")
+
+
+@routes.get("/version")
+def version_score(slug: str) -> Response:
+    """What the checks give to this version."""
+    desk = the_desk()
+    with desk.reading():
+        seat, records = desk.seat(slug), desk.records
+        copy = _with_version(seat, request.args["file"])
+    key = copies.grade_copy(records, seat.graded, copy)
+    result = records.store.result(seat.graded.owner, seat.graded.grading, key) or abort(404)
+    return Response(points(result.score or Decimal(0)), mimetype="text/plain")
+
+
+@routes.post("/version")
+def choose_version(slug: str) -> Response:
+    desk, chosen = the_desk(), request.form["file"]
+    with desk.reading():
+        seat, records = desk.seat(slug, request.form["stamp"]), desk.records
+        copy = _with_version(seat, chosen)
+    key = copies.grade_copy(records, seat.graded, copy)
+    with desk.writing():
+        seat = desk.seat(slug, request.form["stamp"])
+        # A group has one piece of work, so this holds for all its members.
+        choice = Decision(seat.graded.owner, "version", None, chosen, key, basis=seat.basis)
+        return saved(desk.act(Change([choice])))
+
+
+@routes.get("/edit")
+def edit(slug: str) -> str:
+    desk, key = the_desk(), request.args.get("copy")
+    with desk.reading():
+        seat, records = desk.seat(slug), desk.records
+        outline, work = records.run.outline, CorrectedWork(desk, seat)
+        is_saved = any(key == each.copy for each in seat.terms.decisions)
+        # A saved copy is compared with what was handed in, and a new one with the last correction.
+        start = records.work_in_force(seat.graded) if is_saved else work.key
+        before, after = work.result(start), work.result(key) if key else None
+        slips = before.slips if before and work.has_slips_mended and not is_saved else ()
+        start_texts = copies.editable(_stored(start), outline, slips)
+        texts = copies.editable(_stored(key), outline) if key else start_texts
+        return page(
+            "edit.html",
+            seat=seat,
+            texts=texts,
+            field_for=_field_for,
+            faults=copies.lines_at(
+                _stored(key or start), outline, _faults(after if key else before, bool(slips) and not key)
+            ),
+            shown=key or start,
+            draft=f"{key if is_saved else start} {len(slips)}",
+            is_saved=is_saved,
+            is_corrected=not is_saved and bool(work.copies or slips),
+            edits=list(copies.differences(start_texts, texts)),
+            before=before,
+            slips=slips,
+            after=after,
+            old_scores=_scores(before, bool(slips)),
+            offer=work.offer_for(key) if key and not is_saved else None,
+        )
+
+
+@routes.post("/edit")
+def regrade(slug: str) -> Response:
+    desk = the_desk()
+    with desk.reading():
+        seat, records = desk.seat(slug), desk.records
+        work, upload = CorrectedWork(desk, seat), _stored(request.form["copy"])
+        names = copies.editable(upload, records.run.outline)
+        texts = {name: request.form[_field_for(name)].replace("\r\n", "\n") for name in names}
+        copy = copies.with_edits(upload, records.run.outline, texts)
+    if work.copies:  # The rubric may have changed since the last correction.
+        copies.grade_copy(records, seat.graded, _stored(work.copies[-1]))
+    key = copies.grade_copy(records, seat.graded, copy)
+    return done("The copy is graded. No score has changed.", link(".edit", slug=slug, copy=key))
+
+
+def _with_version(seat: Seat, chosen: str) -> Upload:
+    choices = [
+        each.text
+        for each in reversed(seat.terms.decisions)
+        if each.kind == "version" and each.basis and each.basis.work == seat.graded.files
+    ]
+    return copies.with_versions(_stored(seat.graded.work), the_desk().records.run.outline, [chosen, *choices])
+
+
+def _stored(key: str) -> Upload:
+    upload = the_desk().records.store.work(key) if key.isalnum() else None
+    return upload or abort(404, "The folder does not have that work.")
+
+
+def _field_for(name: str) -> str:
+    """A student's file may have a name that no form can carry."""
+    return f"file-{digest([name])}"
+
+
+def _scores(result: Result | None, has_slips_mended: bool) -> dict[str, Decimal]:
+    """By the check's id."""
+    if result is None:
+        return {}
+    if not has_slips_mended or result.still_failing is None:
+        return {check.id: check.score for check in result.checks}
+    full = {check.id: check.max_score for check in result.checks}
+    return full | {check.id: check.score for check in result.still_failing}
+
+
+def _faults(result: Result | None, has_slips_mended: bool) -> list[Location]:
+    if result is None:
+        return []
+    if not has_slips_mended:
+        return result.fault_locations
+    # These count the lines of the mended work, as the editor shows it.
+    return [check.location for check in result.still_failing or () if check.location and not check.follows]
