@@ -34,7 +34,7 @@ def finish_run(
     with records.log.writing():
         if forgets_marks:
             forget_marks(records, everybody)
-        _, not_applied = file_marks(records, everybody, class_list.marks, before)
+        _, about_marks = file_marks(records, everybody, class_list.marks, before)
         withdrawn = file_overrides(records, everybody, class_list.overrides, before)
 
     entries = write_students(folder, handed_in)
@@ -44,7 +44,7 @@ def finish_run(
         *run_notices.departures(before, {*records.run.students, *class_list.new_ids}, folder.earlier),
         *folder.notices,
         *notices,
-        *not_applied,
+        *about_marks,
         *run_notices.overrides_lost(records, withdrawn, students),
         *run_notices.decisions_not_applied(records, students),
         *run_notices.rubric_changed(last_run, records.run),

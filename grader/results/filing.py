@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from grader.gradebooks.people import label
-from grader.model.result import Submitter
 from grader.results.adjustments import basis
 from grader.results.decision_log import Action, DecisionLog
 from grader.results.decisions import Basis, Decision
@@ -63,7 +62,7 @@ def file_marks(
 ) -> tuple[Action | None, list[str]]:
     """Add the cells that are new. Call it inside the log's ``writing``.
 
-    The notices name each mark that is not in force afterwards.
+    The notices name each mark that is not in force afterwards, and each that replaces another marker's.
     """
     log, new, replaced = records.log, [], []
     for cell in cells:
@@ -85,10 +84,14 @@ def file_marks(
         new.append(replace(cell, basis=made_on))
         if cell.kind == "comment":
             replaced += [old.number for old in standing if old.kind == "comment" and is_same_sheet(old, cell)]
+    marks = [(cell, _marks_for(log, cell)) for cell in cells if cell.kind == "mark"]
     action = log.add(who, "marks", _scores(records, everybody), new, replaced)
-    marks = (cell for cell in cells if cell.kind == "mark")
-    notices = (_not_applied(log, cell, everybody[cell.student].student) for cell in marks)
-    return action, list(filter(None, notices))
+    notices = []
+    for cell, before in marks:
+        if outcome := _outcome(log, cell, before):
+            student = everybody[cell.student].student
+            notices.append(f"{label(student.name, student.id)}: {_signed(cell)} {outcome}")
+    return action, notices
 
 
 def forget_marks(records: ClassRecords, everybody: Mapping[str, GradedWork]) -> None:
@@ -111,18 +114,27 @@ def _is_known(log: DecisionLog, cell: Decision) -> bool:
     return False
 
 
-def _not_applied(log: DecisionLog, cell: Decision, student: Submitter) -> str | None:
-    ruling = Ruling.of(log.standing(cell.student))
-    marks = ruling.marks.get(cell.subject)
-    start = f"{label(student.name, student.id)}: {cell.summary} from {cell.who}"
+def _outcome(log: DecisionLog, cell: Decision, before: Sequence[Decision]) -> str | None:
+    marks = _marks_for(log, cell)
     if not marks:
-        return f"{start} has been withdrawn at the desk, and stays so."
+        return "has been withdrawn at the desk, and stays so."
     if marks[0].amount == cell.amount:
+        if before and before[0].amount != cell.amount and before[0].who != cell.who:
+            return f"replaces {_signed(before[0])}, which the sheet showed."
         return None
-    holding = f"{marks[0].summary} from {marks[0].who}"
+    ruling = Ruling.of(log.standing(cell.student))
     if any(each.amount == cell.amount and not ruling.is_confirmed(each) for each in marks):
-        return f"{start} clashes with {holding}, and replaces nothing. Choose one at the desk."
-    return f"{start} has been replaced by {holding}, which stays."
+        return f"clashes with {_signed(marks[0])}, and replaces nothing. Choose one at the desk."
+    return f"has been replaced by {_signed(marks[0])}, which stays."
+
+
+def _marks_for(log: DecisionLog, cell: Decision) -> Sequence[Decision]:
+    """The one in force, and then its rivals."""
+    return Ruling.of(log.standing(cell.student)).marks.get(cell.subject, ())
+
+
+def _signed(mark: Decision) -> str:
+    return f"{mark.summary} from {mark.who}"
 
 
 def _scores(records: ClassRecords, everybody: Mapping[str, GradedWork]) -> Callable[[str], str]:

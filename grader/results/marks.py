@@ -1,15 +1,18 @@
 """A marks sheet: a row for each student, and a column for each criterion that is marked by hand."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from pathlib import PurePath
 
+from grader.assignment.cache import digest
 from grader.errors import UsageError
 from grader.gradebooks.people import Person
 from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
 from grader.gradebooks.spreadsheet import SavedFile, Sheet, as_text, heading, read_sheet, tidy
 from grader.intake.names import listed
 from grader.model.result import Criterion, points
+from grader.results.adjustments import basis
 from grader.results.decision_rows import (
     DecisionRow,
     DecisionSheet,
@@ -28,8 +31,27 @@ from grader.results.scores import table_csv
 
 _COMMENT, _MARKER, _WORK = ("comment", "comments"), ("marker", "ta"), ("work",)
 _KNOWN = frozenset((*PERSON_HEADINGS, *_COMMENT, *_MARKER, *_WORK, "section", "group", "sofar", ""))
-# So that a spreadsheet never takes a digest such as 12e45 for a number.
-_WORK_PREFIX = "w"
+
+
+@dataclass(frozen=True)
+class _Stamp:
+    """The ``work`` cell of a sheet from the desk: what the row was made on."""
+
+    work: str
+    downloaded_at: int
+    """How far the log had got."""
+    shown: Sequence[str]
+    """A fingerprint of each mark that the row came with."""
+
+    @classmethod
+    def read(cls, cell: str) -> "_Stamp":
+        work, _, rest = cell.removeprefix("w").partition("-")
+        number, *shown = rest.split("-")
+        return cls(work, int(number) if number.isdecimal() and len(number) < 10 else 0, shown)
+
+    def __str__(self) -> str:
+        # The letter keeps a spreadsheet from taking a digest such as 12e45 for a number.
+        return "-".join((f"w{self.work}", str(self.downloaded_at), *self.shown))
 
 
 def mark_for(criterion: Criterion, text: str) -> Decision:
@@ -73,13 +95,14 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
                 faults.append(row_fault(sheet, row, person, error))
         if row.text(comment):
             decisions.append(Decision("", "comment", text=_typed(row.prose(comment))))
-        if decisions and not person:
+        stamp = _Stamp.read(row.text(work))
+        changed = [each for each in decisions if _fingerprint(each) not in stamp.shown]
+        if changed and not person:
             faults.append(row_fault(sheet, row, None, "there is a mark, but no student."))
-        elif decisions and person:
-            marked_on, downloaded_at = _read_stamp(row.text(work))
-            who = _typed(row.text(marker))
+        elif changed and person:
+            who, marked_on = _typed(row.text(marker)), Basis(stamp.work, None) if stamp.work else None
             signed = (
-                replace(each, who=who, basis=marked_on, downloaded_at=downloaded_at) for each in decisions
+                replace(each, who=who, basis=marked_on, downloaded_at=stamp.downloaded_at) for each in changed
             )
             rows.append(DecisionRow(sheet.name, row.line, person, tuple(signed)))
     refuse_for(faults)
@@ -88,10 +111,9 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
     return DecisionSheet(tuple(rows), (notice,) if notice else ())
 
 
-def _read_stamp(cell: str) -> tuple[Basis | None, int]:
-    """The work that the row is about, and how far the log had got when the sheet was downloaded."""
-    work, _, number = cell.removeprefix(_WORK_PREFIX).partition("-")
-    return Basis(work, None) if work else None, int(number) if number.isdecimal() and len(number) < 10 else 0
+def _fingerprint(mark: Decision) -> str:
+    """The same for ``7.5``, ``7,50`` and ``75%`` of 10."""
+    return digest((mark.kind, mark.summary))[:8]
 
 
 def _only_column(sheet: Sheet, name: str) -> int | None:
@@ -132,25 +154,29 @@ def assign_marks(
 
 
 def marks_sheet(records: ClassRecords, students: Iterable[GradedWork], marker: str) -> bytes:
-    """For ``marker`` to fill in elsewhere, or for anybody if that is empty.
+    """For ``marker`` to fill in elsewhere, or for anybody if that is empty."""
+    names = (each.name for each in records.run.criteria)
+    header = ("id", "name", "section", *names, "comment", "so far", "marker", "work")
+    return table_csv([header, *(_sheet_row(records, graded, marker) for graded in students)])
 
-    What has been decided so far has a column of its own, so that a cell which nobody touched decides nothing.
-    """
-    log, criteria = records.log, records.run.criteria
 
-    def lines() -> Iterator[Sequence[str]]:
-        to_fill = (*(each.name for each in criteria), "comment")
-        yield ("id", "name", "section", *to_fill, "so far", "marker", "work")
-        for graded in students:
-            student, ruling = graded.student, Ruling.of(log.standing(graded.student.id))
-            so_far = [
-                f"{mark.summary} ({mark.who})"
-                for each in criteria
-                for mark in ruling.marks.get(each.name, ())
-            ]
-            so_far += (f"{tidy(each.text)} ({each.who})" for each in ruling.comments)
-            start = (student.id, student.name, records.run.sections.get(student.id, ""))
-            ending = ("; ".join(so_far), marker, f"{_WORK_PREFIX}{graded.files}-{log.next_number}")
-            yield [as_text(text) for text in (*start, *[""] * len(to_fill), *ending)]
-
-    return table_csv(lines())
+def _sheet_row(records: ClassRecords, graded: GradedWork, marker: str) -> list[str]:
+    student, terms = graded.student, records.terms(graded)
+    ruling = Ruling.of(terms.decisions)
+    stale = ruling.stale(basis(records.gist(graded), terms), terms.works, terms.criteria)
+    cells, shown = [], []
+    so_far: list[str] = []
+    for criterion in terms.criteria:
+        marks = ruling.marks.get(criterion.name, [])
+        so_far += (f"{each.summary} ({each.who})" for each in marks)
+        # A mark in doubt is left out, so that giving the same again settles it.
+        given = {(each.amount, each.out_of) for each in marks}
+        if marks and given == {(marks[0].amount, criterion.max_score)} and marks[0] not in stale:
+            cells.append(points(marks[0].amount or Decimal(0)))
+            shown.append(_fingerprint(marks[0]))
+        else:
+            cells.append("")
+    so_far += (f"{tidy(each.text)} ({each.who})" for each in ruling.comments)
+    start = (student.id, student.name, records.run.sections.get(student.id, ""))
+    stamp = _Stamp(graded.files, records.log.next_number, shown)
+    return [as_text(text) for text in (*start, *cells, "", "; ".join(so_far), marker, str(stamp))]

@@ -36,17 +36,24 @@ def current_view() -> str:
 
 
 def in_view(view: str) -> list[Seat]:
-    desk, holds = the_desk(), VIEWS[view][1]
-    return [seat for seat in desk.seats.values() if holds(seat, desk.marker) and seat.is_listed]
+    desk = the_desk()
+    return [seat for seat in desk.seats.values() if _is_in(view, seat, desk)]
+
+
+def _is_in(view: str, seat: Seat, desk: Desk) -> bool:
+    """A member goes with their group, unless they have decisions of their own and the group is settled."""
+    if seat.graded.group and (not seat.own_decisions or desk.seats[seat.graded.group].is_open):
+        return False
+    return VIEWS[view][1](seat, desk.marker)
 
 
 def neighbour(seat: Seat, step: int) -> Seat | None:
     """The next or the previous student in view, going round. ``seat`` itself need not be in view any more."""
-    desk, holds = the_desk(), VIEWS[current_view()][1]
+    desk, view = the_desk(), current_view()
     seats = list(desk.seats.values())[::step]
     at = next(at for at, each in enumerate(seats) if each.student.id == seat.student.id)
     others = (*seats[at + 1 :], *seats[:at])
-    return next((each for each in others if holds(each, desk.marker) and each.is_listed), None)
+    return next((each for each in others if _is_in(view, each, desk)), None)
 
 
 def link(endpoint: str, **values: Any) -> str:

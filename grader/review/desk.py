@@ -85,11 +85,6 @@ class Seat:
         return [each for each in self.terms.decisions if each.student == self.student.id]
 
     @property
-    def is_listed(self) -> bool:
-        """A member goes with their group, until something is decided about them alone."""
-        return not self.graded.group or bool(self.own_decisions)
-
-    @property
     def is_open(self) -> bool:
         return not self.result.status.is_settled
 

@@ -115,11 +115,11 @@ def import_sheet() -> Response:
             sheet.rows, [each for each in people if each[1] in desk.seats], author
         )
         everybody = {id: seat.graded for id, seat in desk.seats.items()}
-        action, not_applied = file_marks(records, everybody, cells, {}, desk.marker)
+        action, about_marks = file_marks(records, everybody, cells, {}, desk.marker)
     new = action.decisions if action else ()
     authors = f" from {listed(dict.fromkeys(each.who for each in new))}" if new else ""
     said = f"Imported {len(new):,} new marks and comments{authors}; {len(cells) - len(new):,} were known."
-    return done("\n".join((said, *not_applied, *saved.notices, *sheet.notices, *unmatched)))
+    return done("\n".join((said, *about_marks, *saved.notices, *sheet.notices, *unmatched)))
 
 
 def _seats() -> dict[str, Seat]:

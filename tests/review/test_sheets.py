@@ -39,10 +39,29 @@ def test_a_sheet_replaces_the_mark_that_it_showed(course, lin):
     Marker(course.out, "Sam").act("2", "marks", **{"mark-style": "4"})
     sheet = lin.get("marks.csv")
     assert "style 4 (Sam)" in sheet
-    lin.bring(filled_in(sheet, "2", style="6"))
+    assert "style 6 from Lin replaces style 4 from Sam" in lin.bring(filled_in(sheet, "2", style="6"))
     assert style_of(course, "2") == ("6", "graded", "")
     course.run(STYLE, forget=["marks"])
     assert style_of(course, "2") == ("4", "graded", "")
+
+
+@pytest.mark.parametrize("saved_as", ["7.5", "7,50", "75%"])
+def test_a_mark_that_was_not_touched_decides_nothing(course, lin, saved_as):
+    sam = Marker(course.out, "Sam")
+    sam.act("2", "marks", **{"mark-style": "7.5"})
+    sheet = lin.get("marks.csv")
+    assert "Basil Fern,Lab 1,7.5," in sheet
+    sam.act("2", "marks", **{"mark-style": "9"})
+    assert lin.bring(filled_in(sheet, "2", style=saved_as)).startswith("Imported 0 new")
+    assert style_of(course, "2") == ("9", "graded", "")
+
+
+def test_the_same_mark_given_again_settles_it_for_new_work(course, lin):
+    lin.act("1", "marks", **{"mark-style": "8"})
+    course.hand_in("quillada_LATE_1_10_", {"nim.py": RIGHT["nim.py"] + "# Again\n"})
+    course.run(STYLE)
+    lin.bring(filled_in(lin.get("marks.csv"), "1", style="8"))
+    assert style_of(course, "1") == ("8", "graded", "")
 
 
 def test_two_copies_of_one_sheet_clash_whoever_imports_them(course, lin):
