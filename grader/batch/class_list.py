@@ -49,7 +49,7 @@ def read_class_list(
     override_sheets = [
         read_overrides(file.saved, plan.total_points, file.is_new) for file in files["overrides"]
     ]
-    mark_sheets = [read_marks(file.saved, plan.manual) for file in files["marks"]]
+    mark_sheets = [read_marks(file.saved, plan.manual, place=file.place) for file in files["marks"]]
     groups = [student for student in enrolment.students if student.members]
     group_of = {member.student.id: member.group for member in members}
     people = as_individuals(enrolment, members)

@@ -279,6 +279,14 @@ class Result:
         return min(failed, key=lambda check: (check.hidden, check.follows is not None), default=None)
 
     @property
+    def mended_scores(self) -> dict[str, Decimal]:
+        """What each check gives once the slips are mended, by its id."""
+        if self.still_failing is None:
+            return {check.id: check.score for check in self.checks}
+        full = {check.id: check.max_score for check in self.checks}
+        return full | {check.id: check.score for check in self.still_failing}
+
+    @property
     def fault_locations(self) -> list[Location]:
         """The lines that staff should look at."""
         failed = (check for check in self.checks if not check.passed and not check.follows)

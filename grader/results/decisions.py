@@ -85,8 +85,10 @@ class Decision:
     """For a cell of a sheet from the desk: its marker could see the decisions with lower numbers."""
     code: str | None = None
     """For a comment on a line, that line."""
-    checks: tuple[str, ...] = ()
-    """The ids of the failed checks that it was given for, where those are known."""
+    faults: tuple[str, ...] = ()
+    """What it was given for, where that is known: the ids of failed checks, and ``SLIPS``."""
+    source: str = ""
+    """For a cell whose marker is not named, what tells its file from others of the same name."""
 
     @property
     def is_final(self) -> bool:

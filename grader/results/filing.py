@@ -62,7 +62,7 @@ def file_marks(
 ) -> tuple[Action | None, list[str]]:
     """Add the cells that are new. Call it inside the log's ``writing``.
 
-    The notices name each mark that is not in force afterwards, and each that replaces another marker's.
+    The notices name each cell that is not in force afterwards, and each mark that replaces another marker's.
     """
     log, new, replaced = records.log, [], []
     for cell in cells:
@@ -84,10 +84,10 @@ def file_marks(
         new.append(replace(cell, basis=made_on))
         if cell.kind == "comment":
             replaced += [old.number for old in standing if old.kind == "comment" and is_same_sheet(old, cell)]
-    marks = [(cell, _marks_for(log, cell)) for cell in cells if cell.kind == "mark"]
+    marks_before = [_marks_for(log, cell) for cell in cells]
     action = log.add(who, "marks", _scores(records, everybody), new, replaced)
     notices = []
-    for cell, before in marks:
+    for cell, before in zip(cells, marks_before, strict=True):
         if outcome := _outcome(log, cell, before):
             student = everybody[cell.student].student
             notices.append(f"{label(student.name, student.id)}: {_signed(cell)} {outcome}")
@@ -107,7 +107,9 @@ def _is_known(log: DecisionLog, cell: Decision) -> bool:
     What was corrected, or withdrawn at the desk, does not come back. An undone or forgotten import does.
     """
     for old in log.history(cell.student):
-        if old.number >= cell.downloaded_at and old.content == cell.content:
+        # A mark that agrees with another marker's is kept, in case theirs is taken back.
+        is_second = cell.kind == "mark" and cell.downloaded_at and old.who != cell.who
+        if old.number >= cell.downloaded_at and old.content == cell.content and not is_second:
             ender = log.ended_by(old)
             if ender is None or (ender.undoes is None and (ender.origin == "desk" or ender.decisions)):
                 return True
@@ -115,6 +117,9 @@ def _is_known(log: DecisionLog, cell: Decision) -> bool:
 
 
 def _outcome(log: DecisionLog, cell: Decision, before: Sequence[Decision]) -> str | None:
+    if cell.kind == "comment":
+        is_there = any(each.content == cell.content for each in log.standing(cell.student))
+        return None if is_there else "has been corrected or withdrawn, and does not come back."
     marks = _marks_for(log, cell)
     if not marks:
         return "has been withdrawn at the desk, and stays so."

@@ -67,8 +67,10 @@ def mark_for(criterion: Criterion, text: str) -> Decision:
     )
 
 
-def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
-    """A cell's ``who`` is empty if its row names no marker."""
+def read_marks(
+    file: SavedFile, criteria: Sequence[Criterion], filled_in_by: str = "", place: str = ""
+) -> DecisionSheet:
+    """A cell's author is ``filled_in_by``, or else its row's marker, or else the file at ``place``."""
     known = _KNOWN | {heading(each.name) for each in criteria}
     sheet = read_sheet(file, lambda cell: bool(cell) and cell in known, f"{WHO}, and one for each criterion")
     people = PersonColumns.of(sheet)
@@ -80,7 +82,7 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
         raise UsageError(
             f"{sheet.name} has no column of marks. It has: {', '.join(sheet.header)}. {expected}"
         )
-    rows, faults = [], []
+    rows, faults, contents = [], [], digest([file.data])
     for saved in sheet.rows:
         row = rejoined(sheet, saved, comment)
         person, decisions = people.read(row), []
@@ -100,9 +102,17 @@ def read_marks(file: SavedFile, criteria: Sequence[Criterion]) -> DecisionSheet:
         if changed and not person:
             faults.append(row_fault(sheet, row, None, "there is a mark, but no student."))
         elif changed and person:
-            who, marked_on = _typed(row.text(marker)), Basis(stamp.work, None) if stamp.work else None
+            who, source = filled_in_by or _typed(row.text(marker)), ""
+            if not who:
+                # Every download has the same name, so an edit of one may be another marker's copy.
+                who, source = (
+                    PurePath(sheet.name).name,
+                    contents if stamp.downloaded_at else place or contents,
+                )
+            marked_on = Basis(stamp.work, None) if stamp.work else None
             signed = (
-                replace(each, who=who, basis=marked_on, downloaded_at=stamp.downloaded_at) for each in changed
+                replace(each, who=who, source=source, basis=marked_on, downloaded_at=stamp.downloaded_at)
+                for each in changed
             )
             rows.append(DecisionRow(sheet.name, row.line, person, tuple(signed)))
     refuse_for(faults)
@@ -128,20 +138,16 @@ def _typed(cell: str) -> str:
 
 
 def assign_marks(
-    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]], filled_in_by: str = ""
+    rows: Sequence[DecisionRow], people: Sequence[tuple[Person, str]]
 ) -> tuple[list[Decision], list[str]]:
-    """The marks with their students' ids, and notices.
-
-    Their author is ``filled_in_by``, or else the marker whom the row names, or else the file.
-    """
+    """The marks with their students' ids, and notices."""
     assigned, notices = assign_rows(rows, people, "mark")
-    found: dict[tuple[str, str, int, str], tuple[DecisionRow, Decision]] = {}
+    found: dict[object, tuple[DecisionRow, Decision]] = {}
     faults = []
     for student, row in assigned:
         for decision in row.decisions:
-            who = filled_in_by or decision.who or PurePath(row.file).name
-            key = (student, who, decision.downloaded_at, decision.subject)
-            first_row, first = found.setdefault(key, (row, replace(decision, student=student, who=who)))
+            key = (student, decision.who, decision.source, decision.downloaded_at, decision.subject)
+            first_row, first = found.setdefault(key, (row, replace(decision, student=student)))
             if first.amount != decision.amount:
                 faults.append(
                     f"{first_row.place} and {row.place} mark the same {decision.subject} differently "

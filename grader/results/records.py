@@ -125,8 +125,14 @@ class ClassRecords:
         if any(each.is_final for each in own):
             others = (each for each in shared if not each.is_final and each.kind != "change")
             shared = tuple(replace(each, amount=None) if each.kind == "comment" else each for each in others)
+        # A member's version of the group's comment goes when the group's would.
+        personal = [
+            replace(
+                mine, is_personal=mine.kind != "comment" or not any(_replaces(mine, each) for each in shared)
+            )
+            for mine in own
+        ]
         shared = tuple(each for each in shared if not any(_replaces(mine, each) for mine in own))
-        personal = (replace(each, is_personal=True) for each in own)
         return tuple(sorted((*shared, *personal), key=lambda each: each.number))
 
     def terms(self, graded: GradedWork, own: Sequence[Decision] | None = None) -> AdjustmentInputs:

@@ -179,7 +179,8 @@ class Ruling:
 
 def is_same_sheet(old: Decision, cell: Decision) -> bool:
     """Whether a cell is its marker's correction of what the same sheet said before."""
-    return (old.origin, old.who, old.downloaded_at) == ("marks", cell.who, cell.downloaded_at)
+    is_alike = (old.origin, old.who, old.downloaded_at) == ("marks", cell.who, cell.downloaded_at)
+    return is_alike and old.source in ("", cell.source)
 
 
 def _shown(score: Decimal | None) -> str:

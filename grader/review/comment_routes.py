@@ -10,9 +10,10 @@ from grader.intake.names import listed
 from grader.model.result import Verdict
 from grader.reports.class_figures import groups, rubric_lines
 from grader.reports.class_row import FailedCheck
-from grader.results.decisions import Decision
+from grader.results.decisions import SLIPS, Decision
 from grader.review import comments, forms
 from grader.review.context import link, page, saved, the_desk
+from grader.review.corrections import points_for
 from grader.review.desk import Change, Outdated, Seat
 
 routes = Blueprint("comments", __name__)
@@ -41,6 +42,13 @@ class FaultGroup:
             return ""
         lines = rubric_lines(the_desk().row(self.seats[0]).rubric)
         return next((title for check, _, title in lines if check == self.fault.check), self.fault.check)
+
+    def faults_of(self, seat: Seat) -> tuple[str, ...]:
+        """What puts this student in the group."""
+        row = the_desk().row(seat)
+        if self.fault.cause and row.slips:
+            return (SLIPS,)
+        return tuple(fault.check for fault in row.faults if _key(fault) == _key(self.fault))
 
     def given(self) -> list[tuple[Decision, int]]:
         """The reusable comments that any of them has, each with how many do."""
@@ -79,17 +87,22 @@ def comment_on_group(key: str) -> Response:
             raise Outdated(
                 "Not saved. A batch or a marker has changed this group or its comments. Look again."
             )
-        phrase = forms.chosen_phrase(desk, request.form, [seat.student.id for seat in group.seats])
-        withdrawn = comments.withdrawals(desk.records.log, phrase)
-        uses, spared = [], []
-        for seat in group.seats:
-            if seat.student.id in withdrawn:
-                spared.append(seat.student.name)
-                continue
-            checks = tuple(fault.check for fault in desk.row(seat).faults if _key(fault) == _key(group.fault))
-            uses.append((seat, replace(comments.use_of(phrase), checks=checks)))
-        change = comments.give(phrase, uses)
-        left_out = f"It was withdrawn from {listed(spared, 20)}, and stays so." if spared else ""
+        faults = {seat.student.id: group.faults_of(seat) for seat in group.seats}
+        paid = {seat.student.id for seat in group.seats if _has_correction_for(seat, faults[seat.student.id])}
+        phrase = forms.chosen_phrase(desk, request.form, [id for id in faults if id not in paid])
+        withdrawn = comments.withdrawals(desk.records.log, phrase).keys() & faults.keys()
+        paid = paid if (phrase.amount or 0) > 0 else set()
+        uses = [
+            (seat, replace(comments.use_of(phrase), faults=faults[seat.student.id]))
+            for seat in group.seats
+            if seat.student.id not in withdrawn and seat.student.id not in paid
+        ]
+        remarks = []
+        if withdrawn:
+            remarks.append(f"It was withdrawn from {_names(withdrawn)}, and stays so.")
+        if paid:
+            remarks.append(f"Left out, as a repair or a copy has given those points back: {_names(paid)}.")
+        change, left_out = comments.give(phrase, uses), " ".join(remarks)
         if not change.decisions or not uses:
             raise ValueError(f"Nobody here lacks that comment. {left_out}".strip())
         return saved(desk.act(change), more=left_out)
@@ -183,6 +196,14 @@ def _unwritten_function(fault: FailedCheck) -> str:
     if fault.verdict is not Verdict.UNWRITTEN or fault.cause:
         return ""
     return fault.function or fault.check
+
+
+def _has_correction_for(seat: Seat, faults: tuple[str, ...]) -> bool:
+    return any(each.kind == "change" for each in points_for(seat, faults))
+
+
+def _names(ids: set[str]) -> str:
+    return listed([seat.student.name for id, seat in the_desk().seats.items() if id in ids], 20)
 
 
 def _phrase(key: str) -> Decision:

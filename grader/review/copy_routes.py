@@ -18,6 +18,11 @@ from grader.review.desk import Change, Seat
 
 routes = Blueprint("copy", __name__, url_prefix="/student/<slug>")
 
+_OVERTAKEN = (
+    "The work or its corrections have changed since this copy was begun, so it cannot be given points. "
+    "Note what you need of it, press “Discard my edits”, and make them again."
+)
+
 
 @routes.get("/version")
 def version_score(slug: str) -> Response:
@@ -51,7 +56,9 @@ def edit(slug: str) -> str:
     with desk.reading():
         seat, records = desk.seat(slug), desk.records
         outline, work = records.run.outline, CorrectedWork(desk, seat)
-        is_saved = any(key == each.copy for each in seat.terms.decisions)
+        saved_as = next((each for each in seat.terms.decisions if key == each.copy), None)
+        is_saved = saved_as is not None
+        begun_on = key if is_saved else request.args.get("start", "" if key else work.key)
         # A saved copy is compared with what was handed in, and a new one with the last correction.
         start = records.work_in_force(seat.graded) if is_saved else work.key
         before, after = work.result(start), work.result(key) if key else None
@@ -67,15 +74,17 @@ def edit(slug: str) -> str:
                 _stored(key or start), outline, _faults(after if key else before, bool(slips) and not key)
             ),
             shown=key or start,
-            draft=f"{key if is_saved else start} {len(slips)}",
-            is_saved=is_saved,
+            begun_on=begun_on,
+            start=work.key,
+            overtaken=_OVERTAKEN,
+            saved_as=saved_as,
             is_corrected=not is_saved and bool(work.copies or slips),
             edits=list(copies.differences(start_texts, texts)),
             before=before,
             slips=slips,
             after=after,
             old_scores=_scores(before, bool(slips)),
-            offer=work.offer_for(key) if key and not is_saved else None,
+            offer=work.offer_for(key) if key and not is_saved and begun_on == work.key else None,
         )
 
 
@@ -85,13 +94,17 @@ def regrade(slug: str) -> Response:
     with desk.reading():
         seat, records = desk.seat(slug), desk.records
         work, upload = CorrectedWork(desk, seat), _stored(request.form["copy"])
+        if work.key not in (request.form["start"], request.form["copy"]):
+            raise ValueError(_OVERTAKEN)
         names = copies.editable(upload, records.run.outline)
         texts = {name: request.form[_field_for(name)].replace("\r\n", "\n") for name in names}
         copy = copies.with_edits(upload, records.run.outline, texts)
     if work.copies:  # The rubric may have changed since the last correction.
         copies.grade_copy(records, seat.graded, _stored(work.copies[-1]))
     key = copies.grade_copy(records, seat.graded, copy)
-    return done("The copy is graded. No score has changed.", link(".edit", slug=slug, copy=key))
+    return done(
+        "The copy is graded. No score has changed.", link(".edit", slug=slug, copy=key, start=work.key)
+    )
 
 
 def _with_version(seat: Seat, chosen: str) -> Upload:
@@ -117,10 +130,7 @@ def _scores(result: Result | None, has_slips_mended: bool) -> dict[str, Decimal]
     """By the check's id."""
     if result is None:
         return {}
-    if not has_slips_mended or result.still_failing is None:
-        return {check.id: check.score for check in result.checks}
-    full = {check.id: check.max_score for check in result.checks}
-    return full | {check.id: check.score for check in result.still_failing}
+    return result.mended_scores if has_slips_mended else {check.id: check.score for check in result.checks}
 
 
 def _faults(result: Result | None, has_slips_mended: bool) -> list[Location]:

@@ -1,13 +1,14 @@
 """Points for mended work: what an accepted repair or an edited copy adds, and when their fault is gone."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from grader.judge.slip_cost import forgive_slips
-from grader.model.result import Result, Status
+from grader.model.result import Result, Status, points
 from grader.results.decisions import SLIPS, Decision
 from grader.results.ruling import Ruling
-from grader.review.desk import Desk, Seat
+from grader.review.desk import Change, Desk, Seat
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,9 @@ class CorrectedWork:
     def offer_for_slips(self) -> Decimal:
         if self._ruling.final:
             return Decimal(0)
-        paid = sum(each.amount or 0 for each in self._ruling.changes if each.subject == SLIPS)
+        paid = sum(
+            each.amount or 0 for each in points_for(self._seat, [SLIPS]) if each.copy not in self.copies
+        )
         return max(self.worth_of_slips() - paid, Decimal(0))
 
     def worth_of_slips(self) -> Decimal:
@@ -67,19 +70,20 @@ class CorrectedWork:
             gain = self._with_marks_and_penalty(score) - self._seat.basis.marks
         else:
             gain = score - before if final else self._gain(before, score)
-        # Points for the same fault in work that was handed in before.
-        gained = set(self.checks_gained(copy))
-        for each in self._ruling.changes:
-            if each.copy and each.copy not in self.copies and gained.intersection(each.checks or gained):
+        for each in points_for(self._seat, self.faults_mended(copy)):
+            if each.copy not in self.copies and each.subject != SLIPS:  # Those are in the start already.
                 gain -= each.amount or 0
         return Offer(gain) if gain > 0 else None
 
-    def checks_gained(self, copy: str) -> tuple[str, ...]:
+    def faults_mended(self, copy: str) -> tuple[str, ...]:
         start, after = self.result(), self.result(copy)
         if start is None or after is None:
             raise ValueError("The rubric has changed since that copy was graded. Grade it again.")
-        before = {check.id: check.score for check in start.checks}
-        return tuple(check.id for check in after.checks if check.score > before.get(check.id, 0))
+        before = start.mended_scores
+        checks = tuple(id for id, score in after.mended_scores.items() if score > before.get(id, 0))
+        if len(after.slips) < len(start.slips) and not self.has_slips_mended:
+            return (*checks, SLIPS)
+        return checks
 
     def _score(self, result: Result, with_slips_mended: bool) -> Decimal:
         if with_slips_mended:
@@ -95,19 +99,54 @@ class CorrectedWork:
         return max(score + basis.marks - round(basis.maximum * basis.late / 100, 2), Decimal(0))
 
 
-def for_faults_that_are_gone(desk: Desk, seat: Seat) -> list[Decision]:
-    """The points and comments that need confirming, and whose fault the work no longer has."""
+def points_for(seat: Seat, faults: Collection[str]) -> list[Decision]:
+    """The decisions that give points back for any of these faults."""
+    gains = (each for each in Ruling.of(seat.terms.decisions).changes if (each.amount or 0) > 0)
+    return [each for each in gains if any(fault in faults for fault in _faults_of(each))]
+
+
+@dataclass(frozen=True)
+class Undue:
+    """A decision whose fault the work no longer has, or has only in part."""
+
+    decision: Decision
+    why: str
+    still_due: Decimal = Decimal(0)
+
+
+def find_undue(desk: Desk, seat: Seat) -> list[Undue]:
+    """Among the decisions that need confirming."""
+    stale = [each for each in seat.stale if each.kind in ("change", "comment")]
+    if not stale or not desk.row(seat).checked:
+        return []
+    result = desk.records.automatic(seat.graded)
+    scores = result.mended_scores
+    lost = {check.id: check.max_score - scores[check.id] for check in result.checks}
+    lost[SLIPS] = CorrectedWork(desk, seat).worth_of_slips()
     found = []
-    for each in seat.stale:
-        if each.kind not in ("change", "comment") or not each.basis or not desk.row(seat).checked:
-            continue
-        failing, amount = desk.row(seat).failed, each.amount or 0
-        if each.subject == SLIPS:
-            is_gone = CorrectedWork(desk, seat).worth_of_slips() < amount
-        elif each.checks:
-            is_gone = any(check not in failing for check in each.checks)
-        else:  # It could be for any fault, so all of them must be gone.
-            is_gone = amount > 0 and not failing and (each.basis.score or 0) < (seat.basis.score or 0)
-        if is_gone:
-            found.append(each)
+    for each in stale:
+        faults, amount = _faults_of(each), each.amount or 0
+        left = sum((lost.get(fault, Decimal(0)) for fault in faults), Decimal(0))
+        if not faults:
+            has_risen = each.basis is not None and (each.basis.score or 0) < (seat.basis.score or 0)
+            if amount > 0 and has_risen and not desk.row(seat).failed:
+                found.append(Undue(each, "every check passes now"))
+        elif not left:
+            found.append(Undue(each, "its fault is gone"))
+        elif each.kind == "change" and left < amount:
+            found.append(Undue(each, f"its fault now costs only {points(left)}", left))
     return found
+
+
+def confirm_without(undue: Sequence[Undue]) -> Change:
+    # What is still due names no copy: that was of other work, and no correction may start from it.
+    lowered = (
+        Decision("", "change", each.still_due, each.decision.text, faults=_faults_of(each.decision))
+        for each in undue
+        if each.still_due
+    )
+    return Change([*lowered, Decision("", "confirm")], [each.decision.number for each in undue])
+
+
+def _faults_of(decision: Decision) -> tuple[str, ...]:
+    return (SLIPS,) if decision.subject == SLIPS else decision.faults

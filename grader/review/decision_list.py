@@ -19,7 +19,9 @@ class ListedDecision:
     is_withdrawn: bool = False
 
 
-def list_decisions(desk: Desk, seat: Seat, sources: Sequence[Source]) -> list[ListedDecision]:
+def list_decisions(
+    desk: Desk, seat: Seat, sources: Sequence[Source], with_undone: bool = False
+) -> list[ListedDecision]:
     """The latest first."""
     log, ruling = desk.records.log, Ruling.of(seat.terms.decisions)
     listed = [
@@ -27,7 +29,7 @@ def list_decisions(desk: Desk, seat: Seat, sources: Sequence[Source]) -> list[Li
         for each in seat.terms.decisions
     ]
     for each in log.history(seat.student.id):
-        if (ender := log.ended_by(each)) and ender.undoes is None:
+        if (ender := log.ended_by(each)) and (with_undone or ender.undoes is None):
             listed.append(ListedDecision(each, f"withdrawn by {ender.who}", is_withdrawn=True))
     return sorted(listed, key=lambda each: -each.decision.number)
 

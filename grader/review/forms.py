@@ -11,7 +11,7 @@ from grader.results.lateness import read_days, read_due, require_zone
 from grader.results.marks import mark_for
 from grader.results.ruling import Ruling
 from grader.review import comments
-from grader.review.corrections import CorrectedWork, for_faults_that_are_gone
+from grader.review.corrections import CorrectedWork, confirm_without, find_undue
 from grader.review.desk import Change, Desk, Seat
 
 Form = Mapping[str, str]
@@ -50,8 +50,7 @@ def chosen_phrase(desk: Desk, form: Form, students: Sequence[str]) -> Decision:
 
 def _confirm(desk: Desk, seat: Seat, form: Form) -> Change:
     _require_a_score(seat.result)
-    gone = for_faults_that_are_gone(desk, seat) if form.get("withdraw") else []
-    return Change([Decision("", "confirm")], [each.number for each in gone])
+    return confirm_without(find_undue(desk, seat) if form.get("withdraw") else [])
 
 
 def _withdraw(desk: Desk, seat: Seat, form: Form) -> Change:
@@ -72,8 +71,8 @@ def _score(desk: Desk, seat: Seat, form: Form) -> Change:
     _require_a_score(seat.result)
     if not amount:
         return Change([Decision("", "confirm", None, reason)])
-    checks = CorrectedWork(desk, seat).checks_gained(copy) if copy else ()
-    return Change([Decision("", "change", amount, reason, copy, checks=checks)])
+    faults = CorrectedWork(desk, seat).faults_mended(copy) if copy else ()
+    return Change([Decision("", "change", amount, reason, copy, faults=faults)])
 
 
 def _slips(desk: Desk, seat: Seat, form: Form) -> Change:

@@ -38,13 +38,18 @@ def name_of(desk: Desk, id: str) -> str:
     return desk.seats[id].student.name if id in desk.seats else id
 
 
+def brought_back(log: DecisionLog, action: Action) -> list[Decision]:
+    """The decisions that taking back this action, or this undo, would restore."""
+    if action.undoes is not None:
+        return list(log.original(action).decisions)
+    return [log.decisions[number] for number in action.withdraws]
+
+
 def why_it_must_stay(log: DecisionLog, action: Action) -> str | None:
     """Why this action, or this undo, cannot be taken back whole: somebody else has built on it."""
     original = log.original(action)
     changed = {each.subject for each in log.touched_by(action) if each.kind == "phrase"}
-    returning = list(original.decisions)
-    if action is original:
-        returning = [log.decisions[number] for number in action.withdraws]
+    returning = brought_back(log, action)
     clashing = {(each.student, each.kind) for each in returning if each.student}
     for later in _decided_since(log, action):
         if later.subject in changed:

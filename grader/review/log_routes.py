@@ -8,8 +8,9 @@ from flask import Blueprint, Response, abort, request
 from grader.results.decision_log import Action
 from grader.results.decisions import Decision
 from grader.review.context import done, link, page, the_desk
+from grader.review.decision_list import list_decisions
 from grader.review.desk import Change, Outdated
-from grader.review.history import name_of, outcome_of, why_it_must_stay
+from grader.review.history import brought_back, name_of, outcome_of, why_it_must_stay
 
 routes = Blueprint("log", __name__)
 
@@ -65,4 +66,10 @@ def _take_back(action: Action | None, verb: str) -> Response:
     made = desk.act(Change(undoes=action.number))
     seats = [desk.seats[id] for id in made.scores if id in desk.seats]
     go = link("student.show", slug=seats[0].slug) if len(seats) == 1 else None
-    return done(f"{verb.capitalize()}. {outcome_of(desk, made)}.", go)
+    said = f"{verb.capitalize()}. {outcome_of(desk, made)}."
+    if len(seats) == 1:
+        returning = {each.number for each in brought_back(desk.records.log, action)}
+        for each in list_decisions(desk, seats[0], (), with_undone=True):
+            if each.decision.number in returning and each.lapsed:
+                said += f" But '{each.decision.summary}' does not count: {each.lapsed}."
+    return done(said, go)

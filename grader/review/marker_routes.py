@@ -104,16 +104,14 @@ def import_sheet() -> Response:
     saved = from_bytes(file.filename or "the sheet", file.read(), sheet=tab)
     with desk.writing():
         records = desk.records
-        sheet = read_marks(saved, records.run.criteria)
         author = desk.marker if "mine" in request.form else _name("who")
-        if not author and any(not cell.who for row in sheet.rows for cell in row.decisions):
+        sheet = read_marks(saved, records.run.criteria, author)
+        if any(cell.source for row in sheet.rows for cell in row.decisions):
             raise ValueError(
                 "The sheet does not say who filled it in. Give their name, or import it as yours."
             )
         people = enrol([graded.student for graded in records.handed_in()], records.roster()).people
-        cells, unmatched = assign_marks(
-            sheet.rows, [each for each in people if each[1] in desk.seats], author
-        )
+        cells, unmatched = assign_marks(sheet.rows, [each for each in people if each[1] in desk.seats])
         everybody = {id: seat.graded for id, seat in desk.seats.items()}
         action, about_marks = file_marks(records, everybody, cells, {}, desk.marker)
     new = action.decisions if action else ()

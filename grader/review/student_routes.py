@@ -14,7 +14,7 @@ from grader.results.records import submission_in
 from grader.results.ruling import Ruling
 from grader.review import copies, forms, pair_records
 from grader.review.context import VIEWS, current_view, in_view, link, neighbour, page, saved, the_desk
-from grader.review.corrections import CorrectedWork, for_faults_that_are_gone
+from grader.review.corrections import CorrectedWork, find_undue
 from grader.review.decision_list import list_decisions
 from grader.review.desk import Seat
 
@@ -32,8 +32,11 @@ def show(slug: str) -> str:
             upload = records.store.work(seat.graded.work)
             handed_in = submission_in(upload, records.run.outline) if upload else None
         sources, is_checked = submission.sources if submission else (), desk.row(seat).checked
-        gone = for_faults_that_are_gone(desk, seat)
-        kept = tuple(each for each in seat.terms.decisions if each not in gone)
+        undue = {each.decision: each for each in find_undue(desk, seat)}
+        lowered = tuple(
+            replace(each, amount=undue[each].still_due) if each in undue else each
+            for each in seat.terms.decisions
+        )
         given = {each.subject for each in seat.terms.decisions}
         return page(
             "seat.html",
@@ -46,8 +49,8 @@ def show(slug: str) -> str:
             version_diff=list(copies.version_differences(handed_in)) if handed_in else [],
             is_excused=bool(Ruling.of(seat.terms.decisions).excusal),
             slips_worth=CorrectedWork(desk, seat).offer_for_slips(),
-            gone=gone,
-            score_without_gone=adjust(seat.automatic, replace(seat.terms, decisions=kept)).score,
+            undue=list(undue.values()),
+            score_due=adjust(seat.automatic, replace(seat.terms, decisions=lowered)).score,
             decisions=list_decisions(desk, seat, sources),
             phrases=[(each, each.subject in given) for each in records.log.phrases.values()],
             pairs=pair_records.pairs_of(desk, seat.graded.owner),

@@ -165,6 +165,15 @@ def test_at_the_desk_the_group_reaches_all_and_a_member_keeps_their_own(course):
     assert exported(course, "41", "42") == ["85", "90"]
 
 
+def test_a_members_own_comment_corrects_the_groups_until_the_group_gets_a_score(course):
+    lin = Marker(course.out)
+    for id, points in (("7", "+4"), ("41", "+2")):
+        lin.act(id, "comment", text="Off by one", points=points)
+    assert exported(course, "41", "42") == ["72", "74"]
+    lin.act("7", "score", points="90")
+    assert exported(course, "41", "42") == ["90", "90"]
+
+
 def hand_in_to_gradescope(course, *groups):
     names = {1: "Ada", 2: "Basil", 3: "Cleo"}
     shutil.rmtree(course.home / "class", ignore_errors=True)

@@ -40,7 +40,7 @@ class Marker:
         return {id: html.unescape(address) for address, id in rows}
 
     def student(self, id):
-        return self.queue("?view=all")[id].partition("?")[0]
+        return self.queue(f"?find={id}")[id].partition("?")[0]
 
     def form(self, address, mark):
         """Loads a page, and returns a function that sends its form with this text in it."""

@@ -94,3 +94,39 @@ def test_two_pairs_of_versions_are_chosen_one_after_the_other(course, lin):
     assert course.exported()["3"] == "100"
     lin.act("3", "version", file="nim.py")
     assert course.exported()["3"] == "95.3"
+
+
+@pytest.mark.parametrize("order", ["group first", "copy first"])
+def test_a_groups_points_and_a_copy_pay_for_one_fault_once(course, lin, order):
+    if order == "copy first":
+        correct(lin, "2", *COUNT)
+    said = lin.form("groups", "Give to all 2")(text="Count objects", points="+4")["said"]
+    if order == "copy first":
+        assert "has given those points back: Basil Fern" in said
+    else:
+        assert "change +0.7" in correct(lin, "2", *COUNT)
+    assert course.exported()["2"] == "100"
+
+
+def test_a_groups_points_for_a_slip_come_off_the_repair(course, lin):
+    lin.form("groups", "Give to them")(text="Only a colon", points="+10")
+    assert "change +2" in lin.act("4", "slips")
+
+
+@with_more
+def test_a_copy_gets_no_points_once_another_correction_has_overtaken_it(course, lin):
+    graded, send = lin.regrade("7", *COUNT), lin.form(lin.student("7") + "/edit", 'id="files"')
+    correct(Marker(course.out, "Sam"), "7", *reversed(NO_DRAW))
+    assert 'id="score"' not in lin.get(graded)
+    assert "have changed since this copy was begun" in send(400)["said"]
+
+
+@with_more
+def test_points_for_two_faults_are_lowered_when_one_is_mended(course, lin):
+    correct(lin, "7", ONE_ROW.replace(*NO_DRAW), RIGHT["nim.py"])
+    course.hand_in("oddsockfenwick_7_70_", {"nim.py": ONE_ROW})
+    course.run()
+    assert "Lower it, and confirm 100" in lin.get(lin.student("7"))
+    lin.act("7", "confirm", withdraw="yes")
+    assert course.exported()["7"] == "100"
+    assert "gain nothing" in lin.get(lin.regrade("7", *COUNT))

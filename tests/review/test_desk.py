@@ -185,6 +185,13 @@ def test_a_redo_does_not_repeat_what_another_marker_has_done_since(course, lin):
     assert course.exported()["4"] == "100"
 
 
+def test_a_redo_that_changes_nothing_says_so(course, lin):
+    lin.act("2", "score", points="-5")
+    lin.undo()
+    Marker(course.out, "Sam").act("2", "score", points="90")
+    assert "But 'change -5' does not count" in lin.redo()
+
+
 def test_a_deleted_comment_does_not_come_back_for_one_student(course, lin):
     lin.act("2", "comment", text="Long lines", points="-1", reusable="on")
     lin.act("1", "comment", text="long  lines.", points="-1", reusable="on")

@@ -4,9 +4,11 @@ import io
 
 import pytest
 
+from grader import grade_batch
 from grader.errors import UsageError
 from tests.batch.classes import RIGHT, scores, table
-from tests.batch.course import STYLE
+from tests.batch.course import STYLE, extension_of_nim
+from tests.downloads.layouts import write_folder
 from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import Marker, filled_in, with_style
 
@@ -97,6 +99,25 @@ def test_a_batch_keeps_to_the_same_rules(course, lin):
         notices = course.run(STYLE, marks=f"id,style\n4,{mark}\n").notices
     assert style_of(course, "4") == ("6", "graded", "")
     assert any("has been replaced by style 6" in each for each in notices)
+
+
+@pytest.mark.parametrize("is_from_the_desk", [True, False])
+def test_two_files_of_one_name_are_not_one_marker(course, lin, is_from_the_desk):
+    sheet = lin.get("marks.csv") if is_from_the_desk else "id,style\n2,\n"
+    for folder, mark in (("sam", "7.5"), ("sam" if is_from_the_desk else "kim", "2")):
+        path = (
+            write_folder(course.home / folder, {"marks.csv": filled_in(sheet, "2", style=mark)}) / "marks.csv"
+        )
+        grade_batch(extension_of_nim(STYLE), course.home / "class", course.out, marks=path, jobs=1)
+    assert style_of(course, "2") == ("7.5", "needs_review", "")
+
+
+def test_a_mark_that_agrees_with_anothers_outlasts_it(course, lin):
+    sheet, sam = lin.get("marks.csv"), Marker(course.out, "Sam")
+    sam.act("2", "marks", **{"mark-style": "7"})
+    lin.bring(filled_in(sheet, "2", style="7"))
+    sam.undo()
+    assert style_of(course, "2") == ("7", "graded", "")
 
 
 def test_saving_a_doubtful_students_marks_again_keeps_their_markers_name(course, lin):

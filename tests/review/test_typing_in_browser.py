@@ -2,9 +2,10 @@
 
 from contextlib import contextmanager
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.review.markers import open_student, press
+from tests.review.markers import Marker, open_student, press
 
 
 @contextmanager
@@ -86,6 +87,34 @@ def test_the_editor_marks_the_fault_indents_and_keeps_every_edit(page):
     expect(page.locator("main")).to_contain_text("These edits gain nothing")
     press(page, "Escape", "b", "e")
     assert "u = 1" in code.input_value()
-    page.get_by_text("Discard my edits").click()
+    page.get_by_text("Discard my edits", exact=True).click()
     expect(page.locator(".unsaved")).to_have_count(0)
     assert "if True" not in code.input_value()
+
+
+@pytest.mark.parametrize("words", ["a colon is missing", "careful", "use a loop"])
+def test_what_the_first_letters_of_a_sentence_did_is_taken_back(course, page, words):
+    open_student(page, "dario")
+    press(page, "s", ["-1"], "Enter")
+    page.keyboard.type(words, delay=40)
+    expect(page.locator("#said")).to_contain_text("has been taken back")
+    assert course.exported()["4"] == "87"
+    expect(page.locator("#withdraw .what")).to_have_text(["change -1"])
+
+
+def test_confirming_does_not_leave_a_typed_comment_behind(page):
+    press(page, "j", "w", ["Which one?"], "Escape", "c")
+    expect(page.locator("#said")).to_contain_text("Something that you typed here is not saved yet")
+    expect(page.locator("h1")).to_contain_text("Cleo")
+
+
+def test_edits_outlast_another_markers_correction(course, page):
+    open_student(page, "basil")
+    press(page, "e", "e", ["  # Mine"])
+    sam = Marker(course.out, "Sam")
+    sam.form(sam.regrade("2", "map(bool, self.rows)", "self.rows"), 'id="score"')()
+    page.reload()
+    assert "# Mine" in page.get_by_label("nim.py").input_value()
+    expect(page.locator("#overtaken")).to_be_visible()
+    page.get_by_text("Discard my edits", exact=True).click()
+    expect(page.locator("#overtaken")).to_be_hidden()

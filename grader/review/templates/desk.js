@@ -4,6 +4,7 @@
 const isBusy = () => document.body.hasAttribute("aria-busy");
 // Whether anything has been typed since the request that is under way began.
 let hasTyped = false;
+let stayedAt = -Infinity;
 document.addEventListener("input", () => (hasTyped = true));
 
 function say(text, isRefusal = false) {
@@ -21,6 +22,7 @@ async function show(address) {
   // What is being typed is about the student on the screen.
   if (hasTyped && !isSamePage) {
     await show(shownAddress);
+    stayedAt = performance.now();
     return "The desk stayed on this page, because you were typing.";
   }
   const page = new DOMParser().parseFromString(text, "text/html");
@@ -39,7 +41,7 @@ async function show(address) {
 function prepare(typingIn) {
   restoreDrafts();
   restorePick();
-  all(".editor textarea").forEach(drawLines);
+  prepareEditor();
   if (typingIn && !restoreCursor(typingIn)) ignoreTyping();
   fillInScores();
 }
@@ -79,6 +81,7 @@ async function alone(work) {
   } finally {
     document.body.removeAttribute("aria-busy");
   }
+  takeBackTyping();
 }
 
 async function send(form, submitter) {
@@ -98,8 +101,14 @@ async function send(form, submitter) {
     // A reusable comment's button leaves what was typed beside it. Edited code is only graded, not saved.
     if (isSaved && !isCode && !body.has("phrase")) dropDrafts(form, sent);
     if (isSaved && form.id === "comment" && !hasTyped) pick(null);
-    const remark = isSaved || response.status === 409 ? await show(answer.go ?? shownAddress) : "";
+    if (isSaved && form.id === "score" && $("#files") && !$(".editor .unsaved")) dropDrafts($("#files"));
+    if (isSaved && isCode) setDraft(draftKey(form, "origin"), null);
+    const isLeftOver = isSaved && form.matches("#confirm, #marks") && all(".unsaved").some((field) => field.form !== form);
+    let remark = isLeftOver ? "Something that you typed here is not saved yet." : "";
+    if (isSaved || response.status === 409) remark = (await show((!isLeftOver && answer.go) || shownAddress)) || remark;
+    if (isSaved && isCode && $("#files")) keepOrigin();
     say([answer.said, remark === answer.said ? "" : remark].join("\n").trim(), !isSaved);
+    return isSaved;
   } finally {
     if (!isSaved && typingIn && !cursor()) restoreCursor(typingIn);
   }
@@ -115,9 +124,26 @@ function visit(address) {
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
   event.preventDefault();
-  if (isBusy()) say("Not sent: the last action has not finished. What you typed is still here.", true);
-  alone(() => send(event.target, event.submitter));
+  const form = event.target;
+  if (isBusy()) return say("Not sent: the last action has not finished. What you typed is still here.", true);
+  if (performance.now() < stayedAt + PAUSE_MS && form.id === "marks") {
+    return say("Not sent: this is still the same student. Press Enter again if the mark is for them.", true);
+  }
+  const keys = keysThatClicked;
+  alone(async () => {
+    if ((await send(form, event.submitter)) && form.id !== "files") keys?.undoneBy.push(form.id === "undo" ? "#redo" : "#undo");
+  });
 });
+
+// What the first letters of a sentence did as shortcuts is undone, once it proves to be a sentence.
+function takeBackTyping() {
+  const { isTyping, undoneBy } = burst;
+  if (!isTyping || !undoneBy.length) return;
+  alone(async () => {
+    for (const form of undoneBy.splice(0).reverse()) if (!(await send($(form)))) return;
+    say(`${LOOKS_LIKE_TYPING} What its first letters did has been taken back.`, true);
+  });
+}
 
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a:not([target], [download], [href^='#'])");

@@ -12,7 +12,7 @@ let shownAddress = new URL(location.href);
 // Without the token, which is new each time that the desk starts.
 const pageOf = (address) => address.pathname.split("/").slice(2).join("/");
 
-// A form's data-draft says what its fields start from, so that a draft is never laid over other code.
+// A form's data-draft keeps apart the drafts of forms that have the same address and id.
 function draftKey(form, name) {
   return JSON.stringify([$("#desk").dataset.assignment, pageOf(shownAddress), form.id, form.dataset.draft, name]);
 }

@@ -69,4 +69,24 @@ function goToCode(field) {
   field.dataset.visited = "yes";
 }
 
-document.addEventListener("input", ({ target }) => isEditor(target) && drawLines(target));
+// A draft remembers which work it is of. Another marker or a batch may have moved on from that.
+function keepOrigin() {
+  const form = $("#files");
+  setDraft(draftKey(form, "origin"), [form.elements.start.value, form.elements.copy.value]);
+}
+
+function prepareEditor() {
+  const form = $("#files");
+  if (!form) return;
+  const { start, copy } = form.elements;
+  const origin = drafts.get(draftKey(form, "origin"));
+  if (origin && $(".editor .unsaved")) [start.value, copy.value] = origin;
+  $("#overtaken").hidden = form.dataset.draft || [start.value, copy.value].includes($("#overtaken").dataset.start);
+  all(".editor textarea").forEach(drawLines);
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (!isEditor(target)) return;
+  drawLines(target);
+  keepOrigin();
+});

@@ -52,29 +52,51 @@ function onPage(key) {
   if (line) goToLine(line);
   else if (field && isEditor(field)) goToCode(fields.find((each) => each.dataset.faults) ?? field);
   else if (field ?? control?.matches("input")) (field ?? control).focus();
-  else control?.click();
+  else if (control) clickByKey(control);
   if (field?.matches("input")) field.select();
   return Boolean(line || control || field);
 }
 
-// Words that are typed with no field to take them must not run a shortcut for each letter. So after a letter
-// that is no shortcut anywhere, or when a field goes from under the cursor, keys do nothing until a pause.
-const SHORTCUTS = "acegjklmqrsuvwxyb/123456789";
-const PAUSE_MS = 1000;
-let deafUntil = 0;
+// Words that are typed with no field to take them must not run a shortcut for each letter. A burst of keys is
+// typing once it has a letter that is no shortcut, or a second word. Keys then do nothing until a pause.
+const SHORTCUTS = "abcegjklmqrsuvwxy/123456789 ";
+const LOOKS_LIKE_TYPING = "That looks like typing, but the cursor is in no field for words. The keys work again when you pause.";
+const [GAP_MS, PAUSE_MS] = [400, 1000];
+const newBurst = () => ({ text: "", lastKeyAt: performance.now(), isTyping: false, undoneBy: [] });
+let burst = newBurst();
+let keysThatClicked = null;
+
+function clickByKey(control) {
+  keysThatClicked = burst;
+  control.click();
+  keysThatClicked = null;
+}
 
 function ignoreTyping() {
-  deafUntil = performance.now() + PAUSE_MS;
+  burst = { ...newBurst(), isTyping: true };
+}
+
+function isTyping(key, target) {
+  if (performance.now() - burst.lastKeyAt > (burst.isTyping ? PAUSE_MS : GAP_MS)) burst = newBurst();
+  burst.lastKeyAt = performance.now();
+  burst.text += key;
+  const isStray = !target.matches("input") && !SHORTCUTS.includes(key);
+  return (burst.isTyping ||= isStray || /\S \p{L}$/u.test(burst.text));
 }
 
 function onKey(event) {
   const { key, target } = event;
-  if (target.matches("input, textarea")) return isEditor(target) && inEditor(target, event);
-  const isCharacter = key.length === 1;
-  if (isCharacter && (performance.now() < deafUntil || !(SHORTCUTS + " ").includes(key))) {
-    ignoreTyping();
-    say("That looks like typing, but the cursor is in no field. The keys work again when you pause.", true);
-    return true;
+  const isField = target.matches("input, textarea");
+  // A shortcut may have put the cursor in a field for a number.
+  const mayBeTyping = key.length === 1 && (!isField || target.matches(".short"));
+  if (mayBeTyping && isTyping(key, target)) {
+    if (!isField && !$("#said").textContent.startsWith(LOOKS_LIKE_TYPING)) say(LOOKS_LIKE_TYPING, true);
+    takeBackTyping();
+    return !isField;
+  }
+  if (isField) {
+    if (!mayBeTyping && key !== "Shift") burst = newBurst();
+    return isEditor(target) && inEditor(target, event);
   }
   return (target.matches("#code [data-n]") && onLine(target, key)) || (!event.repeat && onPage(key));
 }
@@ -85,7 +107,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") {
     if (target.matches("#code [data-n]")) pick(null);
     target.blur();
-    deafUntil = 0;
+    burst = newBurst();
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     target.form?.requestSubmit([...target.form.elements].find((each) => each.type === "submit"));
   } else if (!(event.ctrlKey || event.metaKey || event.altKey) && onKey(event)) {
