@@ -9,7 +9,7 @@ document.addEventListener("input", () => (hasTyped = true));
 
 function say(text, isRefusal = false) {
   $("#said").textContent = text;
-  $("#said").classList.toggle("refused", isRefusal);
+  $("#said").classList.toggle("refused", isRefusal && text !== "");
 }
 
 // Returns a remark for the marker, if it has one.
@@ -84,6 +84,27 @@ async function alone(work) {
   takeBackTyping();
 }
 
+// `sent` has the values that are now saved. A reusable comment's button saves none of those beside it.
+async function showSaved(form, sent, next) {
+  dropDrafts(form, sent);
+  if (form.id === "comment" && !hasTyped) pick(null);
+  if ($("#files") && form.id === "score" && !$(".editor .unsaved")) dropDrafts($("#files"));
+  const movesOn = form.matches("#confirm, #marks");
+  if (movesOn && all(".unsaved").some((field) => field.form !== form)) {
+    return (await show(shownAddress)) || "Something that you typed here is not saved yet.";
+  }
+  return show(next ?? shownAddress);
+}
+
+// The code stays a draft, since it is only graded. From here on it is a draft of the graded copy.
+async function showGradedCopy(form, address) {
+  setDraft(draftKey(form, "origin"), null);
+  const remark = await show(address);
+  keepOrigin();
+  return remark;
+}
+
+// Returns whether it was saved.
 async function send(form, submitter) {
   const body = new FormData(form, submitter);
   body.set("assignment", $("#desk").dataset.assignment);
@@ -98,15 +119,10 @@ async function send(form, submitter) {
     const response = await fetch(form.getAttribute("action"), { method: "POST", body });
     const answer = await response.json();
     isSaved = response.ok;
-    // A reusable comment's button leaves what was typed beside it. Edited code is only graded, not saved.
-    if (isSaved && !isCode && !body.has("phrase")) dropDrafts(form, sent);
-    if (isSaved && form.id === "comment" && !hasTyped) pick(null);
-    if (isSaved && form.id === "score" && $("#files") && !$(".editor .unsaved")) dropDrafts($("#files"));
-    if (isSaved && isCode) setDraft(draftKey(form, "origin"), null);
-    const isLeftOver = isSaved && form.matches("#confirm, #marks") && all(".unsaved").some((field) => field.form !== form);
-    let remark = isLeftOver ? "Something that you typed here is not saved yet." : "";
-    if (isSaved || response.status === 409) remark = (await show((!isLeftOver && answer.go) || shownAddress)) || remark;
-    if (isSaved && isCode && $("#files")) keepOrigin();
+    let remark = "";
+    if (isSaved && isCode) remark = await showGradedCopy(form, answer.go);
+    else if (isSaved) remark = await showSaved(form, body.has("phrase") ? new Map() : sent, answer.go);
+    else if (response.status === 409) remark = await show(shownAddress);
     say([answer.said, remark === answer.said ? "" : remark].join("\n").trim(), !isSaved);
     return isSaved;
   } finally {
@@ -131,7 +147,8 @@ document.addEventListener("submit", (event) => {
   }
   const keys = keysThatClicked;
   alone(async () => {
-    if ((await send(form, event.submitter)) && form.id !== "files") keys?.undoneBy.push(form.id === "undo" ? "#redo" : "#undo");
+    const isSaved = await send(form, event.submitter);
+    if (isSaved && form.id !== "files") keys?.undoneBy.push(form.id === "undo" ? "#redo" : "#undo");
   });
 });
 
