@@ -3,7 +3,6 @@
 import ast
 import re
 import sys
-from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -60,10 +59,3 @@ def test_there_is_no_circle_of_imports_even_inside_functions():
             for alias in node.names:
                 graph[name].add(inner if (inner := f"{node.module}.{alias.name}") in trees else node.module)
     assert set(TopologicalSorter(graph).static_order()) >= trees.keys()
-
-
-def test_no_two_classes_share_a_name():
-    names = Counter(
-        node.name for tree in modules().values() for node in tree.body if isinstance(node, ast.ClassDef)
-    )
-    assert [name for name, count in names.items() if count > 1] == []

@@ -109,7 +109,7 @@ def test_a_link_or_a_note_adds_nothing_to_a_cell(loaded):
 
 @pytest.mark.parametrize("cell", ["#DIV/0!", "=40+40"])
 def test_a_formula_without_a_value_is_not_a_blank(loaded, cell):
-    with pytest.raises(UsageError, match=f"line 2: .*{re.escape(cell)}"):
+    with pytest.raises(UsageError, match=f"line 2, about 7: .*{re.escape(cell)}"):
         read_overrides(loaded(xlsx({"S": [["id", "score"], [7, cell]]})), Decimal(100))
 
 
