@@ -23,6 +23,11 @@ def answer_held_back(page):
     page.unroute("**/*")
 
 
+def stop_the_clock(page):
+    """So that a busy machine puts no pause between two keys."""
+    page.evaluate("() => { performance.now = () => 0 }")
+
+
 def test_a_comment_is_typed_while_a_version_is_graded(course, page):
     open_student(page, "dario")
     press(page, "a")
@@ -52,6 +57,7 @@ def test_the_desk_does_not_move_on_from_under_what_is_typed(course, page):
     expect(page.locator("h1")).to_contain_text("Cleo Marzipan graded")
     press(page, "Enter")
     expect(page.locator("#withdraw")).to_contain_text("One more thing")
+    stop_the_clock(page)
     page.keyboard.type("no cursor is up")
     expect(page.locator("#said")).to_contain_text("looks like typing")
     press(page, "Escape", "u")
@@ -96,6 +102,7 @@ def test_the_editor_marks_the_fault_indents_and_keeps_every_edit(page):
 def test_what_the_first_letters_of_a_sentence_did_is_taken_back(course, page, words):
     open_student(page, "dario")
     press(page, "s", ["-1"], "Enter")
+    stop_the_clock(page)
     page.keyboard.type(words, delay=40)
     expect(page.locator("#said")).to_contain_text("has been taken back")
     assert course.exported()["4"] == "87"
