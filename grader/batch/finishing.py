@@ -30,7 +30,7 @@ def finish_run(
 ) -> BatchSummary:
     records = folder.records
     before = {class_list.new_ids.get(id, id): entry for id, entry in records.ledger.finished.items()}
-    everybody = {g.student.id: g for g in (*handed_in, *records.members(handed_in), *records.absentees())}
+    everybody = {graded.student.id: graded for graded in records.everybody(handed_in)}
     with records.log.writing():
         if forgets_marks:
             forget_marks(records, everybody)

@@ -8,7 +8,6 @@ from grader.batch.results_folder import ResultsFolder
 from grader.batch.worksheet import doubt_an_old_time
 from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
 from grader.downloads.student_uploads import StudentUploads
-from grader.judge.cut_short import was_cut_short
 from grader.judge.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
@@ -98,17 +97,12 @@ class Worklist:
         records = self.folder.records
         for id in records.log.students:
             graded = self.graded.get(id)
-            if graded and (version := records.work_in_force(graded)) != graded.work:
-                known = records.store.result(id, graded.grading, version)
-                if (
-                    self.regrade
-                    or known is None
-                    or known.status is Status.GRADER_ERROR
-                    or was_cut_short(known)
-                ):
-                    job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
-                    self._pending[graded.page] = replace(graded, work=version), job
-                    yield job
+            if graded is None or (version := records.work_in_force(graded)) == graded.work:
+                continue
+            if self.regrade or records.store.needs_grading(id, graded.grading, version):
+                job = GradingJob(records.terms(graded), graded.page, records.upload(graded))
+                self._pending[graded.page] = replace(graded, work=version), job
+                yield job
 
     def record_version(self, output: JobOutput) -> None:
         version, job = self._pending.pop(output.row.page)

@@ -38,17 +38,19 @@ def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
         result = _doubted(result, [late_doubt])
     is_checked = automatic.score is not None and automatic.status is not Status.NOT_GRADABLE
     # Points for unreadable work stand for what the checks would have given. Marks by hand come on top.
-    has_points = result.status is Status.NOT_GRADABLE and any(
-        each.kind == "change" and each.origin == "desk" for each in ruling.changes
+    has_points = (
+        result.status is Status.NOT_GRADABLE
+        and not ruling.final
+        and any(each.kind == "change" and each.origin == "desk" for each in ruling.changes)
     )
-    if (is_checked and ruling.settles) or (has_points and not ruling.final):
+    if has_points or (is_checked and ruling.settles):
         result = replace(result, status=Status.GRADED)
     result = with_criteria(result, criteria)
     if is_checked and terms.penalty:
-        penalty = round(result.max_score * terms.penalty.percent / 100, 2)
+        penalty = late_points(result.max_score, terms.penalty.percent)
         result = _changed(result, Adjustment("late", -penalty, terms.penalty.reason))
     result = _overridden(result, ruling)
-    if not is_checked and ruling.settles and result.score is not None and (ruling.final or not has_points):
+    if not is_checked and not has_points and ruling.settles and result.score is not None:
         result = replace(result, status=Status.GRADED)
     comments = tuple(as_comment(each, terms.works) for each in ruling.comments)
     doubts = ruling.doubts(basis(automatic, terms), terms.works, criteria) if terms.decisions else []
@@ -71,6 +73,10 @@ def basis(automatic: Result, terms: AdjustmentInputs) -> Basis:
         sum((each.max_score for each in criteria), automatic.max_score),
         sum((each.score or Decimal(0) for each in criteria), Decimal(0)),
     )
+
+
+def late_points(maximum: Decimal, percent: Decimal) -> Decimal:
+    return round(maximum * percent / 100, 2)
 
 
 def as_comment(decision: Decision, works: tuple[str, ...]) -> Comment:

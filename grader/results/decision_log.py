@@ -149,6 +149,9 @@ class DecisionLog:
         """Each time that the reusable comment with this key was given, with those that were taken back."""
         return [self.decisions[number] for number in self._uses.get(phrase, ())]
 
+    def standing_uses(self, phrase: Decision) -> list[Decision]:
+        return [use for use in self.uses(phrase.subject) if not self.ended_by(use)]
+
     def holds(self, action: Action) -> bool:
         """Whether it did something, and that has not been undone."""
         return action.undoes is None and action.number not in self._undone
@@ -183,8 +186,8 @@ class DecisionLog:
     def students_of(self, action: Action) -> list[str]:
         """Whose decisions it changes. A reusable comment changes for all who have it."""
         touched = self.touched_by(action)
-        for key in {each.subject for each in touched if each.kind == "phrase"}:
-            touched += (use for use in self.uses(key) if not self.ended_by(use))
+        for phrase in [each for each in touched if each.kind == "phrase"]:
+            touched += self.standing_uses(phrase)
         return list(dict.fromkeys(each.student for each in touched if each.student))
 
     def _own_actions(self, who: str) -> Iterator[Action]:

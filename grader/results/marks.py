@@ -104,11 +104,9 @@ def read_marks(
         elif changed and person:
             who, source = filled_in_by or _typed(row.text(marker)), ""
             if not who:
+                who = PurePath(sheet.name).name
                 # Every download has the same name, so an edit of one may be another marker's copy.
-                who, source = (
-                    PurePath(sheet.name).name,
-                    contents if stamp.downloaded_at else place or contents,
-                )
+                source = place if place and not stamp.downloaded_at else contents
             marked_on = Basis(stamp.work, None) if stamp.work else None
             signed = (
                 replace(each, who=who, source=source, basis=marked_on, downloaded_at=stamp.downloaded_at)
@@ -173,13 +171,11 @@ def _sheet_row(records: ClassRecords, graded: GradedWork, marker: str) -> list[s
     cells, shown = [], []
     so_far: list[str] = []
     for criterion in terms.criteria:
-        marks = ruling.marks.get(criterion.name, [])
-        so_far += (f"{each.summary} ({each.who})" for each in marks)
+        so_far += (f"{each.summary} ({each.who})" for each in ruling.marks.get(criterion.name, ()))
         # A mark in doubt is left out, so that giving the same again settles it.
-        given = {(each.amount, each.out_of) for each in marks}
-        if marks and given == {(marks[0].amount, criterion.max_score)} and marks[0] not in stale:
-            cells.append(points(marks[0].amount or Decimal(0)))
-            shown.append(_fingerprint(marks[0]))
+        if mark := ruling.undisputed_mark(criterion, stale):
+            cells.append(points(mark.amount or Decimal(0)))
+            shown.append(_fingerprint(mark))
         else:
             cells.append("")
     so_far += (f"{tidy(each.text)} ({each.who})" for each in ruling.comments)

@@ -11,7 +11,7 @@ from grader.errors import NotGradable, UsageError
 from grader.gradebooks.people import Person, label
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile
-from grader.model.result import Result, Status, points
+from grader.model.result import Result, Status
 from grader.model.submission import Outline, Submission
 from grader.results.adjustments import AdjustmentInputs, adjust
 from grader.results.database import Database
@@ -21,6 +21,7 @@ from grader.results.lateness import extended
 from grader.results.ledger import GradedWork, Ledger, gist_of
 from grader.results.ruling import Ruling
 from grader.results.run_record import KeptFile, RunRecord, revision
+from grader.results.scores import score_text
 from grader.results.store import Store
 
 
@@ -97,6 +98,10 @@ class ClassRecords:
                 found.append(replace(group, student=student, page=member.page, group=member.group))
         return found
 
+    def everybody(self, handed_in: Sequence[GradedWork]) -> list[GradedWork]:
+        """These, their members, and those who handed in nothing."""
+        return [*handed_in, *self.members(handed_in), *self.absentees()]
+
     def with_results(self, handed_in: list[GradedWork]) -> list[GradedWork]:
         """These, and the members and absentees who have a decision that makes a result of their own."""
 
@@ -125,13 +130,11 @@ class ClassRecords:
         if any(each.is_final for each in own):
             others = (each for each in shared if not each.is_final and each.kind != "change")
             shared = tuple(replace(each, amount=None) if each.kind == "comment" else each for each in others)
-        # A member's version of the group's comment goes when the group's would.
-        personal = [
-            replace(
-                mine, is_personal=mine.kind != "comment" or not any(_replaces(mine, each) for each in shared)
-            )
-            for mine in own
-        ]
+        personal = []
+        for mine in own:
+            # A member's version of the group's comment goes when the group's would.
+            is_a_version = mine.kind == "comment" and any(_replaces(mine, each) for each in shared)
+            personal.append(replace(mine, is_personal=not is_a_version))
         shared = tuple(each for each in shared if not any(_replaces(mine, each) for mine in own))
         return tuple(sorted((*shared, *personal), key=lambda each: each.number))
 
@@ -186,9 +189,7 @@ def _replaces(own: Decision, shared: Decision) -> bool:
 
 def shown_score(result: Result, graded: GradedWork, terms: AdjustmentInputs) -> str:
     """Empty for somebody who has none."""
-    if result.status is Status.EXCUSED:
-        return "EX"
-    return points(result.score) if result.score is not None and (graded.work or terms.decisions) else ""
+    return score_text(result) if graded.work or terms.decisions else ""
 
 
 def submission_in(upload: Upload, outline: Outline | None) -> Submission | None:

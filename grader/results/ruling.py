@@ -4,7 +4,7 @@ A decision replaces only those that its marker could see: at the desk all of the
 desk those made before it was downloaded. Where it disagrees with any other, a person is asked.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -92,6 +92,14 @@ class Ruling:
 
     def mark(self, criterion: Criterion) -> Decision | None:
         return next(iter(self.marks.get(criterion.name, ())), None)
+
+    def undisputed_mark(self, criterion: Criterion, stale: Container[Decision]) -> Decision | None:
+        """The mark in force, unless it has a rival, is out of other points, or is ``stale``."""
+        mark = self.mark(criterion)
+        if mark is None or mark in stale:
+            return None
+        given = {(each.amount, each.out_of) for each in self.marks[criterion.name]}
+        return mark if given == {(mark.amount, criterion.max_score)} else None
 
     @property
     def settles(self) -> bool:

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from grader.gradebooks.people import label
 from grader.gradebooks.spreadsheet import CsvStyle, as_text, to_csv
-from grader.model.result import Status, Submitter, points
+from grader.model.result import Result, Status, Submitter, points
 from grader.reports.class_row import ClassRow
 from grader.results.decision_log import DecisionLog
 from grader.results.run_record import RunRecord
@@ -55,7 +55,7 @@ def decisions_csv(log: DecisionLog, names: Mapping[str, str]) -> bytes:
     return table_csv(lines)
 
 
-def score_text(row: ClassRow) -> str:
+def score_text(row: ClassRow | Result) -> str:
     return "EX" if row.status is Status.EXCUSED else "" if row.score is None else points(row.score)
 
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from grader.assignment.cache import digest
 from grader.downloads.merge_uploads import Upload
+from grader.judge.cut_short import was_cut_short
 from grader.model.codec import decode, encode
 from grader.model.plan import Plan
-from grader.model.result import Result
+from grader.model.result import Result, Status
 from grader.results.database import Database, is_whole, pack, unpack
 from grader.results.fingerprint import work_digest
 
@@ -65,6 +66,11 @@ class Store:
         """Before any adjustment."""
         data = self.read(_result_name(student, grading, work))
         return None if data is None else unpack(Result, data)
+
+    def needs_grading(self, student: str, grading: str, work: str) -> bool:
+        """Whether there is no result, or one that another try might change."""
+        known = self.result(student, grading, work)
+        return known is None or known.status is Status.GRADER_ERROR or was_cut_short(known)
 
     def keep_plan(self, grading: str, plan: Plan) -> None:
         if self.read(f"{grading}.plan.gz") is None:

@@ -115,7 +115,7 @@ def show_phrases() -> str:
         log = desk.records.log
         return page(
             "phrases.html",
-            phrases=[(each, comments.standing_uses(log, each)) for each in log.phrases.values()],
+            phrases=[(each, log.standing_uses(each)) for each in log.phrases.values()],
             stamp_of=_stamp,
         )
 
@@ -125,7 +125,7 @@ def show_phrase(key: str) -> str:
     desk = the_desk()
     with desk.reading():
         log, phrase = desk.records.log, _phrase(key)
-        uses = comments.standing_uses(log, phrase)
+        uses = log.standing_uses(phrase)
         return page(
             "phrase.html",
             phrase=phrase,
@@ -150,7 +150,7 @@ def change_phrase(key: str) -> Response:
     desk = the_desk()
     with desk.writing():
         log, old = desk.records.log, _phrase(key)
-        if _stamp(old, comments.standing_uses(log, old)) != request.form["stamp"]:
+        if _stamp(old, log.standing_uses(old)) != request.form["stamp"]:
             raise Outdated(
                 "Not saved. Another marker has changed or given this comment meanwhile. Look again."
             )
@@ -166,7 +166,7 @@ def change_phrase(key: str) -> Response:
 def withdraw(key: str) -> Response:
     desk, number = the_desk(), int(request.form["number"])
     with desk.writing():
-        if all(use.number != number for use in comments.standing_uses(desk.records.log, _phrase(key))):
+        if all(use.number != number for use in desk.records.log.standing_uses(_phrase(key))):
             raise Outdated("That student no longer has this comment.")
         return saved(desk.act(Change(withdraws=[number])))
 

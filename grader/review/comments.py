@@ -16,7 +16,7 @@ def phrase_for(log: DecisionLog, typed: Decision, students: Collection[str]) -> 
         if phrase.amount == typed.amount:
             return phrase
     for phrase in alike:
-        holders = {use.student for use in standing_uses(log, phrase)}
+        holders = {use.student for use in log.standing_uses(phrase)}
         if holders and holders.issubset(students):
             return as_phrase(typed, phrase.subject)
     return as_phrase(typed, uuid.uuid4().hex)
@@ -51,11 +51,7 @@ def give(phrase: Decision | None, comments: Iterable[tuple[Seat, Decision]]) -> 
 
 def delete(log: DecisionLog, phrase: Decision) -> Change:
     versions = (each for each in log.history("") if each.subject == phrase.subject and not log.ended_by(each))
-    return Change(withdraws=[each.number for each in (*versions, *standing_uses(log, phrase))])
-
-
-def standing_uses(log: DecisionLog, phrase: Decision) -> list[Decision]:
-    return [use for use in log.uses(phrase.subject) if not log.ended_by(use)]
+    return Change(withdraws=[each.number for each in (*versions, *log.standing_uses(phrase))])
 
 
 def withdrawals(log: DecisionLog, phrase: Decision) -> dict[str, Action]:

@@ -86,15 +86,12 @@ def done(said: str, go: str | None = None) -> Response:
 
 def saved(action: Action, go: str | None = None, more: str = "") -> Response:
     desk = the_desk()
-    seats = (desk.seats[id] for id in action.scores if id in desk.seats)
-    over = sum((seat.result.score or 0) > seat.result.max_score for seat in seats)
+    over = sum(desk.seats[id].is_over_the_maximum for id in action.scores if id in desk.seats)
     said = f"Saved. {outcome_of(desk, action)}."
-    if over:
-        said += (
-            " The score is over the maximum."
-            if len(action.scores) == 1
-            else f" Scores over the maximum: {over:,}."
-        )
+    if over and len(action.scores) == 1:
+        said += " The score is over the maximum."
+    elif over:
+        said += f" Scores over the maximum: {over:,}."
     return done(f"{said} {more}".strip(), go)
 
 

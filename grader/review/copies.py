@@ -1,6 +1,6 @@
 """Grading a copy of a student's work in the sandbox: another version of it, or one that a marker edited."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from difflib import unified_diff
@@ -13,7 +13,6 @@ from grader.downloads.merge_uploads import Upload
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted
-from grader.judge.cut_short import was_cut_short
 from grader.model.result import Location, Repair
 from grader.model.submission import Outline, Source, Submission
 from grader.results.adjustments import AdjustmentInputs
@@ -30,8 +29,7 @@ _MOST_COMPARED = 2000
 def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     """Keep the copy and its result beside the original, and return its key in the store."""
     run, key = records.run, work_digest(copy)
-    known = records.store.result(graded.owner, graded.grading, key)
-    if known and known.score is not None and not was_cut_short(known):
+    if not records.store.needs_grading(graded.owner, graded.grading, key):
         return records.store.keep_work(copy)
     plan = records.store.plan(graded.grading) if run.code == code_digest() else None
     if plan is None:
@@ -87,14 +85,11 @@ def editable(upload: Upload, outline: Outline | None, repairs: Sequence[Repair] 
     return {_script_name(each): _repaired(each, repairs) for each in submission.sources if each.text.strip()}
 
 
-def lines_at(upload: Upload, outline: Outline | None, places: Iterable[Location]) -> dict[str, list[int]]:
+def lines_at(upload: Upload, outline: Outline | None, places: Sequence[Location]) -> dict[str, list[int]]:
     """For each editable file, the numbers of these lines in it."""
-    submission, places = submission_in(upload, outline), list(places)
-    found = {}
-    for source in submission.sources if submission else ():
-        numbers = sorted(set(filter(None, map(source.line_at, places))))
-        found[_script_name(source)] = numbers
-    return found
+    submission = submission_in(upload, outline)
+    sources = submission.sources if submission else ()
+    return {_script_name(each): sorted(set(filter(None, map(each.line_at, places)))) for each in sources}
 
 
 def with_edits(upload: Upload, outline: Outline | None, texts: Mapping[str, str]) -> Upload:

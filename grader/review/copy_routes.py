@@ -63,16 +63,18 @@ def edit(slug: str) -> str:
         start = records.work_in_force(seat.graded) if is_saved else work.key
         before, after = work.result(start), work.result(key) if key else None
         slips = before.slips if before and work.has_slips_mended and not is_saved else ()
-        start_texts = copies.editable(_stored(start), outline, slips)
-        texts = copies.editable(_stored(key), outline) if key else start_texts
+        upload = _stored(start)
+        texts = start_texts = copies.editable(upload, outline, slips)
+        places = _faults(before, bool(slips))
+        if key:
+            upload = _stored(key)
+            texts, places = copies.editable(upload, outline), _faults(after, has_slips_mended=False)
         return page(
             "edit.html",
             seat=seat,
             texts=texts,
             field_for=_field_for,
-            faults=copies.lines_at(
-                _stored(key or start), outline, _faults(after if key else before, bool(slips) and not key)
-            ),
+            faults=copies.lines_at(upload, outline, places),
             shown=key or start,
             begun_on=begun_on,
             start=work.key,

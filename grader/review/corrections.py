@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from grader.judge.slip_cost import forgive_slips
 from grader.model.result import Result, Status, points
+from grader.results.adjustments import late_points
 from grader.results.decisions import SLIPS, Decision
-from grader.results.ruling import Ruling
 from grader.review.desk import Change, Desk, Seat
 
 
@@ -23,7 +23,7 @@ class CorrectedWork:
 
     def __init__(self, desk: Desk, seat: Seat) -> None:
         self._records, self._seat = desk.records, seat
-        self._ruling = Ruling.of(seat.terms.decisions)
+        self._results: dict[str, Result | None] = {}
         self.copies: list[str] = []
         """The keys of the saved copies of the version that is graded, oldest first."""
         for each in seat.terms.decisions:
@@ -41,11 +41,13 @@ class CorrectedWork:
 
     def result(self, key: str | None = None) -> Result | None:
         """Its own, or another copy's. None for a copy that the present rubric has not graded."""
-        graded = self._seat.graded
-        return self._records.store.result(graded.owner, graded.grading, key or self.key)
+        graded, key = self._seat.graded, key or self.key
+        if key not in self._results:
+            self._results[key] = self._records.store.result(graded.owner, graded.grading, key)
+        return self._results[key]
 
     def offer_for_slips(self) -> Decimal:
-        if self._ruling.final:
+        if self._seat.ruling.final:
             return Decimal(0)
         paid = sum(
             each.amount or 0 for each in points_for(self._seat, [SLIPS]) if each.copy not in self.copies
@@ -60,8 +62,8 @@ class CorrectedWork:
 
     def offer_for(self, copy: str) -> Offer | None:
         """None if the copy gains nothing."""
-        start, after, final = self.result(), self.result(copy), self._ruling.final
-        if start is None or after is None or self._ruling.excusal:
+        start, after, final = self.result(), self.result(copy), self._seat.ruling.final
+        if start is None or after is None or self._seat.ruling.excusal:
             return None
         before, score = (self._score(each, self.has_slips_mended) for each in (start, after))
         if start.score is None or (start.status is Status.NOT_GRADABLE and final):
@@ -96,12 +98,12 @@ class CorrectedWork:
 
     def _with_marks_and_penalty(self, score: Decimal) -> Decimal:
         basis = self._seat.basis
-        return max(score + basis.marks - round(basis.maximum * basis.late / 100, 2), Decimal(0))
+        return max(score + basis.marks - late_points(basis.maximum, basis.late), Decimal(0))
 
 
 def points_for(seat: Seat, faults: Collection[str]) -> list[Decision]:
     """The decisions that give points back for any of these faults."""
-    gains = (each for each in Ruling.of(seat.terms.decisions).changes if (each.amount or 0) > 0)
+    gains = (each for each in seat.ruling.changes if (each.amount or 0) > 0)
     return [each for each in gains if any(fault in faults for fault in _faults_of(each))]
 
 

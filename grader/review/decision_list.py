@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from grader.model.submission import Source, place_today
 from grader.results.adjustments import as_comment
 from grader.results.decisions import Decision
-from grader.results.ruling import Ruling
 from grader.review.desk import Desk, Seat
 
 
@@ -23,9 +22,9 @@ def list_decisions(
     desk: Desk, seat: Seat, sources: Sequence[Source], with_undone: bool = False
 ) -> list[ListedDecision]:
     """The latest first."""
-    log, ruling = desk.records.log, Ruling.of(seat.terms.decisions)
+    log = desk.records.log
     listed = [
-        ListedDecision(each, _lapsed(each, seat, ruling), list(_remarks(each, seat, ruling, sources)))
+        ListedDecision(each, _lapsed(each, seat), list(_remarks(each, seat, sources)))
         for each in seat.terms.decisions
     ]
     for each in log.history(seat.student.id):
@@ -34,7 +33,8 @@ def list_decisions(
     return sorted(listed, key=lambda each: -each.decision.number)
 
 
-def _lapsed(decision: Decision, seat: Seat, ruling: Ruling) -> str:
+def _lapsed(decision: Decision, seat: Seat) -> str:
+    ruling = seat.ruling
     if decision.kind == "note":
         return ""
     if decision.kind == "mark" and decision in ruling.marks.get(decision.subject, [])[1:]:
@@ -53,14 +53,14 @@ def _lapsed(decision: Decision, seat: Seat, ruling: Ruling) -> str:
     return ""
 
 
-def _remarks(decision: Decision, seat: Seat, ruling: Ruling, sources: Sequence[Source]) -> Iterator[str]:
+def _remarks(decision: Decision, seat: Seat, sources: Sequence[Source]) -> Iterator[str]:
     if decision in seat.stale:
         yield f"Needs confirming: {seat.stale[decision]}."
     if decision.kind != "comment":
         return
-    if decision.amount and ruling.excusal:
+    if decision.amount and seat.ruling.excusal:
         yield "Its points do not count: the student is excused."
-    elif decision.amount and decision not in ruling.changes:
+    elif decision.amount and decision not in seat.ruling.changes:
         yield "Its points do not count: a score was set since."
     comment = as_comment(decision, seat.terms.works)
     if comment.location and not place_today(sources, comment):

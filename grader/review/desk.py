@@ -59,7 +59,11 @@ class Seat:
         """Names the student in an address."""
         return slug_of(self.graded)
 
-    @property
+    @cached_property
+    def ruling(self) -> Ruling:
+        return Ruling.of(self.terms.decisions)
+
+    @cached_property
     def basis(self) -> Basis:
         return basis(self.automatic, self.terms)
 
@@ -77,12 +81,16 @@ class Seat:
     @cached_property
     def stale(self) -> dict[Decision, str]:
         """The decisions that need confirming, each with what has changed since it was made."""
-        return Ruling.of(self.terms.decisions).stale(self.basis, self.terms.works, self.terms.criteria)
+        return self.ruling.stale(self.basis, self.terms.works, self.terms.criteria)
 
     @property
     def own_decisions(self) -> list[Decision]:
         """For a member, without the group's."""
         return [each for each in self.terms.decisions if each.student == self.student.id]
+
+    @property
+    def is_over_the_maximum(self) -> bool:
+        return (self.result.score or 0) > self.result.max_score
 
     @property
     def is_open(self) -> bool:
@@ -196,9 +204,7 @@ class Desk:
     def _load(self) -> None:
         self.records = records = open_records(self.out)
         self.state = read_state(records.database) or FolderState(records.run.name, records.key)
-        handed_in = records.handed_in()
-        members = records.members(handed_in)
-        everybody = sorted((*handed_in, *members, *records.absentees()), key=lambda g: name_order(g.student))
+        everybody = sorted(records.everybody(records.handed_in()), key=lambda g: name_order(g.student))
         self.seats = {graded.student.id: self._seat(graded) for graded in everybody}
         """By id, in the order of their names."""
         self._ids = {seat.slug: id for id, seat in self.seats.items()}

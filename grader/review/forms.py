@@ -9,7 +9,6 @@ from grader.results.decision_rows import read_points
 from grader.results.decisions import SLIPS, Decision
 from grader.results.lateness import read_days, read_due, require_zone
 from grader.results.marks import mark_for
-from grader.results.ruling import Ruling
 from grader.review import comments
 from grader.review.corrections import CorrectedWork, confirm_without, find_undue
 from grader.review.desk import Change, Desk, Seat
@@ -82,14 +81,12 @@ def _slips(desk: Desk, seat: Seat, form: Form) -> Change:
 
 
 def _marks(desk: Desk, seat: Seat, form: Form) -> Change:
-    ruling, marks = Ruling.of(seat.terms.decisions), []
+    marks = []
     for criterion in seat.terms.criteria:
         if typed := text_of(form, f"mark-{criterion.name}"):
-            mark, old = mark_for(criterion, typed), ruling.marks.get(criterion.name, [])
+            mark, old = mark_for(criterion, typed), seat.ruling.undisputed_mark(criterion, seat.stale)
             # A mark that is saved again keeps its marker's name, unless there is a doubt about it to settle.
-            if not old or any(
-                (each.amount, each.out_of) != (mark.amount, mark.out_of) or each in seat.stale for each in old
-            ):
+            if old is None or old.amount != mark.amount:
                 marks.append(mark)
     if not marks:
         raise ValueError("No mark has changed.")

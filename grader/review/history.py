@@ -21,7 +21,7 @@ def words_for(desk: Desk, action: Action) -> str:
         what = "; ".join(filter(None, (_summaries(withdrawn, "withdrew "), _summaries(action.decisions))))
     if len(set(students)) > 1:
         return f"{len(set(students)):,} students: {what}"
-    return f"{name_of(desk, students[0])}: {what}" if students else what
+    return f"{_name_of(desk, students[0])}: {what}" if students else what
 
 
 def outcome_of(desk: Desk, action: Action) -> str:
@@ -34,7 +34,7 @@ def outcome_of(desk: Desk, action: Action) -> str:
     return words
 
 
-def name_of(desk: Desk, id: str) -> str:
+def _name_of(desk: Desk, id: str) -> str:
     return desk.seats[id].student.name if id in desk.seats else id
 
 
@@ -47,7 +47,6 @@ def brought_back(log: DecisionLog, action: Action) -> list[Decision]:
 
 def why_it_must_stay(log: DecisionLog, action: Action) -> str | None:
     """Why this action, or this undo, cannot be taken back whole: somebody else has built on it."""
-    original = log.original(action)
     changed = {each.subject for each in log.touched_by(action) if each.kind == "phrase"}
     returning = brought_back(log, action)
     clashing = {(each.student, each.kind) for each in returning if each.student}
@@ -60,7 +59,7 @@ def why_it_must_stay(log: DecisionLog, action: Action) -> str | None:
                 f"{later.who} has since decided '{later.summary}' about the same student. Look at their page."
             )
     needed = {each.subject for each in returning if each.kind == "comment" and each.subject}
-    if action is not original:
+    if action.undoes is not None:
         needed |= {each.subject for each in returning if each.kind == "phrase" and _is_an_edit(log, each)}
     restored = {each.subject for each in returning if each.kind == "phrase" and not _is_an_edit(log, each)}
     if needed - restored - log.phrases.keys():

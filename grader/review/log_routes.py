@@ -1,6 +1,5 @@
 """The desk's log, and taking back what is in it."""
 
-from functools import partial
 from itertools import islice
 
 from flask import Blueprint, Response, abort, request
@@ -10,7 +9,7 @@ from grader.results.decisions import Decision
 from grader.review.context import done, link, page, the_desk
 from grader.review.decision_list import list_decisions
 from grader.review.desk import Change, Outdated
-from grader.review.history import brought_back, name_of, outcome_of, why_it_must_stay
+from grader.review.history import brought_back, outcome_of, why_it_must_stay
 
 routes = Blueprint("log", __name__)
 
@@ -38,9 +37,7 @@ def show_action(number: int) -> str:
         for each in log.touched_by(action):
             if each.student:
                 by_student.setdefault(each.student, []).append(each)
-        return page(
-            "action.html", log=log, action=action, by_student=by_student, name_of=partial(name_of, desk)
-        )
+        return page("action.html", log=log, action=action, by_student=by_student)
 
 
 @routes.post("/undo")

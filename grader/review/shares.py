@@ -1,5 +1,6 @@
 """Changing the markers' shares of the open students, so that as few as possible change hands."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 NOBODY = ""
@@ -27,10 +28,8 @@ def reshare(markers: Mapping[str, str], counts: Mapping[str, int], joining: Sequ
         while len(shares[name]) < count:
             shares[name].append(free.pop(0) if free else max(givers, key=len).pop())
 
-    sizes = dict.fromkeys(joining, 0)
-    for _ in free if joining else ():
-        sizes[min(sizes, key=sizes.__getitem__)] += 1
-    for name, size in sizes.items():
+    for number, name in enumerate(joining):
+        size = math.ceil(len(free) / (len(joining) - number))
         shares[name] += free[:size]
         del free[:size]
     while joining and givers:

@@ -11,7 +11,6 @@ from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.results.adjustments import adjust
 from grader.results.records import submission_in
-from grader.results.ruling import Ruling
 from grader.review import copies, forms, pair_records
 from grader.review.context import VIEWS, current_view, in_view, link, neighbour, page, saved, the_desk
 from grader.review.corrections import CorrectedWork, find_undue
@@ -47,7 +46,7 @@ def show(slug: str) -> str:
             code=SubmissionCode(sources, result.fault_locations, result.comments),
             versions=_versions(handed_in, submission),
             version_diff=list(copies.version_differences(handed_in)) if handed_in else [],
-            is_excused=bool(Ruling.of(seat.terms.decisions).excusal),
+            is_excused=bool(seat.ruling.excusal),
             slips_worth=CorrectedWork(desk, seat).offer_for_slips(),
             undue=list(undue.values()),
             score_due=adjust(seat.automatic, replace(seat.terms, decisions=lowered)).score,
@@ -84,8 +83,7 @@ def act(slug: str, action: str) -> Response:
 
 
 def _where_next(seat: Seat, action: str) -> str:
-    is_over = (seat.result.score or 0) > seat.result.max_score
-    if action not in ("confirm", "marks") or seat.is_open or is_over or seat.graded.group:
+    if action not in ("confirm", "marks") or seat.is_open or seat.is_over_the_maximum or seat.graded.group:
         return link(".show", slug=seat.slug)
     following = neighbour(seat, 1)
     return link(".show", slug=following.slug) if following else link("queue.show")
