@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from grader.assignment.planning import load_plan
 from grader.compare.equal import accepted
+from grader.grading.planning import load_plan
 
 RUBRIC = Path(__file__).parent / "eight" / "eight.toml"
 IMPORTS = ("from nim import Nim", "from gametree import GameTree", "from minimax import best_move, minimax")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
-    from grader.judge.grader import Grader
+    from grader.grading.grader import Grader
     from grader.model.plan import Plan
     from grader.model.result import Result
 
@@ -28,9 +28,9 @@ class Assignment:
 
 def list_assignments() -> list[Assignment]:
     """The assignments that come with the grader."""
-    from grader.assignment.planning import declared_checks
     from grader.assignment.rubric import load_rubric
     from grader.assignment.shipped import ROOT, shipped_names
+    from grader.grading.planning import declared_checks
 
     listed = []
     for rubric in (load_rubric(ROOT / "rubrics" / f"{name}.toml") for name in shipped_names()):
@@ -54,11 +54,11 @@ def open_grader(
     # The sandbox's server warms up while the rest is imported and the answers are worked out.
     sandbox = Sandbox(Confinement(confinement), [Path(path) for path in private if Path(path).exists()])
     try:
-        from grader.assignment.planning import compile_plan, private_paths
         from grader.assignment.rubric import load_rubric
         from grader.assignment.shipped import refuse_a_rubric_among
-        from grader.judge.grader import Grader
-        from grader.judge.slip_cost import with_slip_policy
+        from grader.grading.grader import Grader
+        from grader.grading.planning import compile_plan, private_paths
+        from grader.repair.slip_cost import with_slip_policy
 
         refuse_a_rubric_among(map(Path, private), assignment)
         rubric = load_rubric(assignment)

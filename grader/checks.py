@@ -8,23 +8,21 @@ The body runs on the reference when the plan is made, and on each student's code
 """
 
 from grader.assignment.definitions import Case, check
-from grader.assignment.drawings import Drawing
 from grader.assignment.random_cases import unseen
 from grader.assignment.reference_proxy import reference
-from grader.assignment.toy_games import toy_tables
-from grader.compare import (
-    AnyOrder,
-    Close,
-    Equal,
-    KeepsBoard,
-    OneOf,
-    Raises,
-    Successors,
-    Tree,
-    Turns,
-    Unchanged,
-)
-from grader.runner.game import Game
+from grader.compare.any_order import AnyOrder
+from grader.compare.close import Close
+from grader.compare.equal import Equal
+from grader.compare.one_of import OneOf
+from grader.compare.raises import Raises
+from grader.compare.unchanged import Unchanged
+from grader.games.child.adapter import Game
+from grader.games.judge.keeps_board import KeepsBoard
+from grader.games.judge.successors import Successors
+from grader.games.judge.tree import Tree
+from grader.games.judge.turns import Turns
+from grader.games.planning.drawings import Drawing
+from grader.games.planning.toy_tables import toy_tables
 from grader.runner.signals import fail, skip
 from grader.runner.student import Student
 from grader.runner.work import Work

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from grader.judge.grader import Grader
+    from grader.grading.grader import Grader
     from grader.model.plan import Check
     from grader.model.result import Result
 

@@ -10,7 +10,7 @@ from random import Random
 from benchmarks.classes import kalah, nim
 from benchmarks.classes.naming import Files, rename, student
 from benchmarks.notebooks import code_cell, notebook
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 
 # Known mistakes that between them fail each of the eight checks.
 LIGHT_MISTAKES = (

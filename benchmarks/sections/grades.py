@@ -16,7 +16,7 @@ from benchmarks.processes import BenchmarkError, run
 from grader.assignment.rubric import load_rubric
 from grader.assignment.sources import TOYS, TOYS_FILE
 from grader.authoring.solutions import find_solutions
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from grader.model.plan import Plan
 
 SUITES = Path(__file__).parents[1] / "suites"

@@ -23,9 +23,9 @@ from benchmarks.similarity.solutions import (
     folder_argument,
     read_solutions,
 )
-from grader.assignment.planning import load_plan
 from grader.batch.results_folder import ResultsFolder
 from grader.downloads.merge_uploads import Upload
+from grader.grading.planning import load_plan
 from grader.model.result import Submitter
 from grader.results.database import pack
 from grader.results.opening import open_records

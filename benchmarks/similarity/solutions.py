@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks.classes.naming import Files
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from grader.intake.find_work import find_work
 from grader.model.result import Submitter
 from grader.model.submission import Outline

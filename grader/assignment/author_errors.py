@@ -79,7 +79,7 @@ def check_game(rubric: Rubric, reference: Reference) -> None:
         for layer in reversed(reference.layers):
             if layer.document.has(["game", key]):
                 break
-            if layer.checks and (adapter := layer.checks.adapter):
+            if layer.checks and (adapter := layer.checks.last_subclass_of("Game")):
                 return RubricError(
                     f"{layer.checks.path}, line {adapter.lineno}: {adapter.name}.{key}: {problem}"
                 )

@@ -5,7 +5,7 @@ import builtins
 import copy
 from collections.abc import Collection
 
-from grader.model.interface import Interface
+from grader.games.interface import Interface
 
 MOST_STEPS = 4
 

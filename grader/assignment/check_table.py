@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from grader.assignment.adapter import renames, rewording
 from grader.assignment.bodies import judged_by
 from grader.assignment.definitions import CheckDefinition
 from grader.assignment.documents import Document, read_text
-from grader.assignment.pytest_checks import title_of, with_ids
-from grader.assignment.pytest_survey import FoundTest
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.rubric import Rubric, checks_in, overlay
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
+from grader.games.planning.adapter import renames, rewording
+from grader.suites.checks import title_of, with_ids
+from grader.suites.survey import FoundTest
 
 POLICY = ("title", "points", "hidden", "function")
 """The keys that a rubric may set for any check. The others say what a check written in TOML asks."""

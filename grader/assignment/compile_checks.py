@@ -7,8 +7,6 @@ from decimal import Decimal
 from grader.assignment.author_errors import check_game
 from grader.assignment.check_table import Entry, check_table, counted_ids
 from grader.assignment.lowering import EARLIER, drafts_of, lower
-from grader.assignment.pytest_checks import compile_test, family_of, title_of
-from grader.assignment.pytest_survey import FoundTest
 from grader.assignment.python_checks import compile_asking
 from grader.assignment.reference import Reference
 from grader.assignment.rubric import Rubric, checks_in
@@ -16,6 +14,8 @@ from grader.assignment.spelling import nearest, suggestion
 from grader.errors import RubricError
 from grader.model.plan import Check, Limits, Route
 from grader.model.text import one_line
+from grader.suites.checks import compile_test, family_of, title_of
+from grader.suites.survey import FoundTest
 
 
 @dataclass(frozen=True)

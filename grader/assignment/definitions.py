@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from types import FunctionType
 from typing import Any
 
-from grader.compare import Equal
 from grader.compare.base import Comparison
+from grader.compare.equal import Equal
 
 Case = dict[str, Any]
 Cases = Iterable[object] | Callable[..., Iterable[object]]

@@ -6,7 +6,7 @@ That is all that goes to a child or into a self-check. The cases, and whatever w
 import ast
 import copy
 import symtable
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,12 @@ from grader.errors import RubricError
 from grader.runner.names import changed_names
 
 # The names of grader.checks that a child has, and the modules that hold them there.
-_IN_THE_CHILD = {"Game": "game", "Student": "student", "Work": "work", "fail": "signals", "skip": "signals"}
+_IN_THE_CHILD = {
+    "Student": "grader.runner.student",
+    "Work": "grader.runner.work",
+    "fail": "grader.runner.signals",
+    "skip": "grader.runner.signals",
+}
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 
 
@@ -27,9 +32,13 @@ class _Statement:
 
 
 class ChecksFile:
-    def __init__(self, path: Path, secret: Collection[str]) -> None:
-        """``secret`` are the modules that a student's process does not have: the solution and the cases."""
+    def __init__(self, path: Path, secret: Collection[str], in_the_child: Mapping[str, str]) -> None:
+        """``secret`` are the modules that a student's process does not have: the solution and the cases.
+
+        ``in_the_child`` has further names of ``grader.checks`` that a child has, each with its module there.
+        """
         self.path, self._secret = path, secret
+        self._in_the_child = {**_IN_THE_CHILD, **in_the_child}
         self._text = read_text(path)
         tree = ast.parse(self._text, str(path))
         self.checks = [node for node in tree.body if isinstance(node, ast.FunctionDef) and _is_check(node)]
@@ -46,13 +55,13 @@ class ChecksFile:
     def function_at(self, line: int) -> ast.FunctionDef | None:
         return self._first_lines.get(line)
 
-    @property
-    def adapter(self) -> ast.ClassDef | None:
-        """The last subclass of Game."""
-        games, last = {"Game"}, None
+    def last_subclass_of(self, base: str) -> ast.ClassDef | None:
+        """``base`` is the name of a class in ``grader.checks``."""
+        family, last = {base}, None
         for node in (each.node for each in self._statements):
-            if isinstance(node, ast.ClassDef) and any(ast.unparse(base) in games for base in node.bases):
-                games.add((last := node).name)
+            if isinstance(node, ast.ClassDef) and any(ast.unparse(each) in family for each in node.bases):
+                family.add(node.name)
+                last = node
         return last
 
     def cut(self, root: ast.stmt, also: Iterable[str] = ()) -> ast.Module:
@@ -82,11 +91,11 @@ class ChecksFile:
                 yield node
             return
         assert isinstance(node, (ast.Import, ast.ImportFrom))
-        starred = [ast.alias(name) for name in (*_IN_THE_CHILD, "reference") if name in names]
+        starred = [ast.alias(name) for name in (*self._in_the_child, "reference") if name in names]
         for alias in starred if is_star else node.names:
-            if alias.name not in _IN_THE_CHILD:
+            if alias.name not in self._in_the_child:
                 raise self._fault(node, None, alias.name)
-            moved = ast.ImportFrom(f"grader.runner.{_IN_THE_CHILD[alias.name]}", [alias], 0)
+            moved = ast.ImportFrom(self._in_the_child[alias.name], [alias], 0)
             yield ast.fix_missing_locations(ast.copy_location(moved, node))
 
     def _fault(self, node: ast.AST, root: ast.stmt | None, what: str) -> RubricError:
@@ -110,7 +119,9 @@ class _Bare(ast.NodeTransformer):
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         node.decorator_list = [
-            d for d in node.decorator_list if _decorator_name(d) not in ("check", "also", "corners")
+            d
+            for d in node.decorator_list
+            if _decorator_name(d) not in ("check", "also", "corners", "fallback")
         ]
         node.returns = None
         if ast.get_docstring(node) and node.body[1:]:

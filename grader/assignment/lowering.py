@@ -14,10 +14,14 @@ from grader.assignment.importing import describe
 from grader.assignment.questions import Recipe, as_json, make_questions
 from grader.assignment.reference import Reference, where_is
 from grader.assignment.rubric import Rubric
-from grader.compare import KeepsBoard, Successors, TomlValue, Tree, Turns
 from grader.compare.base import Comparison
 from grader.compare.shapes import freeze
+from grader.compare.toml_value import TomlValue
 from grader.errors import RubricError
+from grader.games.judge.keeps_board import KeepsBoard
+from grader.games.judge.successors import Successors
+from grader.games.judge.tree import Tree
+from grader.games.judge.turns import Turns
 from grader.model.plan import Check, Json, Route
 from grader.runner.values import pack
 
@@ -141,7 +145,7 @@ def lower(
     return Route(
         source,
         "body",
-        type(comparison).__name__,
+        comparison.path(),
         questions,
         comparison.options(),
         route.get("advice", ""),

@@ -5,7 +5,6 @@ import inspect
 from collections.abc import Mapping
 from typing import Any
 
-from grader.assignment.adapter import rewording
 from grader.assignment.author_errors import blaming
 from grader.assignment.bodies import call_template
 from grader.assignment.calls import fields_of, filled
@@ -15,6 +14,7 @@ from grader.assignment.questions import Recipe, make_questions
 from grader.assignment.reference import Reference
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
+from grader.games.planning.adapter import rewording
 from grader.model.plan import Json, Route
 from grader.model.text import one_line
 from grader.runner.bodies import SUPPLIED
@@ -82,7 +82,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
     return Route(
         file.source_of(module),
         node.name,
-        type(comparison).__name__,
+        comparison.path(),
         questions,
         comparison.options(),
         reword(asking.advice),

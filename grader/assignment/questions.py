@@ -10,10 +10,10 @@ from typing import Any
 
 from grader.assignment.author_errors import check_board, check_case
 from grader.assignment.definitions import CallLimits, Case
-from grader.assignment.drawings import Drawing, as_data
 from grader.assignment.reference import Reference
 from grader.compare.base import Comparison, Context, Unusable
-from grader.compare.case_tree import packed
+from grader.games.judge.case_tree import packed
+from grader.games.planning.drawings import Drawing, as_data
 from grader.model.plan import Json, Question
 from grader.runner.bodies import Body
 from grader.runner.signals import Skipped

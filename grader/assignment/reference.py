@@ -12,7 +12,6 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
-from grader.assignment.adapter import load_adapter, renames, toys_for, with_adapter, with_table
 from grader.assignment.definitions import Cases
 from grader.assignment.documents import Document, read_text
 from grader.assignment.extraction import ChecksFile
@@ -22,11 +21,12 @@ from grader.assignment.reference_proxy import standing_for
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import TOYS, Sources
 from grader.assignment.watchdog import Stuck, Watchdog
-from grader.compare.boards import Boards
 from grader.errors import RubricError
-from grader.model.interface import Interface
-from grader.runner import toys
-from grader.runner.game import Game
+from grader.games.child import toys
+from grader.games.child.adapter import Game
+from grader.games.interface import Interface
+from grader.games.judge.boards import Boards
+from grader.games.planning.adapter import load_adapter, renames, toys_for, with_adapter, with_table
 from grader.runner.work import Work
 
 MOST_CASES = 20_000
@@ -149,7 +149,11 @@ def _load_helpers(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
 def _layers(rubric: Rubric, sources: Sources, secret: set[str]) -> tuple[list[Layer], type[Game]]:
     layers, game, adapter = [], Interface(), Game
     for document, folder in zip(rubric.documents, rubric.own_references, strict=True):
-        file = ChecksFile(sources.checks[folder], secret) if folder in sources.checks else None
+        file = (
+            ChecksFile(sources.checks[folder], secret, {"Game": Game.__module__})
+            if folder in sources.checks
+            else None
+        )
         if file and (own := load_adapter(file)):
             before, game = game, with_adapter(game, own, file)
             adapter = adapter if game.code == before.code else own

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from grader.runner.game import Game
+from grader.games.child.adapter import Game
 from grader.runner.student import Student
 from grader.runner.work import Work
 

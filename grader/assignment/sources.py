@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric, holds_checks
 from grader.assignment.spelling import nearest
-from grader.runner import toys
+from grader.games.child import toys
 
 TOYS = "toys.py"
 _RESERVED = ("cases.py", "states.py", "probes.py")

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from grader.assignment.toy_games import toy_tables
-from grader.runner.toys import Toy, toy_tree
+from grader.games.child.toys import Toy, toy_tree
+from grader.games.planning.toy_tables import toy_tables
 
 Case = dict[str, Any]
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from grader.authoring.mutants import Change, Mutant, normal_form
-from grader.compare import Equal, comparison_of
-from grader.compare.equal import accepted
+from grader.compare.base import comparison_of
+from grader.compare.equal import Equal, accepted
 from grader.model.plan import Plan
 from grader.runner.values import unpack
 

@@ -6,12 +6,12 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 
-from grader.assignment.judged_function import Function, does_work, functions_in, is_private
-from grader.assignment.pytest_checks import with_ids
-from grader.assignment.pytest_survey import FoundTest
 from grader.authoring.solution_folder import SolutionFolder
 from grader.model.plan import Limits
 from grader.runner.bodies import SUPPLIED
+from grader.suites.checks import with_ids
+from grader.suites.judged_function import Function, does_work, functions_in, is_private
+from grader.suites.survey import FoundTest
 
 # A right answer may be this many times slower than the solution.
 _SLOWER = 5

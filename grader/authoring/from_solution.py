@@ -6,10 +6,6 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from grader.assignment.compiling import found_tests
-from grader.assignment.judged_function import GradedFunctions
-from grader.assignment.pytest_files import is_test_file
-from grader.assignment.pytest_survey import FoundTest
 from grader.assignment.rubric import load_rubric
 from grader.assignment.sources import gather
 from grader.authoring.first_drafts import checks_text, readme_text, rubric_text
@@ -17,7 +13,11 @@ from grader.authoring.new import free_places, write_all_or_none
 from grader.authoring.skeleton import Skeletons
 from grader.authoring.solution_folder import SolutionFolder, read_solution_folder
 from grader.errors import RubricError, UsageError
+from grader.grading.compiling import found_tests
 from grader.intake.names import listed
+from grader.suites.files import is_test_file
+from grader.suites.judged_function import GradedFunctions
+from grader.suites.survey import FoundTest
 
 
 def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], list[str]]:

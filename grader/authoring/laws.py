@@ -9,9 +9,8 @@ from random import Random
 from grader.authoring.proofs import Graders, tally
 from grader.authoring.report import Claim
 from grader.authoring.sandbox_pool import SandboxPool
-from grader.compare import comparison_of
-from grader.compare.base import Style
-from grader.compare.boards import Boards
+from grader.compare.base import Style, comparison_of
+from grader.games.judge.boards import Boards
 from grader.judge.examination import Examination
 from grader.judge.lender import as_submission
 from grader.judge.marks import Mark

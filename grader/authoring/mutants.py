@@ -12,8 +12,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from grader.edits.operators import negated, number_in, replacements
-from grader.edits.patches import patched, substituted
+from grader.repair.edits.operators import negated, number_in, replacements
+from grader.repair.edits.patches import patched, substituted
 
 # Types, decorators and patterns are not the solution's logic.
 _UNTOUCHED_FIELDS = ("annotation", "returns", "type_params", "decorator_list", "bases", "pattern")

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from grader.assignment.planning import compile_plan, declared_checks
 from grader.assignment.rubric import Rubric
 from grader.authoring.constants import idle_versions
 from grader.authoring.equivalents import Equivalent, entry_for
@@ -12,6 +11,7 @@ from grader.authoring.mutants import Change, Mutant, mutants_of
 from grader.authoring.report import Claim, Survivor
 from grader.authoring.sandbox_pool import SandboxPool
 from grader.errors import RubricError
+from grader.grading.planning import compile_plan, declared_checks
 from grader.judge.lender import as_submission
 from grader.judge.pipeline import Pipeline
 from grader.model.plan import Plan

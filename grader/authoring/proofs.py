@@ -8,7 +8,7 @@ from grader.authoring.report import Claim
 from grader.authoring.sandbox_pool import SandboxPool
 from grader.authoring.solutions import Solution
 from grader.errors import GraderError
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from grader.model.plan import Mistake, Plan
 from grader.model.result import CheckResult, Result, Status, points
 from grader.sandbox.sandbox import Sandbox

@@ -6,8 +6,8 @@ import io
 import tokenize
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grader.assignment.judged_function import FUNCTIONS, Function, does_work, functions_in, is_private
 from grader.runner.names import DEFINITIONS, IMPORTS, changed_names
+from grader.suites.judged_function import FUNCTIONS, Function, does_work, functions_in, is_private
 
 _ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")

@@ -10,10 +10,10 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.documents import read_text
-from grader.assignment.pytest_files import MOST_DATA_BYTES, files_in, is_test_file
 from grader.authoring.skeleton import is_main
 from grader.errors import UsageError
 from grader.runner.names import DEFINITIONS
+from grader.suites.files import MOST_DATA_BYTES, files_in, is_test_file
 
 _MOST_FILES = 1000
 _RESERVED = ("cases", "checks", "states", "probes", "toys", "grader", "pytest", "unittest")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.assignment.planning import declared_checks
 from grader.assignment.rubric import Rubric
 from grader.assignment.shipped import ROOT, shipped_names
 from grader.assignment.sources import every
+from grader.grading.planning import declared_checks
 from grader.model.plan import Plan
 
 

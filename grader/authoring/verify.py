@@ -2,7 +2,6 @@
 
 import os
 
-from grader.assignment.planning import compile_plan, private_paths
 from grader.assignment.rubric import load_rubric
 from grader.authoring.equivalents import equivalent_file, read_equivalents
 from grader.authoring.laws import prove_laws
@@ -11,6 +10,7 @@ from grader.authoring.proofs import Graders, prove_mistakes, prove_reference_and
 from grader.authoring.report import Report
 from grader.authoring.sandbox_pool import Progress, open_pool
 from grader.authoring.solutions import find_solutions
+from grader.grading.planning import compile_plan, private_paths
 
 __all__ = ["Report", "verify"]
 

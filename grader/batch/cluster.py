@@ -18,7 +18,7 @@ from grader.assignment.cache import code_digest
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
 from grader.batch.worker_pool import WorkerPool
 from grader.errors import GraderError, UsageError
-from grader.judge.grader import grader_error
+from grader.grading.grader import grader_error
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 60

@@ -6,9 +6,9 @@ from grader.assignment.cache import digest
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
 from grader.errors import UsageError
 from grader.gradebooks.people import label
-from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import LatePolicy, Plan
 from grader.model.result import points
+from grader.repair.slip_cost import with_slip_policy
 from grader.results import lateness
 from grader.results.policy import Policy
 from grader.results.records import ClassRecords

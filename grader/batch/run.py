@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Literal
 
 from grader.assignment.cache import code_digest
-from grader.assignment.planning import compile_plan, private_paths
 from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import refuse_a_rubric_among
 from grader.batch.class_list import ClassList, read_class_list
@@ -34,7 +33,8 @@ from grader.downloads.items import open_source
 from grader.downloads.recognise import recognise
 from grader.errors import UsageError
 from grader.gradebooks.loading import file_and_sheet
-from grader.judge.grader import not_gradable
+from grader.grading.grader import not_gradable
+from grader.grading.planning import compile_plan, private_paths
 from grader.model.plan import Plan
 from grader.results.adjustments import NOTHING_HANDED_IN
 from grader.results.fingerprint import grading_digest

@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
 from grader.errors import GraderError, UsageError
-from grader.judge.grader import Grader, grader_error
+from grader.grading.grader import Grader, grader_error
 from grader.sandbox.clock import MOST_STRETCH
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
 from grader.errors import GraderError
-from grader.judge.grader import grader_error
+from grader.grading.grader import grader_error
 
 # Start-up makes many objects and no garbage, so the collector is slowed before the imports.
 _BOOT = """\

@@ -8,7 +8,7 @@ from grader.batch.results_folder import ResultsFolder
 from grader.batch.worksheet import doubt_an_old_time
 from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
 from grader.downloads.student_uploads import StudentUploads
-from grader.judge.grader import grader_error
+from grader.grading.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
 from grader.results.fingerprint import files_digest, work_digest

@@ -30,7 +30,7 @@ def _percent(context: click.Context, option: click.Parameter, text: str | None) 
 def _check_out(out: Path, assignment: str, submission: Path) -> None:
     from zipfile import is_zipfile
 
-    from grader.assignment.planning import private_paths
+    from grader.grading.planning import private_paths
 
     if out.is_dir():
         raise UsageError(f"--out takes a file, and {out} is a folder.")

@@ -16,8 +16,8 @@ def command(assignment: str | None) -> None:
     if assignment is None:
         rows = [(each.name, each.max_score, each.title) for each in list_assignments()]
     else:
-        from grader.assignment.planning import declared_checks
         from grader.assignment.rubric import load_rubric
+        from grader.grading.planning import declared_checks
 
         checks = declared_checks(load_rubric(assignment))
         rows = [(id, Decimal(str(check["points"])), check["title"]) for id, check in checks.items()]

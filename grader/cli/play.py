@@ -12,7 +12,7 @@ from grader.model.text import one_line
 from grader.sandbox.confinement import Confinement
 
 if TYPE_CHECKING:
-    from grader.play.game import PlayableGame
+    from grader.matches.game import PlayableGame
 
 
 class _Games(click.Group):
@@ -25,7 +25,7 @@ class _Games(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         from grader.assignment.rubric import load_rubric
-        from grader.play.game import load_game
+        from grader.matches.game import load_game
 
         return _command_for(load_game(load_rubric(cmd_name)))
 
@@ -80,9 +80,9 @@ def _play(
     confinement: Confinement,
     **board: Any,
 ) -> int:
-    from grader.play.computer import open_computer
-    from grader.play.game import blaming
-    from grader.play.match import introduce, play_match
+    from grader.matches.computer import open_computer
+    from grader.matches.game import blaming
+    from grader.matches.match import introduce, play_match
 
     if people == 2 and submission:
         raise UsageError("--submission plays as the computer, and with --people 2 there is none.")

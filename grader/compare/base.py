@@ -1,14 +1,16 @@
 """What every way of comparing is made of."""
 
+import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from typing import Any, ClassVar, Protocol
 
-from grader.compare.boards import Boards
 from grader.compare.pasting import counting
 from grader.compare.shapes import freeze, is_shallow
-from grader.model.plan import Json, Question
+from grader.games.judge.boards import Boards
+from grader.model.plan import Json, Question, Route
 from grader.model.result import Branch
 
 Answered = Sequence[tuple[Question, Any]]
@@ -132,6 +134,11 @@ class Comparison(ABC):
     shares_crashes: ClassVar[bool] = False
     """Whether to overlook a crash that another check of the same function is charged for."""
 
+    @classmethod
+    def path(cls) -> str:
+        """How a plan names this class."""
+        return f"{cls.__module__}:{cls.__name__}"
+
     def options(self) -> dict[str, Json]:
         """The fields that judging needs. The others serve only while the plan is made."""
         return {each.name: getattr(self, each.name) for each in fields(self) if each.compare}
@@ -209,3 +216,11 @@ class Comparison(ABC):
 def above_chance(share: float, chance: float) -> float:
     # A real attempt with one sign the wrong way round does worse than a guess, and still shows some work.
     return max(share / 3, (share - chance) / (1 - chance))
+
+
+def comparison_of(route: Route) -> Comparison:
+    comparison: Comparison = _find_class(route.comparison)(**route.options)
+    return comparison
+
+
+_find_class = cache(pkgutil.resolve_name)

@@ -17,9 +17,9 @@ from grader.compare.base import (
     Words,
     above_chance,
 )
-from grader.compare.boards import Boards, listing
-from grader.compare.case_tree import beside, with_choice, with_wrong_values
 from grader.compare.values import identity, is_opaque, items_of, kind_of, label_of, show
+from grader.games.judge.boards import Boards, listing
+from grader.games.judge.case_tree import beside, with_choice, with_wrong_values
 from grader.model.plan import Json, Question
 from grader.model.result import Branch
 

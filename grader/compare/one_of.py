@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from grader.compare.base import Credits, Sample, Unusable, above_chance
-from grader.compare.boards import Boards
 from grader.compare.equal import Equal
 from grader.compare.values import kind_of
+from grader.games.judge.boards import Boards
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable, Words
-from grader.compare.boards import Boards
 from grader.compare.shapes import either, is_shallow, is_text, list_of, record
 from grader.compare.values import show
+from grader.games.judge.boards import Boards
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 

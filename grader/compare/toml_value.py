@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from grader.compare.base import Comparison, Credits, Sample
-from grader.compare.boards import Boards
 from grader.compare.equal import Equal, accepted
 from grader.compare.one_of import OneOf
 from grader.compare.values import items_of, kind_of, label_of
+from grader.games.judge.boards import Boards
 from grader.model.plan import Json, Question
 
 

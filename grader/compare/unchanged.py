@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable, Words
-from grader.compare.boards import Boards
 from grader.compare.pasting import afterwards
 from grader.compare.shapes import is_shallow, is_text, list_of, row
 from grader.compare.values import show
+from grader.games.judge.boards import Boards
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 

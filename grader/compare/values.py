@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import Any
 
-from grader.compare.boards import Boards, listing
 from grader.compare.shapes import freeze
+from grader.games.judge.boards import Boards, listing
 from grader.model.text import one_line
 
 _BRACKETS = {

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from grader.judge.loading import Defined
-from grader.judge.repair.search import Suspect
 from grader.model.result import CheckResult, Location, Verdict
 from grader.model.submission import Source
+from grader.repair.search import Suspect
 
 _SENTENCES = {
     "logic": "One small change to the line shown puts it right.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from grader.compare.boards import Boards
+from grader.games.judge.boards import Boards
 from grader.judge.narrowing import Example
 from grader.judge.outcome import Outcome
 from grader.model.plan import Plan

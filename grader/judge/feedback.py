@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from grader.compare.boards import Boards, listing
+from grader.games.judge.boards import Boards, listing
 from grader.judge.accidents import format_traceback, from_crash, locate
 from grader.judge.blame import blamed, definition_of, is_class
 from grader.judge.counterexample import Counterexamples
@@ -13,13 +13,13 @@ from grader.judge.loading import Defined
 from grader.judge.marks import Mark
 from grader.judge.narrowing import as_seen
 from grader.judge.outcome import Outcome
-from grader.judge.repair.search import Suspect
 from grader.judge.replies import Frame
 from grader.judge.scoring import Score
 from grader.model.plan import Check, Plan
 from grader.model.result import CheckResult, Verdict
 from grader.model.submission import Source
 from grader.model.text import one_line
+from grader.repair.search import Suspect
 
 # A longer call is left to the counterexample, and the message names the function.
 MOST_CALL = 70

@@ -54,7 +54,7 @@ class Loader:
     def __init__(self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float) -> None:
         self._sandbox, self._limits, self._deadline = sandbox, plan.limits, deadline
         if plan.needs_pytest:
-            sandbox.use_entry("grader.runner.pytest_entry:serve")
+            sandbox.use_entry("grader.grading.pytest_child:serve")
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
         self._failed: dict[tuple[str, int], Accident] = {}

@@ -4,8 +4,8 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import takewhile
 
-from grader.compare import comparison_of
-from grader.compare.boards import Boards
+from grader.compare.base import comparison_of
+from grader.games.judge.boards import Boards
 from grader.judge.examination import Examination
 from grader.judge.investigation import Clues
 from grader.judge.lender import as_submission

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from grader.compare.base import Stop, Words
-from grader.compare.boards import Boards
-from grader.compare.case_tree import beside, parts_of, places, with_wrong_values
+from grader.games.judge.boards import Boards
+from grader.games.judge.case_tree import beside, parts_of, places, with_wrong_values
 from grader.judge.examination import Examination
 from grader.judge.marks import Mark
 from grader.judge.outcome import Failure, Outcome

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
 
-from grader.compare import comparison_of
-from grader.compare.base import RAISED, Answered, Comparison, Context, Finding, Words
+from grader.compare.base import RAISED, Answered, Comparison, Context, Finding, Words, comparison_of
 from grader.compare.pasting import counting
 from grader.judge.accidents import DODGED, Accident
 from grader.judge.session import Answer, Transcript

@@ -10,7 +10,7 @@ from dataclasses import replace
 from decimal import Decimal
 from functools import cache, partial
 
-from grader.compare.boards import Boards
+from grader.games.judge.boards import Boards
 from grader.judge.counterexample import Counterexamples
 from grader.judge.cut_short import SEARCH_STOPPED, grading_stopped
 from grader.judge.examination import Examination
@@ -22,8 +22,6 @@ from grader.judge.loading import Unloadable
 from grader.judge.marking import Marking
 from grader.judge.marks import Mark, Run
 from grader.judge.misconceptions import Diagnoser
-from grader.judge.repair.search import Discoveries, Suspect, find_repairs
-from grader.judge.repair.workshop import Refuted, StopAt, Version, Workshop
 from grader.judge.replacements import owner_of, replacements_for
 from grader.judge.review_reasons import review_reasons
 from grader.judge.scoring import final_marks, score
@@ -32,6 +30,8 @@ from grader.judge.trimming import trimmed
 from grader.model.plan import Check, Plan
 from grader.model.result import CheckResult, Result, Status, Verdict
 from grader.model.submission import Submission
+from grader.repair.search import Discoveries, Suspect, find_repairs
+from grader.repair.workshop import Refuted, StopAt, Version, Workshop
 from grader.sandbox.sandbox import Sandbox
 
 

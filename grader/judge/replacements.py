@@ -3,8 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 
-from grader.compare import comparison_of
-from grader.compare.base import Style
+from grader.compare.base import Style, comparison_of
 from grader.judge.lender import Lender
 from grader.judge.loading import Defined
 from grader.judge.marks import Run

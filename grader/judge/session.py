@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from grader.compare import comparison_of
-from grader.compare.base import Comparison
-from grader.compare.boards import Boards
+from grader.compare.base import Comparison, comparison_of
 from grader.compare.shapes import is_text, row
+from grader.games.judge.boards import Boards
 from grader.judge.accidents import Accident, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read

@@ -187,7 +187,7 @@ class StandInReply(TypedDict, total=False):
 
 
 class Suggest(TypedDict):
-    """Asks for edits that may repair a function. ``grader.edits.program`` explains the fields."""
+    """Asks for edits that may repair a function. ``grader.repair.edits.program`` explains the fields."""
 
     sources: list[SourceFile]
     handout: Mapping[str, str]

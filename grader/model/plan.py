@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
-from grader.model.interface import Interface
+from grader.games.interface import Interface
 from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
 

@@ -6,7 +6,7 @@ import tarfile
 from decimal import Decimal
 from pathlib import Path
 
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from grader.model.result import Result, points
 from grader.platforms.job import PlatformJob
 from grader.platforms.platform import BundleParts, Platform

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from importlib import import_module, resources
 from pathlib import Path
 
-from grader.assignment.planning import compile_plan
-from grader.assignment.python_versions import oldest_python
 from grader.assignment.rubric import load_rubric
 from grader.assignment.staff_files import refuse_to_write_over
 from grader.authoring.verify import verify
 from grader.errors import RubricError, UsageError
+from grader.grading.planning import compile_plan
 from grader.model.plan import Plan
 from grader.model.result import points
 from grader.platforms import NAMES
@@ -29,6 +28,7 @@ from grader.safe_writes import save_folder
 from grader.selfcheck.archive import mode_of
 from grader.selfcheck.build import handout, public_plan, with_hints
 from grader.selfcheck.frozen import PLAN_FILE, Frozen, freeze
+from grader.selfcheck.python_versions import oldest_python
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 
 from grader.errors import GraderError
-from grader.judge.grader import Grader, grader_error
+from grader.grading.grader import Grader, grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result
 from grader.model.text import one_line

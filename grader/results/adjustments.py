@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grader.judge.criteria import with_criteria
-from grader.judge.slip_cost import forgive_slips
 from grader.model.result import Adjustment, Comment, Criterion, Result, Status, Submitter
+from grader.repair.slip_cost import forgive_slips
 from grader.results.decisions import Basis, Decision
 from grader.results.lateness import LatePenalty
 from grader.results.ruling import Ruling

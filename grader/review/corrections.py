@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from grader.judge.slip_cost import forgive_slips
 from grader.model.result import Result, Status, points
+from grader.repair.slip_cost import forgive_slips
 from grader.results.adjustments import late_points
 from grader.results.decisions import SLIPS, Decision
 from grader.review.desk import Change, Desk, Seat

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from grader.edits.patches import margin_of
+from grader.repair.edits.patches import margin_of
 
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 

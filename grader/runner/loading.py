@@ -8,11 +8,12 @@ from contextlib import suppress
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.model.interface import Interface
+from grader.games.child import toys
+from grader.games.child.adapter import Game
+from grader.games.interface import Interface
 from grader.model.messages import Load
-from grader.runner import bytecode, toys
+from grader.runner import bytecode
 from grader.runner.definitions import is_stub
-from grader.runner.game import Game
 from grader.runner.importer import Importer, Placeholder
 from grader.runner.repeatable import number_instances
 from grader.runner.surroundings import furnish

@@ -22,6 +22,7 @@ from grader.model.messages import (
     Summary,
     Tag,
 )
+from grader.repair.child.trials import Trials
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import Body, run_module
 from grader.runner.crashes import describe_crash, describe_endless
@@ -32,7 +33,6 @@ from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
 from grader.runner.stand_ins import StandIns
 from grader.runner.tracing import Steps, Trace, exit_if_endless, never_sleep
-from grader.runner.trials import Trials
 
 MOST_BYTES = 900_000
 

@@ -7,9 +7,9 @@ from itertools import islice
 from traceback import walk_tb
 from typing import Any, NamedTuple
 
+from grader.games.child.states import is_signature_error
 from grader.runner.attributes import sketch, snapshot
 from grader.runner.signals import Fault, Skipped, Undefined
-from grader.runner.states import is_signature_error
 from grader.runner.work import Work
 
 MOST_ITEMS = 20_000

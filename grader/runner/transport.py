@@ -15,9 +15,9 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
+from grader.games.child.nodes import Unsent
 from grader.runner.attributes import MISSING, is_toy, sketch, stored
 from grader.runner.library_types import put_together, take_apart
-from grader.runner.nodes import Unsent
 from grader.runner.signals import Fault
 from grader.runner.values import pack, unpack
 from grader.runner.work import Work

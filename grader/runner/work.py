@@ -9,13 +9,13 @@ from numbers import Integral, Number
 from types import ModuleType
 from typing import Any
 
-from grader.model.interface import Interface
+from grader.games.child.adapter import Game
+from grader.games.child.nodes import node_class
+from grader.games.child.states import States
+from grader.games.child.trees import Walk
+from grader.games.interface import Interface
 from grader.runner import signals
 from grader.runner.attributes import MISSING, is_toy, sketch, stored
-from grader.runner.game import Game
-from grader.runner.nodes import node_class
-from grader.runner.states import States
-from grader.runner.trees import Walk
 from grader.runner.values import pack
 
 _CONTAINERS = (list, tuple, set, frozenset, dict)

@@ -2,15 +2,15 @@
 
 import re
 
-from grader.assignment.handout import handout_files
-from grader.assignment.planning import compile_plan
-from grader.assignment.python_versions import oldest_python, require_python
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
+from grader.grading.planning import compile_plan
 from grader.model.plan import Plan
 from grader.selfcheck.archive import runnable_zip
 from grader.selfcheck.folder import CHECK_FILE, TEST_FILE
 from grader.selfcheck.frozen import PLAN_FILE, Frozen, for_students, freeze
+from grader.selfcheck.handout import handout_files
 from grader.selfcheck.hints import digested_mistakes
+from grader.selfcheck.python_versions import oldest_python, require_python
 
 _OWN = (
     "reports/github.py",

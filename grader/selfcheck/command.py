@@ -93,7 +93,7 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
 
 
 def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -> Result:
-    from grader.judge.grader import Grader
+    from grader.grading.grader import Grader
     from grader.selfcheck.folder import read_work
 
     grader = Grader(plan, sandbox=sandbox)

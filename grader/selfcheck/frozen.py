@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from grader.compare.passes_test import is_test
 from grader.errors import GraderError
 from grader.model.codec import decode, encode
 from grader.model.plan import Mistake, Plan
+from grader.suites.passes_test import is_test
 
 PLAN_FILE = "plan.json"
 _VERSION = 2

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from grader.assignment.cache import remembered
-from grader.compare.boards import Boards
+from grader.games.judge.boards import Boards
 from grader.judge.misconceptions import Diagnoser
 from grader.model.plan import Mistake, Plan
 from grader.sandbox.confinement import Confinement

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from grader.edits.spelling import near
 from grader.model.text import one_line
+from grader.repair.edits.spelling import near
 from grader.similarity.features import Features, Trait
 from grader.similarity.index import RarityIndex
 from grader.similarity.matching import marked_lines, matching_traits

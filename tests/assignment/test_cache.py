@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import grader
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, write
 from tests.judge.own_course import assignment
 
@@ -36,8 +36,8 @@ def answers(rubric, seed=None):
 
 
 def test_a_second_run_neither_compiles_nor_validates(rubric):
-    code = f"import sys, grader.assignment.planning as m; m.load_plan({str(rubric)!r})\n"
-    code += "print('jsonschema' in sys.modules, 'grader.assignment.compiling' in sys.modules)"
+    code = f"import sys, grader.grading.planning as m; m.load_plan({str(rubric)!r})\n"
+    code += "print('jsonschema' in sys.modules, 'grader.grading.compiling' in sys.modules)"
     runs = [subprocess.run([sys.executable, "-c", code], capture_output=True, text=True) for _ in range(2)]
     assert [(run.stdout, run.stderr) for run in runs] == [
         ("True True\n", "compiled\n"),

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from grader.assignment.documents import MOST_BYTES, Document
-from grader.assignment.planning import load_plan
 from grader.errors import RubricError
+from grader.grading.planning import load_plan
 from tests.authoring.small import FILES, edit, mistake, small
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.errors import RubricError
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, write
 from tests.command import grader
 from tests.released.fixtures import copy_released_starter

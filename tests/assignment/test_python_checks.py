@@ -2,8 +2,8 @@
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.errors import RubricError
+from grader.grading.planning import load_plan
 from tests.judge.own_course import assignment
 
 SOLUTION = "def double(n):\n    return 2 * n\n\ndef half(n):\n    return n / 2\n"

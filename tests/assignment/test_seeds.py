@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import HANDOUT_SEED, load_rubric
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, write
 from tests.command import grader
 from tests.judge.own_course import assignment

@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, small
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import grader
-from grader.assignment.planning import load_plan
 from grader.assignment.shipped import ROOT
 from grader.authoring.verify import verify
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, write
 
 COURSE = Path(__file__).parents[2] / "examples/course"

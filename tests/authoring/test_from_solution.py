@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from grader.api import open_grader
-from grader.assignment.planning import load_plan
 from grader.authoring.from_solution import assignment_from
 from grader.errors import UsageError
+from grader.grading.planning import load_plan
 from grader.platforms.bundle import assemble
 from tests.authoring.small import edit, write
 from tests.command import grader

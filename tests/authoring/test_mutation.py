@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import load_rubric
 from grader.authoring.mutants import mutants_of
 from grader.authoring.mutation import prove_mutants
 from grader.authoring.sandbox_pool import open_pool
 from grader.authoring.verify import verify
 from grader.errors import RubricError
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, small, write
 from tests.command import grader
 

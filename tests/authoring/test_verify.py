@@ -2,12 +2,12 @@ import sys
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import shipped_names
 from grader.authoring import solutions
 from grader.authoring.verify import verify
 from grader.errors import GraderError
+from grader.grading.planning import load_plan
 from tests.authoring.small import FILES, edit, mistake, small, write
 from tests.command import grader, grader_process
 

@@ -2,8 +2,8 @@ from functools import cache
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.batch import run
+from grader.grading.planning import load_plan
 
 
 @cache

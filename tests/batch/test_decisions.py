@@ -39,7 +39,7 @@ def test_a_rubric_that_extends_the_last_keeps_the_roster_and_the_overrides(cours
 
 
 def test_work_that_the_grader_fails_on_can_be_given_a_score(course, monkeypatch):
-    for module in ("grader.judge.grader", "grader.intake.find_work"):
+    for module in ("grader.grading.grader", "grader.intake.find_work"):
         monkeypatch.setattr(f"{module}.find_work", lambda *_: 1 / 0)
     course.run(regrade=True, overrides="id,score\n2,80\n")
     assert (course.standing("1"), course.standing("2")[0]) == (("", "grader_error"), "80")

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from grader.assignment.rubric import load_rubric
-from grader.runner.suggestions import suggest
+from grader.repair.child.suggestions import suggest
 
 SYMPTOMS = (
     "has a syntax error.",

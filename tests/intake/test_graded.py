@@ -7,10 +7,10 @@ import nbformat
 import pytest
 
 from grader.api import write_handout
-from grader.assignment.notebook import skeleton_notebook
-from grader.assignment.planning import load_plan
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
+from grader.grading.planning import load_plan
 from grader.model.result import Status
+from grader.selfcheck.notebook import skeleton_notebook
 from tests import command
 from tests.intake.samples import encoded, notebook, tarred, write, zipped
 

@@ -2,10 +2,10 @@ import json
 import subprocess
 import sys
 
-from grader.assignment.notebook import skeleton_notebook
-from grader.model.interface import Interface
+from grader.games.interface import Interface
 from grader.model.plan import Plan
 from grader.model.submission import Outline, Wanted
+from grader.selfcheck.notebook import skeleton_notebook
 
 
 def test_the_cells_run_in_order_without_their_imports_of_each_other():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.runner import toys
+from grader.games.child import toys
 from tests.judge.own_course import Course
 from tests.judge.work import CHILDREN, ISOVER, check, edited, grade, mistaken, plan
 

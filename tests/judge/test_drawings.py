@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from grader.model.result_json import to_json
 from grader.reports.formats import render
 from grader.selfcheck.frozen import for_students, freeze, thaw

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from grader.model.result_json import to_json
 from grader.reports.formats import render
 from tests.judge.work import ISOVER, appended, check, edited, grade

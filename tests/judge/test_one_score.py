@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from tests.judge.work import BEST, CHILDREN, appended, edited, failed, grade, plan
 
 ANY_MOVE = "return tree.moves[{} % len(tree.moves)].state"

@@ -6,7 +6,7 @@ from functools import cache
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
 from grader.model.result_json import to_json
 from grader.sandbox.clock import Clock
 from grader.sandbox.process import Cause, Stopped

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from grader.judge.lender import as_submission
 from grader.judge.pipeline import Pipeline
 from grader.sandbox.sandbox import Sandbox

@@ -5,8 +5,8 @@ import textwrap
 from dataclasses import replace
 from functools import cache
 
-from grader.assignment.planning import load_plan
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
+from grader.grading.planning import load_plan
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 

@@ -10,7 +10,7 @@ from decimal import Decimal
 import psutil
 import pytest
 
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from grader.model.plan import LatePolicy
 from grader.model.result import Result, Status
 from grader.platforms.bundle import assemble

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.errors import UsageError
+from grader.grading.planning import load_plan
 from grader.model.result import Status
 from grader.platforms import NAMES, job, program
 from grader.platforms.bundle import assemble, write_bundle

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
-from grader.play.game import load_game
+from grader.matches.game import load_game
 from tests.command import grader
 
 ROOT = Path(__file__).parents[2]

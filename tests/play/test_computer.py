@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from grader.assignment.planning import load_plan, private_paths
+from grader.grading.planning import load_plan, private_paths
 from grader.intake.files import read_files
 from grader.intake.find_work import find_work
-from grader.play.computer import Computer, Forfeit, open_computer
+from grader.matches.computer import Computer, Forfeit, open_computer
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 from tests.play.games import ROOT, game_of, line_of, solutions, submission

@@ -13,8 +13,8 @@ from unittest import mock
 import pytest
 
 import grader
-from grader.assignment.planning import compile_plan
 from grader.assignment.rubric import load_rubric
+from grader.grading.planning import compile_plan
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = ROOT / "reference" / "alphabeta" / "search.py"

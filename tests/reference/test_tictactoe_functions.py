@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import pyspiel
 import pytest
 
-from grader.assignment.planning import compile_plan
 from grader.assignment.rubric import load_rubric
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
+from grader.grading.planning import compile_plan
 
 FOLDER = Path(__file__).parents[2] / "reference" / "tictactoe-functions"
 SOURCE = (FOLDER / "tictactoe.py").read_text()

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import grader
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import load_rubric
+from grader.grading.planning import load_plan
 
 FIRST, SECOND = (Path(__file__).with_name(commit) for commit in ("25ef442", "7fa3c3b"))
 

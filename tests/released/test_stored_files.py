@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import grader
-from grader.assignment.planning import load_plan
+from grader.grading.planning import load_plan
 from tests.authoring.small import edit, write
 from tests.released.fixtures import RELEASED, copy_released_starter
 from tests.review.markers import Marker

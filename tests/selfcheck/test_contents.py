@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import HANDOUT_SEED, load_rubric
 from grader.assignment.shipped import shipped_names
+from grader.grading.planning import load_plan
 from grader.selfcheck.build import handout as build
 from grader.selfcheck.frozen import for_students, thaw
 from grader.selfcheck.selection import select

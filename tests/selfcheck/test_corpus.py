@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from grader.assignment.planning import load_plan
 from grader.assignment.rubric import HANDOUT_SEED, load_rubric
 from grader.assignment.shipped import ROOT, shipped_names
-from grader.judge.grader import Grader
+from grader.grading.grader import Grader
+from grader.grading.planning import load_plan
 from tests.selfcheck.course import run, write
 from tests.selfcheck.looking import handout_of
 

@@ -1,0 +1,1 @@
+"""The judge's side: comparing states and trees, and drawing them. Standard library only."""

@@ -1,0 +1,93 @@
+"""What the judge knows of the game's boards, from the assignment's ``states.py``."""
+
+import json
+import marshal
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from grader.compare.shapes import freeze, is_shallow, is_text
+from grader.games.interface import Interface
+from grader.model.result import Board, Cell
+from grader.model.text import one_line
+
+Form = Callable[[Any], Any]
+
+MOST_REMEMBERED = 20_000
+MOST_LISTED = 12
+
+
+class Boards:
+    def __init__(self, source: str, game: Interface) -> None:
+        self.game = game
+        self._names: dict[str, Any] = {}
+        exec(compile(source, "<states.py>", "exec", dont_inherit=True), self._names)
+        self._known: set[bytes] = set()
+        self.forms: list[Form] = self._names.get("FORMS", [lambda board: board])
+        self.essence: Form = lru_cache(MOST_REMEMBERED)(self.forms[-1])
+        """Two boards with the same essence are the same position, however they are written."""
+
+    def form_of(self, moves: list[tuple[Any, Any]]) -> Form:
+        """The form in which the student's states hold boards, given pairs of a board and one that follows."""
+        form: Form = self._names["form_of"](moves) if "form_of" in self._names else self.forms[0]
+        return form
+
+    def is_board(self, value: Any) -> bool:
+        """Whether the child could have read this from a state, so that the assignment's code can take it."""
+        if type(value) not in (list, str):
+            return False
+        with suppress(Exception):
+            key = marshal.dumps(value, 2)
+            if key in self._known:
+                return True
+            if is_shallow(value, 3) and json.dumps(self._names["read"](value)) == json.dumps(value):
+                if len(self._known) < MOST_REMEMBERED and len(key) < 200:
+                    self._known.add(key)
+                return True
+        return False
+
+    def is_label(self, value: Any) -> bool:
+        if type(value) is not list or len(value) != 2:
+            return False
+        return (
+            self.is_board(value[1])
+            if value[0] == "board"
+            else value[0] in ("toy", "other", "unreadable") and is_text(value[1])
+        )
+
+    def identity(self, label: Any) -> Any:
+        """A label as a value that is equal for the same state."""
+        if label is None:
+            return None
+        return (label[0], self.essence(freeze(label[1])) if label[0] == "board" else label[1])
+
+    def show(self, board: Any) -> str:
+        board = freeze(board)
+        text = self._names["show"](board) if "show" in self._names else json.dumps(board)
+        return one_line(text, 120)
+
+    def show_all(self, boards: Iterable[Any], last: str = ", ") -> str:
+        return listing([self.show(board) for board in boards], last)
+
+    def show_label(self, label: Any) -> str:
+        if label is None:
+            return "?"
+        return self.show(label[1]) if label[0] == "board" else one_line(label[1], 120)
+
+    def key(self, text: str) -> str:
+        """How to read the boards that ``show`` has written into this text."""
+        return one_line(self._names["key"](text), 400) if "key" in self._names else ""
+
+    def draw(self, board: Any) -> Board | None:
+        if board is None or "draw" not in self._names:
+            return None
+        rows, caption = self._names["draw"](freeze(board))
+        return Board(tuple(tuple(Cell(shape, str(text)) for shape, text in row) for row in rows), caption)
+
+
+def listing(items: list[str], last: str = ", ") -> str:
+    """``a, b and c``, cut short when there are many."""
+    if len(items) > MOST_LISTED:
+        return ", ".join(items[:MOST_LISTED]) + f" and {len(items) - MOST_LISTED} more"
+    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,153 @@
+"""Working a plan out, by running the reference on every case. ``planning.py`` keeps the outcome."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from grader.assignment.check_table import check_table, counted_ids
+from grader.assignment.compile_checks import compile_checks
+from grader.assignment.documents import read_text
+from grader.assignment.mistakes import load_mistakes
+from grader.assignment.reference import Reference, running
+from grader.assignment.rubric import Rubric
+from grader.assignment.sources import TOYS, Sources, gather, texts
+from grader.assignment.units import units_of
+from grader.intake.scan import scan
+from grader.model.codec import decode
+from grader.model.plan import Check, LatePolicy, Limits, Plan
+from grader.model.result import Criterion
+from grader.model.submission import Outline, Wanted, checksum
+from grader.suites.passes_test import is_test
+from grader.suites.survey import FoundTest, survey
+
+
+def work_out_plan(rubric: Rubric, seed: str) -> Plan:
+    sources = gather(rubric)
+    tests = found_tests(rubric, sources)
+    with _running(rubric, sources, seed) as reference:
+        compiled = compile_checks(rubric, reference, tests)
+        written = _with_imported(compiled.files, compiled.withdrawn, sources)
+        files = {file: names for file, names in rubric.data["files"].items() if file in written}
+        skeleton = texts({file: sources.skeleton[file] for file in files})
+        units = units_of(
+            list(dict.fromkeys(check.function for check in compiled.checks)), reference.work, skeleton
+        )
+    spellings = rubric.data.get("spellings", {})
+    inherited = reference.game.renamed
+    rubric.must_be_among(
+        ["spellings"], "name under [files] called", spellings.keys() - inherited.keys(), rubric.wanted
+    )
+    wanted = (
+        Wanted(name, file, tuple(spellings.get(name, ()))) for file, names in files.items() for name in names
+    )
+    solution = texts({file: sources.solution[file] for file in files})
+    own_toys = {TOYS: reference.toys} if reference.toys else {}
+    given = texts(sources.given) | {file: text for file, text in own_toys.items() if file in sources.given}
+    return Plan(
+        name=rubric.name,
+        title=rubric.data.get("title", rubric.name),
+        outline=Outline(
+            tuple(wanted),
+            skeleton,
+            tuple(given),
+            {file: checksum(text) for file, text in given.items()},
+        ),
+        checks=compiled.checks,
+        given=own_toys | {file: text for file, text in given.items() if file != TOYS},
+        probes=sources.probe_texts,
+        game=reference.game,
+        units=units,
+        limits=_limits(rubric, compiled.checks),
+        late=_late(rubric),
+        reference=solution,
+        mistakes=load_mistakes(rubric, sources, solution, compiled),
+        data=sources.encoded_data,
+        needs_pytest=any(map(is_test, compiled.checks)),
+        slip_cost=Decimal(str(slips["cost"])) if "cost" in (slips := rubric.data.get("slips", {})) else None,
+        manual=_criteria(rubric),
+    )
+
+
+def work_out_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
+    sources = gather(rubric)
+    tests = found_tests(rubric, sources)
+    with _running(rubric, sources, rubric.default_seed) as reference:
+        entries = check_table(rubric, reference, tests)
+    return {id: entries[id].table for id in counted_ids(rubric, entries)}
+
+
+def found_tests(rubric: Rubric, sources: Sources) -> list[FoundTest]:
+    """The rubric's pytest and unittest tests, each with how it went on the reference."""
+    if not rubric.data.get("tests"):
+        return []
+    # A solution that cannot be imported is reported with its line here, and not as a failure of every test.
+    with _running(rubric, sources, rubric.default_seed):
+        pass
+    return survey(rubric, sources)
+
+
+@contextmanager
+def _running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
+    """The reference may open its data by a relative path, as it does in a child."""
+    homes = (folder for folder in rubric.references for name in sources.data if (folder / name).exists())
+    with ExitStack() as undo:
+        for home in [*homes][-1:]:
+            undo.callback(os.chdir, Path.cwd())
+            os.chdir(home)
+        yield undo.enter_context(running(rubric, sources, seed))
+
+
+def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:
+    """These files of the solution, and those that they import."""
+    found = sorted(files)
+    for file in found:
+        imported = {f"{each.module}.py" for each in scan(read_text(sources.solution[file])).imports}
+        found += sorted(imported.intersection(sources.solution) - withdrawn - set(found))
+    return found
+
+
+def _limits(rubric: Rubric, checks: Sequence[Check]) -> Limits:
+    limits = dict(rubric.data.get("limits", {}))
+    if "cpu_seconds" in limits:
+        # More processor time is of no use unless the clock allows it too.
+        limits.setdefault("wall_seconds", limits["cpu_seconds"] * Limits.wall_seconds / Limits.cpu_seconds)
+    if routes := [check.routes[0] for check in checks if is_test(check)]:
+        # Enough for every test to hang, as handed in and again with stand-ins, and still cost only itself.
+        usual = limits.get("cpu_seconds", Limits.cpu_seconds)
+        hanging = sum((route.seconds or usual) + route.spare_seconds for route in routes)
+        limits.setdefault("total_seconds", Limits.total_seconds + 4 * hanging)
+    return Limits(**limits)
+
+
+def _late(rubric: Rubric) -> LatePolicy:
+    late = decode(LatePolicy, rubric.data.get("late", {}))
+    try:
+        if late.due is not None:
+            datetime.fromisoformat(late.due.replace("Z", "+00:00"))
+    except ValueError:
+        raise rubric.fault(
+            ["late", "due"], f"{late.due!r} is not a time like 2027-02-14T23:59:00-05:00."
+        ) from None
+    try:
+        if late.timezone is not None:
+            ZoneInfo(late.timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise rubric.fault(
+            ["late", "timezone"], f"{late.timezone!r} is not a time zone like America/New_York."
+        ) from None
+    return late
+
+
+def _criteria(rubric: Rubric) -> tuple[Criterion, ...]:
+    """Those worth no points are left out, which is how a rubric drops one that it inherits."""
+    criteria = []
+    for name, table in rubric.data.get("manual", {}).items():
+        if "points" not in table:
+            raise rubric.fault(["manual", name], "a criterion needs its points, as in points = 10.")
+        criteria.append(Criterion(name, table.get("title", name), round(Decimal(str(table["points"])), 4)))
+    return tuple(criterion for criterion in criteria if criterion.max_score)

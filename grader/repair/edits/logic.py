@@ -1,0 +1,165 @@
+"""The one-line changes that may put a mistake of logic right, on the lines that failing cases run."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
+from itertools import islice
+
+from grader.repair.edits import expression_edits
+from grader.repair.edits.expression_edits import Scope, Spot
+from grader.repair.edits.operators import number_in
+from grader.repair.edits.parsed import ParsedFile, inside, is_read, last_line, name_of, parameters
+from grader.repair.edits.patches import Patch, substituted
+from grader.repair.edits.program import CandidateEdit, Program
+from grader.repair.edits.statement_edits import statement_edits
+
+TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
+"""From the smallest and commonest changes to the rarest."""
+# Of each kind of thing in a scope.
+_MOST_OFFERED = 12
+_MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
+_TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
+
+
+def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier: int) -> list[CandidateEdit]:
+    """``weights`` says how suspect each line is. The likeliest edits of the most suspect lines come first."""
+    scope_of = cache(partial(_scope, program))
+    ranked: dict[object, tuple[float, CandidateEdit]] = {}
+    for file in program.files:
+        for statement, weight in islice(_weighed(file, weights).items(), _MOST_STATEMENTS):
+            if not (suspicion := program.suspicion(file, statement.lineno)):
+                continue
+            for odds, whole in _edits(file, statement, scope_of(file, _outermost(file, statement)), tier):
+                if patch := {
+                    number: text for number, text in whole.items() if text != file.lines[number - 1]
+                }:
+                    entry = odds * weight * (suspicion + 2), CandidateEdit(file.path, patch)
+                    ranked.setdefault((file.path, *patch.items()), entry)
+    return [candidate for _, candidate in sorted(ranked.values(), key=lambda entry: -entry[0])]
+
+
+def _edits(file: ParsedFile, statement: ast.stmt, scope: Scope, tier: int) -> Iterator[tuple[float, Patch]]:
+    for node in islice(_expressions(statement), _MOST_EXPRESSIONS):
+        parent = file.parents[node]
+        spot = Spot(parent, _is_condition(file, node), file.is_called(node), scope)
+        own = ast.unparse(node)
+        for other in TIERS[tier](node, spot):
+            if (code := ast.unparse(other)) != own:
+                yield _odds(own, code, parent), substituted(file.lines, parent, node, other)
+    if tier == 0:
+        yield from ((0.8, patch) for patch in statement_edits(file, statement))
+
+
+def _odds(old: str, new: str, parent: ast.AST) -> float:
+    """Several edits may put one mistake right. The one that undoes it most often swaps like for like.
+
+    Those that only make up for it tend to add something, such as a minus sign, or to start a count at -1.
+    """
+    growth = len(_TOKEN.findall(new)) - len(_TOKEN.findall(old))
+    is_usual_start = isinstance(parent, ast.Assign) and old == "0"
+    return (0.9 if growth < 0 else 0.7**growth**0.5) * (0.5 if is_usual_start else 1)
+
+
+def _expressions(node: ast.AST) -> Iterator[ast.expr]:
+    """Those of one statement, without its annotations, its messages and the block below it."""
+    for field, value in ast.iter_fields(node):
+        for each in value if isinstance(value, list) else [value]:
+            is_idle = field in ("annotation", "returns", "decorator_list") or isinstance(each, ast.JoinedStr)
+            if isinstance(each, ast.AST) and not isinstance(each, ast.stmt) and not is_idle:
+                yield from [each] if isinstance(each, ast.expr) and not isinstance(each, ast.Starred) else ()
+                yield from _expressions(each) if number_in(each) is None else ()
+
+
+def _is_condition(file: ParsedFile, node: ast.expr) -> bool:
+    parent = file.parents[node]
+    is_test = node is getattr(parent, "test", None) or node in getattr(parent, "ifs", ())
+    return is_test or isinstance(parent, ast.BoolOp)
+
+
+def _weighed(file: ParsedFile, weights: Mapping[tuple[str, int], float]) -> dict[ast.stmt, float]:
+    """The statements that ran. With them go the defaults and the constants that they may depend on."""
+    found: dict[ast.stmt, float] = {}
+    for statement in file.every(ast.stmt):
+        is_talk = isinstance(statement, ast.Expr) and (
+            isinstance(statement.value, ast.Constant) or ast.unparse(statement).startswith("print(")
+        )
+        last = max([statement.lineno, *map(last_line, _expressions(statement))])
+        weight = max(weights.get((file.path, line), 0) for line in range(statement.lineno, last + 1))
+        if weight and not is_talk and not isinstance(statement, (ast.Raise, ast.Assert, ast.ClassDef)):
+            found[statement] = weight
+    for statement, weight in list(found.items()):
+        read = {name_of(node) for node in _expressions(statement)}
+        constants = (
+            each
+            for each in file.tree.body
+            if isinstance(each, (ast.Assign, ast.AnnAssign))
+            and name_of(next(ast.iter_child_nodes(each))) in read
+        )
+        for other in (*constants, *filter(None, [file.around(statement, ast.FunctionDef)])):
+            found[other] = max(found.get(other, 0), weight / 2)
+    return found
+
+
+def _outermost(file: ParsedFile, statement: ast.stmt) -> ast.stmt:
+    function = file.around(statement, ast.FunctionDef)
+    return _outermost(file, function) if function else statement
+
+
+def _scope(program: Program, file: ParsedFile, function: ast.stmt) -> Scope:
+    variables = [
+        node for node in ast.walk(function) if isinstance(node, (ast.arg, ast.Name)) and not is_read(node)
+    ]
+    used = {name_of(node) for each in program.files for node in each.parents}
+    functions = {
+        _callable_name(each, node): len(parameters(node)) - (parameters(node)[:1] == ["self"])
+        for each, node in program.nodes()
+        if isinstance(node, ast.FunctionDef) and _callable_name(each, node) in used
+    }
+    constants = [name_of(node.targets[0]) for node in file.tree.body if isinstance(node, ast.Assign)]
+    expressions = [
+        node
+        for statement in inside(function, ast.stmt)
+        for node in _expressions(statement)
+        if isinstance(node, (ast.Call, ast.Attribute, ast.Subscript, ast.BinOp))
+        and not file.is_called(node)
+        and not isinstance(file.parents[node], ast.Expr)
+    ]
+    owners = [node.func.value for node in inside(function, ast.Call) if _asks_a_state(program, node)]  # type: ignore[attr-defined]
+    questions = [
+        ast.Call(ast.Attribute(owner, method, ast.Load()), [], [])
+        for owner in owners
+        for method in program.methods
+    ]
+    conditions = [node for node in inside(function, ast.expr) if _is_condition(file, node)]
+    return Scope(
+        parameters=_few(map(name_of, inside(function, ast.arg))),
+        variables=_few(map(name_of, variables)),
+        constants=_few(constants),
+        attributes=_few([*program.attributes, *sorted(program.data_members & used)], used),
+        methods=_few(sorted(program.method_members), {*used, *program.methods}),
+        functions=functions,
+        texts=_few(
+            each for node in file.every(ast.Constant) if isinstance(each := node.value, str) and len(each) < 9
+        ),
+        expressions=_distinct(expressions),
+        conditions=_distinct([*questions, *conditions]),
+    )
+
+
+def _asks_a_state(program: Program, call: ast.Call) -> bool:
+    return isinstance(call.func, ast.Attribute) and call.func.attr in program.methods
+
+
+def _callable_name(file: ParsedFile, function: ast.FunctionDef) -> str:
+    return name_of(file.parents[function] if function.name == "__init__" else function)
+
+
+def _few(names: Iterable[str], among: set[str] | None = None) -> list[str]:
+    chosen = (name for name in dict.fromkeys(names) if name and (among is None or name in among))
+    return [name for name in chosen if not name.startswith("__")][:_MOST_OFFERED]
+
+
+def _distinct(nodes: Iterable[ast.expr]) -> list[ast.expr]:
+    by_code = {ast.unparse(node): node for node in nodes}
+    return [by_code[code] for code in sorted(by_code, key=len)[:_MOST_OFFERED]]

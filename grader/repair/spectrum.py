@@ -1,0 +1,33 @@
+"""Which lines the failing cases run, and the passing ones do not."""
+
+from collections import Counter
+from collections.abc import Container, Iterable
+from math import sqrt
+
+from grader.repair.draft import Line
+
+
+class Spectrum:
+    def __init__(self) -> None:
+        self._failures = self._passes = 0
+        self._failing, self._passing = Counter[Line](), Counter[Line]()
+
+    def add(self, failed: bool, lines: Iterable[Line]) -> None:
+        """One case, and the lines that it ran."""
+        self._failures += failed
+        self._passes += not failed
+        (self._failing if failed else self._passing).update(set(lines))
+
+    def weights(self) -> dict[Line, float]:
+        """Ochiai's measure, from 0 to 1, for each line that a failing case ran."""
+        return {
+            line: count / sqrt(self._failures * (count + self._passing[line]))
+            for line, count in sorted(self._failing.items())
+        }
+
+    def standing_out(self, among: Container[Line]) -> list[Line]:
+        """The lines that every failing case ran, and the fewest passing ones. Those must be under half."""
+        common = [line for line, count in sorted(self._failing.items()) if count == self._failures]
+        passes = {line: self._passing[line] for line in common if line in among}
+        fewest = min(passes.values(), default=0)
+        return [line for line, count in passes.items() if count == fewest < self._passes / 2]

@@ -1,0 +1,65 @@
+"""The students' folder. It is itself a valid submission."""
+
+from grader.assignment.documents import read_text
+from grader.assignment.rubric import Rubric
+from grader.assignment.sources import gather, texts
+from grader.intake.names import is_debris
+from grader.model.plan import Plan
+from grader.model.result import points
+from grader.selfcheck.python_versions import oldest_python
+
+README = "README.md"
+_NOTEBOOK = (
+    "Each file to write is one cell of `{}.ipynb`. Save the notebook before you check it or hand it in."
+)
+
+
+def handout_files(
+    rubric: Rubric, plan: Plan, solution: bool = False, notebook: bool = False, python: str | None = None
+) -> dict[str, bytes]:
+    """Everything in the template's folders, with the skeleton as files, as a notebook, or filled in."""
+    found = {
+        path.relative_to(folder).as_posix(): path
+        for folder in rubric.templates
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
+    skeletons = rubric.data["files"]
+    files = {
+        name: path.read_bytes()
+        for name, path in found.items()
+        if name not in skeletons and not is_debris(name)
+    }
+    files |= {name: path.read_bytes() for name, path in gather(rubric).data.items()}
+    readme = (
+        (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
+    )
+    # Until staff say where the work will be graded, only the oldest version is safe to promise.
+    graded = (
+        f"is graded with Python {python}" if python else f"must run on Python {oldest_python(rubric, plan)}"
+    )
+    readme += f"\nYour work {graded}. Use nothing that only a later version has.\n"
+    if notebook:
+        heading, _, rest = readme.partition("\n")
+        readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"
+    written = {README: readme, **texts(gather(rubric).given)}
+    written |= {file: text for file, text in plan.given.items() if file in written}
+    if notebook:
+        from grader.selfcheck.notebook import skeleton_notebook
+
+        written[f"{plan.name}.ipynb"] = skeleton_notebook(plan, readme, solution)
+    else:
+        written.update(plan.reference if solution else plan.outline.skeleton)
+    return files | {name: text.encode() for name, text in written.items()}
+
+
+def _points(plan: Plan) -> str:
+    """Written from the rubric, so that it stays true when an instructor changes the points."""
+    lines = ["## Points", "", "| Part | Check | Points |", "|---|---|---|"]
+    for check in filter(lambda check: check.counted, plan.checks):
+        title = check.title.replace("|", "\\|") + (" (hidden)" if check.hidden else "")
+        lines.append(f"| {check.part} | {title} | {points(check.points)} |")
+    for criterion in plan.manual:
+        title = criterion.title.replace("|", "\\|")
+        lines.append(f"| marked by hand | {title} | {points(criterion.max_score)} |")
+    return "\n".join([*lines, f"| | Total | {points(plan.total_points)} |", ""])

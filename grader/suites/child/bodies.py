@@ -1,0 +1,174 @@
+"""The body of every check that is a pytest test, and the two that survey the tests on the reference."""
+
+import gc
+import inspect
+import os
+import re
+import reprlib
+import sys
+import time
+import unittest
+from collections.abc import Mapping, Sequence
+from traceback import walk_tb
+from typing import Any
+
+import pytest
+
+from grader.model.messages import NOTHING, RAISED
+from grader.runner.definitions import code_of, describe_definition
+from grader.runner.importer import Importer
+from grader.runner.signals import Undefined
+from grader.runner.work import Work
+from grader.suites.child.call_watch import CallWatch
+from grader.suites.child.run import PytestRun
+from grader.suites.child.staging import staged
+
+Files = Mapping[str, str]
+Modules = Mapping[str, Sequence[str]]
+
+_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
+_FAILURES = (AssertionError, pytest.fail.Exception)
+_FUNCTION = re.compile(r"<(?:function|class|module) '?([\w.]+)[^<>]*>")
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
+# Lines of a diff, which cannot be read in a sentence, and those that say where a function was found.
+_NOISE = re.compile(r"$|Use -v|\.\.\.Full output|[-?] |\+ (?!where |and )|\+ \w+ <(function|class|bound) ")
+_MOST_LINES = 5
+
+
+def run_test(
+    work: Work,
+    test: str,
+    files: Files,
+    modules: Modules,
+    function: str,
+    seconds: float,
+    procedure: bool,
+    may_be_unwritten: bool,
+) -> list[str]:
+    """Why the test failed or else nothing, the line of it that failed, and what the judged function did.
+
+    A ``procedure`` is a function that neither returns anything nor changes its arguments on the reference.
+    ``may_be_unwritten`` is for a test that asks for a NotImplementedError.
+    """
+    importer = _importer()
+    if describe_definition(work, function, importer)["state"] == "stub":
+        # A stub would pass a test that expects None, or any exception.
+        raise Undefined(function, {"type": "", "text": "", "cause": "unwritten", "frames": [], "name": ""})
+    # The child keeps whatever is alive after a check for good, and each run of pytest leaves a megabyte.
+    work.until_observed.callback(gc.collect)
+    run = PytestRun(test, seconds, lambda: work.uses_stand_ins)
+    with staged(work, files, modules) as root, CallWatch(work, [function], importer.files) as watch:
+        run.run(root, test.partition("::")[0])
+        effect = watch.effects.get(function, "")
+        problem, line = _problem(run, root, importer, has_answered=effect not in ("", RAISED))
+    if watch.unwritten and not problem and not may_be_unwritten:
+        raise watch.unwritten  # it is no refusal, though it satisfies ``pytest.raises(Exception)``
+    if procedure and effect == NOTHING and (code := code_of(work, function)) and code.co_names:
+        effect = ""  # it may have printed, or written a file
+    return [problem, line, effect]
+
+
+def list_tests(work: Work, file: str, files: Files, modules: Modules) -> list[dict[str, Any]]:
+    run = PytestRun()
+    with staged(work, files, modules) as root:
+        run.run(root, file)
+        if run.error:
+            return [{"problem": _survey_problem(run, root)}]
+        return [_described(item, root) for item in run.items]
+
+
+def try_test(work: Work, test: str, files: Files, modules: Modules, functions: list[str]) -> dict[str, Any]:
+    """How the test goes on the reference, which of the ``functions`` it calls, and which files it opens."""
+    run, opened = PytestRun(test), set[str]()
+
+    def note_opening(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
+            opened.add(os.path.realpath(arguments[0]))
+
+    with staged(work, files, modules) as root, CallWatch(work, functions, _importer().files) as watch:
+        sys.addaudithook(note_opening)
+        start = time.process_time()
+        run.run(root, test.partition("::")[0])
+        marks = (mark for item in run.items if item.nodeid == test for mark in item.iter_markers("xfail"))
+        is_xfail = any(not mark.args or mark.args[0] for mark in marks)
+        return {
+            "seconds": time.process_time() - start,
+            "skipped": isinstance(run.error, _SKIPS) or is_xfail,
+            "problem": _survey_problem(run, root),
+            "effects": watch.effects,
+            "opened": [path for path in files if os.path.realpath(os.path.join(root, path)) in opened],
+        }
+
+
+def _importer() -> Importer:
+    return next(finder for finder in sys.meta_path if isinstance(finder, Importer))
+
+
+def _problem(run: PytestRun, root: str, importer: Importer, has_answered: bool) -> tuple[str, str]:
+    """Raises whatever is to be reported as a crash."""
+    error = run.error
+    if error is None:
+        return "" if run.has_run else "it could not be run on this work.", ""
+    frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+    is_from_student = any(file in importer.files for file, _ in frames)
+    if isinstance(error, _SKIPS):
+        problem = "it was skipped, which earns nothing."
+    elif isinstance(error, _FAILURES) and not is_from_student:
+        problem = _explanation(error, root)
+    elif has_answered and not is_from_student and isinstance(error, (TypeError, LookupError, AttributeError)):
+        problem = f"it cannot use what it was given: {type(error).__name__}: {_explanation(error, root)}"
+    else:
+        raise error
+    for file, number in [frame for frame in frames if frame[0].startswith(root)][-1:]:
+        with open(file, encoding="utf-8") as source:
+            return problem, source.readlines()[number - 1].strip()[:200]
+    return problem, ""
+
+
+def _survey_problem(run: PytestRun, root: str) -> str:
+    if (error := run.error) is None:
+        return "" if run.has_run else "pytest does not find it when it is the only test in its file."
+    if isinstance(error, pytest.FixtureLookupError):
+        return f"there is no fixture {error.argname!r}. Plugins of pytest are not loaded."
+    places = [
+        f" ({frame.f_code.co_filename.removeprefix(root + os.sep)}, line {line})"
+        for frame, line in walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(root) or frame.f_code.co_filename in _importer().files
+    ]
+    kind = "" if isinstance(error, _FAILURES) else f"{type(error).__name__}: "
+    return kind + _explanation(error, root) + "".join(places[-1:])
+
+
+def _explanation(error: BaseException, root: str) -> str:
+    """The first lines of what pytest or unittest says, and the same on every run."""
+    lines = [" ".join(line.split()) for line in str(error)[:3000].strip().split("\n")]
+    if "" in lines and not lines[0].startswith("assert"):
+        del lines[lines.index("") :]  # unittest goes on with a diff
+    kept = [_steady(line.removeprefix("+ "), root)[:200] for line in lines if not _NOISE.match(line)]
+    return "; ".join(kept[:_MOST_LINES]) or "it fails."
+
+
+def _steady(text: str, root: str) -> str:
+    for folder in (root, os.path.dirname(root), os.path.dirname(os.path.dirname(root))):
+        text = text.replace(folder + os.sep, "")
+    return _ADDRESS.sub("", _FUNCTION.sub(r"\1", text))
+
+
+def _described(item: pytest.Item, root: str) -> dict[str, Any]:
+    short = reprlib.Repr()
+    short.maxstring = short.maxother = 120
+    short.maxlist = short.maxtuple = short.maxset = short.maxdict = 20
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    function, mark = getattr(item, "function", None), item.get_closest_marker("timeout")
+    limit = (mark.args[0] if mark.args else mark.kwargs.get("timeout")) if mark else None
+    try:
+        source = inspect.getsource(function)  # type: ignore[arg-type]
+    except (OSError, TypeError):
+        source = ""
+    return {
+        "test": item.nodeid,
+        "docstring": inspect.cleandoc(getattr(function, "__doc__", None) or ""),
+        "source": source,
+        "parameters": [f"{name} = {_steady(short.repr(value), root)}" for name, value in parameters.items()],
+        "limit": float(limit) if limit else None,
+    }

@@ -1,0 +1,200 @@
+"""Collecting the tests and running each on the reference, in confined children just as for a student."""
+
+import ast
+import binascii
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from grader.assignment.documents import read_text
+from grader.assignment.rubric import Rubric, checks_in
+from grader.assignment.sources import TOYS, Sources, texts
+from grader.compare.equal import Equal
+from grader.errors import RubricError
+from grader.games.interface import Interface
+from grader.games.judge.boards import Boards
+from grader.judge.lender import as_submission
+from grader.judge.session import Session
+from grader.model.plan import Check, Limits, Plan, Question, Route
+from grader.model.submission import Outline, Wanted
+from grader.model.text import one_line
+from grader.runner.values import pack, unpack
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.sandbox import Sandbox
+from grader.suites.cutting import Cutter
+from grader.suites.files import files_for_tests, is_test_file
+from grader.suites.judged_function import GradedFunctions
+
+# For one test on the reference, unless the rubric allows a student more.
+_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class FoundTest:
+    name: str
+    """As pytest names it: ``test_board.py::TestWinner::test_row[X]``."""
+    path: Path
+    docstring: str
+    source: str
+    parameters: list[str]
+    """Each as ``name = value``."""
+    limit: float | None
+    """From its ``timeout`` mark."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """All that it needs in a child, in base 64."""
+    modules: Mapping[str, list[str]] = field(default_factory=dict)
+    """The solution's modules that it mentions, each with the names that it defines."""
+    function: str = ""
+    effects: Mapping[str, str] = field(default_factory=dict)
+    """What each graded function that it calls did on the reference."""
+    seconds: float = 0
+    problem: str = ""
+    """Why it fails on the reference."""
+
+
+def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
+    """Every test, but for those that are skipped or expected to fail, in the solution's order."""
+    paths = files_for_tests(rubric)
+    if not any(map(is_test_file, paths)):
+        return []
+    with _child(rubric, sources) as session:
+        surveyor = _Surveyor(rubric, sources, paths, session)
+        tests = [test for file in filter(is_test_file, paths) for test in surveyor.tests_in(file)]
+    # Students are told to fix the first failure, and unittest's own order is alphabetical.
+    return sorted(tests, key=lambda test: surveyor.graded.names.index(test.function))
+
+
+def route_for(body: str, comparison: str, question: Question) -> Route:
+    """A call of a function in ``grader.suites.child.bodies``, whose arguments are still plain values."""
+    packed = {name: pack(value, str) for name, value in question.arguments.items()}
+    code = f"from grader.suites.child.bodies import {body}"
+    return Route(code, body, comparison, (replace(question, arguments=packed),))
+
+
+class _Surveyor:
+    def __init__(self, rubric: Rubric, sources: Sources, paths: Mapping[str, Path], session: Session) -> None:
+        self._paths, self._session, self._wanted = paths, session, rubric.wanted
+        self._cutter = Cutter({name: read_text(path) for name, path in paths.items() if path.suffix == ".py"})
+        self._data = {
+            name: _encoded(path.read_bytes()) for name, path in paths.items() if path.suffix != ".py"
+        }
+        solution, skeleton = texts(sources.solution), texts(sources.skeleton)
+        self.graded = GradedFunctions(solution, skeleton, rubric.wanted)
+        self._defined = {file.removesuffix(".py"): _top_level_names(text) for file, text in solution.items()}
+        if not self.graded.names:
+            raise rubric.fault(["files"], "the skeleton leaves no function for the tests to judge.")
+
+    def tests_in(self, file: str) -> Iterator[FoundTest]:
+        path = self._paths[file]
+        try:
+            whole = self._cutter.whole(file)
+        except SyntaxError as error:
+            where = self._paths[error.filename or file]
+            raise RubricError(f"{where}, line {error.lineno}: SyntaxError: {error.msg}") from None
+        listed = self._ask("list_tests", file=file, **self._staging(whole, self._data))
+        for each in listed if isinstance(listed, list) else [listed]:
+            if "problem" in each:
+                raise RubricError(
+                    one_line(f"{path}: pytest cannot collect its tests: {each['problem']}", 600)
+                )
+            if found := self._tried(FoundTest(each.pop("test"), path, **each)):
+                yield found
+
+    def _tried(self, test: FoundTest) -> FoundTest | None:
+        code = self._cutter.cut(test.name)
+
+        def run(data: Collection[str]) -> dict[str, Any]:
+            staging = self._staging(code, data)
+            return {
+                **self._ask("try_test", test=test.name, functions=self.graded.names, **staging),
+                **staging,
+            }
+
+        report = run(self._data)
+        if report.get("skipped"):
+            return None
+        if self._data and not report["problem"]:
+            # Other data may belong to a hidden test, so this one takes the least with which it passes.
+            named = (name for name in self._data if any(PurePosixPath(name).name in t for t in code.values()))
+            least = {*named, *self._data.keys() & report["opened"]}
+            folders = {PurePosixPath(name).parent for name in least}
+            if (report := run(least))["problem"]:
+                report = run([name for name in self._data if PurePosixPath(name).parent in folders])
+        known = {
+            key: report[key] for key in ("files", "modules", "effects", "seconds", "problem") if key in report
+        }
+        return replace(test, function=self.graded.judged_by(test.name, [*report.get("effects", ())]), **known)
+
+    def _staging(self, code: Mapping[str, str], data: Collection[str]) -> dict[str, Any]:
+        files = {name: _encoded(_without_coding(text).encode()) for name, text in code.items()}
+        words = {word for text in code.values() for word in re.findall(r"\w+", text)}
+        # A name that the skeleton lacks may give the solution away, so it goes only to a test that uses it.
+        modules = {
+            module: [name for name in names if name in words or name in self._wanted]
+            for module, names in self._defined.items()
+            if module in words
+        }
+        return {"files": files | {name: self._data[name] for name in sorted(data)}, "modules": modules}
+
+    def _ask(self, body: str, **arguments: Any) -> Any:
+        """In a fresh child, so that no test can rely on another."""
+        route = route_for(body, Equal.path(), Question(arguments, ""))
+        answer = self._session.ask(
+            Check("", "", "", Decimal(0), "", (route,)), route, route.questions
+        ).answers[0]
+        self._session.close()
+        return {"problem": f"it {answer.accident.sentence}"} if answer.accident else unpack(answer.value, str)
+
+
+@contextmanager
+def _child(rubric: Rubric, sources: Sources) -> Iterator[Session]:
+    limits = rubric.data.get("limits", {})
+    allowed = [
+        limits.get("cpu_seconds", 0),
+        *(each.get("seconds", 0) for each in checks_in(rubric.data).values()),
+    ]
+    seconds = max(_SECONDS, *allowed)
+    wanted = (Wanted(name, file) for file, names in rubric.data["files"].items() for name in names)
+    plan = Plan(
+        rubric.name,
+        rubric.name,
+        Outline(tuple(wanted), {}),
+        checks=(),
+        given={file: text for file, text in texts(sources.given).items() if file != TOYS},
+        probes=sources.probe_texts,
+        game=Interface(),
+        units={},
+        limits=Limits(seconds, seconds, limits.get("memory_mb", Limits.memory_mb), total_seconds=86_400),
+        reference=texts(sources.solution),
+        data=sources.encoded_data,
+        needs_pytest=True,
+    )
+    is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
+    with Sandbox(Confinement.PLAIN if is_plain else Confinement.AUTO) as sandbox:
+        boards = Boards(plan.probes["states.py"], plan.game)
+        with closing(Session(sandbox, plan, as_submission(plan, {}), boards)) as session:
+            yield session
+
+
+def _top_level_names(text: str) -> list[str]:
+    names: list[str] = []
+    for node in ast.parse(text).body:
+        targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", ast.Pass())]
+        names += [each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)]
+        names += [node.name] if hasattr(node, "name") else []
+    return names
+
+
+def _without_coding(text: str) -> str:
+    """A comment in the first two lines may name an encoding, and the child gets the file in UTF-8."""
+    first = text.split("\n", 2)
+    return "\n".join("" if at < 2 and line.startswith("#") else line for at, line in enumerate(first))
+
+
+def _encoded(data: bytes) -> str:
+    return binascii.b2a_base64(data, newline=False).decode()
