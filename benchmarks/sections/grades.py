@@ -14,8 +14,8 @@ from benchmarks.figures import Row
 from benchmarks.planted import Planted, read_corpus
 from benchmarks.processes import BenchmarkError, run
 from grader.assignment.rubric import load_rubric
-from grader.assignment.sources import TOYS, TOYS_FILE
 from grader.authoring.solutions import find_solutions
+from grader.games.planning.adapter import TOYS_FILE
 from grader.grading.grader import Grader
 from grader.model.plan import Plan
 
@@ -92,7 +92,7 @@ def _charges(bench: Bench, warm: Grader, name: str, files: Mapping[str, str]) ->
 def _failed_classes(bench: Bench, plan: Plan, files: Mapping[str, str]) -> set[str]:
     """Each graded function has one class of tests."""
     folder, suite = bench.new_folder("suite"), SUITES / f"test_{plan.name.replace('-', '_')}.py"
-    given = {TOYS: TOYS_FILE.read_text(encoding="utf-8"), **plan.given}
+    given = {TOYS_FILE.name: TOYS_FILE.read_text(encoding="utf-8"), **plan.given}
     for file, text in {**files, **given}.items():
         (folder / file).write_text(text, encoding="utf-8")
     options = (f"--confcutdir={SUITES}", "--junitxml=report.xml")

@@ -1,17 +1,71 @@
-"""The call that a student is shown for a case: a template, filled in and broken into lines that fit."""
+"""The call that a student is shown for a case: a template made from the body, and then filled in."""
 
 import ast
+import builtins
+import copy
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pprint import pformat
 from string import Formatter
 from typing import Any
 
 from grader.assignment.definitions import Case
 from grader.compare.pasting import WIDTH
+from grader.model.domain import InPlanning
+
+MOST_STEPS = 4
+# These stand for a field's braces until those of the code itself have been doubled.
+_OPEN, _CLOSE = "\ue000", "\ue001"
 
 # What a field is called in a student's code, where that is not its own name.
 _VARIABLES = {"made": "state"}
+
+
+def call_template(
+    body: ast.FunctionDef, fields: Collection[str], supplied: Collection[str], domain: InPlanning
+) -> str | None:
+    """What a student would type to do as the body does, with ``{field}`` for each field.
+
+    None for a longer body that they could not paste: one that names a helper of its own, say.
+    """
+    *steps, last = copy.deepcopy(body.body)
+    if not isinstance(last, ast.Return) or last.value is None:
+        return None
+    names = [node for node in ast.walk(ast.Module([*steps, last], [])) if isinstance(node, ast.Name)]
+    assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    known = {"student", *supplied, *fields, *dir(builtins), *assigned}
+    if steps and (len(steps) > MOST_STEPS or any(name.id not in known for name in names)):
+        return None
+    # A field that is used twice may be changed in between, so it keeps its name.
+    named = [field for field in fields if steps and [name.id for name in names].count(field) > 1]
+    as_typed = _AsTyped([field for field in fields if field not in named], domain)
+    lines = [f"{field} = {_OPEN}{field}{_CLOSE}" for field in named]
+    text = "\n".join(lines + [ast.unparse(as_typed.visit(node)) for node in (*steps, last.value)])
+    return text.replace("{", "{{").replace("}", "}}").replace(_OPEN, "{").replace(_CLOSE, "}")
+
+
+def member_of(owner: str, node: ast.AST) -> str:
+    """``solve`` for ``student.solve``, if the owner is ``student``. Otherwise nothing."""
+    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == owner:
+        return node.attr
+    return ""
+
+
+class _AsTyped(ast.NodeTransformer):
+    def __init__(self, fields: Collection[str], domain: InPlanning) -> None:
+        self._fields, self._domain = fields, domain
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Name(f"{_OPEN}{node.id}{_CLOSE}") if node.id in self._fields else node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if name := member_of("student", node):
+            return ast.Name(self._domain.renamed.get(name, name))
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        return self._domain.as_typed(node)
 
 
 def fields_of(template: str) -> list[str]:

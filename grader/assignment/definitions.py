@@ -15,10 +15,10 @@ CallLimits = Mapping[str, int | Callable[..., int]]
 
 
 @dataclass(frozen=True)
-class Asking:
+class BodyDefinition:
     """A body, with the cases that it is given and the way that its answers are compared."""
 
-    body: FunctionType
+    function: FunctionType
     cases: Cases
     compare: Comparison
     shown: str | None
@@ -35,32 +35,42 @@ class CheckDefinition:
     function: str | None
     hidden: bool
     all_or_nothing: bool
-    asking: Asking
-    further: Asking | None = field(default=None)
-    last: Asking | None = field(default=None)
+    body: BodyDefinition
+    others: dict[str, BodyDefinition] = field(default_factory=dict)
+    """Its further bodies, by the name of their decorator."""
 
     def also(
         self, *, cases: Cases, compare: Comparison | None = None, shown: str | None = None
     ) -> Callable[[BodyFunction], BodyFunction]:
         """Decorate a second body, whose cases come on top and carry a third of the partial credit."""
-        return self._recorder("further", "an also", cases, compare, shown)
+        return self._recorder("also", cases, compare, shown)
 
     def corners(
         self, *, cases: Cases, compare: Comparison | None = None, shown: str | None = None
     ) -> Callable[[BodyFunction], BodyFunction]:
         """Decorate a body for rare cases. Only work that is otherwise right is asked them."""
-        return self._recorder("last", "corners", cases, compare, shown)
+        return self._recorder("corners", cases, compare, shown)
+
+    def fallback(
+        self, *, cases: Cases, compare: Comparison | None = None, shown: str | None = None
+    ) -> Callable[[BodyFunction], BodyFunction]:
+        """Decorate a body to use in place of the first, if a rubric drops a file that the first one needs."""
+        return self._recorder("fallback", cases, compare, shown)
 
     def _recorder(
-        self, slot: str, name: str, cases: Cases, compare: Comparison | None, shown: str | None
+        self, decorator: str, cases: Cases, compare: Comparison | None, shown: str | None
     ) -> Callable[[BodyFunction], BodyFunction]:
-        def record(body: BodyFunction) -> BodyFunction:
-            if getattr(self, slot):
-                raise TypeError(f"the check {self.title!r} has {name} already")
-            how = _comparison(compare or self.asking.compare)
-            asking = replace(self.asking, body=_function(body), cases=_kept(cases), compare=how, shown=shown)
-            setattr(self, slot, asking)
-            return body
+        def record(function: BodyFunction) -> BodyFunction:
+            if decorator in self.others:
+                raise TypeError(f"the check {self.title!r} has its {decorator} already")
+            self.others[decorator] = replace(
+                self.body,
+                function=_function(function),
+                cases=_kept(cases),
+                compare=_comparison(compare or self.body.compare),
+                shown=shown,
+            )
+            return function
 
         return record
 
@@ -89,7 +99,7 @@ def check(
             fields. A function that gives them may take a seeded ``random.Random``.
         compare: How the student's answer is compared with the reference's. The default is ``Equal()``.
         id: ``PART.NAME``. The default is the name of the judged function, and then that of the body.
-        function: What is judged: ``minimax``, ``Nim.moves``. The default is what the body calls last.
+        function: What is judged: ``solve``, ``Stack.push``. The default is what the body calls last.
         max_calls: For an argument or a graded function, the most calls that one case may make of it.
             Each is a number, or a function of the case's fields.
         all_or_nothing: Give no partial credit.
@@ -109,8 +119,8 @@ def check(
     how = _comparison(compare or Equal())
 
     def record(body: BodyFunction) -> CheckDefinition:
-        asking = Asking(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)
-        return CheckDefinition(title, points, id, function, hidden, all_or_nothing, asking)
+        first = BodyDefinition(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)
+        return CheckDefinition(title, points, id, function, hidden, all_or_nothing, first)
 
     return record
 
@@ -119,6 +129,8 @@ def _comparison(compare: object) -> Comparison:
     if not isinstance(compare, Comparison):
         name = getattr(compare, "__name__", "Equal")
         raise TypeError(f"compare takes a way of comparing, with its brackets: compare={name}()")
+    if not type(compare).__module__.startswith("grader."):
+        raise TypeError("compare takes one of the grader's own ways of comparing, and no subclass of one")
     return compare
 
 

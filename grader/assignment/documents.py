@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from grader.assignment.cache import remembered
-from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
 from grader.intake.encoding import decode_text
 from grader.model.text import one_line
@@ -21,8 +20,6 @@ if sys.version_info >= (3, 11):
     import tomllib
 else:
     import tomli as tomllib
-
-__all__ = ["Document", "Key", "read_text", "suggestion"]
 
 MOST_BYTES = 1 << 20
 # In the search for a key's line, a value that runs over more lines than this is given up on.

@@ -1,109 +1,128 @@
-"""Compiling a check that is written in Python."""
+"""The checks that a ``checks.py`` defines."""
 
 import ast
-import inspect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.assignment.author_errors import blaming
-from grader.assignment.bodies import call_template
-from grader.assignment.calls import fields_of, filled
+from grader.assignment.calls import member_of
 from grader.assignment.check_table import Entry
-from grader.assignment.definitions import Asking, Case
-from grader.assignment.questions import Recipe, make_questions
-from grader.assignment.reference import Reference
-from grader.assignment.spelling import suggestion
+from grader.assignment.definitions import BodyDefinition, CheckDefinition
+from grader.assignment.extraction import ChecksFile
+from grader.assignment.questions import BodyCompiler
+from grader.assignment.reference import Layer, Reference
+from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric
 from grader.errors import RubricError
-from grader.games.planning.adapter import rewording
-from grader.model.plan import Json, Route
-from grader.model.text import one_line
-from grader.runner.bodies import SUPPLIED
-from grader.runner.transport import Transport
+from grader.model.plan import Body, Check
 
 
-def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
-    assert entry.layer and entry.layer.checks
-    file, line = entry.layer.checks, asking.body.__code__.co_firstlineno
-    where = f"{file.path}, line {line}: the check {entry.id}"
+@dataclass
+class PythonEntry(Entry):
+    definition: CheckDefinition
+    source: Layer
+    names: dict[str, Any]
+    """All that its checks.py defines."""
 
-    def fault(problem: str) -> RubricError:
-        return RubricError(one_line(f"{where}: {problem}", 600))
+    @property
+    def layer(self) -> int:
+        return self.source.position
 
-    if (node := file.function_at(line)) is None:
-        raise fault("its body must be a plain function at the top level of this file.")
-    parameters = inspect.signature(asking.body).parameters
-    fields = [name for name in parameters if name not in SUPPLIED]
-    required = [name for name in fields if parameters[name].default is inspect.Parameter.empty]
-    reword = rewording(entry.layer.game, reference.game)
-    with blaming(entry.id, reference, fault):
-        cases = [_as_fields(case, fields, required, fault) for case in reference.cases(asking.cases, where)]
-        template = reword(asking.shown) if asking.shown else call_template(node, fields, reference.game)
-        for name in [name for name in fields_of(asking.shown or "") if name not in cases[0]]:
-            raise fault(f"shown names {name!r}, which is no field of a case. {suggestion(name, cases[0])}")
-        for name in asking.max_calls.keys() - {*fields}:
-            if name.partition(".")[0] not in (known := [*fields, *reference.work.wanted]):
-                raise fault(
-                    f"max_calls names {name!r}, which is no field or function. {suggestion(name, known)}"
-                )
-        named: set[tuple[str, str]] = set()
-        packed = {id(case): _packed(case, fields, entry.names, reference, named) for case in cases}
-        module = file.cut(node, [name for home, name in named if home == "checks"])
-        uses = {
-            each.id if isinstance(each, ast.Name) else getattr(each, "attr", "") for each in ast.walk(module)
-        }
+    def fault(self, rubric: Rubric, name: str, problem: str) -> RubricError:
+        if any(document.has([*self.key, name]) for document in rubric.documents):
+            return super().fault(rubric, name, problem)
+        code = self.definition.body.function.__code__
+        return RubricError(f"{code.co_filename}, line {code.co_firstlineno}: the check {self.id}: {problem}")
 
-        def shown(case: Case, field: str) -> str:
-            own = reword(case["shown"]) if "shown" in case else template
-            if own is None or not case.keys() >= set(fields_of(own)):
-                holes = ", ".join(f"{{{name}}}" for name in fields if name in case)
-                own = f"{entry.table['function']}({holes})"
-            if "made" in case and asking.shown is None:
-                return str(case["made"])
-            # A last argument that is None, as it is by default, is left out.
-            last = fields[-1] if fields and parameters[fields[-1]].default is None else ""
-            return filled(own.replace(f", {{{last}}})", ")") if case.get(last) is None else own, case, field)
-
-        recipe = Recipe(
-            compile(module, str(file.path), "exec", dont_inherit=True),
-            node.name,
-            asking.compare,
-            where,
-            [*fields, *fields_of(asking.shown or "")],
-            lambda case: packed.get(id(case)) or _packed(case, fields, entry.names, reference, named),
-            shown,
-            lambda case: (
-                bool(uses & {"skip", "work"}) or ("reach" in uses and case.get("via", True) is not None)
-            ),
-            asking.max_calls,
-            reword,
+    def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
+        first, others = self.definition.body, self.definition.others
+        body = self._body(first, reference) or self._body(others.get("fallback"), reference)
+        if body is None:
+            name = min(reference.withdrawn & reference.work.touched)
+            problem = f"the check {self.id} uses {name}, but every check of its file is dropped."
+            raise reference.rubric.fault(["drop"], problem)
+        return replace(
+            self.as_check(body),
+            also=self._body(others.get("also"), reference),
+            corners=self._corners(reference),
+            all_or_nothing=self.definition.all_or_nothing,
+            shares_crashes=first.compare.shares_crashes,
         )
-        questions = make_questions(recipe, cases, reference, must_pass=True)
-    comparison = asking.compare
-    return Route(
-        file.source_of(module),
-        node.name,
-        comparison.path(),
-        questions,
-        comparison.options(),
-        reword(asking.advice),
-        asking.seconds,
-    )
+
+    def _body(self, definition: BodyDefinition | None, reference: Reference) -> Body | None:
+        """None if all its cases need something that the rubric has dropped."""
+        if definition is None:
+            return None
+        compiler = BodyCompiler(
+            self.id, self.table["function"], definition, self.source, self.names, reference
+        )
+        body = compiler.compile()
+        return replace(body, advice=self.table["advice"]) if body and "advice" in self.table else body
+
+    def _corners(self, reference: Reference) -> Body | None:
+        """Inherited corners are left out if a course has its own cases, or rules that they do not fit."""
+        usual = self.definition.body.cases
+        if reference.maker(usual) is not usual:
+            return None
+        try:
+            return self._body(self.definition.others.get("corners"), reference)
+        except RubricError:
+            if self.source is reference.layers[-1]:
+                raise
+            return None
 
 
-def _as_fields(case: Any, fields: list[str], required: list[str], fault: Any) -> Case:
-    """A case is a dictionary of fields, the body's one argument, or a tuple of its arguments."""
-    if isinstance(case, dict) and case.keys() >= set(required):
-        return case
-    if len(required) == 1 == len(fields):
-        return {fields[0]: case}
-    if isinstance(case, (tuple, list)) and len(required) <= len(case) <= len(fields):
-        return dict(zip(fields, case, strict=False))
-    raise fault(f"its body takes {', '.join(fields) or 'no fields'}, and one of its cases is {case!r:.80}.")
+def python_entries(reference: Reference) -> Iterator[PythonEntry]:
+    for layer in reference.layers:
+        if layer.checks:
+            yield from _entries_in(layer.checks, layer, reference)
+        elif layer.position and layer.folder and (probes := layer.folder / "probes.py").exists():
+            problem = "no check can use this file, since an inherited check keeps its own probes."
+            raise RubricError(f"{probes}: {problem} {WRITE_IT_IN_PYTHON}")
 
 
-def _packed(
-    case: Case, fields: list[str], names: Mapping[str, Any], reference: Reference, named: set[tuple[str, str]]
-) -> dict[str, Json]:
-    transport = Transport(reference.work, names)
-    transport.named = named
-    return {name: transport.pack(case[name]) for name in fields if name in case}
+def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterator[PythonEntry]:
+    names, domain = reference.load_checks(file), reference.domain
+    definitions = [value for value in names.values() if isinstance(value, CheckDefinition)]
+    by_node = {file.function_at(each.body.function.__code__.co_firstlineno): each for each in definitions}
+    seen = set()
+    for node in file.checks:
+        where = f"{file.path}, line {node.lineno}"
+        if node not in by_node:
+            raise RubricError(
+                f"{where}: the check {node.name} is lost, since that name is used again further down."
+            )
+        definition = by_node[node]
+        function = definition.function or _judged_by(node, layer, reference)
+        if function is None:
+            example = reference.rubric.wanted[0]
+            raise RubricError(f'{where}: say what the check {node.name} judges, as in function="{example}".')
+        id = definition.id or f"{function.partition('.')[0]}.{node.name}"
+        if id in seen:
+            raise RubricError(f"{where}: there is a check {id} already.")
+        seen.add(id)
+        table: dict[str, Any] = {
+            "title": domain.reword(layer.position, definition.title),
+            "function": domain.own_name(layer.position, function),
+        }
+        if definition.points is not None:
+            table["points"] = definition.points
+        if definition.hidden:
+            table["hidden"] = True
+        yield PythonEntry(id, table, definition, layer, names)
+
+
+def _judged_by(body: ast.FunctionDef, layer: Layer, reference: Reference) -> str | None:
+    """What its ``return`` calls last, or else the one graded name that it uses."""
+    work, last = reference.work, body.body[-1]
+    if isinstance(last, ast.Return) and isinstance(call := last.value, ast.Call):
+        if work.is_wanted(name := member_of("student", call.func)):
+            return name
+        if function := reference.domain.judged_by(layer.position, call):
+            return function
+        # As in ``student.Stack(items).pop()``.
+        if isinstance(call.func, ast.Attribute) and isinstance(call.func.value, ast.Call):
+            owner = member_of("student", call.func.value.func)
+            if work.is_wanted(owner) and isinstance(work[owner], type):
+                return f"{owner}.{call.func.attr}"
+    used = {name for node in ast.walk(body) if work.is_wanted(name := member_of("student", node))}
+    return used.pop() if len(used) == 1 else None

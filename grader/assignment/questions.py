@@ -1,65 +1,24 @@
-"""Turning cases into questions, with the reference's answers. Checks in Python and in TOML meet here."""
+"""Compiling one body of a check: each of its cases becomes a question, with the reference's answer."""
 
+import ast
 import inspect
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from types import CodeType
 from typing import Any
 
-from grader.assignment.author_errors import check_board, check_case
-from grader.assignment.definitions import CallLimits, Case
-from grader.assignment.reference import Reference
-from grader.compare.base import Comparison, Context, Unusable
-from grader.games.judge.case_tree import packed
-from grader.games.planning.drawings import Drawing, as_data
-from grader.model.plan import Json, Question
-from grader.runner.bodies import Body
+from grader.assignment.author_errors import blaming, check_case
+from grader.assignment.calls import call_template, fields_of, filled
+from grader.assignment.definitions import BodyDefinition, Case
+from grader.assignment.reference import Layer, Reference
+from grader.assignment.spelling import suggestion
+from grader.compare.base import Context, Unusable
+from grader.errors import RubricError
+from grader.model.plan import Body, Json, Question
+from grader.model.text import one_line
+from grader.runner.bodies import BodyRunner, supplied
 from grader.runner.signals import Skipped
-
-# The fields that speak of a case as a whole, and so do not pass to the nodes of its tree.
-_OF_THE_WHOLE = ("about", "accept", "drawing", "expected", "made", "shown")
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to make the questions of one route."""
-
-    code: CodeType
-    body: str
-    comparison: Comparison
-    where: str
-    """The maker of the cases, for a message about one."""
-    fields: Iterable[str]
-    """Those that the body or the shown call uses."""
-    arguments: Callable[[Case], dict[str, Json]]
-    shown: Callable[[Case, str], str]
-    """Takes a case, and perhaps a field to assign to its name first."""
-    is_skippable: Callable[[Case], bool]
-    max_calls: CallLimits = field(default_factory=dict)
-    reword: Callable[[str], str] = str
-    has_ended: Callable[[Any], bool] | None = None
-    """Of a board, where the adapter is not to be asked."""
-
-
-def make_questions(
-    recipe: Recipe, cases: list[Case], reference: Reference, must_pass: bool = False
-) -> tuple[Question, ...]:
-    """With ``must_pass``, raises Unusable if the reference's own answers would be judged wrong."""
-    for case in cases:
-        check_case(case, recipe.fields, recipe.where)
-    body = Body(reference.work, recipe.code, recipe.body, recipe.comparison.observer, list(recipe.max_calls))
-    samples = [_Sample(case, recipe, body, reference) for case in cases]
-    questions = tuple(sample.question() for sample in samples)
-    reference.work.kept.clear()
-    answered = [(q, seen) for q, sample in zip(questions, samples, strict=True) for seen in sample.observed]
-    findings = recipe.comparison.judge(answered, Context(reference.boards)) if must_pass and answered else ()
-    for finding, (question, _) in zip(findings, answered, strict=False):
-        if finding and finding.explain:
-            call = recipe.comparison.about(question.call, reference.boards)
-            raise Unusable(f"fails this check: {call} {finding.explain().sentence}")
-    return questions
+from grader.runner.transport import Transport
 
 
 def as_json(value: Any) -> Any:
@@ -68,86 +27,27 @@ def as_json(value: Any) -> Any:
 
 
 class _Sample:
-    def __init__(self, case: Case, recipe: Recipe, body: Body, reference: Reference) -> None:
+    """One case, as a comparison gets it: see ``grader.compare.base.Sample``."""
+
+    def __init__(
+        self, case: Case, arguments: dict[str, Json], runner: BodyRunner, reference: Reference
+    ) -> None:
         self.case: Mapping[str, Any] = case
-        self._recipe, self._body, self._reference = recipe, body, reference
-        self._arguments = recipe.arguments(case)
+        self.domain: Any = reference.domain
+        self.arguments = arguments
+        self.settings: dict[str, Json] = {}
         self.observed: list[Any] = []
-        self._board = (
-            case.get("board")
-            if "board" in case or "state" not in case
-            else reference.read_board(case["state"])
-        )
-        for board in (self._board, case.get("via")):
-            if board is not None:
-                check_board(reference, board, recipe.where)
-        if "readings" in case:
-            reference.readings[reference.read_board(case["board"])] = case["readings"]
-        self._settings = recipe.comparison.settings(self)
-
-    def question(self) -> Question:
-        recipe, case, reference = self._recipe, dict(self.case), self._reference
-        expected = recipe.comparison.expect(self)
-        # Even where the case gives the answer, a fault in the body must show now and not on a student's work.
-        with suppress(Skipped):
-            self.observe()
-        reached = (
-            f"The state is {case['board']}, reached from {reference.game.code_for(case['via'])}."
-            if case.get("via")
-            else ""
-        )
-        is_skippable = recipe.is_skippable(case)
-        question = Question(
-            arguments=self._arguments,
-            call=recipe.shown(case, ""),
-            expected=as_json(expected),
-            settings=self._settings,
-            max_calls={
-                name: self.apply(most) if callable(most) else most for name, most in recipe.max_calls.items()
-            },
-            board=as_json(reference.read_board(self._board)),
-            about=" ".join(filter(None, [reached, recipe.reword(case.get("about", ""))])),
-            words="" if "expected" in recipe.fields else recipe.reword(case.get("expected", "")),
-            skippable=is_skippable,
-            one_of=case.get("one_of", "") if is_skippable else "",
-            named={
-                name: call
-                for name in (*recipe.max_calls, *recipe.comparison.watched(self._arguments))
-                if name in self._arguments and (call := recipe.shown(case, name)).startswith(f"{name} = ")
-            },
-        )
-        return self._drawn(question, case["drawing"]) if "drawing" in case else question
-
-    def _drawn(self, question: Question, given: Any) -> Question:
-        """With its tree, and a question for each different node."""
-        drawing = given if isinstance(given, Drawing) else Drawing(*given)
-        recipe = replace(self._recipe, max_calls={})
-        shared = {k: v for k, v in self.case.items() if k not in _OF_THE_WHOLE or k in recipe.fields}
-        parts: list[Question] = []
-        positions: dict[str, int | None] = {repr(self._arguments): None}
-
-        def part_of(node: Any) -> int | None:
-            assert drawing.case
-            sample = _Sample(shared | drawing.case(node), recipe, self._body, self._reference)
-            if (key := repr(sample._arguments)) not in positions:
-                positions[key] = None
-                with suppress(Skipped):
-                    parts.append(sample.question())
-                    positions[key] = len(parts) - 1
-            return positions[key]
-
-        # A node's right answer is the reference's, which will not do where the case accepts another.
-        has_parts = drawing.case and question.expected == self.observed
-        data = as_data(drawing, self._reference, part_of if has_parts else None)
-        return replace(question, drawing=as_json(data), key=recipe.reword(drawing.key), parts=packed(parts))
+        """The reference's answer, once it has given one."""
+        self._runner = runner
+        self._work = reference.work
 
     def observe(self) -> Any:
         if not self.observed:
-            self.observed.append(as_json(self._body.observe(self._arguments, self._settings)))
+            self.observed.append(as_json(self._runner.observe(self.arguments, self.settings)))
         return self.observed[0]
 
     def plain(self, value: Any) -> Json:
-        packed: Json = self._reference.work.plain(value)
+        packed: Json = self._work.plain(value)
         return packed
 
     def apply(self, function: Callable[..., Any]) -> Any:
@@ -157,23 +57,194 @@ class _Sample:
             raise TypeError(f"{function.__name__}() takes {unknown[0]!r}, which is not a field of the case")
         return function(**{name: self.case[name] for name in wanted})
 
-    def readings(self, board: Any) -> list[list[Any]]:
-        reference, states = self._reference, self._reference.work.states
-        readings = reference.readings.get(reference.read_board(board)) or [
-            [states.read(move) for move in states.moves(self._state(board))]
+
+class BodyCompiler:
+    def __init__(
+        self,
+        id: str,
+        function: str,
+        definition: BodyDefinition,
+        layer: Layer,
+        names: Mapping[str, Any],
+        reference: Reference,
+    ) -> None:
+        """``function`` is what the check judges, and ``names`` all that its checks.py defines."""
+        assert layer.checks
+        self._id = id
+        self._function = function
+        self._definition = definition
+        self._layer = layer.position
+        self._file = layer.checks
+        self._names = names
+        self._reference = reference
+        line = definition.function.__code__.co_firstlineno
+        self._where = f"{self._file.path}, line {line}: the check {id}"
+        if (node := self._file.function_at(line)) is None:
+            raise self._fault("its body must be a plain function at the top level of this file.")
+        self._node = node
+        self._parameters = inspect.signature(definition.function).parameters
+        self._fields = [name for name in self._parameters if name not in supplied(reference.work)]
+        self._named: set[tuple[str, str]] = set()
+        """The classes and functions that the cases hold, each with its module."""
+
+    def compile(self) -> Body | None:
+        """None if every case needs something that the rubric has dropped."""
+        definition, reference = self._definition, self._reference
+        with blaming(self._id, reference, self._fault):
+            cases = [self._as_fields(case) for case in reference.cases(definition.cases, self._where)]
+            self._check_names(cases)
+            arguments = [self._arguments(case) for case in cases]
+            module = self._file.cut(self._node, [name for home, name in self._named if home == "checks"])
+            self._prepare(module)
+            samples = [self._sample(*each) for each in zip(cases, arguments, strict=True)]
+            samples = [sample for sample in samples if not self._needs_what_is_dropped(sample)]
+            questions = tuple(self._question(sample) for sample in samples)
+            reference.work.kept.clear()
+            self._require_a_pass(questions, samples)
+        if not questions:
+            return None
+        return Body(
+            self._file.source_of(module),
+            self._node.name,
+            definition.compare.path(),
+            questions,
+            definition.compare.options(),
+            self._reword(definition.advice),
+            definition.seconds,
+        )
+
+    def _fault(self, problem: str) -> RubricError:
+        return RubricError(one_line(f"{self._where}: {problem}", 600))
+
+    def _reword(self, text: str) -> str:
+        return self._reference.domain.reword(self._layer, text)
+
+    def _as_fields(self, case: Any) -> Case:
+        """A case is a dictionary of fields, the body's one argument, or a tuple of its arguments."""
+        fields = self._fields
+        required = [name for name in fields if self._parameters[name].default is inspect.Parameter.empty]
+        if isinstance(case, dict) and case.keys() >= set(required):
+            return case
+        if len(required) == 1 == len(fields):
+            return {fields[0]: case}
+        if isinstance(case, (tuple, list)) and len(required) <= len(case) <= len(fields):
+            return dict(zip(fields, case, strict=False))
+        takes = ", ".join(fields) or "no fields"
+        raise self._fault(f"its body takes {takes}, and one of its cases is {case!r:.80}.")
+
+    def _check_names(self, cases: list[Case]) -> None:
+        shown = fields_of(self._definition.shown or "")
+        for name in shown:
+            if name not in cases[0]:
+                raise self._fault(
+                    f"shown names {name!r}, which is no field of a case. {suggestion(name, cases[0])}"
+                )
+        known = [*self._fields, *self._reference.work.wanted]
+        for name in self._definition.max_calls:
+            if name.partition(".")[0] not in known:
+                raise self._fault(
+                    f"max_calls names {name!r}, which is no field or function. {suggestion(name, known)}"
+                )
+        for case in cases:
+            check_case(case, [*self._fields, *shown], self._reference.domain.case_fields, self._where)
+
+    def _arguments(self, case: Case) -> dict[str, Json]:
+        transport = Transport(self._reference.work, self._names)
+        transport.named = self._named
+        return {name: transport.pack(case[name]) for name in self._fields if name in case}
+
+    def _prepare(self, module: ast.Module) -> None:
+        """What all the cases share. ``module`` is the body with its helpers."""
+        definition, work = self._definition, self._reference.work
+        code = compile(module, str(self._file.path), "exec", dont_inherit=True)
+        self._runner = BodyRunner(
+            work, code, self._node.name, definition.compare.observer, list(definition.max_calls)
+        )
+        self._uses = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(module)}
+        template = definition.shown or call_template(
+            self._node, self._fields, work.domain.supplied, self._reference.domain
+        )
+        self._template = template and self._reword(template)
+
+    def _sample(self, case: Case, arguments: dict[str, Json]) -> _Sample:
+        self._reference.domain.take_case(case, self._where)
+        sample = _Sample(case, arguments, self._runner, self._reference)
+        sample.settings = self._definition.compare.settings(sample)
+        return sample
+
+    def _needs_what_is_dropped(self, sample: _Sample) -> bool:
+        withdrawn, work = self._reference.withdrawn, self._reference.work
+        if not withdrawn:
+            return False
+        earlier, work.touched = work.touched, set()
+        with suppress(Skipped):
+            sample.observe()
+        is_needed = not withdrawn.isdisjoint(work.touched)
+        work.touched |= earlier
+        return is_needed
+
+    def _question(self, sample: _Sample, is_part: bool = False) -> Question:
+        """A part is a smaller case within another. It is asked only to explain a wrong answer."""
+        case, comparison, domain = sample.case, self._definition.compare, self._reference.domain
+        expected = as_json(comparison.expect(sample))
+        # Even where the case gives the answer, a fault in the body must show now and not on a student's work.
+        with suppress(Skipped):
+            sample.observe()
+        limits = {} if is_part else self._definition.max_calls
+        watched = [
+            name for name in (*limits, *comparison.watched(sample.arguments)) if name in sample.arguments
         ]
-        if all(reading == readings[0] for reading in readings):
-            readings = readings[:1]
-        return [list(dict.fromkeys(map(reference.read_board, reading))) for reading in readings]
+        calls = {name: self._shown(case, name) for name in watched}
+        is_skippable = bool(self._uses & {"skip", "work"}) or domain.may_skip(case, self._uses)
+        question = Question(
+            arguments=sample.arguments,
+            call=self._shown(case),
+            expected=expected,
+            settings=sample.settings,
+            max_calls={name: sample.apply(most) if callable(most) else most for name, most in limits.items()},
+            about=self._reword(case.get("about", "")),
+            words="" if "expected" in self._fields else self._reword(case.get("expected", "")),
+            skippable=is_skippable,
+            one_of=case.get("one_of", "") if is_skippable else "",
+            named={name: call for name, call in calls.items() if call.startswith(f"{name} = ")},
+        )
+        parts: dict[str, Question | None] = {repr(sample.arguments): None}
 
-    def has_ended(self, board: Any) -> bool:
-        if self._recipe.has_ended:
-            return self._recipe.has_ended(board)
-        game = self._reference.work.game
-        return bool(game.has_lost(self._state(board)) or game.is_drawn(self._state(board)))
+        def ask_part(part: Mapping[str, Any]) -> Question | None:
+            arguments = self._arguments(dict(part))
+            if (key := repr(arguments)) not in parts:
+                parts[key] = None
+                with suppress(Skipped):
+                    parts[key] = self._question(self._sample(dict(part), arguments), is_part=True)
+            return parts[key]
 
-    def _state(self, board: Any) -> Any:
-        work = self._reference.work
-        if board is self._board or not work.interface.samples:
-            return work.game.new(as_json(board))
-        return work.states.rebuild(board, None)
+        # A part's right answer is the reference's, which will not do where the case accepts another.
+        return domain.complete(question, case, self._layer, ask_part if expected == sample.observed else None)
+
+    def _shown(self, case: Mapping[str, Any], named: str = "") -> str:
+        """The call that the feedback prints. The field ``named`` is first assigned to its name."""
+        if "made" in case and self._definition.shown is None:
+            return str(case["made"])
+        template = self._reword(case["shown"]) if "shown" in case else self._template
+        if not template or not case.keys() >= set(fields_of(template)):
+            holes = ", ".join(f"{{{name}}}" for name in self._fields if name in case)
+            template = f"{self._function}({holes})"
+        # A last argument that is None, as it is by default, is left out.
+        for last in self._fields[-1:]:
+            if self._parameters[last].default is None and case.get(last) is None:
+                template = template.replace(f", {{{last}}})", ")")
+        return filled(template, dict(case), named)
+
+    def _require_a_pass(self, questions: tuple[Question, ...], samples: list[_Sample]) -> None:
+        """Raises Unusable if the reference's own answers would be judged wrong."""
+        comparison, judge = self._definition.compare, self._reference.domain.in_judge
+        answered = [
+            (each, sample.observed[0])
+            for each, sample in zip(questions, samples, strict=True)
+            if sample.observed
+        ]
+        findings = comparison.judge(answered, Context(judge, judge.new_choices())) if answered else ()
+        for finding, (question, _) in zip(findings, answered, strict=False):
+            if finding and finding.explain:
+                call = comparison.about(question.call, judge)
+                raise Unusable(f"fails this check: {call} {finding.explain().sentence}")

@@ -2,11 +2,12 @@
 
 import inspect
 import io
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -19,14 +20,10 @@ from grader.assignment.importing import Modules, blame
 from grader.assignment.random_cases import generator_for
 from grader.assignment.reference_proxy import standing_for
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import TOYS, Sources
+from grader.assignment.sources import Sources
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
-from grader.games.child import toys
-from grader.games.child.adapter import Game
-from grader.games.interface import Interface
-from grader.games.judge.boards import Boards
-from grader.games.planning.adapter import load_adapter, renames, toys_for, with_adapter, with_table
+from grader.model.domain import InPlanning
 from grader.runner.work import Work
 
 MOST_CASES = 20_000
@@ -39,12 +36,11 @@ _ONE_AT_A_TIME = threading.RLock()
 class Layer:
     """One rubric in a chain of rubrics that extend each other."""
 
+    position: int
     document: Document
     folder: Path | None
     """Its own reference folder."""
     checks: ChecksFile | None
-    game: Interface
-    """As far as this rubric."""
 
 
 class _Watched(Work):
@@ -58,38 +54,53 @@ class _Watched(Work):
 
 
 class Reference:
-    def __init__(self, rubric: Rubric, sources: Sources, seed: str, finder: Modules, watchdog: Watchdog):
-        self._seed, self.watchdog, self._sources = seed, watchdog, sources
+    def __init__(
+        self,
+        rubric: Rubric,
+        sources: Sources,
+        seed: str,
+        domain: type[InPlanning],
+        finder: Modules,
+        watchdog: Watchdog,
+    ) -> None:
+        self.rubric = rubric
+        self.sources = sources
+        self.watchdog = watchdog
+        self._seed = seed
         self.paths = [*finder.paths.values(), *sources.checks.values()]
-        helpers = _load_helpers(sources, finder)
-        self.rules, self.rules_file = vars(helpers["states"]), sources.probes.get("states.py")
-        if not callable(self.rules.get("read")):
-            raise RubricError(f"{self.rules_file} must define the function read(value).")
-        if not isinstance(forms := self.rules.get("FORMS", [id]), (list, tuple)) or not forms:
-            raise RubricError(f"{self.rules_file}: FORMS must be a list of one or more functions.")
-        self.read_board: Callable[[Any], Any] = self.rules["read"]
-        self.layers, adapter = _layers(rubric, sources, finder.paths.keys() - helpers.keys())
-        found = _find_definitions(rubric, sources)
-        self.game = _whole_interface(self.layers, found)
-        self.toys = toys_for(self.game)
-        if self.toys:
-            helpers["toys"] = sys.modules["toys"] = ModuleType("toys")
-            exec(self.toys, vars(helpers["toys"]))
-        self.modules = [__import__(file.removesuffix(".py")) for file in sources.solution]
-        self.work = _Watched(found, self.modules, helpers, self.game, adapter)
+        self.helpers = {**domain.modules, **_load_helpers(sources, finder)}
+        secret = finder.paths.keys() - self.helpers.keys()
+        self.layers = []
+        for position, (document, folder) in enumerate(
+            zip(rubric.documents, rubric.own_references, strict=True)
+        ):
+            file = (
+                ChecksFile(sources.checks[folder], secret, domain.child_names)
+                if folder in sources.checks
+                else None
+            )
+            self.layers.append(Layer(position, document, folder, file))
+        self.found = _find_definitions(rubric, sources)
+        self.domain = domain(self)
+        for file_name, text in self.domain.rewritten.items():
+            name = file_name.removesuffix(".py")
+            self.helpers[name] = sys.modules[name] = ModuleType(name)
+            exec(text, vars(self.helpers[name]))
+        modules = [__import__(file.removesuffix(".py")) for file in sources.solution]
+        self.work = _Watched(
+            self.found, modules, self.helpers, self.domain.renamed, self.domain.beside_reference
+        )
         self.work.touched = set()
-        self.boards = Boards(sources.probe_texts["states.py"], self.game)
-        self.makers: dict[str, FunctionType] = {}
+        self.withdrawn: set[str] = set()
+        """The graded names that students no longer write. A case that needs one is left out."""
+        self._makers: dict[str, FunctionType] = {}
         """The public functions of cases.py, by name."""
-        self.made: dict[object, list[Any]] = {}
-        self.readings: dict[Any, list[list[Any]]] = {}
-        """For each board that a case has given them for."""
-        self.sound_boards: set[str] = set()
+        self._made: dict[object, list[Any]] = {}
 
     def load_cases(self) -> None:
-        self.makers = {
+        self._makers = {
             name: value
-            for module in map(__import__, self._sources.case_modules)
+            for module in map(__import__, self.sources.case_modules)
             for name, value in vars(module).items()
             if isinstance(value, FunctionType) and not name.startswith("_")
             if value.__module__ == module.__name__
@@ -105,23 +116,23 @@ class Reference:
 
     def maker(self, source: Cases) -> Cases:
         """A function of cases.py gives way to one of the same name in a rubric that extends its own."""
-        if isinstance(source, FunctionType) and source.__module__ in self._sources.case_modules:
-            return self.makers.get(source.__name__, source)
+        if isinstance(source, FunctionType) and source.__module__ in self.sources.case_modules:
+            return self._makers.get(source.__name__, source)
         return source
 
     def cases(self, source: Cases, where: str) -> list[Any]:
         self.watchdog.restart()
         source = self.maker(source)
         key = source if callable(source) else id(source)
-        if key not in self.made:
+        if key not in self._made:
             made = self._call(source) if callable(source) else source
-            self.made[key] = list(islice(made, MOST_CASES + 1)) if isinstance(made, Iterable) else []
+            self._made[key] = list(islice(made, MOST_CASES + 1)) if isinstance(made, Iterable) else []
         where = where_is(source) if isinstance(source, FunctionType) else where
-        if not self.made[key]:
+        if not self._made[key]:
             raise RubricError(f"{where} must give a list of one or more cases.")
-        if len(self.made[key]) > MOST_CASES:
+        if len(self._made[key]) > MOST_CASES:
             raise RubricError(f"{where} gives more than the limit of {MOST_CASES} cases.")
-        return self.made[key]
+        return self._made[key]
 
     def _call(self, maker: Callable[..., Any]) -> Any:
         takes_random = bool(inspect.signature(maker).parameters)
@@ -135,31 +146,14 @@ def where_is(function: Callable[..., Any]) -> str:
 
 def _load_helpers(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
     """As the student's process does: in order, and before any solution."""
-    helpers: dict[str, ModuleType] = {"toys": toys}
-    for name in (file.removesuffix(".py") for file in (*sources.given, *sources.probes) if file != TOYS):
-        finder.withheld = finder.paths.keys() - {name}
-        helpers[name] = __import__(name)
+    helpers = {}
+    for file in (*sources.given, *sources.probes):
+        if file not in sources.built_in:
+            name = file.removesuffix(".py")
+            finder.withheld = finder.paths.keys() - {name}
+            helpers[name] = __import__(name)
     finder.withheld = ()
-    if "states" not in helpers:
-        helpers["states"] = ModuleType("states")
-        exec(sources.probe_texts["states.py"], vars(helpers["states"]))
     return helpers
-
-
-def _layers(rubric: Rubric, sources: Sources, secret: set[str]) -> tuple[list[Layer], type[Game]]:
-    layers, game, adapter = [], Interface(), Game
-    for document, folder in zip(rubric.documents, rubric.own_references, strict=True):
-        file = (
-            ChecksFile(sources.checks[folder], secret, {"Game": Game.__module__})
-            if folder in sources.checks
-            else None
-        )
-        if file and (own := load_adapter(file)):
-            before, game = game, with_adapter(game, own, file)
-            adapter = adapter if game.code == before.code else own
-        game = with_table(game, document.data.get("game", {}))
-        layers.append(Layer(document, folder, file, game))
-    return layers, adapter
 
 
 def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[ModuleType, str]]:
@@ -175,18 +169,8 @@ def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[Modul
     return found
 
 
-def _whole_interface(layers: list[Layer], found: dict[str, tuple[ModuleType, str]]) -> Interface:
-    """The last layer's, with what the earlier ones and the reference add to it."""
-    game = layers[-1].game
-    renamed = {old: new for layer in layers if layer.checks for old, new in renames(layer.game, game).items()}
-    tree = getattr(*found[game.tree]) if game.tree in found else None
-    parameters = list(inspect.signature(tree).parameters.values()) if isinstance(tree, type) else []
-    takes_children = len(parameters) == 2 and parameters[1].name in (game.children, "children", "moves")
-    return replace(game, renamed=renamed, tree_takes_children=takes_children)
-
-
 @contextmanager
-def running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
+def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning]) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
     paths, limits = sources.modules, rubric.data.get("limits", {})
     # A dropped part may import from a file that was since replaced. That matters only if it is called.
@@ -194,15 +178,21 @@ def running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
         paths, [file.removesuffix(".py") for file in sources.solution] if rubric.data["drop"] else []
     )
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
-        displaced = {name: sys.modules.pop(name, None) for name in (*paths, "toys", "checks")}
-        sys.modules["toys"] = toys
+        displaced = {name: sys.modules.pop(name, None) for name in (*paths, *domain.modules, "checks")}
+        sys.modules.update(domain.modules)
         sys.meta_path.insert(0, finder)
         keyboard, sys.stdin = sys.stdin, io.StringIO()
         watchdog = Watchdog(**{key: limits[key] for key in ("cpu_seconds", "memory_mb") if key in limits})
         try:
             with ExitStack() as stack:
+                # The reference may open its data by a relative path, as it does in a child.
+                if homes := [
+                    each for each in rubric.references if any((each / name).exists() for name in sources.data)
+                ]:
+                    stack.callback(os.chdir, Path.cwd())
+                    os.chdir(homes[-1])
                 stack.enter_context(watchdog)
-                reference = Reference(rubric, sources, seed, finder, watchdog)
+                reference = Reference(rubric, sources, seed, domain, finder, watchdog)
                 stack.enter_context(standing_for(reference.work))
                 reference.load_cases()
                 yield reference

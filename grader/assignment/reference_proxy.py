@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from grader.games.child.adapter import Game
 from grader.runner.student import Student
 from grader.runner.work import Work
 
@@ -12,17 +11,17 @@ _current: list[Work] = []
 
 
 class ReferenceProxy:
-    """``reference.minimax`` is the solution's function, under whatever name a course has given it."""
+    """``reference.solve`` is the solution's function, under whatever name a course has given it.
 
-    @property
-    def game(self) -> Game:
-        """The adapter, working on the solution."""
-        return _work().game
+    It also has what the domain supplies to a body, working on the solution.
+    """
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         work = _work()
+        if name in work.domain.supplied:
+            return work.domain.supplied[name]
         return work[name] if work.is_wanted(name) else getattr(Student(work), name)
 
 

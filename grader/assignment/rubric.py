@@ -16,6 +16,13 @@ from grader.errors import RubricError, UsageError
 HANDOUT_SEED = "game-grader"
 
 _SCHEMA = Path(__file__).with_name("rubric.schema.json")
+_TOML_CHECK_KEYS = (
+    *("kind", "call", "cases", "routes", "also", "shown", "needs", "if_failed", "uses", "leans_on"),
+    *("stand_ins", "aspect", "state", "height", "moves_from", "ended_from"),
+)
+WRITE_IT_IN_PYTHON = (
+    'Write it in checks.py, in the reference folder. "Checks in TOML" in CHANGELOG.md shows how.'
+)
 
 
 @dataclass(frozen=True)
@@ -39,14 +46,6 @@ class Rubric:
     def lineage(self) -> tuple[str, ...]:
         """The names of the rubrics that it extends, and then its own."""
         return tuple(document.data.get("name", document.path.stem) for document in self.documents)
-
-    @property
-    def is_format_1(self) -> bool:
-        """Whether its own file may have been written before there were checks in Python."""
-        folder = self.own_references[-1]
-        return self.documents[-1].data.get("format", 1) == 1 and not (
-            folder and holds_checks(folder / "checks.py")
-        )
 
     @property
     def public_seed(self) -> str:
@@ -108,11 +107,6 @@ def _assemble(documents: Sequence[Document]) -> Rubric:
     )
 
 
-def holds_checks(path: Path) -> bool:
-    """A rubric of format 1 may have a checks.py for some other purpose."""
-    return path.is_file() and "grader.checks" in read_text(path)
-
-
 def checks_in(data: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """The tables under [checks], by id."""
     parts = data.get("checks", {})
@@ -123,6 +117,7 @@ def _lineage(path: Path) -> list[Document]:
     documents: list[Document] = []
     while True:
         document = Document.read(path, _nest_dotted_ids)
+        _refuse_checks_in_toml(document)
         document.validate(_SCHEMA)
         documents.insert(0, document)
         if "extends" not in document.data:
@@ -135,8 +130,23 @@ def _lineage(path: Path) -> list[Document]:
             raise document.fault(["extends"], "a rubric cannot extend itself.")
 
 
+def _refuse_checks_in_toml(document: Document) -> None:
+    """The schema would only call these keys unknown, and not say where they have gone."""
+    keys = [["game"]]
+    for part, checks in _tables_in(document.data.get("checks")):
+        for name, _ in _tables_in(checks):
+            keys += [["checks", part, name, key] for key in _TOML_CHECK_KEYS]
+    if key := next(filter(document.has, keys), None):
+        raise document.fault(key, f"a rubric no longer says what a check asks. {WRITE_IT_IN_PYTHON}")
+
+
+def _tables_in(value: object) -> list[tuple[str, Any]]:
+    items = value.items() if isinstance(value, dict) else ()
+    return [(name, table) for name, table in items if isinstance(table, dict)]
+
+
 def _nest_dotted_ids(data: dict[str, Any]) -> dict[str, Any]:
-    """``[checks."nim.moves"]`` means ``[checks.nim.moves]``."""
+    """``[checks."part.name"]`` means ``[checks.part.name]``."""
     checks = data.get("checks")
     if isinstance(checks, dict):
         data["checks"] = {}

@@ -23,7 +23,7 @@ def find_rubric(
 ) -> Path:
     """A shipped name, the path of a rubric file, or the name of one in ``rubrics/`` under ``base``."""
     text = os.fspath(assignment)
-    shipped = [ROOT / "rubrics" / f"{text}.toml"] * (text in shipped_names())
+    shipped = [ROOT / "rubrics" / f"{text}.toml"] if text in shipped_names() else []
     own = [base / text, base / f"{text}.toml", base / "rubrics" / f"{text}.toml"]
     for path in (*shipped, *own) if text in RESERVED else (*own, *shipped):
         if extended_by and os.path.isfile(path) and shipped and path.samefile(extended_by):  # noqa: PTH113

@@ -5,23 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.documents import read_text
-from grader.assignment.rubric import Rubric, holds_checks
+from grader.assignment.rubric import Rubric
 from grader.assignment.spelling import nearest
-from grader.games.child import toys
+from grader.model.domain import InPlanning
 
-TOYS = "toys.py"
-_RESERVED = ("cases.py", "states.py", "probes.py")
-
-TOYS_FILE = Path(toys.__file__)
-
-# For an assignment with no states.py: a board is text, or lists of plain values.
-_PLAIN_BOARDS = """\
-def read(value):
-    if type(value) not in (list, tuple):
-        return value if type(value) is str else None
-    cells = [each if each is None or type(each) in (int, bool, float) else read(each) for each in value]
-    return None if cells.count(None) > sum(each is None for each in value) else tuple(cells)
-"""
+_RESERVED = ("cases.py", "probes.py")
 
 
 @dataclass(frozen=True)
@@ -38,6 +26,8 @@ class Sources:
     folders: tuple[Path, ...]
     data: dict[str, Path]
     """What is handed out for the student's code to open."""
+    built_in: frozenset[str]
+    """The files that every child has already, whether or not they are given."""
 
     @property
     def encoded_data(self) -> dict[str, str]:
@@ -48,16 +38,12 @@ class Sources:
         """All that the reference and the cases may import, by module name."""
         found = {path.stem: path for folder in self.folders for path in folder.glob("*.py")}
         files = {**self.solution, **self.given, **self.probes}
-        found |= {file.removesuffix(".py"): path for file, path in files.items() if file != TOYS}
+        found |= {file.removesuffix(".py"): path for file, path in files.items() if file not in self.built_in}
         return found | dict(zip(self.case_modules, self.cases, strict=True))
 
     @property
     def case_modules(self) -> list[str]:
         return [f"cases{number or ''}" for number in range(len(self.cases))]
-
-    @property
-    def probe_texts(self) -> dict[str, str]:
-        return {"states.py": _PLAIN_BOARDS, **texts(self.probes)}
 
 
 def texts(files: dict[str, Path]) -> dict[str, str]:
@@ -68,12 +54,14 @@ def every(folders: tuple[Path, ...], name: str) -> list[Path]:
     return [folder / name for folder in folders if (folder / name).exists()]
 
 
-def gather(rubric: Rubric) -> Sources:
+def gather(rubric: Rubric, domain: type[InPlanning]) -> Sources:
     def last(folders: tuple[Path, ...], name: str, key: list[str]) -> Path:
         found = every(folders, name)
         if not found:
             near = nearest(
-                name, [TOYS, *(path.name for folder in folders for path in folder.glob("*.py"))], 0.8
+                name,
+                [*domain.given_files, *(path.name for folder in folders for path in folder.glob("*.py"))],
+                0.8,
             )
             hint = f" Did you mean {near!r}?" if near else ""
             raise rubric.fault(key, f"there is no file {folders[-1] / name}.{hint}")
@@ -81,7 +69,7 @@ def gather(rubric: Rubric) -> Sources:
 
     files = rubric.data.get("files", {})
     for name in (*files, *rubric.data.get("given", [])):
-        if name in _RESERVED:
+        if name in _RESERVED or name in domain.probe_files:
             key = ["files", name] if name in files else ["given"]
             raise rubric.fault(key, f"{name} has a meaning of its own in an assignment. Use another name.")
     for name in rubric.data.get("data", []):
@@ -89,19 +77,24 @@ def gather(rubric: Rubric) -> Sources:
         if not is_inside or name.endswith(".py") or not last(rubric.references, name, ["data"]).is_file():
             raise rubric.fault(["data"], f"{name!r} must be a file in the reference folder, and not Python.")
     given = {
-        name: TOYS_FILE if name == TOYS else last(rubric.templates, name, ["given"])
+        name: domain.given_files.get(name) or last(rubric.templates, name, ["given"])
         for name in rubric.data.get("given", [])
     }
-    probes = {path.name: path for path in every(rubric.references, "states.py")}
+    probes = {
+        name: [usual, *every(rubric.references, name)][-1] for name, usual in domain.probe_files.items()
+    }
     for number, path in enumerate(every(rubric.references, "probes.py")):
         probes[f"probes{number or ''}.py"] = path
+    # The students may be set a file of that name.
+    checks = [] if "checks.py" in (*files, *given) else every(rubric.references, "checks.py")
     return Sources(
         {name: last(rubric.references, name, ["files", name]) for name in files},
         {name: last(rubric.templates, name, ["files", name]) for name in files},
         given,
         probes,
         every(rubric.references, "cases.py"),
-        {path.parent: path for path in every(rubric.references, "checks.py") if holds_checks(path)},
+        {path.parent: path for path in checks},
         rubric.references,
         {name: last(rubric.references, name, ["data"]) for name in rubric.data.get("data", [])},
+        frozenset(domain.given_files),
     )

@@ -10,9 +10,11 @@ from grader.model.plan import Unit
 from grader.runner.work import Work
 
 
-def units_of(functions: Collection[str], work: Work, skeleton: Mapping[str, str]) -> dict[str, Unit]:
+def units_of(
+    functions: Collection[str], work: Work, skeleton: Mapping[str, str], partners: Mapping[str, str]
+) -> dict[str, Unit]:
     """A class stands for its constructor, and for those of its methods that no other check judges."""
-    units, game = {}, work.interface
+    units = {}
     for function in functions:
         owner, _, method = function.partition(".")
         defined = work[owner]
@@ -25,9 +27,13 @@ def units_of(functions: Collection[str], work: Work, skeleton: Mapping[str, str]
             "__init__": "method",
             **{name: kind for name in sorted(public) if (kind := _kind(defined, name))},
         }
-        # The method that makes a move is tried only through the one that lists the moves.
-        plays = {game.play} - graded if owner == game.state and game.moves in graded else set()
-        own = {method, *(plays if method == game.moves else ())} if method else whole.keys() - graded - plays
+        paired = {name: partners[f"{owner}.{name}"] for name in graded if f"{owner}.{name}" in partners}
+        if not method:
+            own = whole.keys() - graded - set(paired.values())
+        elif method in paired and paired[method] not in graded:
+            own = {method, paired[method]}
+        else:
+            own = {method}
         members = {name: kind for name, kind in whole.items() if name in own} or {method: "method"}
         units[function] = Unit(_parameters(getattr(defined, method) if method else defined), members, whole)
     return units

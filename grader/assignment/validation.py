@@ -1,7 +1,6 @@
 """Checking a document against its schema, and wording the fault for an instructor."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
@@ -28,9 +27,9 @@ def first_fault(data: dict[str, Any], schema_text: str) -> tuple[Key, str] | Non
         return None
     # An unknown key is often why a required one is missing, and the deepest error is the most exact.
     error = min(errors, key=lambda error: (-len(error.path), error.validator == "required"))
-    if error.validator in ("additionalProperties", "unevaluatedProperties"):
-        known = list(_properties(error.schema, schema))
-        assert isinstance(error.instance, dict)
+    if error.validator == "additionalProperties":
+        assert isinstance(error.instance, dict) and isinstance(error.schema, dict)
+        known = list(error.schema["properties"])
         unknown = next(name for name in error.instance if name not in known)
         return [*error.path, unknown], f"unknown key. {_way_out(unknown, known, schema)}"
     return list(error.path), _problem(error)
@@ -71,9 +70,3 @@ def _way_out(unknown: str, known: list[str], schema: dict[str, Any]) -> str:
     if homes and not nearest(unknown, known):
         return f"It belongs under [{homes[0]}]."
     return suggestion(unknown, known)
-
-
-def _properties(part: Any, schema: dict[str, Any]) -> Iterator[str]:
-    yield from part.get("properties", ())
-    if "$ref" in part:
-        yield from _properties(schema["$defs"][part["$ref"].rpartition("/")[2]], schema)

@@ -49,17 +49,15 @@ def _is_constant(node: ast.FunctionDef) -> bool:
 
 
 def _commonest(plan: Plan, function: str) -> Iterator[str]:
-    """For each route, the plain answer that is right most often."""
+    """For each body, the plain answer that is right most often."""
 
     def refuse(data: object) -> None:
         raise ValueError
 
-    for route in (
-        route for check in plan.checks if check.function == function for route in check.every_route
-    ):
-        if isinstance(comparison_of(route), Equal):
+    for body in (body for check in plan.checks if check.function == function for body in check.bodies):
+        if isinstance(comparison_of(body), Equal):
             with suppress(ValueError):
-                answers = Counter(repr(unpack(each, refuse)) for q in route.questions for each in accepted(q))
+                answers = Counter(repr(unpack(each, refuse)) for q in body.questions for each in accepted(q))
                 ast.literal_eval(commonest := answers.most_common(1)[0][0])
                 if commonest != "None":
                     yield commonest

@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment.documents import Document, suggestion
+from grader.assignment.documents import Document
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import every
+from grader.assignment.spelling import suggestion
 from grader.authoring.mutants import Change, normal_form
 from grader.model.plan import Plan
 

@@ -8,7 +8,6 @@ from collections.abc import Mapping, Sequence
 
 from grader.authoring.solution_folder import SolutionFolder
 from grader.model.plan import Limits
-from grader.runner.bodies import SUPPLIED
 from grader.suites.checks import with_ids
 from grader.suites.judged_function import Function, does_work, functions_in, is_private
 from grader.suites.survey import FoundTest
@@ -59,7 +58,6 @@ def rubric_text(
 ) -> str:
     lines = [
         '# A rubric holds policy: points, limits and hidden checks. After a change, run "grader verify".',
-        "format = 2",
         f"title = {_quoted(name)}",
         f"# Every pytest or unittest test under reference/{name}/ is a check, also one that is added later.",
         "tests = true",
@@ -146,7 +144,7 @@ def _parameters(node: Function, skip: bool, taken: Sequence[str] = ()) -> tuple[
     """The body's parameters, and the arguments that pass them on. ``skip`` leaves out ``self``."""
 
     def own(name: str) -> str:
-        return f"{name}_" if name in (*SUPPLIED, "made", *taken) else name
+        return f"{name}_" if name in ("student", "work", "game", "made", *taken) else name
 
     arguments = node.args
     plain = [own(each.arg) for each in (*arguments.posonlyargs, *arguments.args)][skip:]

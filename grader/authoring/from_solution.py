@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
-from grader.assignment.sources import gather
 from grader.authoring.first_drafts import checks_text, readme_text, rubric_text
 from grader.authoring.new import free_places, write_all_or_none
 from grader.authoring.skeleton import Skeletons
 from grader.authoring.solution_folder import SolutionFolder, read_solution_folder
 from grader.errors import RubricError, UsageError
 from grader.grading.compiling import found_tests
+from grader.grading.planning import sources_of
 from grader.intake.names import listed
 from grader.suites.files import is_test_file
 from grader.suites.judged_function import GradedFunctions
@@ -104,7 +104,7 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
         write_all_or_none({root / path: data for path, data in files.items()}, reference, template)
         try:
             drafted = load_rubric(rubric)
-            tests = found_tests(drafted, gather(drafted))
+            tests = found_tests(drafted, sources_of(drafted))
         except RubricError as error:
             # The instructor knows these files by where they came from.
             message = re.sub(

@@ -1,7 +1,6 @@
 """The marking rule, tried on pairs of known mistakes: each costs points once, and hides no other."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from difflib import SequenceMatcher
 from itertools import chain, combinations, pairwise
 from random import Random
@@ -9,12 +8,10 @@ from random import Random
 from grader.authoring.proofs import Graders, tally
 from grader.authoring.report import Claim
 from grader.authoring.sandbox_pool import SandboxPool
-from grader.compare.base import Style, comparison_of
-from grader.games.judge.boards import Boards
-from grader.judge.examination import Examination
-from grader.judge.lender import as_submission
-from grader.judge.marks import Mark
-from grader.judge.session import Session
+from grader.games.judge.boards import Choices
+from grader.grading.pipeline import Pipeline
+from grader.judge.outcomes import Mark
+from grader.judge.stand_ins import as_submission
 from grader.model.plan import Mistake, Plan
 from grader.model.result import Result, Status, points
 from grader.sandbox.sandbox import Sandbox
@@ -70,29 +67,24 @@ def _breaches(mistakes: list[Mistake], singles: list[Result], both: Result) -> I
 
 def _cancels(plan: Plan, sandbox: Sandbox, files: Mapping[str, str], function: str) -> bool:
     """Whether the other mistake makes this function right: as handed in, or under another reading."""
-    boards = Boards(plan.probes["states.py"], plan.game)
-    with closing(Session(sandbox, plan, as_submission(plan, files), boards)) as session:
-        exam, marks = Examination(plan, session), dict[str, Mark]()
-        session.open()
+    pipeline = Pipeline(plan, sandbox)
+    marks: dict[str, Mark] = {}
+    with pipeline.examination(as_submission(plan, files)) as exam:
+        exam.load()
         for check in plan.checks:
             marks[check.id] = exam.mark(check, marks)
-    own = [mark for mark in marks.values() if mark.check.function == function]
-    routes = [route for check in plan.checks if check.function != function for route in check.every_route]
-    tables = [
-        [comparison_of(r).move_table(r.questions, style) for r in routes]
-        for style in (exam.style, Style(reading=0))
-    ]
-    return (
-        all(mark.passed and not mark.is_partial for mark in own)
-        or tables[0] != tables[1]
-        or (function != plan.game.tree and _stops_unlike_the_reference(plan, marks, exam.style))
-    )
-
-
-def _stops_unlike_the_reference(plan: Plan, marks: Mapping[str, Mark], style: Style) -> bool:
-    """A faulty tree that was never seen to go on past the end gets a stand-in that stops there."""
-    is_faulty = any(mark.check.function == plan.game.tree and not mark.passed for mark in marks.values())
-    return bool(plan.game.state) and is_faulty and not style.grows_past_the_end
+    if all(mark.passed and not mark.is_partial for mark in marks.values() if mark.check.function == function):
+        return True
+    domain, faulty = pipeline.domain, {mark.check.function for mark in marks.values() if not mark.passed}
+    for other in set(plan.functions) - {function}:
+        if domain.reference_settings(other, exam.choices) != domain.reference_settings(
+            other, Choices(reading=0)
+        ):
+            return True
+        # A faulty tree that was never seen to go on past the end gets a stand-in that stops there.
+        if other in faulty and domain.stand_in_settings(other, exam.choices):
+            return True
+    return False
 
 
 def together(

@@ -11,9 +11,10 @@ from grader.authoring.mutants import Change, Mutant, mutants_of
 from grader.authoring.report import Claim, Survivor
 from grader.authoring.sandbox_pool import SandboxPool
 from grader.errors import RubricError
+from grader.grading.pipeline import Pipeline
 from grader.grading.planning import compile_plan, declared_checks
-from grader.judge.lender import as_submission
-from grader.judge.pipeline import Pipeline
+from grader.judge.marking import first_failed, points_of
+from grader.judge.stand_ins import as_submission
 from grader.model.plan import Plan
 from grader.model.result import points
 from grader.sandbox.sandbox import Sandbox
@@ -73,7 +74,8 @@ def prove_idle_versions(
 
     def trial(sandbox: Sandbox, version: tuple[str, Mutant, bool]) -> str:
         function, mutant, is_constant = version
-        marks = pipeline(sandbox).points_of(as_submission(plan, {mutant.change.file: mutant.text}), function)
+        with pipeline(sandbox).examination(as_submission(plan, {mutant.change.file: mutant.text})) as exam:
+            marks = points_of(exam, function)
         earning = [f"{points(earned)} in {mark.check.id}" for mark, earned in marks if earned]
         if earning and (is_constant or all(mark.passed for mark, _ in marks)):
             return f"{function}() earns {' and '.join(earning)} when its whole body is `{mutant.change.new}`."
@@ -106,7 +108,8 @@ def _catches(what: str, plan: Plan, mutants: Sequence[Mutant], pool: SandboxPool
 
     def trial(sandbox: Sandbox, mutant: Mutant) -> str | None:
         work = as_submission(plan, {mutant.change.file: mutant.text})
-        return pipeline(sandbox).first_failed(work, mutant.change.function)
+        with pipeline(sandbox).examination(work) as exam:
+            return first_failed(exam, mutant.change.function)
 
     checks = pool.each(what, trial, mutants)
     return {mutant.change: check for mutant, check in zip(mutants, checks, strict=True) if check}
@@ -129,14 +132,13 @@ def _caught_by_dropped_checks(
         return {}
     # A visible check cannot build on a hidden one, so hiding could keep a dropped check from its full work.
     whole = replace(whole, checks=tuple(replace(check, hidden=False) for check in whole.checks))
+
+    def fails_on_the_reference(sandbox: Sandbox, each: Plan) -> bool:
+        with Pipeline(each, sandbox).examination(as_submission(each, {})) as exam:
+            return first_failed(exam) is not None
+
     # Checks that the reference itself no longer passes would catch anything.
-    if any(
-        pool.each(
-            "dropped checks",
-            lambda box, each: Pipeline(each, box).first_failed(as_submission(each, {})),
-            [whole],
-        )
-    ):
+    if any(pool.each("dropped checks", fails_on_the_reference, [whole])):
         return {}
     catches = _catches("mutants on dropped checks", whole, mutants, pool)
     if any(check.hidden for check in plan.checks):

@@ -18,7 +18,7 @@ class Graders:
     """One for each sandbox. A grader remembers the reference's answers and how each mistake behaves."""
 
     def __init__(self, plan: Plan, naming: bool) -> None:
-        self._plan = replace(plan, mistakes=plan.mistakes * naming, repairs=False, slip_cost=None)
+        self._plan = replace(plan, mistakes=plan.mistakes if naming else (), repairs=False, slip_cost=None)
         self._graders: dict[Sandbox, Grader] = {}
 
     def on(self, sandbox: Sandbox) -> Grader:

@@ -13,9 +13,6 @@ class Claim:
     warnings: tuple[str, ...] = ()
     """The same, where that does not make the rubric unsound."""
 
-    def as_warnings(self) -> "Claim":
-        return Claim(self.summary, (), (*self.warnings, *self.faults))
-
 
 @dataclass(frozen=True)
 class Survivor:

@@ -39,7 +39,7 @@ def _lacking(path: Path, plan: Plan) -> tuple[str, ...]:
     """
     if path.parent not in (ROOT / "reference" / name / "solutions" for name in shipped_names()):
         return ()
-    files = list(path.rglob("*.py")) if path.is_dir() else [path] * (path.suffix == ".py")
+    files = list(path.rglob("*.py")) if path.is_dir() else [path] if path.suffix == ".py" else []
     modules: set[str] = set()
     for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
         if isinstance(node, ast.Import):
@@ -64,11 +64,13 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
         return frozenset(check.id for check in counted)
     homes = {wanted.name: wanted.file for wanted in plan.outline.wanted}
     known = declared_checks(then)
-    running = {check.id for check in plan.checks}
+    files = list(rubric.data["files"])
+    dropped = [at for at, file in enumerate(files) if file not in plan.outline.skeleton]
+    before_any_dropped = files[: min(dropped, default=None)]
     return frozenset(
         check.id
         for check in counted
         if known.get(check.id, {}).get("function") == check.function
         and not every(later, homes[check.function.partition(".")[0]])
-        and all(running.issuperset(route.needs) for route in check.routes)
+        and homes[check.function.partition(".")[0]] in before_any_dropped
     )

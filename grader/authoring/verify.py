@@ -39,10 +39,10 @@ def verify(
             return Report(plan.name, claims)
         changed, survivors = prove_mutants(rubric, plan, seed, listed, pool)
         idle, idle_survivors = prove_idle_versions(plan, listed, pool)
-        newer = [idle, prove_laws(plan, alone, seed or plan.name, graders, pool)]
-        if rubric.is_format_1:
-            # It was sound when it was written, and must not stop being so.
-            newer, idle_survivors = [claim.as_warnings() for claim in newer], ()
+        laws = prove_laws(plan, alone, seed or plan.name, graders, pool)
         return Report(
-            plan.name, (*claims, *newer, changed), survivors + idle_survivors, str(equivalent_file(rubric))
+            plan.name,
+            (*claims, idle, laws, changed),
+            survivors + idle_survivors,
+            str(equivalent_file(rubric)),
         )

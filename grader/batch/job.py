@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.downloads.merge_uploads import Upload
-from grader.judge.cut_short import was_cut_short
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
 from grader.model.result_json import to_json
@@ -61,5 +60,5 @@ def render_output(job: GradingJob, automatic: Result, submission: Submission | N
         replace(summarise(shown, job.page), status=result.status),
         gist_of(automatic),
         pack(automatic),
-        was_cut_short(automatic),
+        automatic.was_cut_short,
     )

@@ -175,7 +175,7 @@ def _run_record(
         plan.title,
         lineage,
         platform,
-        not_gradable(plan, NOTHING_HANDED_IN),
+        not_gradable(plan, NOTHING_HANDED_IN, NOTHING_HANDED_IN.kind),
         plan.late,
         plan.slip_cost,
         plan.manual,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from grader.model.note import Note
 from grader.model.result import Repair, Status, Submitter
 
 
@@ -12,7 +13,7 @@ class Standing:
     student: Submitter
     status: Status
     score: Decimal | None
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     """Why a person should look, if one should."""
     feedback: Path
     slips: tuple[Repair, ...] = ()

@@ -1,53 +1,38 @@
-"""What every way of comparing is made of."""
+"""What every way of comparing is made of.
+
+A new one needs ``expect``, ``judge`` and ``describe``. The other methods have defaults that suit most.
+"""
 
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cache
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeAlias
 
 from grader.compare.pasting import counting
 from grader.compare.shapes import freeze, is_shallow
-from grader.games.judge.boards import Boards
-from grader.model.plan import Json, Question, Route
-from grader.model.result import Branch
+from grader.model.explanation import Explanation
+from grader.model.plan import Body, Json, Question
 
 Answered = Sequence[tuple[Question, Any]]
 Credits = Sequence[tuple[Question, float]]
-
-
-@dataclass(frozen=True)
-class Words:
-    """A wrong answer, explained."""
-
-    sentence: str
-    """Follows the call: "lacks [0, 1]."."""
-    actual: str
-    expected: str = ""
-    """Where it is more exact than the comparison's usual wording."""
-    tree: Branch | None = None
-    call: str = ""
-    """Where another call than the question's own shows the fault."""
-    subject: str = ""
-    """Where the sentence is about something other than the question's call."""
-    function: str = ""
-    """Where the fault lies in another function than the check's own."""
-    is_nothing: bool = False
-    """Whether the answer is a None that may come of a forgotten ``return``."""
-    key: str = ""
-    """How to read the tree."""
+Domain: TypeAlias = Any
+"""An ``InJudge``. A domain's own comparisons get its own subclass."""
 
 
 @dataclass(frozen=True)
 class Stop:
     """How a case ended that gave no answer to compare."""
 
-    sentence: str
     is_declared: bool
     """Whether the body or the observer failed the case. Otherwise the student's code crashed or ran on."""
+    label: str
+    """What the observer calls this kind of fault, if it declared it."""
     function: str
     """The outermost function of the student's that was running, if that is known."""
+    calls: Mapping[str, int]
+    """The counts for ``max_calls``."""
 
 
 @dataclass(frozen=True)
@@ -61,10 +46,10 @@ class Finding:
 
     It is ``()`` where such students could differ for reasons that are no mistake.
     """
-    explain: Callable[[], Words] | None = None
-    roundabout: bool = False
+    explain: Callable[[], Explanation] | None = None
+    is_poor_example: bool = False
     """A poor example to lead with, if there is another: one that is right under some other reading, say."""
-    habit: str = ""
+    fault_name: str = ""
     """Names a fault that would show in several checks of one function, and is charged only in the first."""
     remark: str = ""
     """For a right answer that differs from the handout in a way that costs nothing."""
@@ -72,35 +57,24 @@ class Finding:
 
 RIGHT = Finding(1)
 RAISED = "an exception"
-"""The gist of any call that raised."""
-
-
-@dataclass
-class Style:
-    """What a student's answers show of the choices that were theirs to make."""
-
-    held: list[tuple[Any, Any]] = field(default_factory=list)
-    """Boards, and how a new state of the student's holds each."""
-    moves: dict[Any, Any] = field(default_factory=dict)
-    """The boards that follow each board, once the student's moves are known to be right."""
-    reading: int | None = None
-    """The reading of the rules that their moves follow best, if they show one."""
-    grows_past_the_end: bool = False
-    """Whether their tree was seen to go on below a state that is lost or drawn."""
+"""The ``answer_key`` of any call that raised."""
 
 
 @dataclass(frozen=True)
 class Context:
-    boards: Boards
-    style: Style = field(default_factory=Style)
+    domain: Domain
+    choices: Any
+    """What this student's answers have shown of the choices that were theirs to make."""
     charged: frozenset[str] = frozenset()
-    """The habits for which an earlier check of this function has taken points."""
+    """The named faults for which an earlier check of this function has taken points."""
 
 
 class Sample(Protocol):
     """One case while the plan is made, with the reference at hand."""
 
     case: Mapping[str, Any]
+    domain: Any
+    """An ``InPlanning``."""
 
     def observe(self) -> Any:
         """What the observer sees on the reference."""
@@ -111,11 +85,6 @@ class Sample(Protocol):
     def apply(self, function: Callable[..., Any]) -> Any:
         """Call a function of the author's with the case's fields that it names."""
 
-    def readings(self, board: Any) -> list[list[Any]]:
-        """The boards one move away, under each reading of the rules."""
-
-    def has_ended(self, board: Any) -> bool: ...
-
 
 class Unusable(Exception):
     """The reference's answer cannot be compared in this way. The message follows "the reference"."""
@@ -125,8 +94,8 @@ class Unusable(Exception):
 class Comparison(ABC):
     """Owns the right answer's form, the judging, the partial credit and the wording."""
 
-    observer: ClassVar[str] = "value"
-    """What the child looks at: a key of ``grader.runner.observers.OBSERVERS``."""
+    observer: ClassVar[str] = "grader.runner.observers:value"
+    """The function that looks at the answer in the child."""
     has_return_line: ClassVar[bool] = False
     """Whether the ``return`` that gave a wrong answer tells more than the ``def``."""
     stands_alone: ClassVar[bool] = True
@@ -147,14 +116,17 @@ class Comparison(ABC):
         """What the observer must know of this case."""
         return {}
 
-    def about(self, subject: str, boards: Boards) -> str:
+    def about(self, subject: str, domain: Domain, /) -> str:
         """The call to show, given the expression that the body returns."""
         return subject
 
-    def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
+    def replay(self, question: Question, stop: Stop, domain: Domain, /) -> str:
         """Code that runs into the same stop. It may have come after the body, while the observer looked."""
-        counted = (name for name in question.max_calls if stop.is_declared and name in stop.sentence)
-        return counting(question, next(counted, "")) or self.about(question.call, boards)
+        for name in question.max_calls:
+            # A body may fail work that never calls what it is given. Counting the calls shows that.
+            if stop.is_declared and stop.calls.get(name) == 0 and name in question.named:
+                return counting(question, name)
+        return self.about(question.call, domain)
 
     def watched(self, arguments: Iterable[str]) -> Iterable[str]:
         """The arguments that feedback may look at after the call."""
@@ -164,7 +136,7 @@ class Comparison(ABC):
     def expect(self, sample: Sample) -> Json:
         """The right answer, as the plan keeps it."""
 
-    def is_answer(self, value: Any, boards: Boards) -> bool:
+    def is_answer(self, value: Any, domain: Domain, /) -> bool:
         """Whether the observer could have sent this."""
         return is_shallow(value)
 
@@ -177,14 +149,14 @@ class Comparison(ABC):
         """A finding for each answer, or None where the question does not apply."""
 
     @abstractmethod
-    def describe(self, question: Question, boards: Boards) -> str:
+    def describe(self, question: Question, domain: Domain, /) -> str:
         """The right answer in words."""
 
     def group(self, question: Question) -> Hashable:
         """Equal for two questions that have the same right answer."""
         return freeze(question.expected)  # type: ignore[no-any-return]
 
-    def gist(self, value: Any) -> str:
+    def answer_key(self, value: Any) -> str:
         """Equal for equal answers of the function, under any comparison. Empty where none was seen."""
         return repr(value)
 
@@ -196,11 +168,11 @@ class Comparison(ABC):
         """How much of the work is right, with little for what guessing would get."""
         return above_chance(sum(credit for _, credit in credits) / len(credits), 0)
 
-    def learn(self, answered: Answered, context: Context, passed: bool) -> None:
-        """Note in ``context.style`` what these answers show of the student's own choices."""
+    def note_choices(self, answered: Answered, context: Context, passed: bool) -> None:
+        """Note in ``context.choices`` what these answers show of the student's own choices."""
         return
 
-    def doubt(self, answered: Answered, boards: Boards) -> str:
+    def review_reason(self, answered: Answered, domain: Domain, /) -> str:
         """Why a person should look, if points were lost on these answers."""
         return ""
 
@@ -208,18 +180,14 @@ class Comparison(ABC):
         """Where any type of collection is right, the student's own, for a stand-in to keep to."""
         return ""
 
-    def move_table(self, questions: Sequence[Question], style: Style) -> list[tuple[Json, Json]]:
-        """Where the rules can be read in several ways, the moves that a stand-in must keep to."""
-        return []
-
 
 def above_chance(share: float, chance: float) -> float:
     # A real attempt with one sign the wrong way round does worse than a guess, and still shows some work.
     return max(share / 3, (share - chance) / (1 - chance))
 
 
-def comparison_of(route: Route) -> Comparison:
-    comparison: Comparison = _find_class(route.comparison)(**route.options)
+def comparison_of(body: Body) -> Comparison:
+    comparison: Comparison = _find_class(body.comparison)(**body.options)
     return comparison
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.compare.equal import Equal
 from grader.compare.values import items_of, kind_of
-from grader.games.judge.boards import Boards
+from grader.model.domain import InJudge
 from grader.model.plan import Question
 
 
@@ -20,7 +20,7 @@ class Close(Equal):
     tolerance: float = 1e-9
     relative: float = 0
 
-    def matches(self, value: Any, right: Any, boards: Boards) -> bool:
+    def matches(self, value: Any, right: Any, domain: InJudge) -> bool:
         if type(value) in (int, float) and type(right) in (int, float):
             try:
                 return math.isclose(value, right, rel_tol=self.relative, abs_tol=self.tolerance)
@@ -28,21 +28,21 @@ class Close(Equal):
                 return bool(value == right)
         kinds = {kind_of(value), kind_of(right)}
         if not (kinds <= {"list", "tuple"} or kinds == {"dict"}):
-            return super().matches(value, right, boards)
+            return super().matches(value, right, domain)
         own, rights = (
             sorted(items_of(each), key=repr) if kinds == {"dict"} else items_of(each)
             for each in (value, right)
         )
         return len(own) == len(rights) and all(
-            self.matches(*pair, boards) for pair in zip(own, rights, strict=True)
+            self.matches(*pair, domain) for pair in zip(own, rights, strict=True)
         )
 
-    def signature(self, value: Any, boards: Boards) -> Any:
+    def signature(self, value: Any, domain: InJudge) -> Any:
         """Two students with one mistake may add their numbers up in different orders."""
         if type(value) in (int, float) and abs(value) < 1e100:
             return f"{value + 0.0:.6g}"
-        return super().signature(value, boards)
+        return super().signature(value, domain)
 
-    def describe(self, question: Question, boards: Boards) -> str:
+    def describe(self, question: Question, domain: InJudge) -> str:
         within = f" (within {self.tolerance:g})" if self.tolerance >= 1e-6 else ""
-        return super().describe(question, boards) + within
+        return super().describe(question, domain) + within

@@ -14,14 +14,13 @@ from grader.compare.base import (
     Finding,
     Sample,
     Unusable,
-    Words,
     above_chance,
 )
 from grader.compare.values import identity, is_opaque, items_of, kind_of, label_of, show
-from grader.games.judge.boards import Boards, listing
-from grader.games.judge.case_tree import beside, with_choice, with_wrong_values
+from grader.model.domain import InJudge
+from grader.model.explanation import Explanation
 from grader.model.plan import Json, Question
-from grader.model.result import Branch
+from grader.model.text import listing
 
 NEAR_MISS = 0.8
 
@@ -53,65 +52,64 @@ class Equal(Comparison):
             return list(map(sample.plain, sample.case["accept"]))
         return [sample.observe()]
 
-    def matches(self, value: Any, right: Any, boards: Boards) -> bool:
-        return identity(value, boards) == identity(right, boards)
+    def matches(self, value: Any, right: Any, domain: InJudge) -> bool:
+        return identity(value, domain) == identity(right, domain)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
         findings = [
-            RIGHT if value in accepted(question) else self.weigh(question, value, context.boards)
+            RIGHT if value in accepted(question) else self.weigh(question, value, context.domain)
             for question, value in answered
         ]
-        # Where None is the right answer to some case, a wrong None is no sign of a forgotten ``return``.
-        if all(finding is RIGHT for finding in findings) or any(
-            None in accepted(each) for each, _ in answered
-        ):
+        if all(finding is RIGHT for finding in findings):
             return findings
-        pairs = zip(findings, answered, strict=True)
-        return [_as_nothing(each) if each and value is None else each for each, (_, value) in pairs]
+        # Where None is the right answer to some case, a wrong None is no sign of a forgotten ``return``.
+        if any(None in accepted(question) for question, _ in answered):
+            return findings
+        for position, (_, value) in enumerate(answered):
+            if value is None and (finding := findings[position]):
+                findings[position] = _as_nothing(finding)
+        return findings
 
-    def weigh(self, question: Question, value: Any, boards: Boards) -> Finding | None:
+    def weigh(self, question: Question, value: Any, domain: InJudge) -> Finding | None:
         """For an answer that is not written exactly as a right one is."""
-        if any(self.matches(value, right, boards) for right in accepted(question)):
+        if any(self.matches(value, right, domain) for right in accepted(question)):
             return RIGHT
         if is_opaque(value, "unreadable"):
             return None
-        credit = NEAR_MISS * self.is_near(question, value, boards)
-        return Finding(credit, self.signature(value, boards), partial(self.explain, question, value, boards))
+        credit = NEAR_MISS if self.is_near(question, value, domain) else 0
+        return Finding(credit, self.signature(value, domain), partial(self.explain, question, value, domain))
 
-    def is_near(self, question: Question, value: Any, boards: Boards) -> bool:
-        """A node in place of its state, or no ``return`` in place of ``return False``."""
+    def is_near(self, question: Question, value: Any, domain: InJudge) -> bool:
+        """An object that holds the right answer, or no ``return`` in place of ``return False``."""
         if type(value) is dict and "holds" in value:
-            return any(self.matches({"is": value["holds"]}, right, boards) for right in accepted(question))
+            return any(self.matches({"is": value["holds"]}, right, domain) for right in accepted(question))
         return value is None and accepted(question)[0] is False
 
-    def signature(self, value: Any, boards: Boards) -> Any:
-        if label := label_of(value, boards):
-            # Which of several equally bad states was picked depends on the order of the moves.
+    def signature(self, value: Any, domain: InJudge) -> Any:
+        if label := label_of(value, domain):
+            # Which of several wrong objects was picked depends on the order in which they were tried.
             return "object" if label[0] == "other" else label[0]
         if kind_of(value) in ("list", "tuple"):
-            return [self.signature(item, boards) for item in items_of(value)]
+            return [self.signature(item, domain) for item in items_of(value)]
         return int(value) if type(value) is bool else value
 
-    def explain(self, question: Question, value: Any, boards: Boards) -> Words:
-        own, right = show(value, boards), question.words or self.describe(question, boards)
+    def explain(self, question: Question, value: Any, domain: InJudge) -> Explanation:
+        own, right = show(value, domain), question.words or self.describe(question, domain)
         sentence = f"returns {own}, not {right}."
         kinds = [kind_of(each) for each in (value, accepted(question)[0])]
         if all(kinds) and kinds[0] != kinds[1] and set(kinds) != {"list", "tuple"}:
             sentence += f" It must give a {kinds[1]}."
-        return Words(sentence, own, tree=self.drawing(question, value, boards), key=question.key)
-
-    def drawing(self, question: Question, value: Any, boards: Boards) -> Branch | None:
-        """The case's tree with the right values. The mark is on the move chosen, or else on the root."""
-        if question.drawing is None:
-            return None
-        return with_choice(
+        drawing = domain.draw_answer(
             question,
-            lambda state: self.matches(value, state, boards),
-            lambda state: any(self.matches(state, right, boards) for right in accepted(question)),
-        ) or with_wrong_values(question, beside(show(value, boards), self.describe(question, boards)), {})
+            own,
+            self.describe(question, domain),
+            lambda other: self.matches(value, other, domain),
+            lambda other: any(self.matches(other, each, domain) for each in accepted(question)),
+        )
+        return Explanation(sentence, own, tree=drawing, key=question.key)
 
-    def describe(self, question: Question, boards: Boards) -> str:
-        return listing([show(each, boards) for each in accepted(question)], " or ")
+    def describe(self, question: Question, domain: InJudge) -> str:
+        return listing([show(each, domain) for each in accepted(question)], " or ")
 
     def share(self, credits: Credits) -> float:
         groups: dict[Hashable, list[float]] = {}
@@ -126,7 +124,7 @@ class Equal(Comparison):
 
 
 def _as_nothing(finding: Finding) -> Finding:
-    def explain() -> Words:
+    def explain() -> Explanation:
         assert finding.explain
         return replace(finding.explain(), is_nothing=True)
 

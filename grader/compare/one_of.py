@@ -7,7 +7,7 @@ from typing import Any
 from grader.compare.base import Credits, Sample, Unusable, above_chance
 from grader.compare.equal import Equal
 from grader.compare.values import kind_of
-from grader.games.judge.boards import Boards
+from grader.model.domain import InJudge
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,9 @@ class OneOf(Equal):
             raise Unusable(f"has no right answer: {self.answers.__name__}() gives none.")
         return answers
 
-    def signature(self, value: Any, boards: Boards) -> Any:
+    def signature(self, value: Any, domain: InJudge) -> Any:
         """Which wrong move was picked depends on the order in which the student tries them."""
-        return "choice" if kind_of(value) else super().signature(value, boards)
+        return "choice" if kind_of(value) else super().signature(value, domain)
 
     def share(self, credits: Credits) -> float:
         return above_chance(sum(credit for _, credit in credits) / len(credits), self.chance)

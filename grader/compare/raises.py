@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable, Words
+from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample, Unusable
 from grader.compare.shapes import either, is_shallow, is_text, list_of, record
 from grader.compare.values import show
-from grader.games.judge.boards import Boards
+from grader.model.domain import InJudge
+from grader.model.explanation import Explanation
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
 
@@ -20,7 +21,7 @@ class Raises(Comparison):
 
     exception: type[Exception] | str = Exception
 
-    observer = "exception"
+    observer = "grader.runner.observers:exception"
     has_return_line = True
 
     @property
@@ -35,24 +36,24 @@ class Raises(Comparison):
             raise Unusable(f"does not raise {self._name}.")
         return "raises"
 
-    def is_answer(self, value: Any, boards: Boards) -> bool:
+    def is_answer(self, value: Any, domain: InJudge) -> bool:
         return _is_answer(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
-        return [self._weigh(question, value, context.boards) for question, value in answered]
+        return [self._weigh(question, value, context.domain) for question, value in answered]
 
-    def _weigh(self, question: Question, value: Any, boards: Boards) -> Finding:
+    def _weigh(self, question: Question, value: Any, domain: InJudge) -> Finding:
         if self._name in value.get("raised", ()):
             return RIGHT
         if "raised" in value:
             verb, own = "raises", one_line("".join(value["raised"][:1]), 60)
         else:
-            verb, own = "returns", show(value["returned"], boards)
-        words = Words(f"{verb} {own}. It must raise {self.describe(question, boards)}.", own)
-        return Finding(0, [verb, value.get("returned", own) is None], lambda: words)
+            verb, own = "returns", show(value["returned"], domain)
+        explanation = Explanation(f"{verb} {own}. It must raise {self.describe(question, domain)}.", own)
+        return Finding(0, [verb, value.get("returned", own) is None], lambda: explanation)
 
-    def gist(self, value: Any) -> str:
+    def answer_key(self, value: Any) -> str:
         return RAISED if "raised" in value else repr(value["returned"])
 
-    def describe(self, question: Question, boards: Boards) -> str:
+    def describe(self, question: Question, domain: InJudge) -> str:
         return "an exception" if self._name == "Exception" else self._name

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+ENDLESS_TREE = "endless tree"
+"""The label of a fault that shows only when something walks through the tree."""
+
 
 @dataclass(frozen=True)
 class Interface:
@@ -23,8 +26,8 @@ class Interface:
     renamed: Mapping[str, str] = field(default_factory=dict)
     tree_takes_children: bool = False
     """Whether the reference's tree can be made as ``Tree(state, children)``."""
-    code: str = ""
-    """The source of the course's subclass of Game, which is its last statement."""
+    supplies_tree: bool = False
+    """Whether the rubric has dropped the class of trees, so that the grader's own nodes take its place."""
 
     def graded_name(self, method: str) -> str:
         """``Nim.moves``, or the bare name in a game of plain functions."""

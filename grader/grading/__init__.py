@@ -1,1 +1,1 @@
-"""Joins the core to games, suites and repairs: from a rubric to its plan, and from a submission to its result."""
+"""Joins the core to games, suites and repairs: from a rubric to a plan, and from work to a result."""

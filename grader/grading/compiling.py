@@ -1,53 +1,56 @@
 """Working a plan out, by running the reference on every case. ``planning.py`` keeps the outcome."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence, Set
-from contextlib import ExitStack, contextmanager
+from collections.abc import Mapping, Sequence, Set
 from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from grader.assignment.check_table import check_table, counted_ids
+from grader.assignment.check_table import Entry, check_table, counted_ids
 from grader.assignment.compile_checks import compile_checks
 from grader.assignment.documents import read_text
 from grader.assignment.mistakes import load_mistakes
+from grader.assignment.python_checks import python_entries
 from grader.assignment.reference import Reference, running
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import TOYS, Sources, gather, texts
+from grader.assignment.sources import Sources, gather, texts
 from grader.assignment.units import units_of
+from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
 from grader.model.codec import decode
 from grader.model.plan import Check, LatePolicy, Limits, Plan
 from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
+from grader.suites.checks import suite_entries
 from grader.suites.passes_test import is_test
 from grader.suites.survey import FoundTest, survey
 
 
 def work_out_plan(rubric: Rubric, seed: str) -> Plan:
-    sources = gather(rubric)
+    sources = gather(rubric, GameInPlanning)
     tests = found_tests(rubric, sources)
-    with _running(rubric, sources, seed) as reference:
-        compiled = compile_checks(rubric, reference, tests)
+    with running(rubric, sources, seed, GameInPlanning) as reference:
+        compiled = compile_checks(reference, _checks_of(reference, tests))
         written = _with_imported(compiled.files, compiled.withdrawn, sources)
         files = {file: names for file, names in rubric.data["files"].items() if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
         units = units_of(
-            list(dict.fromkeys(check.function for check in compiled.checks)), reference.work, skeleton
+            list(dict.fromkeys(check.function for check in compiled.checks)),
+            reference.work,
+            skeleton,
+            reference.domain.partners,
         )
     spellings = rubric.data.get("spellings", {})
-    inherited = reference.game.renamed
+    domain = reference.domain
     rubric.must_be_among(
-        ["spellings"], "name under [files] called", spellings.keys() - inherited.keys(), rubric.wanted
+        ["spellings"], "name under [files] called", spellings.keys() - domain.renamed.keys(), rubric.wanted
     )
     wanted = (
         Wanted(name, file, tuple(spellings.get(name, ()))) for file, names in files.items() for name in names
     )
     solution = texts({file: sources.solution[file] for file in files})
-    own_toys = {TOYS: reference.toys} if reference.toys else {}
-    given = texts(sources.given) | {file: text for file, text in own_toys.items() if file in sources.given}
+    given = {file: domain.rewritten.get(file, text) for file, text in texts(sources.given).items()}
+    slips = rubric.data.get("slips", {})
     return Plan(
         name=rubric.name,
         title=rubric.data.get("title", rubric.name),
@@ -58,9 +61,14 @@ def work_out_plan(rubric: Rubric, seed: str) -> Plan:
             {file: checksum(text) for file, text in given.items()},
         ),
         checks=compiled.checks,
-        given=own_toys | {file: text for file, text in given.items() if file != TOYS},
-        probes=sources.probe_texts,
-        game=reference.game,
+        given={
+            **domain.rewritten,
+            **{file: text for file, text in given.items() if file not in sources.built_in},
+        },
+        probes=texts(sources.probes),
+        domain=domain.settings,
+        adapter=domain.adapter,
+        renamed=domain.renamed,
         units=units,
         limits=_limits(rubric, compiled.checks),
         late=_late(rubric),
@@ -68,16 +76,16 @@ def work_out_plan(rubric: Rubric, seed: str) -> Plan:
         mistakes=load_mistakes(rubric, sources, solution, compiled),
         data=sources.encoded_data,
         needs_pytest=any(map(is_test, compiled.checks)),
-        slip_cost=Decimal(str(slips["cost"])) if "cost" in (slips := rubric.data.get("slips", {})) else None,
+        slip_cost=Decimal(str(slips["cost"])) if "cost" in slips else None,
         manual=_criteria(rubric),
     )
 
 
 def work_out_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
-    sources = gather(rubric)
+    sources = gather(rubric, GameInPlanning)
     tests = found_tests(rubric, sources)
-    with _running(rubric, sources, rubric.default_seed) as reference:
-        entries = check_table(rubric, reference, tests)
+    with running(rubric, sources, rubric.default_seed, GameInPlanning) as reference:
+        entries = _checks_of(reference, tests)
     return {id: entries[id].table for id in counted_ids(rubric, entries)}
 
 
@@ -86,20 +94,13 @@ def found_tests(rubric: Rubric, sources: Sources) -> list[FoundTest]:
     if not rubric.data.get("tests"):
         return []
     # A solution that cannot be imported is reported with its line here, and not as a failure of every test.
-    with _running(rubric, sources, rubric.default_seed):
+    with running(rubric, sources, rubric.default_seed, GameInPlanning):
         pass
     return survey(rubric, sources)
 
 
-@contextmanager
-def _running(rubric: Rubric, sources: Sources, seed: str) -> Iterator[Reference]:
-    """The reference may open its data by a relative path, as it does in a child."""
-    homes = (folder for folder in rubric.references for name in sources.data if (folder / name).exists())
-    with ExitStack() as undo:
-        for home in [*homes][-1:]:
-            undo.callback(os.chdir, Path.cwd())
-            os.chdir(home)
-        yield undo.enter_context(running(rubric, sources, seed))
+def _checks_of(reference: Reference, tests: Sequence[FoundTest]) -> dict[str, Entry]:
+    return check_table(reference.rubric, [*suite_entries(tests), *python_entries(reference)])
 
 
 def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:
@@ -116,10 +117,10 @@ def _limits(rubric: Rubric, checks: Sequence[Check]) -> Limits:
     if "cpu_seconds" in limits:
         # More processor time is of no use unless the clock allows it too.
         limits.setdefault("wall_seconds", limits["cpu_seconds"] * Limits.wall_seconds / Limits.cpu_seconds)
-    if routes := [check.routes[0] for check in checks if is_test(check)]:
+    if bodies := [check.body for check in checks if is_test(check)]:
         # Enough for every test to hang, as handed in and again with stand-ins, and still cost only itself.
         usual = limits.get("cpu_seconds", Limits.cpu_seconds)
-        hanging = sum((route.seconds or usual) + route.spare_seconds for route in routes)
+        hanging = sum((body.seconds or usual) + body.spare_seconds for body in bodies)
         limits.setdefault("total_seconds", Limits.total_seconds + 4 * hanging)
     return Limits(**limits)
 

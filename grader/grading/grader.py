@@ -7,11 +7,12 @@ from decimal import Decimal
 from pathlib import Path
 
 from grader.errors import NotGradable, UsageError
+from grader.grading.pipeline import Pipeline
 from grader.intake.files import read_files
 from grader.intake.find_work import find_work
 from grader.judge.criteria import automatic_part, with_criteria
 from grader.judge.feedback import blank
-from grader.judge.pipeline import Pipeline
+from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Verdict
 from grader.model.submission import Files, Submission
@@ -71,10 +72,12 @@ class Grader:
         result, submission = (
             (not_gradable(self.plan, refusal), None) if refusal else self._take_in(lambda: files)
         )
+        asked = [Note(NoteKind.UPLOAD, text) for text in doubts]
+        told = [Note(NoteKind.FILES, text) for text in notes]
         if result.status is Status.NOT_GRADABLE:
-            return replace(result, notes=(*result.notes, *doubts, *notes)), None
+            return replace(result, notes=(*result.notes, *asked, *told)), None
         status = Status.NEEDS_REVIEW if doubts and result.status is Status.GRADED else result.status
-        return replace(result, status=status, notes=(*doubts, *result.notes, *notes)), submission
+        return replace(result, status=status, notes=(*asked, *result.notes, *told)), submission
 
     def grade_submission(self, submission: Submission) -> Result:
         try:
@@ -83,9 +86,6 @@ class Grader:
             return forgive_slips(result, self.plan.slip_cost)
         except Exception as error:
             return self._failed(error)
-
-    def not_gradable(self, cause: str) -> Result:
-        return not_gradable(self.plan, cause)
 
     def _take_in(self, read: Callable[[], Files]) -> tuple[Result, Submission | None]:
         try:
@@ -106,12 +106,14 @@ class Grader:
         return grader_error(self.plan, detail)
 
 
-def not_gradable(plan: Plan, cause: str) -> Result:
+def not_gradable(plan: Plan, cause: str, kind: NoteKind = NoteKind.NOT_GRADABLE) -> Result:
     message = "Not run: no readable work was handed in."
     checks = tuple(blank(check, Verdict.SKIPPED, message) for check in plan.checks if check.counted)
-    return Result(plan.name, Status.NOT_GRADABLE, Decimal(0), plan.max_score, checks, (cause,))
+    return Result(plan.name, Status.NOT_GRADABLE, Decimal(0), plan.max_score, checks, (Note(kind, cause),))
 
 
 def grader_error(plan: Plan, cause: str) -> Result:
     note = f"The grader itself failed, so this work has no score yet ({one_line(cause)})."
-    return Result(plan.name, Status.GRADER_ERROR, None, plan.max_score, notes=(note,))
+    return Result(
+        plan.name, Status.GRADER_ERROR, None, plan.max_score, notes=(Note(NoteKind.GRADER_ERROR, note),)
+    )

@@ -12,6 +12,7 @@ from grader.assignment.cache import cache_folder, remembered
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric, load_rubric
 from grader.assignment.shipped import ROOT
+from grader.assignment.sources import Sources, gather
 from grader.model.plan import Plan
 from grader.suites.files import files_for_tests
 
@@ -41,6 +42,12 @@ def declared_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
         return work_out_checks(rubric)
 
     return remembered(["declared", *_contents(rubric)], work_out)
+
+
+def sources_of(rubric: Rubric) -> Sources:
+    from grader.games.planning.domain import GameInPlanning
+
+    return gather(rubric, GameInPlanning)
 
 
 def _contents(rubric: Rubric) -> Iterator[str]:

@@ -7,7 +7,7 @@ file of a student's can take the place of a module that pytest needs.
 import importlib
 from contextlib import suppress
 
-from grader.runner.main import serve
+from grader.grading.child import serve
 from grader.suites.child import bodies as pytest_bodies
 
 __all__ = ["pytest_bodies", "serve"]

@@ -12,6 +12,7 @@ from grader.intake.other_assignment import is_skeleton, other_assignment
 from grader.intake.placement import Placement
 from grader.intake.scripts import Script
 from grader.intake.sort_files import sort_files
+from grader.model.note import Note, NoteKind
 from grader.model.submission import Files, Outline, Source, Submission
 
 
@@ -68,15 +69,17 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
     doubts = (
         choice.doubts + student_notes.not_found(choice, own, outline) + student_notes.clashes(layout.clashes)
     )
-    doubts += other_assignment(own, choice, outline, finder)
     is_complete = len(choice.written) == len(outline.wanted)
     suspect = [file for file in contents.unread if student_notes.is_suspect(file, is_complete)]
-    doubts += student_notes.not_read(suspect)
     notes += student_notes.not_read(
         [file for file in contents.unread if not student_notes.is_suspect(file, is_complete)]
     )
     homes = {name: layout.module(script) for name, script in choice.homes.items()}
-    return Submission(tuple(sources), homes, aliases, data, tuple(notes), tuple(doubts), choice.rivals), used
+    asked = [Note(NoteKind.UPLOAD, text) for text in doubts]
+    asked += other_assignment(own, choice, outline, finder)
+    asked += [Note(NoteKind.UPLOAD, text) for text in student_notes.not_read(suspect)]
+    told = [Note(NoteKind.FILES, text) for text in notes]
+    return Submission(tuple(sources), homes, aliases, data, tuple(told), tuple(asked), choice.rivals), used
 
 
 def _text(script: Script, to_self: list[ImportLink], copies: Mapping[Script, str]) -> str:

@@ -14,11 +14,9 @@ from grader.intake.imports import Finder
 from grader.intake.names import listed, quoted
 from grader.intake.scan import How, Line, Scan, scan
 from grader.intake.scripts import Likeness, Script
+from grader.model.note import Note, NoteKind
 from grader.model.stubs import is_idle
 from grader.model.submission import Outline, Wanted, checksum
-
-OTHER_ASSIGNMENT = "This may be the work of another assignment"
-"""How the doubt begins. The class page counts the results that have it."""
 
 _DEF = re.compile(r"(?:async\s+)?def\s+(\w+)\s*(.*)")
 _MOST_CHARACTERS = 2000
@@ -41,7 +39,7 @@ def is_skeleton(script: Script, outline: Outline) -> bool:
 
 def other_assignment(
     scripts: Sequence[Script], choice: ChosenDefinitions, outline: Outline, finder: Finder
-) -> list[str]:
+) -> list[Note]:
     """A doubt, if these scripts look like the work of another assignment."""
     skeletons = {file: _scan_skeleton(text) for file, text in outline.skeleton.items()}
     # Tests and scratch files are no evidence, unless they are all that there is.
@@ -78,7 +76,8 @@ def other_assignment(
         return []
     defined = listed(map(quoted, foreign), 3)
     asked = listed(wanted.name for wanted in outline.wanted if not fits.get(wanted))
-    return [f"{OTHER_ASSIGNMENT}: it has no {asked} as asked for here, and defines {defined}."]
+    evidence = f"it has no {asked} as asked for here, and defines {defined}"
+    return [Note(NoteKind.OTHER_ASSIGNMENT, f"This may be the work of another assignment: {evidence}.")]
 
 
 def _has_work(script: Script) -> bool:

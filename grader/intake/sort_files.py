@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grader.intake.encoding import decode_text, tidy_code
 from grader.intake.exports import exported_cells, is_export
@@ -35,6 +36,13 @@ class UnreadFile:
     why: str
     """Continues a sentence that begins with the file's name."""
     may_hold_work: bool
+    is_empty: bool
+    is_too_large: bool
+
+
+class _Reason(NamedTuple):
+    why: str
+    is_empty: bool = False
 
 
 @dataclass
@@ -57,10 +65,11 @@ def sort_files(files: Files, outline: Outline) -> SortedFiles:
     contents = SortedFiles()
     names = [name for wanted in outline.wanted for name in (wanted.name, *wanted.spellings)]
     for path, data in files.items():
-        if not path.lower().endswith(".pyz") and (why := _take(path, data, names, contents)):
+        if not path.lower().endswith(".pyz") and (reason := _take(path, data, names, contents)):
             is_hidden = left_out(data) in (LeftOut.LINK, LeftOut.UNREADABLE, LeftOut.DAMAGED)
             is_folder = is_hidden and "." not in path.rpartition("/")[2]
-            contents.unread.append(UnreadFile(path, why, may_hold_work(path) or is_folder))
+            may_be_work, is_too_large = may_hold_work(path) or is_folder, left_out(data) is LeftOut.TOO_LARGE
+            contents.unread.append(UnreadFile(path, reason.why, may_be_work, reason.is_empty, is_too_large))
     # The self-check writes a zip beside itself, which goes stale as the student works on.
     checks = {path[: path.rfind("/") + 1] for path in files if path.lower().endswith(".pyz")}
     for script in contents.scripts:
@@ -70,26 +79,30 @@ def sort_files(files: Files, outline: Outline) -> SortedFiles:
     return contents
 
 
-def _take(path: str, data: bytes, names: list[str], contents: SortedFiles) -> str | None:
+def _take(path: str, data: bytes, names: list[str], contents: SortedFiles) -> _Reason | None:
     """Add one file to the contents. Returns the reason if it cannot be used."""
     if reason := left_out(data):
-        return reason.value
+        return _Reason(reason.value, is_empty=reason is LeftOut.EMPTY_ARCHIVE)
     if kind := foreign_kind(data):
-        return f"is {kind}"
+        return _Reason(f"is {kind}")
     if not is_code_name(path):
         if _take_if_work(path, data, names, contents):
             return None
         if may_hold_work(path):
-            return "is not an archive that can be opened" if data else "is empty"
+            return (
+                _Reason("is not an archive that can be opened")
+                if data
+                else _Reason("is empty", is_empty=True)
+            )
         contents.data[path] = data
         return None
     text = tidy_code(decode_text(data))
     if not text.strip() and not path.endswith("__init__.py"):
-        return "is empty"
+        return _Reason("is empty", is_empty=True)
     if _WEB_PAGE.match(text):
-        return "is a web page"
+        return _Reason("is a web page")
     if text.startswith("{\\rtf") or _is_binary(text):
-        return "is not plain text"
+        return _Reason("is not plain text")
     if is_notebook_name(path) or _is_notebook(text):
         why = _take_notebook(path, text, contents)
         return None if why is None or _take_if_work(path, data, names, contents) else why
@@ -118,13 +131,13 @@ def _take_if_work(path: str, data: bytes, names: list[str], contents: SortedFile
     return False
 
 
-def _take_notebook(path: str, text: str, contents: SortedFiles) -> str | None:
+def _take_notebook(path: str, text: str, contents: SortedFiles) -> _Reason | None:
     try:
         written = read_notebook(text)
     except NotANotebook as error:
-        return str(error)
+        return _Reason(str(error))
     if not any(joined.cells for joined in written.values()):
-        return "has no code cells"
+        return _Reason("has no code cells", is_empty=True)
     _add_cells(path, written, contents)
     return None
 

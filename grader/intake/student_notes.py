@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from grader.intake.choose_definitions import ChosenDefinitions
-from grader.intake.file_types import LeftOut
 from grader.intake.names import listed, quoted
 from grader.intake.scan import How
 from grader.intake.scripts import Script, name_key
@@ -98,9 +97,9 @@ def clashes(scripts: Sequence[Script]) -> list[str]:
 
 def is_suspect(file: UnreadFile, is_complete: bool) -> bool:
     """Whether the score may be wrong because this file was not read."""
-    if not file.may_hold_work or file.why in ("is empty", "has no code cells", LeftOut.EMPTY_ARCHIVE.value):
+    if not file.may_hold_work or file.is_empty:
         return False
-    return not is_complete or file.why == LeftOut.TOO_LARGE.value
+    return not is_complete or file.is_too_large
 
 
 def not_read(files: Sequence[UnreadFile]) -> list[str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from grader.judge.cut_short import still_waiting
 from grader.judge.replies import Crash, Frame, Garbled, Internal
+from grader.model.messages import CrashKind
 from grader.model.plan import Limits
 from grader.model.result import Location, Verdict
 from grader.model.submission import Source
@@ -20,6 +20,9 @@ _SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]"""
 
 @dataclass(frozen=True)
 class Accident:
+    """A case with no answer to compare: a crash, a limit, or a failure that the body itself declared."""
+
+    kind: CrashKind
     verdict: Verdict
     sentence: str
     """Follows the call: "raised KeyError: 3"."""
@@ -28,8 +31,10 @@ class Accident:
     frames: tuple[Frame, ...] = ()
     signature: str = ""
     """The same for the same accident in another student's code."""
-    cause: str = ""
-    """The child's word for a crash, such as "module" for one not installed; or the name of a stop's Cause."""
+    error: str = ""
+    """For an exception, as Python words it: "KeyError: 3"."""
+    needs: str = ""
+    """The function or class that is not written, or could not be loaded."""
     was_answering: bool = False
     """For a limit: whether much of the allowance had gone on the cases before this one."""
 
@@ -39,7 +44,7 @@ class Accident:
 
     @property
     def is_growth(self) -> bool:
-        return self.verdict is Verdict.MEMORY or self.cause == Cause.FILES.name
+        return self.hit_limit and self.kind in (CrashKind.MEMORY, CrashKind.FILES)
 
     def is_like(self, other: "Accident | None") -> bool:
         """The same thing went wrong, on the same line."""
@@ -48,7 +53,28 @@ class Accident:
         return [(f.path, f.line) for f in self.frames[-1:]] == [(f.path, f.line) for f in other.frames[-1:]]
 
 
-DODGED = Accident(Verdict.CRASHED, "told the grader to leave this case out, and gave no answer.", "no answer")
+DODGED = Accident(
+    CrashKind.RAISED,
+    Verdict.CRASHED,
+    "told the grader to leave this case out, and gave no answer.",
+    "no answer",
+)
+
+# In each, {0} is the crash's text.
+_SENTENCES = {
+    CrashKind.INPUT: (
+        "called input(), but nobody is at the keyboard during grading. Use the arguments instead."
+    ),
+    CrashKind.PROCESS: "uses multiprocessing, but the grader lets no code start a process. Use a plain loop.",
+    CrashKind.OVERWRITTEN: "puts a value in place of {0}. Give that value another name.",
+    CrashKind.REBOUND: "gives {0} a new value, while a definition above it still calls {0}().",
+    CrashKind.ORDER: "needs {0}, which is only defined further down.",
+    CrashKind.EXIT: "called sys.exit() instead of returning an answer.",
+    CrashKind.SYNTAX: "has a syntax error: {0}",
+}
+_ACTUAL = {CrashKind.INPUT: "a call of input()", CrashKind.EXIT: "a call of sys.exit()"}
+# The limits that a child can notice by itself.
+_LIMITS = {CrashKind.MEMORY: Cause.MEMORY, CrashKind.PROCESSOR_TIME: Cause.CPU, CrashKind.FILES: Cause.FILES}
 
 
 def steady(text: str) -> str:
@@ -56,111 +82,121 @@ def steady(text: str) -> str:
     return _SCRATCH.sub("", _ADDRESS.sub("", text))
 
 
+def declared(sentence: str) -> Accident:
+    return Accident(CrashKind.DECLARED, Verdict.WRONG, sentence, "", signature=sentence)
+
+
 def from_crash(crash: Crash, limits: Limits) -> Accident:
-    text = steady(crash.text)
-    error = f"{crash.type}: {text}" if text else crash.type
-    frames = crash.frames
-    if crash.cause == "unwritten":
+    kind, frames, error = crash.kind, crash.frames, _error(crash)
+    if kind is CrashKind.UNWRITTEN:
         name = crash.name or (f"{frames[-1].function}()" if frames else "a function")
-        return Accident(
-            Verdict.UNWRITTEN, f"needs {name}, which is not written yet.", "not written yet", frames, name
-        )
+        sentence = f"needs {name}, which is not written yet."
+        return Accident(kind, Verdict.UNWRITTEN, sentence, "not written yet", frames, name, needs=name)
     if crash.name:
-        why = f"has a syntax error: {text}" if crash.cause == "syntax" else f"could not be loaded: {error}"
-        sentence = _closed(f"needs {crash.name}, which {why}")
-        return Accident(Verdict.CRASHED, sentence, crash.type, frames, crash.type, crash.cause)
-    if crash.cause == "memory":
-        return _out_of_memory(limits, frames)
-    if crash.cause == "timeout":
-        return replace(from_stop(Stopped(Cause.CPU), limits), frames=frames)
-    if crash.cause == "endless":
+        sentence = f"needs {crash.name}, which {why_unloadable(crash)}"
+        return Accident(kind, Verdict.CRASHED, sentence, crash.type, frames, crash.type, error, crash.name)
+    if kind in _LIMITS:
+        return replace(from_stop(Stopped(_LIMITS[kind]), limits), frames=frames)
+    if kind is CrashKind.ENDLESS:
         sentence = (
             "never ends: its loop keeps coming round to the same values. "
             "Look for a variable that each round should change."
         )
-        return replace(
-            from_stop(Stopped(Cause.CPU), limits), sentence=sentence, frames=frames, cause="endless"
-        )
-    if crash.cause == "files":
-        return replace(from_stop(Stopped(Cause.FILES), limits), frames=frames)
-    if crash.cause == "recursion":
+        return replace(from_stop(Stopped(Cause.CPU), limits), kind=kind, sentence=sentence, frames=frames)
+    if kind is CrashKind.RECURSION:
         sentence = "raised RecursionError: the calls never reach a base case, or never get closer to it."
         # The frames below the recursion only happened to be running when the stack filled.
         deepest = max((index for index, frame in enumerate(frames) if frame.count > 50), default=len(frames))
-        return Accident(Verdict.CRASHED, sentence, crash.type, frames[: deepest + 1], crash.type)
-    sentence = {
-        "input": "called input(), but nobody is at the keyboard during grading. Use the arguments instead.",
-        "process": "uses multiprocessing, but the grader lets no code start a process. Use a plain loop.",
-        "overwritten": f"puts a value in place of {text}. Give that value another name.",
-        "rebound": f"gives {text} a new value, while a definition above it still calls {text}().",
-        "order": f"needs {text}, which is only defined further down.",
-        "exit": "called sys.exit() instead of returning an answer.",
-        "syntax": _closed(f"has a syntax error: {text}"),
-    }.get(crash.cause, _closed(f"raised {error}"))
-    actual = {"input": "a call of input()", "exit": "a call of sys.exit()"}.get(crash.cause, crash.type)
-    return Accident(Verdict.CRASHED, sentence, actual, frames, error, crash.cause)
+        return Accident(kind, Verdict.CRASHED, sentence, crash.type, frames[: deepest + 1], crash.type)
+    sentence = _SENTENCES[kind].format(steady(crash.text)) if kind in _SENTENCES else f"raised {error}"
+    return Accident(
+        kind, Verdict.CRASHED, _closed(sentence), _ACTUAL.get(kind, crash.type), frames, error, error
+    )
+
+
+def why_unloadable(crash: Crash) -> str:
+    """Follows the name of the definition that crashed."""
+    if crash.kind is CrashKind.UNWRITTEN:
+        return "is not written yet."
+    if crash.kind is CrashKind.SYNTAX:
+        return _closed(f"has a syntax error: {steady(crash.text)}")
+    return _closed(f"could not be loaded: {_error(crash)}")
+
+
+def _error(crash: Crash) -> str:
+    text = steady(crash.text)
+    return f"{crash.type}: {text}" if text else crash.type
 
 
 def from_stop(stop: Stopped | Garbled, limits: Limits) -> Accident:
     if isinstance(stop, Internal):
         sentence = "upset the grader's own code beside it, which may be no fault of yours."
-        return Accident(Verdict.CRASHED, sentence, "no answer", cause="internal")
+        return Accident(CrashKind.INTERNAL, Verdict.CRASHED, sentence, "no answer")
     if isinstance(stop, Garbled):
         stop = Stopped(Cause.GARBLED)
     frames = _fold(Frame(path, line, one_line(name, 60)) for path, line, name in stop.frames)
     detail = one_line(stop.detail, 40)
-    if stop.cause is Cause.MEMORY:
-        return _out_of_memory(limits, frames)
-    verdict, sentence, actual = {
+    kind, verdict, sentence, actual = {
+        Cause.MEMORY: (
+            CrashKind.MEMORY,
+            Verdict.MEMORY,
+            f"kept taking more memory until it was stopped (the limit is {limits.memory_mb} MB). "
+            "Look for a list or a tree that grows without end.",
+            "out of memory",
+        ),
         Cause.CPU: (
+            CrashKind.PROCESSOR_TIME,
             Verdict.TIMEOUT,
             f"was still running at the limit of {limits.cpu_seconds:g} s of processor time. "
             "Look for a loop that never ends, or work that is done over and over.",
             "no answer in time",
         ),
         Cause.WALL: (
+            CrashKind.WAITING,
             Verdict.TIMEOUT,
-            still_waiting(limits),
+            f"was still sleeping or waiting at the limit of {limits.wall_seconds:g} s.",
             "no answer in time",
         ),
         Cause.OUTPUT: (
+            CrashKind.OUTPUT,
             Verdict.OUTPUT,
             f"kept printing until it was stopped (the limits are {limits.output_mb:g} MB and "
             f"{limits.cpu_seconds:g} s). Look for a print in a loop that never ends.",
             "endless output",
         ),
-        Cause.FILES: (Verdict.OUTPUT, "wrote more files than its scratch folder may hold.", "too many files"),
+        Cause.FILES: (
+            CrashKind.FILES,
+            Verdict.OUTPUT,
+            "wrote more files than its scratch folder may hold.",
+            "too many files",
+        ),
         Cause.EXITED: (
+            CrashKind.EXITED,
             Verdict.CRASHED,
             f"ended the whole program with status {detail}, as os._exit() does, instead of returning.",
             "the program ended",
         ),
         Cause.SIGNAL: (
+            CrashKind.DIED,
             Verdict.CRASHED,
             f"crashed Python itself with {detail}"
             + (", a segmentation fault." if detail == "SIGSEGV" else "."),
             detail,
         ),
         Cause.CLOSED: (
+            CrashKind.DIED,
             Verdict.CRASHED,
             "closed the program's file descriptors, so that no answer could come back.",
             "closed descriptors",
         ),
         Cause.GARBLED: (
+            CrashKind.DIED,
             Verdict.CRASHED,
             "wrote to a descriptor of the grader's, so that no answer could be read.",
             "an unreadable answer",
         ),
     }[stop.cause]
-    return Accident(verdict, sentence, actual, frames, actual, stop.cause.name)
-
-
-def _out_of_memory(limits: Limits, frames: tuple[Frame, ...]) -> Accident:
-    sentence = (
-        f"kept taking more memory until it was stopped (the limit is {limits.memory_mb} MB). "
-        "Look for a list or a tree that grows without end."
-    )
-    return Accident(Verdict.MEMORY, sentence, "out of memory", frames, "memory")
+    return Accident(kind, verdict, sentence, actual, frames, actual)
 
 
 def _closed(sentence: str) -> str:
@@ -211,13 +247,11 @@ def format_traceback(frames: Iterable[Frame], sources: Mapping[str, Source]) -> 
         source = sources[frame.path]
         inside = "" if frame.function == "<module>" else f", in {frame.function}"
         # The depth at which recursion overflows depends on how the grader was started.
-        again = (
-            ""
-            if frame.count == 1
-            else " (again and again)"
-            if frame.count > 50
-            else f" ({frame.count} times)"
-        )
+        again = ""
+        if frame.count > 50:
+            again = " (again and again)"
+        elif frame.count > 1:
+            again = f" ({frame.count} times)"
         lines.append(one_line(f"{source.locate(frame.line)}{inside}{again}"))
         code = source.lines[frame.line - 1 : frame.line]
         lines += ["    " + one_line(line.strip(), 120) for line in code if line.strip()]

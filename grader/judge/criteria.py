@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.intake.names import listed
+from grader.model.note import Note, NoteKind
 from grader.model.result import Adjustment, Criterion, Result, Status, points
-
-_UNMARKED = "Not marked yet: "
 
 
 def with_criteria(result: Result, criteria: Sequence[Criterion]) -> Result:
@@ -26,14 +25,14 @@ def with_criteria(result: Result, criteria: Sequence[Criterion]) -> Result:
     empty = [each.title for each in criteria if each.score is None]
     if not empty or result.status is Status.NOT_GRADABLE:
         return result
-    note = f"{_UNMARKED}{listed(empty, len(empty))}."
+    note = Note(NoteKind.NOT_MARKED_YET, f"Not marked yet: {listed(empty, len(empty))}.")
     notes = (note, *result.notes) if result.status is Status.GRADED else (*result.notes, note)
     return replace(result, status=Status.NEEDS_REVIEW, notes=notes)
 
 
-def waits_only_for_marks(notes: Sequence[str]) -> bool:
+def waits_only_for_marks(notes: Sequence[Note]) -> bool:
     """Any other doubt comes before that note."""
-    return bool(notes) and notes[0].startswith(_UNMARKED)
+    return bool(notes) and notes[0].kind is NoteKind.NOT_MARKED_YET
 
 
 def automatic_part(result: Result, criteria: Sequence[Criterion]) -> Result:
@@ -43,4 +42,4 @@ def automatic_part(result: Result, criteria: Sequence[Criterion]) -> Result:
     titles = listed([each.title for each in criteria], len(criteria))
     further = points(sum((each.max_score for each in criteria[1:]), criteria[0].max_score))
     note = f"This score is the automatic part. Course staff mark a further {further} by hand: {titles}."
-    return replace(result, notes=(*result.notes, note))
+    return replace(result, notes=(*result.notes, Note(NoteKind.MARKED_BY_HAND, note)))

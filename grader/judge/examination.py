@@ -1,15 +1,19 @@
 """Putting checks to one submission, as it was handed in or with stand-ins, and confirming what fails."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from grader.compare.base import Context, Style
-from grader.judge.loading import Defined
-from grader.judge.marks import Mark, Run
-from grader.judge.outcome import Outcome, weigh
-from grader.judge.session import Replacements, Session
-from grader.model.plan import Check, Plan, Question, Route
+from grader.compare.base import Context
+from grader.judge.loading import Defined, Loader, Unloadable
+from grader.judge.outcomes import Mark, Outcome, Run, weigh
+from grader.judge.session import FRESH, USUAL, Session, Transcript, Watch
+from grader.judge.stand_ins import StandIns
+from grader.model.domain import InJudge
+from grader.model.plan import Body, Check, Plan, Question
 from grader.model.result import Verdict
+from grader.model.submission import Submission
+from grader.sandbox.sandbox import Sandbox
 
 # The share of a check that rests on its ``also`` cases, when they run.
 ALSO_SHARE = 1 / 3
@@ -17,18 +21,51 @@ FEW_CASES = 20
 
 
 class Examination:
-    def __init__(self, plan: Plan, session: Session) -> None:
-        self.session, self.style = session, Style()
-        self._functions = {check.id: check.function for check in plan.checks}
+    """Use it in a ``with`` block, at whose end no child is left. Asking more starts another."""
 
-    def mark(
+    def __init__(
         self,
-        check: Check,
-        earlier: Mapping[str, Mark],
-        replacements: Replacements | None = None,
-        trusted: Collection[str] = (),
-    ) -> Mark:
-        """``earlier`` are the marks so far. The checks of the ``trusted`` functions count as passed."""
+        sandbox: Sandbox,
+        plan: Plan,
+        domain: InJudge,
+        submission: Submission,
+        deadline: float | None = None,
+    ) -> None:
+        """``deadline`` is that of an earlier examination of the same student, if there was one."""
+        self.plan = plan
+        self.domain = domain
+        self.submission = submission
+        self.deadline = deadline or sandbox.clock.now() + plan.limits.total_seconds
+        self.loader = Loader(sandbox, plan, submission, self.deadline)
+        self.sources = self.loader.sources
+        self.choices = domain.new_choices()
+        """What the answers so far show of the choices that were the student's to make."""
+        self._sandbox = sandbox
+        self._session = Session(self.loader, plan.limits, domain, sandbox.clock, self.deadline)
+        self.names = self._session.names
+        """The attribute names that the student chose."""
+
+    def __enter__(self) -> "Examination":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._sandbox.end_child()
+
+    def of_edited(self, submission: Submission) -> "Examination":
+        """For another version of the same student's work, within the same time."""
+        return Examination(self._sandbox, self.plan, self.domain, submission, self.deadline)
+
+    def load(self) -> None:
+        """Learn what the work defines."""
+        with suppress(Unloadable):  # each check then reports why
+            self._session.load()
+
+    def defined(self, function: str) -> Defined:
+        """With no word from a child, the check is asked, and reports why the files cannot be loaded."""
+        return self.loader.functions.get(function, Defined("written"))
+
+    def mark(self, check: Check, earlier: Mapping[str, Mark], stand_ins: StandIns | None = None) -> Mark:
+        """``earlier`` are the marks so far."""
         defined = self.defined(check.function)
         if defined.state in ("absent", "unloadable"):
             return Mark(check, Verdict.CRASHED if defined.crash else Verdict.UNWRITTEN)
@@ -37,43 +74,22 @@ class Examination:
             # Each further check would cost the whole time limit, to learn the same thing.
             return Mark(check, stuck.verdict, follows=stuck.check.id)
 
-        def is_sound(id: str) -> bool:
-            return self._functions.get(id) in trusted or (id in earlier and _is_sound(earlier[id], self))
-
-        def is_open(route: Route) -> bool:
-            return all(map(is_sound, route.needs)) and not (
-                route.if_failed and all(map(is_sound, route.if_failed))
-            )
-
-        habits = (
-            failure.finding.habit for mark in siblings if mark.check.counted for failure in mark.failures
-        )
-        context = Context(self.session.boards, self.style, frozenset(habits))
-        tried: list[Outcome] = []
-        for route in filter(is_open, check.routes):
-            tried.append(self._confirmed(check, route, replacements, context))
-            if tried[-1].verdict is Verdict.PASSED or tried[-1].hit_limit:
-                break
-        mark = _best_of(check, tried)
-        if mark.outcome and check.also and is_open(check.also) and not mark.hit_limit:
-            mark = _with_further(mark, self._confirmed(check, check.also, replacements, context))
-        if mark.passed and check.corners:
-            mark = _with_corners(mark, self._confirmed(check, check.corners, replacements, context))
+        charged = (failure for mark in siblings if mark.check.counted for failure in mark.failures)
+        context = Context(self.domain, self.choices, frozenset(each.finding.fault_name for each in charged))
+        first = self._confirmed(check, check.body, stand_ins, context)
+        if first.verdict is Verdict.SKIPPED:
+            mark = Mark(check, Verdict.SKIPPED, tried=(first,))
+        else:
+            mark = Mark(check, first.verdict, first.credit, first, (first,))
+        if check.also and mark.outcome and not mark.hit_limit:
+            mark = _with_also(mark, self._confirmed(check, check.also, stand_ins, context))
+        if check.corners and mark.passed:
+            mark = _with_corners(mark, self._confirmed(check, check.corners, stand_ins, context))
         if not check.hidden:
             for outcome in mark.tried:
-                outcome.comparison.learn(outcome.answered, context, outcome.verdict is Verdict.PASSED)
-        gates = [
-            id for route in check.every_route for id in (*route.needs, *route.if_failed) if not is_sound(id)
-        ]
-        is_partial = bool(gates) or not all(outcome.is_complete for outcome in mark.tried)
-        follows = (
-            next((id for id in gates if id in earlier), None) if mark.verdict is Verdict.SKIPPED else None
-        )
-        return replace(mark, replacements=replacements, is_partial=is_partial, follows=follows)
-
-    def defined(self, function: str) -> Defined:
-        """With no word from a child, the check is asked, and reports why the files cannot be loaded."""
-        return self.session.loader.functions.get(function, Defined("written"))
+                outcome.comparison.note_choices(outcome.answered, context, outcome.verdict is Verdict.PASSED)
+        is_partial = not all(outcome.is_complete for outcome in mark.tried)
+        return replace(mark, stand_ins=stand_ins, is_partial=is_partial)
 
     def conclude(self, marks: Iterable[Mark]) -> Run:
         """The marks of one function, with what only all of them together can show."""
@@ -87,71 +103,62 @@ class Examination:
     def ask(
         self,
         check: Check,
-        route: Route,
+        body: Body,
         questions: Sequence[Question],
-        replacements: Replacements | None = None,
-        context: Context | None = None,
-        trace: bool = False,
-    ) -> Outcome:
-        transcript = self.session.ask(check, route, questions, replacements, trace)
-        return weigh(route, questions, transcript, context or Context(self.session.boards, self.style))
+        stand_ins: StandIns | None = None,
+        watch: Watch = USUAL,
+    ) -> Transcript:
+        """The answers as the child gave them."""
+        return self._session.ask(check, body, questions, stand_ins, watch)
+
+    def weigh(self, body: Body, questions: Sequence[Question], transcript: Transcript) -> Outcome:
+        return weigh(body, questions, transcript, Context(self.domain, self.choices))
+
+    def ask_again(self, mark: Mark, questions: Sequence[Question], watch: Watch = FRESH) -> Outcome:
+        """Put these questions with the body that the mark reports, under the same stand-ins."""
+        assert mark.outcome
+        body = mark.outcome.body
+        return self.weigh(body, questions, self.ask(mark.check, body, questions, mark.stand_ins, watch))
 
     def _is_unwritten(self, function: str) -> bool:
         return self.defined(function).state in ("stub", "missing")
 
-    def _confirmed(
-        self, check: Check, route: Route, replacements: Replacements | None, context: Context
-    ) -> Outcome:
+    def _confirmed(self, check: Check, body: Body, stand_ins: StandIns | None, context: Context) -> Outcome:
         """A failure is asked again in a fresh child, since an earlier check may have left something behind.
 
         Timeouts are not retried: each retry would cost the whole time limit.
         """
-        if self._is_unwritten(check.function) and route.questions[FEW_CASES:]:
-            glance = self.ask(check, route, route.questions[:FEW_CASES], replacements, context)
+
+        def outcome_of(questions: Sequence[Question], watch: Watch = USUAL) -> Outcome:
+            return weigh(body, questions, self.ask(check, body, questions, stand_ins, watch), context)
+
+        if self._is_unwritten(check.function) and len(body.questions) > FEW_CASES:
+            glance = outcome_of(body.questions[:FEW_CASES])
             if glance.failures:
                 return glance  # nothing more is to be learnt of a function that is not written
-        outcome = self.ask(check, route, route.questions, replacements, context)
+        outcome = outcome_of(body.questions)
         last = outcome.failures[-1].accident if outcome.failures else None
         is_slow = last is not None and last.verdict in (Verdict.TIMEOUT, Verdict.OUTPUT)
         if outcome.failures and not is_slow and not outcome.transcript.fresh:
-            self.session.close()
-            outcome = self.ask(check, route, route.questions, replacements, context)
+            return outcome_of(body.questions, FRESH)
         return outcome
-
-
-def _is_sound(mark: Mark, exam: Examination) -> bool:
-    """A pass that leaves a doubt, such as on states that cannot be read, is nothing to build on."""
-    doubts = (each.comparison.doubt(each.answered, exam.session.boards) for each in mark.tried)
-    return mark.passed and not any(doubts)
 
 
 def _never_answered(mark: Mark) -> bool:
     """Whether it hit a limit on the first and smallest of many cases."""
-    first = mark.tried[0] if mark.tried else None
-    return bool(
-        first and first.hit_limit and first.failures[-1].position == 0 and len(first.route.questions) > 1
-    )
+    if not mark.tried:
+        return False
+    first = mark.tried[0]
+    return first.hit_limit and first.failures[-1].position == 0 and len(first.body.questions) > 1
 
 
-def _best_of(check: Check, tried: list[Outcome]) -> Mark:
-    judged = [outcome for outcome in tried if outcome.failures or outcome.verdict is Verdict.PASSED]
-    if not judged:
-        return Mark(check, Verdict.SKIPPED, tried=tuple(tried))
-    first, shown = judged[0], judged[-1]
-    if shown.failures and first.route.if_failed and first.verdict is Verdict.WRONG:
-        shown = first  # it was taken because another part is broken, and so shows this fault alone
-    elif shown.failures and not shown.hit_limit:
-        shown = max(judged, key=lambda outcome: outcome.credit)
-    return Mark(check, shown.verdict, max(outcome.credit for outcome in judged), shown, tuple(tried))
-
-
-def _with_further(mark: Mark, further: Outcome) -> Mark:
-    mark = replace(mark, tried=(*mark.tried, further))
-    if further.judged:
-        mark = replace(mark, credit=mark.credit * (1 - ALSO_SHARE) + further.credit * ALSO_SHARE)
-    if mark.passed and further.failures:
-        return replace(mark, verdict=further.verdict, outcome=further)
-    if mark.passed and further.blocked_by:
+def _with_also(mark: Mark, also: Outcome) -> Mark:
+    mark = replace(mark, tried=(*mark.tried, also))
+    if also.judged:
+        mark = replace(mark, credit=mark.credit * (1 - ALSO_SHARE) + also.credit * ALSO_SHARE)
+    if mark.passed and also.failures:
+        return replace(mark, verdict=also.verdict, outcome=also)
+    if mark.passed and also.blocked_by:
         return replace(mark, verdict=Verdict.SKIPPED, credit=0, outcome=None)
     return mark
 

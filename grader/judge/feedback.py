@@ -1,25 +1,20 @@
 """A mark as the student reads it: the smallest failing call, the line and the hint. It runs no code."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 
-from grader.games.judge.boards import Boards, listing
-from grader.judge.accidents import format_traceback, from_crash, locate
-from grader.judge.blame import blamed, definition_of, is_class
-from grader.judge.counterexample import Counterexamples
-from grader.judge.investigation import Clues
+from grader.judge.accidents import format_traceback, from_crash, locate, why_unloadable
+from grader.judge.counterexample import counterexample
+from grader.judge.investigation import Clues, Suspect, as_seen
 from grader.judge.loading import Defined
-from grader.judge.marks import Mark
-from grader.judge.narrowing import as_seen
-from grader.judge.outcome import Outcome
-from grader.judge.replies import Frame
-from grader.judge.scoring import Score
-from grader.model.plan import Check, Plan
-from grader.model.result import CheckResult, Verdict
-from grader.model.submission import Source
-from grader.model.text import one_line
-from grader.repair.search import Suspect
+from grader.judge.marking import Marking
+from grader.judge.outcomes import Mark, Outcome
+from grader.judge.replies import Crash, Frame
+from grader.model.explanation import Example
+from grader.model.messages import CrashKind
+from grader.model.plan import Check
+from grader.model.result import CheckResult, Location, Verdict
+from grader.model.text import listing, one_line
 
 # A longer call is left to the counterexample, and the message names the function.
 MOST_CALL = 70
@@ -28,8 +23,6 @@ _KEEPS_STATE = (
     "The same call is right when it is the first one made, so something is kept from call to call: "
     "a global, a class attribute or a default argument."
 )
-_NO_RETURN = "Does every path through it end in a return?"
-_OWN_NAMES = {"board": "state", "turn": "state", "node_state": "tree"}
 
 
 def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
@@ -46,166 +39,182 @@ def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
     )
 
 
-@dataclass(frozen=True)
 class Feedback:
-    """All that is known of one submission."""
+    def __init__(self, marking: Marking) -> None:
+        self._marks = marking.marks
+        self._scores = marking.scores
+        self._exam = marking.exam
+        self._plan = marking.exam.plan
+        self._sources = marking.exam.sources
 
-    plan: Plan
-    boards: Boards
-    sources: Mapping[str, Source]
-    defined: Mapping[str, Defined]
-    marks: Mapping[str, Mark]
-    suspects: Mapping[str, Suspect]
-    counterexamples: Counterexamples
-
-    def result(self, mark: Mark, clues: Clues, score: Score) -> CheckResult:
+    def result(self, mark: Mark, clues: Clues) -> CheckResult:
         if mark.passed or mark.remark:
             remarks = [mark.remark, *(outcome.remark for outcome in mark.tried)]
             result = blank(mark.check, mark.verdict, next(filter(None, remarks), ""))
         elif mark.outcome is None:
-            result = self._unrun(mark)
+            result = self._not_run(mark)
         else:
             result = self._failed(mark, mark.outcome, clues)
-        if mark.check.id in self.suspects and not mark.remark:
-            result = blamed(result, self.suspects[mark.check.id], self.sources)
+        if clues.suspect and not mark.remark:
+            result = self._blamed(result, clues.suspect)
         # A slip can give the same answers as a wrong idea, whose hint would then mislead.
         hint = result.misconception.hint if result.misconception and not result.cause else ""
+        score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
 
-    def own_names(self, names: Mapping[str, str]) -> list[str]:
-        game = vars(self.plan.game)
-        return [
-            f"{game[owner]} uses .{names[key]} where the handout says .{game[key]}. That costs nothing."
-            for key, owner in _OWN_NAMES.items()
-            if key in names and game[owner]
-        ]
-
     def _failed(self, mark: Mark, outcome: Outcome, clues: Clues) -> CheckResult:
-        example = clues.example or as_seen(outcome.lead, outcome, self.boards)
-        check, question, words, accident = mark.check, example.question, example.words, outcome.lead.accident
-        call = outcome.comparison.about(question.call, self.boards)
-        subject = words.subject or call
-        # What a case or a check is about explains a wrong answer, and seldom a crash or a limit.
-        is_wrong = mark.verdict is Verdict.WRONG
-        advice = outcome.route.advice if is_wrong and not mark.follows else ""
-        if accident and accident.cause == "foreign":
-            advice = f"It must work for any game, through {self.plan.game.methods} alone."
-        sentences = [
-            subject if len(subject) <= MOST_CALL and "\n" not in subject else f"{check.function}(...)",
-            words.sentence,
-            _NO_RETURN * (words.is_nothing and self._fell_off(clues.frames)),
-            question.about * is_wrong,
-            example.remark,
-            _KEEPS_STATE * clues.keeps_state,
-            advice,
-            _later_limit(outcome),
-            _with_stand_ins(mark) if self.plan.reference or not mark.blocked_by else "",
-        ]
-        function = words.function if words.function in self.defined else check.function
-        defined = self.defined.get(function, Defined())
-        location = locate(self._culprits(clues.frames, check), self.sources)
-        definition = None if location else definition_of(function, defined, self.sources)
-        if definition and check.id not in self.suspects and mark.verdict is not Verdict.UNWRITTEN:
-            sentences.append(f"The fault is somewhere in {_whole(function)}: no one line stands out.")
-        elif location and not accident and check.id not in self.suspects:
-            sentences.append("The call ended on the line shown, so the fault is there or before it.")
+        check, accident = mark.check, mark.accident
+        example = clues.example or as_seen(outcome.lead, outcome, self._exam.domain)
+        function = example.explanation.function
+        if function not in self._exam.loader.functions:
+            function = check.function
+        location = locate(self._culprits(clues.frames, check), self._sources)
+        definition = None if location else self._definition_of(function)
+        sentences = self._sentences(mark, outcome, example, clues)
+        if not clues.suspect:
+            if definition and mark.verdict is not Verdict.UNWRITTEN:
+                sentences.append(
+                    f"The fault is somewhere in {self._whole(function)}: no one line stands out."
+                )
+            elif location and not accident:
+                sentences.append("The call ended on the line shown, so the fault is there or before it.")
         message = " ".join(filter(None, sentences))
         result = replace(
             blank(check, mark.verdict, message), location=location, printed=outcome.transcript.printed
         )
         if mark.verdict is Verdict.UNWRITTEN:
             # Where it is some other function that is still a stub, the message says which.
-            is_own = clues.frames and clues.frames[-1].function == _in_a_frame(check.function)
-            location = location or locate(defined.frames, self.sources)
-            return replace(result, message=_unwritten(check) if is_own else message, location=location)
+            is_own = clues.frames and clues.frames[-1].function == self._in_a_frame(check.function)
+            location = location or locate(self._defined(function).frames, self._sources)
+            return replace(result, message=self._unwritten(check) if is_own else message, location=location)
         return replace(
             result,
-            counterexample=self.counterexamples.of(example, outcome),
-            traceback=format_traceback(clues.frames, self.sources) if accident else "",
+            counterexample=counterexample(example, outcome.comparison, self._exam),
+            traceback=format_traceback(clues.frames, self._sources) if accident else "",
             behaviour=clues.behaviour,
             misconception=clues.misconception,
-            cause="syntax error" if accident and accident.cause == "syntax" else None,
+            cause="syntax error" if accident and accident.kind is CrashKind.SYNTAX else None,
             definition=definition,
         )
 
-    def _fell_off(self, frames: tuple[Frame, ...]) -> bool:
-        """Whether the traced call ran off the end of its function, and met no ``return``."""
-        lines = (self.sources[f.path].lines[f.line - 1 : f.line] for f in frames if f.path in self.sources)
-        return any("return" not in line.partition("#")[0] for each in lines for line in each)
+    def _sentences(self, mark: Mark, outcome: Outcome, example: Example, clues: Clues) -> list[str]:
+        """What went wrong, and what may lie behind it."""
+        question, explanation = example.question, example.explanation
+        subject = explanation.subject or outcome.comparison.about(question.call, self._exam.domain)
+        if len(subject) > MOST_CALL or "\n" in subject:
+            subject = f"{mark.check.function}(...)"
+        sentences = [subject, explanation.sentence]
+        if explanation.is_nothing and self._fell_off(clues.frames):
+            sentences.append("Does every path through it end in a return?")
+        # What a case or a check is about explains a wrong answer, and seldom a crash or a limit.
+        is_wrong = mark.verdict is Verdict.WRONG
+        if is_wrong:
+            sentences.append(question.about)
+        sentences.append(example.remark)
+        if clues.keeps_state:
+            sentences.append(_KEEPS_STATE)
+        if is_wrong and not mark.follows:
+            sentences.append(outcome.body.advice)
+        elif mark.accident:
+            sentences.append(one_line(outcome.lead.notes.get("advice", "")))
+        last = outcome.failures[-1]
+        if outcome.hit_limit and last is not outcome.lead and last.accident:
+            sentences.append(f"On a later case it {last.accident.sentence}")
+        if mark.used and (self._plan.reference or not mark.blocked_by):
+            names = listing([self._whole(name) for name in sorted(mark.used)], " and ")
+            sentences.append(f"This was with your {names} put right, so it is a separate fault.")
+        return sentences
 
-    def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
-        """Without the frames of a function that passed its own checks, which can only have been misused."""
-        failed = {mark.check.function for mark in self.marks.values() if not mark.passed}
-        sound = {_in_a_frame(function) for function in self.plan.functions if function not in failed}
-        own = [depth for depth, frame in enumerate(frames) if frame.function == _in_a_frame(check.function)]
-        below = frames[own[-1] + 1 :] if own else ()
-        return frames[: own[-1] + 1] if below and below[0].function in sound else frames
+    def _blamed(self, result: CheckResult, suspect: Suspect) -> CheckResult:
+        """A repair is better evidence than the line of a crash, which is better than any other."""
+        if result.traceback and not suspect.is_repair:
+            return result
+        places = [self._sources[path].locate(line) for path, line in suspect.lines]
+        location = result.location if result.location in places or not places else places[0]
+        sentences = [result.message, *suspect.sentences]
+        # Work that only looks unwritten, through a slip, must not be told that it is.
+        if suspect.is_slip and result.verdict is Verdict.UNWRITTEN:
+            del sentences[0]
+        cause = result.cause or ("slip" if suspect.is_slip else None)
+        return replace(result, location=location, definition=None, message=" ".join(sentences), cause=cause)
 
-    def _unrun(self, mark: Mark) -> CheckResult:
-        check, defined = mark.check, self.defined.get(mark.check.function, Defined())
+    def _not_run(self, mark: Mark) -> CheckResult:
+        check, defined = mark.check, self._defined(mark.check.function)
         owner, _, method = check.function.partition(".")
         if mark.follows:
-            other = self.marks[mark.follows].check
-            needs = f"It needs {_spoken(other.function)}" if mark.waits else "Not run"
+            other = self._marks[mark.follows].check
+            needs = f"It needs {self._spoken(other.function)}" if mark.waits else "Not run"
             return blank(check, mark.verdict, f'{needs}. Fix "{other.title}" first.')
         if mark.verdict is Verdict.SKIPPED:
-            return blank(
-                check, mark.verdict, f"{_spoken(check.function)} gave nothing that this check could judge."
-            )
-        if crash := defined.crash:
-            accident = from_crash(crash, self.plan.limits)
-            # Every check of a definition that cannot be loaded fails for the one reason.
-            alike = (
-                id for id, each in self.marks.items() if self.defined[each.check.function].crash == crash
-            )
-            return replace(
-                blank(
-                    check,
-                    mark.verdict,
-                    accident.sentence.replace(f"needs {crash.name}, which", crash.name, 1),
-                ),
-                location=locate(accident.frames, self.sources),
-                traceback=format_traceback(accident.frames, self.sources),
-                follows=first if (first := next(alike)) != check.id else None,
-                cause="syntax error" if crash.cause == "syntax" else None,
-            )
+            message = f"{self._spoken(check.function)} gave nothing that this check could judge."
+            return blank(check, mark.verdict, message)
+        if defined.crash:
+            return self._unloadable(mark, defined.crash)
         if defined.state == "absent":
-            file = next(wanted.file for wanted in self.plan.outline.wanted if wanted.name == owner)
+            file = next(wanted.file for wanted in self._plan.outline.wanted if wanted.name == owner)
             message = f"{owner} is not written yet: nothing of that name was found. It belongs in {file}."
         elif defined.near:
             near = one_line(defined.near, 60)
             message = f"{owner} has {near}, but the method must be called {method or '__init__'}."
         else:
-            message = _unwritten(check)
-        return replace(blank(check, mark.verdict, message), location=locate(defined.frames, self.sources))
+            message = self._unwritten(check)
+        return replace(blank(check, mark.verdict, message), location=locate(defined.frames, self._sources))
 
+    def _unloadable(self, mark: Mark, crash: Crash) -> CheckResult:
+        """Every check of a definition that cannot be loaded fails for the one reason."""
+        frames = from_crash(crash, self._plan.limits).frames
+        first = next(
+            id for id, each in self._marks.items() if self._defined(each.check.function).crash == crash
+        )
+        return replace(
+            blank(mark.check, mark.verdict, f"{crash.name} {why_unloadable(crash)}"),
+            location=locate(frames, self._sources),
+            traceback=format_traceback(frames, self._sources),
+            follows=None if first == mark.check.id else first,
+            cause="syntax error" if crash.kind is CrashKind.SYNTAX else None,
+        )
 
-def _later_limit(outcome: Outcome) -> str:
-    last = outcome.failures[-1]
-    if not outcome.hit_limit or last is outcome.lead or not last.accident:
-        return ""
-    return f"On a later case it {last.accident.sentence}"
+    def _defined(self, function: str) -> Defined:
+        return self._exam.loader.functions.get(function, Defined())
 
+    def _definition_of(self, function: str) -> Location | None:
+        """Where a graded function starts. The fault of a class may be in any of its members."""
+        for frame in self._defined(function).frames:
+            if source := self._sources.get(frame.path):
+                above = enumerate(source.lines[: frame.line], 1)
+                headings = [number for number, text in above if text.startswith("class ")]
+                return source.locate(
+                    headings[-1] if headings and self._plan.is_class(function) else frame.line
+                )
+        return None
 
-def _with_stand_ins(mark: Mark) -> str:
-    if not mark.used:
-        return ""
-    names = listing([_whole(name) for name in sorted(mark.used)], " and ")
-    return f"This was with your {names} put right, so it is a separate fault."
+    def _fell_off(self, frames: tuple[Frame, ...]) -> bool:
+        """Whether the traced call ran off the end of its function, and met no ``return``."""
+        lines = (self._sources[f.path].lines[f.line - 1 : f.line] for f in frames if f.path in self._sources)
+        return any("return" not in line.partition("#")[0] for each in lines for line in each)
 
+    def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
+        """Without the frames of a function that passed its own checks, which can only have been misused."""
+        failed = {mark.check.function for mark in self._marks.values() if not mark.passed}
+        sound = {self._in_a_frame(function) for function in self._plan.functions if function not in failed}
+        own = [
+            depth for depth, frame in enumerate(frames) if frame.function == self._in_a_frame(check.function)
+        ]
+        below = frames[own[-1] + 1 :] if own else ()
+        return frames[: own[-1] + 1] if below and below[0].function in sound else frames
 
-def _unwritten(check: Check) -> str:
-    return f"{_spoken(check.function)} is not written yet. Its docstring says what it must do."
+    def _unwritten(self, check: Check) -> str:
+        return f"{self._spoken(check.function)} is not written yet. Its docstring says what it must do."
 
+    def _whole(self, function: str) -> str:
+        """``Stack``, ``Stack.push()`` or ``solve()``."""
+        return function if self._plan.is_class(function) else f"{function}()"
 
-def _whole(function: str) -> str:
-    return function if is_class(function) else f"{function}()"
+    def _spoken(self, function: str) -> str:
+        """The same, but a class stands for its constructor."""
+        return f"{function}.__init__()" if self._plan.is_class(function) else f"{function}()"
 
-
-def _spoken(function: str) -> str:
-    return f"{function}.__init__()" if is_class(function) else f"{function}()"
-
-
-def _in_a_frame(function: str) -> str:
-    return _spoken(function).removesuffix("()").rpartition(".")[2]
+    def _in_a_frame(self, function: str) -> str:
+        """The name that a traceback gives it."""
+        return "__init__" if self._plan.is_class(function) else function.rpartition(".")[2]

@@ -1,19 +1,39 @@
-"""Asking a failed case once more, alone, to learn where in the student's code it went wrong."""
+"""Asking a failed case again in fresh children, to find the example that shows it best, and its line.
 
+That example is the smallest part of the case that goes wrong too. For a call that fails only after earlier
+calls, it is the call together with those.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
-from grader.judge.accidents import enclosing_loop, locate, may_be_endless
+from grader.compare.base import Stop
+from grader.judge.accidents import Accident, enclosing_loop, locate, may_be_endless
 from grader.judge.examination import Examination
-from grader.judge.loading import Unloadable
-from grader.judge.marks import Mark
-from grader.judge.narrowing import Example, narrow, narrow_accident
-from grader.judge.outcome import Outcome
+from grader.judge.outcomes import Failure, Mark, Outcome
 from grader.judge.replies import Frame
-from grader.judge.session import OutOfTime
-from grader.model.plan import Plan
+from grader.judge.session import TRACED, OutOfTime, Watch
+from grader.model.domain import InJudge
+from grader.model.explanation import Example, Explanation
+from grader.model.messages import CrashKind
+from grader.model.plan import Question
 from grader.model.result import Misconception, Verdict
-from grader.sandbox.process import Cause
+
+MOST_EARLIER = 4
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """The lines that a search among edits blames for a failed check."""
+
+    lines: tuple[tuple[str, int], ...]
+    sentences: tuple[str, ...]
+    is_repair: bool
+    """Whether an edit there was proved to gain points."""
+    is_slip: bool = False
 
 
 @dataclass(frozen=True)
@@ -28,62 +48,129 @@ class Clues:
     misconception: Misconception | None = None
     example: Example | None = None
     """To show in place of the first failure."""
+    suspect: Suspect | None = None
 
 
-def investigate(mark: Mark, exam: Examination, plan: Plan) -> Clues:
+def investigate(mark: Mark, exam: Examination) -> Clues:
     if not mark.outcome or not mark.failures:
         return Clues()
-    outcome, accident, sources = mark.outcome, mark.outcome.lead.accident, exam.session.loader.sources
+    inquiry = _Inquiry(mark, mark.outcome, exam)
+    if mark.accident:
+        return inquiry.into_accident(mark.accident)
+    with suppress(OutOfTime):
+        return inquiry.into_wrong_answer()
+    return Clues()
+
+
+def as_seen(failure: Failure, outcome: Outcome, domain: InJudge) -> Example:
+    question, accident, notes = failure.question, failure.accident, failure.notes
     if accident is None:
+        return Example(question, _explanation(failure) or Explanation("", ""), notes.get("returned", ()))
+    running = accident.frames[0].function if accident.frames else ""
+    stop = Stop(accident.kind is CrashKind.DECLARED, notes.get("label", ""), running, notes.get("calls", {}))
+    call = outcome.comparison.replay(question, stop, domain)
+    return Example(question, Explanation(accident.sentence, accident.actual, call=call))
+
+
+def _explanation(failure: Failure) -> Explanation | None:
+    return failure.finding.explain() if failure.finding.explain else None
+
+
+class _Inquiry:
+    """Into one failed check. It is also the ``Retry`` that the domain gets."""
+
+    def __init__(self, mark: Mark, outcome: Outcome, exam: Examination) -> None:
+        self._mark = mark
+        self._outcome = outcome
+        self._exam = exam
+        self._lead = outcome.lead
+
+    def into_accident(self, accident: Accident) -> Clues:
+        sources, frames = self._exam.sources, accident.frames
+        if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
+            frames = self._stack_of_growth()
+        loop = enclosing_loop(frames, sources) if accident.hit_limit else ()
+        is_endless = accident.kind is CrashKind.ENDLESS or (
+            may_be_endless(accident, sources) and (accident.is_growth or self._goes_round(loop[-1]))
+        )
+        # A sleep is shown where it is, unless the loop round it is to blame.
+        if loop and (is_endless or accident.kind is not CrashKind.WAITING):
+            frames = loop
+        example = None
+        if self._lead.position and not accident.hit_limit:
+            alone = self._exam.ask_again(self._mark, [self._lead.question])
+            example = self._after_earlier_calls() if alone.verdict is Verdict.PASSED else None
+        return Clues(frames, keeps_state=example is not None, is_endless=is_endless, example=example)
+
+    def into_wrong_answer(self) -> Clues:
+        """Which line answered, and is it right when it is asked alone?"""
+        comparison, lead = self._outcome.comparison, self._lead
+        if not comparison.stands_alone or not (comparison.has_return_line or lead.position):
+            return Clues()
+        alone = self._exam.ask_again(self._mark, [lead.question], TRACED)
+        keeps_state = alone.verdict is Verdict.PASSED
+        if keeps_state:
+            example = self._after_earlier_calls()
+        elif example := self._wrong_answer(alone):
+            if alone.answered[0][1] == self._outcome.transcript.answers[lead.position].value:
+                # The same answer was explained better beside the others.
+                example = replace(example, explanation=_explanation(lead) or example.explanation)
+            example = self._exam.domain.smallest_part(example, self)
+        returned = example.returned if example and comparison.has_return_line else ()
+        frames = tuple(Frame(path, line, "") for path, line in returned[:1])
+        return Clues(frames, keeps_state=keeps_state, example=example)
+
+    def wrong_answers(self, questions: Sequence[Question]) -> tuple[Mapping[int, Explanation], bool]:
+        outcome = self._exam.ask_again(self._mark, questions)
+        wrong = {each.position: found for each in outcome.failures if (found := _explanation(each))}
+        return wrong, not outcome.failures and len(outcome.judged) == len(questions)
+
+    def alone(self, question: Question) -> Example | None:
+        return self._wrong_answer(self._exam.ask_again(self._mark, [question], TRACED))
+
+    def right_answer(self, question: Question) -> str:
+        return self._outcome.comparison.describe(question, self._exam.domain)
+
+    def _wrong_answer(self, outcome: Outcome) -> Example | None:
+        if not outcome.failures or outcome.lead.accident:
+            return None
+        return as_seen(outcome.lead, outcome, self._exam.domain)
+
+    def _accident_under(self, watch: Watch) -> Accident | None:
+        return self._exam.ask_again(self._mark, [self._lead.question], watch).transcript.answers[0].accident
+
+    def _goes_round(self, loop: Frame) -> bool:
+        """Counting a loop's rounds tells one that never ends from one whose every round is slow."""
+        accident = self._accident_under(Watch(fresh=True, loop=loop))
+        return accident is not None and accident.kind is CrashKind.EXITED
+
+    def _stack_of_growth(self) -> tuple[Frame, ...]:
+        """The stack of a call that fills the memory, taken half way. At the cap there is no room for one."""
         with suppress(OutOfTime):
-            return _trace(mark, outcome, exam)
-        return Clues()
-    frames = accident.frames
-    if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
-        frames = _find_growth(mark, outcome, exam, plan)
-    loop = enclosing_loop(frames, sources) if accident.hit_limit else ()
-    is_endless = accident.cause == "endless" or (
-        may_be_endless(accident, sources)
-        and (accident.is_growth or _goes_round(mark, outcome, loop[-1], exam))
-    )
-    # A sleep is shown where it is, unless the loop round it is to blame.
-    if loop and (is_endless or accident.cause != Cause.WALL.name):
-        frames = loop
-    example = narrow_accident(mark, exam)
-    return Clues(frames, keeps_state=example is not None, is_endless=is_endless, example=example)
-
-
-def _goes_round(mark: Mark, outcome: Outcome, loop: Frame, exam: Examination) -> bool:
-    """Counting a loop's rounds tells one that never ends from one whose every round is slow."""
-    exam.session.close()
-    asked = exam.session.ask(mark.check, outcome.route, [outcome.lead.question], mark.replacements, loop=loop)
-    exam.session.close()
-    accident = asked.answers[0].accident
-    return accident is not None and accident.cause == Cause.EXITED.name
-
-
-def _trace(mark: Mark, outcome: Outcome, exam: Examination) -> Clues:
-    """In a fresh child: which line answered, and is it right this time?"""
-    comparison = outcome.comparison
-    if not comparison.stands_alone or not (comparison.has_return_line or outcome.lead.position):
-        return Clues()
-    exam.session.close()
-    alone = exam.ask(mark.check, outcome.route, [outcome.lead.question], mark.replacements, trace=True)
-    example = narrow(mark, alone, exam)
-    returned = example.returned if example and comparison.has_return_line else ()
-    frames = tuple(Frame(path, line, "") for path, line in returned[:1])
-    return Clues(frames, keeps_state=alone.verdict is Verdict.PASSED, example=example)
-
-
-def _find_growth(mark: Mark, outcome: Outcome, exam: Examination, plan: Plan) -> tuple[Frame, ...]:
-    """The stack of a call that fills the memory, taken half way. At the cap there is no room for one."""
-    exam.session.close()
-    try:
-        exam.session.open().stop_above(plan.limits.memory_mb // 2)
-        again = exam.ask(mark.check, outcome.route, [outcome.lead.question], mark.replacements)
-    except (Unloadable, OutOfTime):
+            accident = self._accident_under(
+                Watch(fresh=True, memory_mb=self._exam.plan.limits.memory_mb // 2)
+            )
+            if accident and accident.hit_limit:
+                return accident.frames
         return ()
-    finally:
-        exam.session.close()
-    accident = again.transcript.answers[0].accident
-    return accident.frames if accident and accident.hit_limit else ()
+
+    def _after_earlier_calls(self) -> Example | None:
+        """The latest earlier case that it takes to make the call fail: alone, or with those after it."""
+        lead = self._lead
+        before = self._outcome.body.questions[: lead.position]
+
+        @cache
+        def after(start: int, stop: int) -> Example | None:
+            earlier = before[start:stop]
+            outcome = self._exam.ask_again(self._mark, [*earlier, lead.question])
+            if not outcome.failures or (last := outcome.failures[-1]).position != len(earlier):
+                return None
+            is_alike = lead.accident.is_like(last.accident) if lead.accident else not last.accident
+            return replace(as_seen(last, outcome, self._exam.domain), earlier=earlier) if is_alike else None
+
+        end = len(before)
+        # Start ever later among the earlier cases, until the call no longer fails.
+        start = bisect_left(range(end), True, lo=min(1, end), key=lambda at: after(at, end) is None) - 1
+        if start < 0:
+            return None
+        return after(start, start + 1) or (after(start, end) if end - start <= MOST_EARLIER else None)

@@ -8,7 +8,7 @@ functions are faulty, since one that failed as handed in may itself be only a vi
 from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 
-from grader.judge.marks import Run
+from grader.judge.outcomes import Run
 
 AskAgain = Callable[[str, frozenset[str]], Run]
 """Asks all the checks of a function, with these others replaced."""
@@ -84,9 +84,8 @@ class _Trials:
             return own
         if self._has_reference and any(mark.waits for mark in again.marks):
             helper = again.blocked_by[0]
-            return replace(
-                own, doubt=f"{name} may have lost points only through {helper}, which could not be replaced."
-            )
+            reason = f"{name} may have lost points only through {helper}, which could not be replaced."
+            return replace(own, review_reason=reason)
         return again
 
 

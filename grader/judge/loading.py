@@ -9,7 +9,8 @@ from grader.compare.shapes import is_count, is_flag, is_text, map_of, row
 from grader.judge.accidents import Accident, from_crash, from_stop, locate
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_definition, read
 from grader.model.codec import encode
-from grader.model.messages import CrashReport, Load, SourceFile, Tag
+from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag, crash_report
+from grader.model.note import Note, NoteKind
 from grader.model.plan import Limits, Plan
 from grader.model.result import Location
 from grader.model.submission import Submission
@@ -53,8 +54,6 @@ class Loader:
 
     def __init__(self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float) -> None:
         self._sandbox, self._limits, self._deadline = sandbox, plan.limits, deadline
-        if plan.needs_pytest:
-            sandbox.use_entry("grader.grading.pytest_child:serve")
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
         self._failed: dict[tuple[str, int], Accident] = {}
@@ -73,8 +72,9 @@ class Loader:
                 file: bytecode.pack(text, file) for file, text in {**plan.given, **plan.probes}.items()
             },
             "probes": list(plan.probes),
-            "game": encode(replace(plan.game, code="")),
-            "adapter": plan.game.code and bytecode.pack(plan.game.code, "checks.py"),
+            "domain": plan.domain,
+            "adapter": bytecode.pack(plan.adapter, "checks.py") if plan.adapter else "",
+            "renamed": plan.renamed,
             "stopped": self._stopped,
             "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
         }
@@ -83,6 +83,7 @@ class Loader:
         process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self._deadline)
 
     def load(self, with_demos: bool = True) -> Process:
+        """A demo is a top-level line that only tries the code out. Raises Unloadable."""
         while not self._hopeless:
             process = self._sandbox.start(self._limits.memory_mb)
             try:
@@ -95,6 +96,7 @@ class Loader:
         raise self._hopeless
 
     def _converse(self, process: Process, with_demos: bool) -> bool:
+        """Whether this child lived to the end of the top level."""
         at: tuple[str, int] | None = None
         limits = self._limits
         try:
@@ -141,24 +143,15 @@ class Loader:
         )
 
     def _skip(self, at: tuple[str, int] | None, accident: Accident) -> None:
-        is_new = at is not None and at[0] in self.sources and all(at != done[:2] for done in self._stopped)
-        if (
-            not at
-            or not is_new
-            or len(self._stopped) >= MOST_STOPS
-            or self._sandbox.clock.now() > self._deadline
-        ):
+        """Leave this statement out in the next child. Give up if that cannot help, or takes too long."""
+        can_skip = at is not None and at[0] in self.sources and all(at != done[:2] for done in self._stopped)
+        is_too_late = len(self._stopped) >= MOST_STOPS or self._sandbox.clock.now() > self._deadline
+        if at is None or not can_skip or is_too_late:
             self._hopeless = Unloadable(accident)
             return
         self._note(at, accident)
-        frames = [(at[0], max(at[1], 1), "<module>", 1)]
-        crash: CrashReport = {
-            "type": "Stopped",
-            "text": f"it {accident.sentence}",
-            "cause": "",
-            "frames": frames,
-            "name": "",
-        }
+        crash = crash_report(CrashKind.RAISED, f"it {accident.sentence}", "Stopped")
+        crash["frames"] = [(at[0], max(at[1], 1), "<module>", 1)]
         self._stopped.append((*at, crash))
         if len(self._stopped) >= 3:
             self._request["demo_seconds"] = 0
@@ -176,12 +169,17 @@ class Loader:
             and (accident := self._doubted.get((path, line)) or self._failed.get((path, line)))
         ]
 
-    def notes(self) -> list[str]:
+    @property
+    def has_waited(self) -> bool:
+        """Whether the wall clock stopped a top-level statement."""
+        return any(accident.kind is CrashKind.WAITING for accident in self._failed.values())
+
+    def notes(self) -> list[Note]:
         notes = []
         for (path, line), accident in self._failed.items():
             start = self.sources[path].locate(max(line, 1))
             inner = locate(accident.frames, self.sources)
-            if accident.sentence.startswith("has a syntax error"):
+            if accident.kind is CrashKind.SYNTAX and not accident.needs:
                 notes.append(f"{inner or start} {accident.sentence} The code that holds it was skipped.")
             else:
                 inside = (
@@ -192,7 +190,7 @@ class Loader:
             notes[MOST_NOTES:] = [
                 f"{len(notes) - MOST_NOTES} more top-level statements failed and were skipped."
             ]
-        return notes
+        return [Note(NoteKind.SKIPPED_LINE, text) for text in notes]
 
 
 def source_files(submission: Submission) -> list[SourceFile]:

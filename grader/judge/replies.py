@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.compare.shapes import Shape, is_count, is_flag, is_text, list_of, map_of, record, row
-from grader.model.messages import Tag
+from grader.model.messages import CrashKind, Tag
 from grader.model.text import one_line
 
 _TAGS = {tag.value: tag for tag in Tag}
+_CRASH_KINDS = {kind.value: kind for kind in CrashKind}
 
 
 class Garbled(Exception):
@@ -24,7 +25,7 @@ is_crash = record(
     {
         "type": is_text,
         "text": is_text,
-        "cause": is_text,
+        "kind": is_text,
         "name": is_text,
         "frames": list_of(row(is_text, is_count, is_text, is_count)),
     }
@@ -33,11 +34,20 @@ is_definition = record(
     {"state": is_text, "at": is_places}, crash=is_crash, near=list_of(is_text), setbacks=is_places
 )
 is_notes = record(
-    {}, returned=is_places, calls=map_of(is_count), steps=is_count, ran=is_places, refused=is_flag
+    {},
+    returned=is_places,
+    calls=map_of(is_count),
+    steps=is_count,
+    ran=is_places,
+    refused=is_flag,
+    advice=is_text,
+    label=is_text,
 )
 is_suggestions = list_of(row(is_text, list_of(row(is_count, is_text)), is_text, is_flag))
 is_summary = record({"names": map_of(is_text), "misfits": list_of(is_text)})
-is_call = record({"name": is_text, "arguments": lambda value: True, "keywords": lambda value: True})
+is_call = record(
+    {"name": is_text, "arguments": lambda value: True, "keywords": lambda value: True, "needs_check": is_flag}
+)
 
 
 def _refuse(constant: str) -> None:
@@ -78,7 +88,7 @@ class Frame:
 class Crash:
     type: str
     text: str
-    cause: str
+    kind: CrashKind
     frames: tuple[Frame, ...]
     """The student's own, innermost last."""
     name: str = ""
@@ -93,7 +103,7 @@ class Crash:
         return Crash(
             one_line(data["type"], 60),
             one_line(data["text"]),
-            data["cause"],
+            _CRASH_KINDS.get(data["kind"], CrashKind.RAISED),
             frames,
             one_line(data["name"], 60),
         )

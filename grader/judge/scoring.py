@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 
-from grader.judge.marks import Mark, Run
+from grader.judge.outcomes import Mark, Run
 from grader.model.plan import Plan
 from grader.model.result import Verdict, points
 
@@ -44,8 +44,8 @@ def _without_lucky_passes(run: Run) -> Iterator[Mark]:
     outcomes = [outcome for mark in run.marks for outcome in mark.tried] if failed else []
     is_constant = (
         any(mark.passed for mark in run.marks)
-        and len(set().union(*(outcome.gists for outcome in outcomes))) == 1
-        and len({each.comparison.group(q) for each in outcomes if each.gists for q in each.judged}) > 1
+        and len(set().union(*(outcome.answer_keys for outcome in outcomes))) == 1
+        and len({each.comparison.group(q) for each in outcomes if each.answer_keys for q in each.judged}) > 1
     )
     for mark in run.marks:
         if is_constant and failed and mark.passed:
@@ -57,13 +57,16 @@ def _without_lucky_passes(run: Run) -> Iterator[Mark]:
 
 def _repeated(mark: Mark, marks: Sequence[Mark]) -> str | None:
     """The earlier check whose fault this failure only repeats."""
-    accident = mark.outcome.lead.accident if mark.outcome and mark.failures else None
+    accident = mark.accident
     for earlier in marks[: marks.index(mark)]:
-        if earlier.passed or not earlier.check.counted or earlier.check.hidden > mark.check.hidden:
+        if earlier.passed or not earlier.check.counted:
             continue
-        theirs = earlier.outcome.lead.accident if earlier.outcome and earlier.failures else None
+        if earlier.check.hidden and not mark.check.hidden:
+            continue
         is_sibling = earlier.check.function == mark.check.function
-        if (accident and accident.is_like(theirs)) or (is_sibling and mark.verdict is Verdict.SKIPPED):
+        if (accident and accident.is_like(earlier.accident)) or (
+            is_sibling and mark.verdict is Verdict.SKIPPED
+        ):
             return earlier.check.id
     return None
 
@@ -72,11 +75,13 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
     """Full marks mean that every check passed, so a failed check of no points takes one from its part."""
     scores = {mark.check.id: Score(_earned(mark)) for mark in marks}
     for mark in marks:
-        owed = FORFEIT if not mark.check.points and not mark.passed and not mark.waits else 0
+        if mark.check.points or mark.passed or mark.waits:
+            continue
+        owed = FORFEIT
         payers = (other.check.id for other in marks if other.check.part == mark.check.part)
         for id in sorted(payers, key=lambda id: -scores[id].points):
             if taken := min(owed, scores[id].points):
-                remark = f'This check gives up {points(Decimal(taken))} because "{mark.check.title}" fails.'
+                remark = f'This check gives up {points(taken)} because "{mark.check.title}" fails.'
                 scores[id] = Score(scores[id].points - taken, f"{scores[id].remark} {remark}".strip())
                 owed -= taken
     return scores

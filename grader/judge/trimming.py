@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from grader.model.note import Note
 from grader.model.result import CheckResult, Edit, Result
 from grader.model.result_json import to_json
 from grader.model.text import one_line
@@ -25,7 +26,7 @@ def trimmed(result: Result) -> Result:
         message = one_line(check.message, 2 * most)
         return replace(check, message=message, counterexample=example, traceback="", printed="")
 
-    notes = tuple(one_line(note, most) for note in result.notes)
+    notes = tuple(Note(note.kind, one_line(note, most)) for note in result.notes)
     checks = tuple(map(shorter, result.checks))
     repairs = tuple(
         replace(each, edits=tuple(map(_cut, each.edits[:_MOST_EDITS]))) for each in result.repairs

@@ -2,33 +2,42 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.lowering import body_of_call
 from grader.compare.equal import Equal
 from grader.compare.shapes import freeze
 from grader.compare.values import items_of, kind_of, label_of, show
 from grader.errors import NotGradable, UsageError
-from grader.games.judge.boards import Boards
+from grader.grading.pipeline import Pipeline
 from grader.grading.planning import compile_plan, private_paths
 from grader.intake.files import read_files
 from grader.intake.find_work import find_work
 from grader.judge.accidents import enclosing_loop, locate
+from grader.judge.examination import Examination
 from grader.judge.replies import Frame
-from grader.judge.session import Answer, OutOfTime, Session
+from grader.judge.session import TRACED, USUAL, Answer, OutOfTime, Watch
 from grader.matches.game import PlayableGame
-from grader.model.plan import Plan, Question, Route
+from grader.model.messages import CrashKind
+from grader.model.plan import Body, Plan, Question
 from grader.model.result import Verdict
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.sandbox.confinement import Confinement
-from grader.sandbox.process import Cause
 from grader.sandbox.sandbox import Sandbox
 
 _UNWRITTEN = "is not written yet."
+# A game's call may name the graded functions, and whatever the given files and the probes define.
+_BODY = """\
+def move(student, work, call):
+    names = {"work": work}
+    for module in work.helpers.values():
+        names.update(vars(module))
+    names.update({name: getattr(student, name) for name in (*work.renamed, *work.wanted)})
+    return eval(call, names)
+"""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Computer:
     ) -> None:
         """With no submission, the reference plays."""
         self._game, self._plan, self._sandbox = game, plan, sandbox
-        self._boards = Boards(plan.probes["states.py"], plan.game)
+        self._pipeline = Pipeline(plan, sandbox)
         self._shortcut = None if submission else getattr(game.rules, "shortcut", None)
         self.submission = submission or find_work(
             {name: text.encode() for name, text in plan.reference.items()}, plan.outline
@@ -60,42 +69,43 @@ class Computer:
             return self._shortcut(state)
         call = self._game.rules.call(state)
         # A child for each move: no code runs, and no limit runs out, while a person thinks.
-        with closing(Session(self._sandbox, self._plan, self.submission, self._boards)) as session:
+        with self._pipeline.examination(self.submission) as exam:
             try:
-                return self._choose(session, state, call)
+                return self._choose(exam, state, call)
             except OutOfTime:
                 return Forfeit(f"{call} had no answer after {self._plan.limits.total_seconds:g} s.")
 
-    def _choose(self, session: Session, state: Any, call: str) -> Any:
-        answer = self._ask(session, call)
+    def _choose(self, exam: Examination, state: Any, call: str) -> Any:
+        answer = self._ask(exam, call)
         if accident := answer.accident:
             frames = accident.frames
-            if accident.hit_limit and accident.cause != Cause.WALL.name:
-                frames = enclosing_loop(frames, session.loader.sources)
-            is_itself = accident.verdict is Verdict.UNWRITTEN and accident.signature == f"{_function(call)}()"
-            return _forfeit(session, call, _UNWRITTEN if is_itself else accident.sentence, frames)
+            if accident.hit_limit and accident.kind is not CrashKind.WAITING:
+                frames = enclosing_loop(frames, exam.sources)
+            is_itself = accident.verdict is Verdict.UNWRITTEN and accident.needs == f"{_function(call)}()"
+            return _forfeit(exam, call, _UNWRITTEN if is_itself else accident.sentence, frames)
         try:
             return self._game.rules.move_from(state, self._plain(answer.value))
         except ValueError as error:
-            sentence = f"returns {show(answer.value, self._boards)}, which is not a legal move. {error}"
+            sentence = (
+                f"returns {show(answer.value, self._pipeline.domain)}, which is not a legal move. {error}"
+            )
         # Tracing is slow, so only now is the call watched, for the line that returns the answer.
-        session.close()
-        trace = self._ask(session, call, trace=True).notes or {}
+        trace = self._ask(exam, call, TRACED).notes or {}
         frames = tuple(Frame(path, line, "") for path, line in trace.get("returned", []))
-        return _forfeit(session, call, sentence, frames)
+        return _forfeit(exam, call, sentence, frames)
 
     def _plain(self, value: Any) -> Any:
         """A state becomes its board, a tuple. No other answer is one."""
         if kind_of(value):
             return [self._plain(item) for item in items_of(value)]
-        label = label_of(value, self._boards)
+        label = label_of(value, self._pipeline.domain)
         return freeze(label[1]) if label and label[0] == "board" else value
 
-    def _ask(self, session: Session, call: str, trace: bool = False) -> Answer:
-        question = Question({"values": {"dict": []}, "code": {"dict": []}}, call)
-        route = Route(body_of_call(call, {}), "body", Equal.path(), (question,))
+    def _ask(self, exam: Examination, call: str, watch: Watch = USUAL) -> Answer:
+        question = Question({"call": call}, call)
+        body = Body(_BODY, "move", Equal.path(), (question,))
         check = replace(self._plan.checks[0], function=_function(call), hidden=False)
-        return session.ask(check, route, [question], trace=trace).answers[0]
+        return exam.ask(check, body, [question], watch=watch).answers[0]
 
 
 @contextmanager
@@ -133,8 +143,8 @@ def _function(call: str) -> str:
     return call.partition("(")[0]
 
 
-def _forfeit(session: Session, call: str, sentence: str, frames: Sequence[Frame]) -> Forfeit:
-    functions, sources = session.loader.functions, session.loader.sources
+def _forfeit(exam: Examination, call: str, sentence: str, frames: Sequence[Frame]) -> Forfeit:
+    functions, sources = exam.loader.functions, exam.sources
     empty = [name for name, function in functions.items() if function.state == "stub"]
     if _function(call) in empty:
         sentence, frames = _UNWRITTEN, ()

@@ -12,8 +12,9 @@ from typing import Any
 from grader.assignment.documents import read_text
 from grader.assignment.importing import blame
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import every, gather
+from grader.assignment.sources import every
 from grader.errors import GraderError, RubricError, UsageError
+from grader.grading.planning import sources_of
 
 FUNCTIONS = ("start", "show", "mover", "ask", "after", "describe", "ending", "call", "move_from")
 
@@ -64,7 +65,7 @@ def load_game(rubric: Rubric) -> PlayableGame:
             f"{rubric.name} cannot be played, since there is no file {missing}. "
             "docs/reference/play.md says what goes in it."
         )
-    paths = (*gather(rubric).given.values(), found[-1])
+    paths = (*sources_of(rubric).given.values(), found[-1])
     with blaming(paths):
         rules = _load_last(paths)
     if lacking := [name for name in FUNCTIONS if not callable(getattr(rules, name, None))]:

@@ -9,12 +9,16 @@ from enum import Enum
 from functools import cache
 from typing import Any, TypeVar
 
+from grader.model.note import Note, NoteKind
+
 T = TypeVar("T")
 
 
 def encode(value: Any) -> Any:
     if isinstance(value, Enum):
         return value.value
+    if isinstance(value, Note):
+        return {"kind": value.kind.value, "text": str(value)}
     if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, Decimal):
@@ -43,6 +47,8 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
         return lambda data: tuple(map(_decoder(arguments[0]), data))
     if origin is Mapping and _decoder(arguments[1]) is not _as_it_is:
         return lambda data: {key: _decoder(arguments[1])(item) for key, item in data.items()}
+    if kind is Note:
+        return _note
     if kind is Decimal:
         return lambda data: Decimal(str(data))
     if isinstance(kind, type) and issubclass(kind, Enum):
@@ -57,6 +63,12 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
 
         return build
     return _as_it_is
+
+
+def _note(data: Any) -> Note:
+    if isinstance(data, str):  # a result's JSON has the kinds in a list of their own
+        return Note(NoteKind.OTHER, data)
+    return Note(NoteKind(data["kind"]), data["text"])
 
 
 def _as_it_is(data: Any) -> Any:

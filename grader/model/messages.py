@@ -1,8 +1,8 @@
 """What the judge and a child say to each other. Each message is one line of JSON.
 
-The judge sends a ``Load``, and then any number of ``Ask``. A child that holds the reference gets ``Borrow``
-in their place, and one that looks for repairs gets only ``Suggest``. Whatever a child sends is a list
-that starts with a ``Tag``.
+The judge sends a ``Load``, and then any number of ``{"ask": Ask, "cases": Cases}``. A child that holds the
+reference gets ``Borrow`` in their place, and one that looks for repairs gets only ``Suggest``. Whatever a
+child sends is a list that starts with a ``Tag``.
 """
 
 from __future__ import annotations
@@ -45,6 +45,45 @@ class Tag(str, Enum):
     """The child's own code failed."""
 
 
+class CrashKind(str, Enum):
+    """Why the student's code gave no answer."""
+
+    RAISED = "raised"
+    """An exception of none of the kinds below."""
+    UNWRITTEN = "unwritten"
+    SYNTAX = "syntax"
+    RECURSION = "recursion"
+    INPUT = "input"
+    EXIT = "exit"
+    OVERWRITTEN = "overwritten"
+    """A top-level line put a value in place of a graded function."""
+    REBOUND = "rebound"
+    ORDER = "order"
+    """These two come of running a notebook's cells from top to bottom."""
+
+    # The student's own machine might have let these pass.
+    NO_MODULE = "no module"
+    NO_FILE = "no file"
+    PROCESS = "process"
+    REFUSED = "refused"
+
+    # Limits.
+    PROCESSOR_TIME = "processor time"
+    ENDLESS = "endless"
+    """A loop was proved never to end."""
+    WAITING = "waiting"
+    MEMORY = "memory"
+    OUTPUT = "output"
+    FILES = "files"
+
+    # No child reports these. The judge finds them out.
+    DECLARED = "declared"
+    """The body or the observer failed the case."""
+    EXITED = "exited"
+    DIED = "died"
+    INTERNAL = "internal"
+
+
 class SourceFile(TypedDict):
     path: str
     module: str
@@ -61,11 +100,16 @@ class WantedName(TypedDict):
 class CrashReport(TypedDict):
     type: str
     text: str
-    cause: str
+    kind: CrashKind
     name: str
     """Set when the crash happened earlier, in defining or importing this name."""
     frames: list[tuple[str, int, str, int]]
     """File, line, function, and how often that frame is on the stack."""
+
+
+def crash_report(kind: CrashKind, text: str = "", type: str = "") -> CrashReport:
+    """For a crash that comes of no exception."""
+    return {"type": type, "text": text, "kind": kind, "name": "", "frames": []}
 
 
 class DefinitionReport(TypedDict, total=False):
@@ -91,8 +135,8 @@ class StandInSpec(TypedDict):
     """How many the reference takes, or -1 for any number."""
     keep_own: bool
     """Whether the student's own constructor may run first, to set what else their methods rely on."""
-    stops_at_the_end: bool
-    """For the class of trees, whether a state that is lost or drawn gets no children."""
+    settings: Json
+    """For the domain."""
     collection: str
     """The type in which the student's own function gave its items, where any type is right."""
 
@@ -108,9 +152,10 @@ class Load(TypedDict):
     helpers: Mapping[str, str]
     """The bytecode of the given files and the probes."""
     probes: list[str]
-    game: Mapping[str, Json]
+    domain: Mapping[str, Json]
     adapter: str
-    """The bytecode of the course's Game, if it has one."""
+    """Bytecode, or nothing."""
+    renamed: Mapping[str, str]
     stopped: list[tuple[str, int, CrashReport]]
     """Top-level statements that ended an earlier child, and must not run again."""
     demo_seconds: float
@@ -129,15 +174,18 @@ class EditTrial(TypedDict):
     """How many lines and calls a case may take."""
 
 
+Cases = Sequence[tuple[Mapping[str, "Json"], Mapping[str, "Json"]]]
+"""The arguments and the settings of each question."""
+
+
 class Ask(TypedDict):
     code: str
     """Bytecode."""
     body: str
     observer: str
+    """A function, as ``module:name``."""
     counted: list[str]
     """The functions whose calls are to be counted."""
-    cases: list[tuple[Mapping[str, Json], Mapping[str, Json]]]
-    """The arguments and the settings of each question."""
     function: str
     stand_ins: Sequence[StandInSpec]
     """Sent with the first questions about each function. A child never gets two different sets."""
@@ -157,6 +205,10 @@ class Notes(TypedDict, total=False):
     """The student's lines that the case ran."""
     refused: bool
     """The student's code caught an error that came from the sandbox."""
+    advice: str
+    """For a crash, from the domain."""
+    label: str
+    """For a fault, what the observer that declared it calls that kind of fault."""
 
 
 class Summary(TypedDict):
@@ -170,6 +222,8 @@ class StandInCall(TypedDict):
     name: str
     arguments: Json
     keywords: Json
+    needs_check: bool
+    """Whether they hold a class or a function of the check's own."""
 
 
 class StandInReply(TypedDict, total=False):
@@ -183,11 +237,11 @@ class StandInReply(TypedDict, total=False):
     guessed: bool
     """The names of an object's fields had to be guessed."""
     deeper: bool
-    """The call reached a part of a tree that was not sent."""
+    """The call reached a part of a lazy argument that was not sent."""
 
 
 class Suggest(TypedDict):
-    """Asks for edits that may repair a function. ``grader.repair.edits.program`` explains the fields."""
+    """Asks for edits that may repair a function. The repair's ``Program`` explains the fields."""
 
     sources: list[SourceFile]
     handout: Mapping[str, str]
@@ -212,6 +266,6 @@ class Borrow(TypedDict):
     call: StandInCall
     """From student code, so nothing in it is taken on trust."""
     code: str
-    """The bytecode of the check, whose classes the arguments may be of."""
-    moves: Sequence[tuple[Json, Json]]
-    """Boards, each with the boards that follow it under this student's reading of the rules."""
+    """The bytecode of the check, if the call needs it."""
+    settings: Json
+    """For the domain: how to keep to this student's choices."""

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
-from grader.games.interface import Interface
 from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
 
@@ -50,14 +49,10 @@ class Question:
     call: str
     """As the student is shown it."""
     expected: Json = None
-    """In the form that the route's comparison gave it."""
+    """In the form that the body's comparison gave it."""
     settings: Mapping[str, Json] = field(default_factory=dict)
-    """For the observer, such as how deep to look into a tree."""
+    """For the observer, such as how deep to look into an answer."""
     max_calls: Mapping[str, int] = field(default_factory=dict)
-    board: Json = None
-    """The position to draw."""
-    drawing: Json = None
-    """A tree to draw. A node is [caption, state, children, its place in ``parts``, children left out]."""
     about: str = ""
     """A sentence that says what is special about this case."""
     words: str = ""
@@ -66,24 +61,28 @@ class Question:
     """Whether the child may say that the case does not apply."""
     one_of: str = ""
     """Of the skippable questions that share this name, at least one must apply."""
-    key: str = ""
-    """How to read the drawing."""
-    parts: str = ""
-    """A question for each node of the drawing, packed so that a plan loads no slower for them."""
     named: Mapping[str, str] = field(default_factory=dict)
     """For each watched argument: the call, after a first line that assigns that argument to its name."""
 
+    # The domain fills these in and reads them, to draw the case.
+    board: Json = None
+    drawing: Json = None
+    key: str = ""
+    """How to read the drawing."""
+    parts: str = ""
+    """A question for each part of the drawing, packed so that a plan loads no slower for them."""
+
 
 @dataclass(frozen=True)
-class Route:
-    """One way to put a check to the student's code: a body, its cases, and how to compare the answers."""
+class Body:
+    """A function of a check, with its cases and the way that its answers are compared."""
 
     code: str
-    """The source of the body, and of the helpers that it names."""
-    body: str
-    """The body's name in ``code``."""
+    """The source of the function, and of the helpers that it names."""
+    name: str
+    """The function's name in ``code``."""
     comparison: str
-    """The name of a class in ``grader.compare``."""
+    """A subclass of ``Comparison``, as ``module:Class``."""
     questions: tuple[Question, ...]
     options: Mapping[str, Json] = field(default_factory=dict)
     """The arguments of that class."""
@@ -92,10 +91,6 @@ class Route:
     """Processor time, in place of the rubric's limit."""
     spare_seconds: float = 0
     """What the sandbox allows beyond the limit, for a body that keeps to the limit by itself."""
-    needs: tuple[str, ...] = ()
-    """From a TOML check: taken only when all of these checks passed."""
-    if_failed: tuple[str, ...] = ()
-    """From a TOML check: taken only when one of these checks did not pass."""
 
 
 @dataclass(frozen=True)
@@ -106,22 +101,21 @@ class Check:
     points: Decimal
     function: str
     """What is being judged: ``Nim.moves``."""
-    routes: tuple[Route, ...]
-    """A check in Python has one. A TOML check may have alternatives, of which the best counts."""
-    also: Route | None = None
-    """Further cases, on top of the best route."""
+    body: Body
+    also: Body | None = None
+    """Further cases, on top of those of ``body``."""
     hidden: bool = False
     counted: bool = True
     """False for a dropped check, which runs only to learn whether its function is sound."""
     all_or_nothing: bool = False
     shares_crashes: bool = False
     """Whether it overlooks a crash that another check of its function is charged for."""
-    corners: Route | None = None
+    corners: Body | None = None
     """Rare cases, asked only of work that has passed the others."""
 
     @property
-    def every_route(self) -> tuple[Route, ...]:
-        return (*self.routes, *filter(None, (self.also, self.corners)))
+    def bodies(self) -> tuple[Body, ...]:
+        return (self.body, *filter(None, (self.also, self.corners)))
 
 
 @dataclass(frozen=True)
@@ -147,7 +141,7 @@ class Mistake:
     inherited: bool = False
     """Whether it was written for a file that the rubric has since replaced."""
     behaviours: tuple[str | None, ...] = ()
-    """In a plan for students, in place of the files: the digest of its answers on each route of its check."""
+    """In a plan for students, in place of the files: the digest of its answers on each body of its check."""
 
 
 @dataclass(frozen=True)
@@ -160,9 +154,13 @@ class Plan:
     """Modules that the student may import, by file name. The grader always uses these copies."""
     probes: Mapping[str, str]
     """The assignment's own modules that run beside the student's, by file name. They hold no solution."""
-    game: Interface
     units: Mapping[str, Unit]
     """For each function that a check judges."""
+    domain: Mapping[str, Json] = field(default_factory=dict)
+    adapter: str = ""
+    """The domain's settings, and the course's own code for it."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """This course's names for the graded names that inherited checks use."""
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
     reference: Mapping[str, str] = field(default_factory=dict)
@@ -191,3 +189,7 @@ class Plan:
     def functions(self) -> list[str]:
         """What the checks judge, in the order of their first checks."""
         return list(dict.fromkeys(check.function for check in self.checks))
+
+    def is_class(self, function: str) -> bool:
+        """Whether what a check judges is a class, and not a function or a method."""
+        return "." not in function and function in self.units and bool(self.units[function].members)

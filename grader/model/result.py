@@ -7,6 +7,8 @@ from decimal import Decimal
 from enum import Enum
 from typing import Literal
 
+from grader.model.note import Note
+
 
 class Status(str, Enum):
     GRADED = "graded"
@@ -251,7 +253,7 @@ class Result:
     """After any adjustments. None for ``excused``, and for ``grader_error``, which has no checks either."""
     max_score: Decimal
     checks: tuple[CheckResult, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     """Those that say why a person should look come first."""
     protections: tuple[str, ...] = ()
     student: Submitter | None = None
@@ -262,6 +264,11 @@ class Result:
     comments: tuple[Comment, ...] = ()
     still_failing: tuple[CheckResult, ...] | None = field(default=None, compare=False)
     """The checks that fail once the slips are mended, if any were. It is for staff, and not in the JSON."""
+    was_cut_short: bool = field(default=False, compare=False)
+    """Whether the wall clock stopped something, so that a quieter machine might give another result.
+
+    It is not in the JSON either.
+    """
 
     @property
     def slips(self) -> tuple[Repair, ...]:

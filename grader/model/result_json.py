@@ -11,7 +11,9 @@ SCHEMA_VERSION = 1
 
 def to_data(result: Result) -> dict[str, Any]:
     data = encode(result)
-    del data["still_failing"]
+    del data["still_failing"], data["was_cut_short"]
+    data["note_kinds"] = [note["kind"] for note in data["notes"]]
+    data["notes"] = [note["text"] for note in data["notes"]]
     for edit in (edit for repair in data["repairs"] for edit in repair["edits"] if edit["after"] is None):
         del edit["after"]
     head = {key: data.pop(key) for key in ("assignment", "student", "status", "score", "max_score")}
@@ -24,6 +26,9 @@ def to_data(result: Result) -> dict[str, Any]:
 
 
 def from_data(data: dict[str, Any]) -> Result:
+    if "note_kinds" in data:
+        notes = zip(data["note_kinds"], data["notes"], strict=True)
+        data = {**data, "notes": [{"kind": kind, "text": text} for kind, text in notes]}
     return decode(Result, data)
 
 

@@ -4,6 +4,7 @@ from binascii import crc32
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from grader.model.note import Note
 from grader.model.result import Comment, Location
 
 Files = Mapping[str, bytes]
@@ -111,8 +112,8 @@ class Submission:
     """Further names under which a module can be imported: ``{"Nim": "nim"}`` after Nim.py became nim.py."""
     data: Files = field(default_factory=dict)
     """Small files other than code, which the student's code may open."""
-    notes: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
+    doubts: tuple[Note, ...] = ()
     """Why a person should look. Any of these makes the result ``needs_review``."""
     rivals: tuple[tuple[str, ...], ...] = ()
     """Each set of files that hold different versions of the same work, by origin. The first is graded."""

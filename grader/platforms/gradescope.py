@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
+from grader.model.note import Note, NoteKind
 from grader.model.plan import LatePolicy
 from grader.model.result import Result, Status, Submitter, points
 from grader.platforms.job import PlatformJob, publish
@@ -102,7 +103,7 @@ def less_lateness(result: Result, policy: LatePolicy, metadata: Path) -> Result:
         return adjust(result, AdjustmentInputs(*assess_lateness(student, policy)))
     except (OSError, ValueError, LookupError, TypeError, AttributeError, UsageError):
         note = "Gradescope did not say when this was handed in or due, so no late penalty was taken."
-        return replace(result, status=Status.NEEDS_REVIEW, notes=(*result.notes, note))
+        return replace(result, status=Status.NEEDS_REVIEW, notes=(*result.notes, Note(NoteKind.UPLOAD, note)))
 
 
 def _due(data: dict[str, Any], policy: LatePolicy) -> str:

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
 
-from grader.judge.marks import Mark
+from grader.judge.marking import StoppedAt
+from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
 from grader.repair.draft import Line
 from grader.repair.sieves import AS_IT_IS, MOST_STEPS, Sieve, layers, sample_of, try_edits
 from grader.repair.spectrum import Spectrum
-from grader.repair.workshop import Refuted, Version, Workshop
+from grader.repair.workshop import Version, Workshop, is_seen
 
 MOST_EDITS = (400, 500, 900)
 """For one function, from each of the ``TIERS`` in ``grader.repair.edits.logic``."""
@@ -21,13 +22,11 @@ _SECOND_CHANCES = 4
 
 class LogicSearch:
     def __init__(self, workshop: Workshop, start: Version, function: str, with_hidden: bool) -> None:
-        self._workshop, self._start, self._function, self._with_hidden = (
-            workshop,
-            start,
-            function,
-            with_hidden,
-        )
-        self._failed = [mark for mark in start.marking.failed(function, with_hidden) if mark.failures]
+        self._workshop = workshop
+        self._start = start
+        self._function = function
+        self._with_hidden = with_hidden
+        self._failed = [mark for mark in start.failed(function, with_hidden) if mark.failures]
         self._spectrum = Spectrum()
         self._sieves: list[Sieve] = []
         self._starved: list[Rewrite] = []
@@ -45,26 +44,24 @@ class LogicSearch:
                 break
             try:
                 version = self._workshop.grade(self._start, edit, self._refutes)
-            except Refuted as refuted:
+            except StoppedAt as refuted:
                 failed = [refuted.mark] if refuted.mark.check.function == self._function else []
             else:
-                failed = version.marking.failed(self._function, self._with_hidden)
-                if not failed and version.marking.improves_on(self._start.marking, self._with_hidden):
+                failed = version.failed(self._function, self._with_hidden)
+                if not failed and version.improves_on(self._start, self._with_hidden):
                     return version
             # The case that caught this edit will catch others like it.
             for mark in [mark for mark in failed if mark.failures][:1]:
-                replacements = self._start.marking.marks[mark.check.id].replacements
-                self._sieves.append(
-                    Sieve(replace(mark, replacements=replacements), [mark.failures[0].question])
-                )
+                stand_ins = self._start.marking.marks[mark.check.id].stand_ins
+                self._sieves.append(Sieve(replace(mark, stand_ins=stand_ins), [mark.failures[0].question]))
         return None
 
     def _refutes(self, mark: Mark) -> bool:
         """Whether a check that must pass has failed, and no fault that was there before can excuse it."""
         check, runs = mark.check, self._start.marking.runs
         faulty = {name for name, run in runs.items() if not run.passed} - {self._function}
-        replaced = set().union(*mark.replacements.replaces.values()) if mark.replacements else set()
-        must_pass = check.counted and check.hidden <= self._with_hidden and check.function not in faulty
+        replaced = set().union(*mark.stand_ins.replaces.values()) if mark.stand_ins else set()
+        must_pass = check.counted and is_seen(check, self._with_hidden) and check.function not in faulty
         return must_pass and bool(mark.failures) and faulty <= replaced and not mark.used
 
     def most_promising(self) -> list[Line]:
@@ -79,8 +76,7 @@ class LogicSearch:
     def _observe(self) -> bool:
         """Run some cases without any edit, to learn their lines and their cost. True if any of them fails."""
         marking = self._start.marking
-        seen = (mark for mark in marking.runs[self._function].marks if mark.check.hidden <= self._with_hidden)
-        marking.exam.session.close()
+        seen = (mark for mark in marking.runs[self._function].marks if is_seen(mark.check, self._with_hidden))
         by_check = []
         for sample in map(
             sample_of, [*self._failed, *(mark for mark in seen if mark.passed and mark.outcome)]

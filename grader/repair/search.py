@@ -1,30 +1,25 @@
 """The search for one submission's repairs: slips first, and then mistakes of logic in what remains."""
 
+from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal
 
+from grader.judge.investigation import Suspect
 from grader.judge.marking import Marking
 from grader.judge.review_reasons import review_reasons
 from grader.judge.session import OutOfTime
+from grader.judge.stand_ins import Lender
 from grader.model.result import Edit, Repair
-from grader.model.submission import Submission
 from grader.repair.draft import Draft, Line
 from grader.repair.logic import LogicSearch
 from grader.repair.slips import MOST_SLIPS, SlipSearch
 from grader.repair.workshop import MOST_CHARACTERS, Version, Workshop
+from grader.sandbox.sandbox import Sandbox
 
-Evidence = Literal["slip", "logic", "trials", "spectrum"]
-"""A repair of either kind, edits that came near to one, or the lines that the cases ran."""
-
-
-@dataclass(frozen=True)
-class Suspect:
-    """The lines of the work as handed in that are to blame for a failed check, and how that is known."""
-
-    evidence: Evidence
-    lines: tuple[Line, ...]
-    slips: tuple[str, ...] = ()
+_REPAIRED = "One small change to the line shown puts it right."
+_CAME_NEAR = "The line shown is the likeliest place: changes there come nearest to putting it right."
+_STANDS_OUT = "The failing cases run the line shown, and most of the passing ones do not."
 
 
 @dataclass
@@ -37,19 +32,21 @@ class Discoveries:
     """The work with its slips mended, if it had any."""
 
 
-def find_repairs(workshop: Workshop, submission: Submission, marking: Marking) -> Discoveries:
-    search = _Search(workshop, Version(Draft(submission), marking))
-    try:
-        if sum(len(source.text) for source in submission.sources) <= MOST_CHARACTERS:
+def find_repairs(marking: Marking, sandbox: Sandbox, lender: Lender) -> Discoveries:
+    plan, submission = marking.exam.plan, marking.exam.submission
+    if sum(len(source.text) for source in submission.sources) > MOST_CHARACTERS:
+        return Discoveries()
+    with closing(Workshop(plan, sandbox, lender)) as workshop:
+        search = _Search(workshop, Version(Draft(submission), marking))
+        try:
             # What students are shown is settled before any hidden check is looked at.
-            for with_hidden in sorted({check.hidden for check in workshop.plan.checks} | {False}):
-                search.mend_slips(with_hidden)
-                search.find_mistakes(with_hidden)
-    except OutOfTime:
-        search.found.is_finished = False
-    finally:
-        search.current.marking.exam.session.close()
-        workshop.close()
+            search.mend_slips(with_hidden=False)
+            search.find_mistakes(with_hidden=False)
+            if any(check.hidden for check in plan.checks):
+                search.mend_slips(with_hidden=True)
+                search.find_mistakes(with_hidden=True)
+        except OutOfTime:
+            search.found.is_finished = False
     return search.found
 
 
@@ -64,7 +61,7 @@ class _Search:
 
     def _is_open(self, function: str, with_hidden: bool) -> bool:
         """A function that fails a visible check has had its turn by the time that the hidden ones count."""
-        failed = self.current.marking.failed(function, with_hidden)
+        failed = self.current.failed(function, with_hidden)
         has_had_its_turn = with_hidden and not all(mark.check.hidden for mark in failed)
         return bool(failed) and not has_had_its_turn and function not in self._explained
 
@@ -81,19 +78,21 @@ class _Search:
             if not self._is_open(function, with_hidden):
                 continue
             search = LogicSearch(self._workshop, self.current, function, with_hidden)
-            if repaired := search.run():
+            with self.current.marking.exam:
+                repaired = search.run()
+            if repaired:
                 self._record(repaired, with_hidden, ())
-                self._explained |= {
-                    name for name in repaired.marking.runs if not repaired.marking.failed(name, True)
-                }
+                self._explained |= {name for name in repaired.marking.runs if not repaired.failed(name, True)}
             elif lines := search.most_promising():
-                self._suspect(function, with_hidden, "trials", lines)
+                self._suspect(function, with_hidden, _CAME_NEAR, lines)
             elif lines := search.standing_out():
-                self._suspect(function, with_hidden, "spectrum", lines)
+                self._suspect(function, with_hidden, _STANDS_OUT, lines)
 
-    def _suspect(self, function: str, with_hidden: bool, evidence: Evidence, lines: list[Line]) -> None:
-        suspect = Suspect(evidence, tuple(self.current.draft.origin(*line) for line in lines))
-        for mark in self.current.marking.failed(function, with_hidden):
+    def _suspect(self, function: str, with_hidden: bool, sentence: str, lines: list[Line]) -> None:
+        suspect = Suspect(
+            tuple(self.current.draft.origin(*line) for line in lines), (sentence,), is_repair=False
+        )
+        for mark in self.current.failed(function, with_hidden):
             if mark.failures:
                 self.found.suspects.setdefault(mark.check.id, suspect)
 
@@ -107,14 +106,15 @@ class _Search:
         for id, points in before.scores.items():
             mark = before.marks[id]
             is_better = after.marks[id].passed or after.scores[id].points > points.points
-            if is_better and not mark.passed and mark.check.hidden >= with_hidden:
-                self.found.suspects.setdefault(id, Suspect(kind, lines, slips))
-        if not after.improves_on(before):
+            # What a hidden check led to is never shown under a visible one.
+            if is_better and not mark.passed and (mark.check.hidden or not with_hidden):
+                self.found.suspects.setdefault(id, Suspect(lines, slips or (_REPAIRED,), True, bool(slips)))
+        if not version.improves_on(self.current):
             return False
-        gain = sum(after.gains(before), Decimal(0))
-        seen = Decimal(0) if with_hidden else sum(after.gains(before, with_hidden=False), Decimal(0))
-        old, new = (review_reasons(self._workshop.plan, each.runs, each.exam, ()) for each in (before, after))
-        doubts = tuple(reason for reason in new if reason not in old)
+        gain = sum(version.gains(self.current), Decimal(0))
+        seen = Decimal(0) if with_hidden else sum(version.gains(self.current, with_hidden=False), Decimal(0))
+        known = review_reasons(before)
+        doubts = tuple(str(reason) for reason in review_reasons(after) if reason not in known)
         self.found.repairs.append(Repair(kind, gain, tuple(edits.values()), slips, gain - seen, doubts))
         return True
 

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
-from grader.compare.base import Context
 from grader.judge.examination import Examination
-from grader.judge.marks import Mark
-from grader.judge.outcome import weigh
-from grader.judge.session import Transcript
+from grader.judge.outcomes import Mark
+from grader.judge.session import Transcript, Watch
 from grader.model.messages import Rewrite
 from grader.model.plan import Question
 from grader.repair.draft import Line
@@ -76,20 +74,18 @@ def try_edits(
     """How each edit does on each case, for as many edits as the budget allows."""
     mark, questions = sieve.mark, sieve.questions
     assert mark.outcome
-    route, context = mark.outcome.route, Context(exam.session.boards, exam.style)
+    body = mark.outcome.body
     found: list[list[CaseRun]] = []
     while (rest := edits[len(found) :]) and workshop.can_try:
-        trial = exam.session.ask(
-            mark.check, route, questions, mark.replacements, trial={"edits": rest, "steps": sieve.steps}
-        )
+        watch = Watch(trial={"edits": rest, "steps": sieve.steps})
+        trial = exam.ask(mark.check, body, questions, mark.stand_ins, watch)
         # An edit that the child did not survive has the last answer. The rest go to a fresh child.
         last = trial.answers[-1]
-        workshop.limits -= not last.notes or bool(last.accident and last.accident.hit_limit)
+        if not last.notes or (last.accident and last.accident.hit_limit):
+            workshop.limits -= 1
         for start in range(0, len(trial.answers), len(questions)):
             answers = trial.answers[start : start + len(questions)]
-            failing = {
-                each.position for each in weigh(route, questions, Transcript(answers), context).failures
-            }
+            failing = {each.position for each in exam.weigh(body, questions, Transcript(answers)).failures}
             notes = [answer.notes or {} for answer in answers]
             found.append(
                 [

@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from grader.errors import UsageError
-from grader.judge.cut_short import SEARCH_STOPPED
+from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
 from grader.model.result import Adjustment, Repair, Result, Status, points
 
@@ -29,14 +29,14 @@ def forgive_slips(result: Result, cost: Decimal | None) -> Result:
         Adjustment("slip", each.gain - cost * len(each.slips), _reason(each, cost)) for each in forgiven
     ]
     doubts = [doubt for repair in forgiven for doubt in repair.doubts]
-    if SEARCH_STOPPED in result.notes:
+    if any(note.kind is NoteKind.SEARCH_STOPPED for note in result.notes):
         doubts.append("A slip may have cost more than it should. A person should look.")
     return replace(
         result,
         score=result.score + sum(each.change for each in refunds),
         adjustments=(*result.adjustments, *refunds),
         status=Status.NEEDS_REVIEW if doubts else result.status,
-        notes=(*doubts, *result.notes),
+        notes=(*(Note(NoteKind.LOST_POINTS, text) for text in doubts), *result.notes),
     )
 
 

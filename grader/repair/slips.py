@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.judge.marks import Mark
+from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
 from grader.repair.sieves import spread
 from grader.repair.workshop import Version, Workshop
@@ -30,19 +30,18 @@ class SlipSearch:
 
     def run(self, room: int) -> Mended | None:
         """The fewest mends that make the function right. Failing that, the plain ones that help most."""
-        helpful, most = None, self.start.marking
+        helpful, best = None, self.start
         for each in self._breadth_first(room):
-            marking = each.version.marking
-            if self._is_right(each) and marking.improves_on(self.start.marking, self.with_hidden):
+            if self._is_right(each) and each.version.improves_on(self.start, self.with_hidden):
                 return each
-            if not each.has_guess and marking.improves_on(most, self.with_hidden):
-                helpful, most = each, marking
+            if not each.has_guess and each.version.improves_on(best, self.with_hidden):
+                helpful, best = each, each.version
         return helpful
 
     def _breadth_first(self, room: int) -> Iterator[Mended]:
         queue, seen = [Mended(self.start)], [self.start.draft]
         for so_far in queue:
-            failed = so_far.version.marking.failed(self.function, self.with_hidden)
+            failed = so_far.version.failed(self.function, self.with_hidden)
             if not failed or len(so_far.slips) == room:
                 continue
             for edit, sentence, is_guess in self.workshop.suggest(
@@ -71,12 +70,12 @@ class SlipSearch:
         return [each.finding.signature for each in after] == [each.finding.signature for each in sample]
 
     def _is_right(self, mended: Mended) -> bool:
-        return not mended.version.marking.failed(self.function, self.with_hidden)
+        return not mended.version.failed(self.function, self.with_hidden)
 
     def _symptoms(self, version: Version) -> list[object]:
         """An edit that leaves all of this as it was has mended nothing."""
         symptoms: list[object] = []
-        for mark in version.marking.failed(self.function, self.with_hidden):
+        for mark in version.failed(self.function, self.with_hidden):
             symptoms += (mark.check.id, mark.verdict, mark.outcome and mark.outcome.behaviour)
             # Where a limit strikes is a matter of chance.
             if (accident := self.workshop.accident(version, mark)) and not accident.hit_limit:

@@ -14,9 +14,12 @@ class Spectrum:
 
     def add(self, failed: bool, lines: Iterable[Line]) -> None:
         """One case, and the lines that it ran."""
-        self._failures += failed
-        self._passes += not failed
-        (self._failing if failed else self._passing).update(set(lines))
+        if failed:
+            self._failures += 1
+            self._failing.update(set(lines))
+        else:
+            self._passes += 1
+            self._passing.update(set(lines))
 
     def weights(self) -> dict[Line, float]:
         """Ochiai's measure, from 0 to 1, for each line that a failing case ran."""

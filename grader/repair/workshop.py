@@ -1,22 +1,20 @@
 """What every search for a repair needs: edits to try, a way to grade them, and a budget for both."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
-from grader.compare.base import Context
 from grader.judge.accidents import Accident, from_crash
 from grader.judge.loading import source_files
-from grader.judge.marking import Marking
-from grader.judge.marks import Mark
-from grader.judge.outcome import Outcome, weigh
+from grader.judge.marking import Marking, StopAt, StoppedAt, mark_work
+from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Garbled, expect, is_suggestions, read
-from grader.judge.session import OutOfTime, Session
-from grader.model.messages import Rewrite, Suggest
-from grader.model.plan import Plan, Question
-from grader.model.submission import Submission
+from grader.judge.session import OutOfTime
+from grader.judge.stand_ins import Lender
+from grader.model.messages import CrashKind, Rewrite, Suggest
+from grader.model.plan import Check, Plan, Question
 from grader.model.text import one_line
 from grader.repair.draft import Draft, Line
 from grader.sandbox.process import Process, Stopped
@@ -35,15 +33,6 @@ _SECONDS_TO_SUGGEST = 20
 _SUGGESTING = "grader.repair.child.suggestions:serve"
 
 
-StopAt = Callable[[Mark], bool]
-"""Whether a mark shows that an edit is no repair, so that the rest of the rubric need not be asked."""
-
-
-class Refuted(Exception):
-    def __init__(self, mark: Mark) -> None:
-        self.mark = mark
-
-
 class Proposal(NamedTuple):
     edit: Rewrite
     sentence: str
@@ -57,13 +46,31 @@ class Version:
     draft: Draft
     marking: Marking
 
+    def failed(self, function: str, with_hidden: bool) -> list[Mark]:
+        """The function's checks that count, and fail through no other function's fault."""
+        own = (mark for mark in self.marking.marks.values() if mark.check.function == function)
+        seen = (mark for mark in own if mark.check.counted and is_seen(mark.check, with_hidden))
+        return [mark for mark in seen if not mark.passed and not mark.waits]
+
+    def gains(self, before: "Version", with_hidden: bool = True) -> list[Decimal]:
+        """For each check, how many more points it has here."""
+        old, new = before.marking, self.marking
+        seen = (id for id in old.scores if is_seen(old.marks[id].check, with_hidden))
+        return [new.scores[id].points - old.scores[id].points for id in seen]
+
+    def improves_on(self, before: "Version", with_hidden: bool = True) -> bool:
+        gains = self.gains(before, with_hidden)
+        return any(gains) and min(gains) >= 0
+
+
+def is_seen(check: Check, with_hidden: bool) -> bool:
+    return with_hidden or not check.hidden
+
 
 class Workshop:
-    def __init__(
-        self, plan: Plan, sandbox: Sandbox, examine: Callable[[Submission, StopAt | None], Marking]
-    ) -> None:
-        self.plan, self._sandbox, self._examine = plan, sandbox, examine
-        cases = sum(len(route.questions) for check in plan.checks for route in check.every_route)
+    def __init__(self, plan: Plan, sandbox: Sandbox, lender: Lender) -> None:
+        self.plan, self._sandbox, self._lender = plan, sandbox, lender
+        cases = sum(len(body.questions) for check in plan.checks for body in check.bodies)
         # What is left of each budget. A large rubric is graded fewer times.
         self.gradings = min(max(CASES_IN_ALL // cases, FEWEST_GRADINGS), MOST_GRADINGS)
         self.limits, self.trials, self.steps = MOST_LIMITS_HIT, MOST_TRIALS, STEPS_IN_ALL
@@ -84,36 +91,36 @@ class Workshop:
         return min(self.trials, self.steps, self.limits) > 0
 
     def grade(self, base: Version, edit: Rewrite, stop_at: StopAt | None = None) -> Version:
-        """The whole rubric, by the same rules as for the work that was handed in. May raise Refuted."""
-        base.marking.exam.session.close()
+        """The whole rubric, by the same rules as for the work that was handed in. May raise StoppedAt."""
         draft = base.draft.with_edit(edit)
         self.gradings -= 1
         try:
-            marking = self._examine(draft.submission, stop_at)
-        except Refuted as refuted:
-            self.limits -= refuted.mark.hit_limit
+            with base.marking.exam.of_edited(draft.submission) as exam:
+                marking = mark_work(exam, self._lender, stop_at)
+        except StoppedAt as stopped:
+            if stopped.mark.hit_limit:
+                self.limits -= 1
             raise
         if not marking.is_finished:
             raise OutOfTime
-        self.limits -= any(mark.hit_limit for mark in marking.marks.values())
+        if any(mark.hit_limit for mark in marking.marks.values()):
+            self.limits -= 1
         return Version(draft, marking)
 
     def glance(self, base: Version, edit: Rewrite, mark: Mark, questions: Sequence[Question]) -> Outcome:
         """How the edited work does on a few cases of one check, in a fresh child."""
-        assert mark.outcome
-        known, edited = base.marking.exam, base.draft.with_edit(edit).submission
-        boards, deadline = known.session.boards, known.session.deadline
-        known.session.close()
-        with closing(Session(self._sandbox, self.plan, edited, boards, deadline)) as session:
-            session.names.update(known.session.names)
-            transcript = session.ask(mark.check, mark.outcome.route, questions, mark.replacements)
-        outcome = weigh(mark.outcome.route, questions, transcript, Context(boards, known.style))
-        self.limits -= outcome.hit_limit
+        known = base.marking.exam
+        with known.of_edited(base.draft.with_edit(edit).submission) as exam:
+            exam.names.update(known.names)
+            exam.choices = known.choices
+            outcome = exam.ask_again(mark, questions)
+        if outcome.hit_limit:
+            self.limits -= 1
         return outcome
 
     def accident(self, version: Version, mark: Mark) -> Accident | None:
-        if mark.outcome and mark.failures:
-            return mark.outcome.lead.accident
+        if mark.failures:
+            return mark.accident
         crash = version.marking.exam.defined(mark.check.function).crash
         return from_crash(crash, self.plan.limits) if crash else None
 
@@ -129,20 +136,20 @@ class Workshop:
 
         They come from a child that runs none of the student's code, which could pass anything off as a slip.
         """
-        plan, game, marking = self.plan, self.plan.game, version.marking
+        plan, marking = self.plan, version.marking
         accident = self.accident(version, mark)
         request: Suggest = {
             "sources": source_files(version.draft.submission),
             "handout": {**plan.outline.skeleton, **plan.given},
             "functions": plan.functions,
             "sound": [
-                name for name in marking.runs if not marking.failed(name, with_hidden=mark.check.hidden)
+                name for name in marking.runs if not version.failed(name, with_hidden=mark.check.hidden)
             ],
             "failing": mark.check.function,
-            "symptom": accident.sentence if accident else "",
+            "symptom": _symptom(accident),
             "frames": [(frame.path, frame.line) for frame in accident.frames] if accident else [],
-            "methods": [game.moves, game.isover, game.draw],
-            "attributes": [game.node_state, game.children, game.board, game.turn],
+            "methods": list(marking.exam.domain.methods),
+            "attributes": list(marking.exam.domain.attributes),
             "weights": [(*line, weight) for line, weight in (weights or {}).items()],
             "tier": tier,
             "most": most,
@@ -150,7 +157,7 @@ class Workshop:
         if self._suggester is None:
             self._suggester = self._sandbox.companion(_SUGGESTING).start(plan.limits.memory_mb)
         process = self._suggester
-        process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.session.deadline)
+        process.allow(_SECONDS_TO_SUGGEST, _SECONDS_TO_SUGGEST, 1 << 20, marking.exam.deadline)
         try:
             process.send(json.dumps(request).encode())
             found = expect(is_suggestions, read(process.receive())[1][0])
@@ -158,3 +165,9 @@ class Workshop:
             self.close()
             return []
         return [Proposal((path, lines), one_line(words), is_guess) for path, lines, words, is_guess in found]
+
+
+def _symptom(accident: Accident | None) -> str:
+    if accident is None:
+        return ""
+    return "SyntaxError" if accident.kind is CrashKind.SYNTAX else accident.error

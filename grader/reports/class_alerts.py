@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.intake.other_assignment import OTHER_ASSIGNMENT
+from grader.model.note import NoteKind
 from grader.model.result import Verdict
 from grader.reports.class_figures import pass_rates
 from grader.reports.class_row import ClassRow
@@ -24,7 +24,7 @@ def class_alerts(rows: Sequence[ClassRow]) -> list[str]:
 
 def _other_assignment(rows: Sequence[ClassRow], total: int, titles: dict[str, str]) -> list[str]:
     advice = "Check that this is the right assignment for this download before you upload any score."
-    others = sum(any(note.startswith(OTHER_ASSIGNMENT) for note in row.notes) for row in rows)
+    others = sum(any(note.kind is NoteKind.OTHER_ASSIGNMENT for note in row.notes) for row in rows)
     if _is_large(others, total):
         return [f"{others:,} of {total:,} submissions look like the work of another assignment. {advice}"]
     unwritten = Counter(f.check for row in rows for f in row.faults if f.verdict is Verdict.UNWRITTEN)

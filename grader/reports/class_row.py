@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
+from grader.model.note import Note
 from grader.model.result import Adjustment, CheckResult, Comment, Repair, Result, Status, Submitter, Verdict
 from grader.model.text import one_line
 from grader.reports.totals import parts
@@ -18,6 +19,8 @@ _BY_VERDICT = {
     Verdict.OUTPUT: "print too much",
     Verdict.SKIPPED: "could not be checked",
 }
+# How a key starts. Keys are stored, and never shown.
+_MISTAKE, _BEHAVIOUR = "mistake", "behaviour"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ class FailedCheck:
         return "" if self.cause or self.verdict is Verdict.UNWRITTEN else self.check, self.key
 
     @property
+    def has_answers(self) -> bool:
+        """Whether the key stands for what was answered, and not only for how the check failed."""
+        return self.key.partition(" ")[0] in (_MISTAKE, _BEHAVIOUR)
+
+    @property
     def summary_when_alone(self) -> str:
         """For a group of one, which cannot go wrong "in the same way". It completes "they ..."."""
         return self.summary if self.named or self.cause else _BY_VERDICT[self.verdict]
@@ -63,7 +71,7 @@ class ClassRow:
     faults: tuple[FailedCheck, ...] = ()
     """The slips, and what is wrong with the work once those are mended."""
     adjustments: tuple[Adjustment, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     """Kept only where they say why a person should look."""
     slips: tuple[Repair, ...] = ()
     mistakes: tuple[Repair, ...] = ()
@@ -107,7 +115,9 @@ def summarise(result: Result, page: str) -> ClassRow:
         failed=tuple(one_line(check.id) for check in failed),
         faults=tuple(_fault(check) for check in faults if not check.follows),
         adjustments=result.adjustments,
-        notes=() if result.status.is_settled else tuple(one_line(note, 1000) for note in result.notes),
+        notes=()
+        if result.status.is_settled
+        else tuple(Note(note.kind, one_line(note, 1000)) for note in result.notes),
         slips=result.slips,
         mistakes=tuple(repair for repair in result.repairs if repair.kind == "logic"),
         marks=tuple(criterion.score for criterion in result.criteria),
@@ -121,9 +131,12 @@ def _fault(check: CheckResult) -> FailedCheck:
             one_line(check.id), check.cause, f"have a {check.cause}", check.verdict, cause=check.cause
         )
     if check.misconception:
-        key, summary = f"mistake {check.misconception.id}", check.misconception.summary
+        key, summary = f"{_MISTAKE} {check.misconception.id}", check.misconception.summary
     elif check.behaviour:
-        key, summary = f"behaviour {check.behaviour}", _ALIKE.get(check.verdict, _BY_VERDICT[check.verdict])
+        key, summary = (
+            f"{_BEHAVIOUR} {check.behaviour}",
+            _ALIKE.get(check.verdict, _BY_VERDICT[check.verdict]),
+        )
     else:
         key, summary = f"verdict {check.verdict.value}", _BY_VERDICT[check.verdict]
     example = check.counterexample

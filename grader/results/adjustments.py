@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grader.judge.criteria import with_criteria
+from grader.model.note import Note, NoteKind
 from grader.model.result import Adjustment, Comment, Criterion, Result, Status, Submitter
 from grader.repair.slip_cost import forgive_slips
 from grader.results.decisions import Basis, Decision
 from grader.results.lateness import LatePenalty
 from grader.results.ruling import Ruling
 
-NOTHING_HANDED_IN = "Nothing was handed in."
+NOTHING_HANDED_IN = Note(NoteKind.NOTHING_HANDED_IN, "Nothing was handed in.")
 """The note on the result of a student who has only a decision."""
 
 
@@ -35,7 +36,7 @@ def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
     result = forgive_slips(automatic, terms.slip_cost)
     late_doubt = terms.penalty.doubt if terms.penalty and result.status is not Status.NOT_GRADABLE else ""
     if late_doubt and result.score is not None:
-        result = _doubted(result, [late_doubt])
+        result = _doubted(result, NoteKind.UPLOAD, [late_doubt])
     is_checked = automatic.score is not None and automatic.status is not Status.NOT_GRADABLE
     # Points for unreadable work stand for what the checks would have given. Marks by hand come on top.
     has_points = (
@@ -55,11 +56,12 @@ def adjust(automatic: Result, terms: AdjustmentInputs) -> Result:
     comments = tuple(as_comment(each, terms.works) for each in ruling.comments)
     doubts = ruling.doubts(basis(automatic, terms), terms.works, criteria) if terms.decisions else []
     if excusal := ruling.excusal:
-        comments += (Comment(excusal.text),) * bool(excusal.text)
+        if excusal.text:
+            comments += (Comment(excusal.text),)
         if not doubts:
             result = replace(result, status=Status.EXCUSED, score=None, notes=automatic.notes)
     if doubts and result.score is not None:
-        result = _doubted(result, doubts)
+        result = _doubted(result, NoteKind.DECISION, doubts)
     return replace(result, student=terms.student, comments=comments)
 
 
@@ -117,5 +119,7 @@ def _changed(result: Result, adjustment: Adjustment) -> Result:
     return replace(result, score=score, adjustments=(*result.adjustments, made))
 
 
-def _doubted(result: Result, doubts: list[str]) -> Result:
-    return replace(result, status=Status.NEEDS_REVIEW, notes=(*doubts, *result.notes))
+def _doubted(result: Result, kind: NoteKind, doubts: list[str]) -> Result:
+    return replace(
+        result, status=Status.NEEDS_REVIEW, notes=(*(Note(kind, text) for text in doubts), *result.notes)
+    )

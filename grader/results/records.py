@@ -11,6 +11,7 @@ from grader.errors import NotGradable, UsageError
 from grader.gradebooks.people import Person, label
 from grader.gradebooks.roster import read_roster
 from grader.gradebooks.spreadsheet import SavedFile
+from grader.model.note import Note, NoteKind
 from grader.model.result import Result, Status
 from grader.model.submission import Outline, Submission
 from grader.results.adjustments import AdjustmentInputs, adjust
@@ -167,7 +168,7 @@ class ClassRecords:
             return self.run.nothing
         if result := self.store.result(graded.owner, graded.grading, self.work_in_force(graded)):
             return result
-        note = "The stored result is damaged. Run the batch again."
+        note = Note(NoteKind.GRADER_ERROR, "The stored result is damaged. Run the batch again.")
         return replace(graded.gist, status=Status.GRADER_ERROR, score=None, notes=(note,), repairs=())
 
     def upload(self, graded: GradedWork) -> Upload:

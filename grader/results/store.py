@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from grader.assignment.cache import digest
 from grader.downloads.merge_uploads import Upload
-from grader.judge.cut_short import was_cut_short
 from grader.model.codec import decode, encode
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
@@ -70,7 +69,7 @@ class Store:
     def needs_grading(self, student: str, grading: str, work: str) -> bool:
         """Whether there is no result, or one that another try might change."""
         known = self.result(student, grading, work)
-        return known is None or known.status is Status.GRADER_ERROR or was_cut_short(known)
+        return known is None or known.status is Status.GRADER_ERROR or known.was_cut_short
 
     def keep_plan(self, grading: str, plan: Plan) -> None:
         if self.read(f"{grading}.plan.gz") is None:

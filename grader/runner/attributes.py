@@ -5,11 +5,6 @@ from typing import Any
 MISSING: Any = object()
 
 
-def is_toy(thing: object) -> bool:
-    """By name, since a course with its own method names has its own copy of toys.py."""
-    return type(thing).__name__ == "Toy" and type(thing).__module__.rpartition(".")[2] == "toys"
-
-
 def stored(thing: object) -> dict[str, Any]:
     """What it holds in its dictionary, its slots or its named fields."""
     names = [*getattr(thing, "__dict__", ()), *getattr(type(thing), "_fields", ())]
@@ -55,6 +50,8 @@ def sketch(thing: Any, depth: int = 2) -> str:
     if type(thing) is str:
         return repr(thing[:40])
     if type(thing) in (list, tuple) and depth:
-        items = [sketch(item, depth - 1) for item in thing[:8]] + ["..."] * (len(thing) > 8)
+        items = [sketch(item, depth - 1) for item in thing[:8]]
+        if len(thing) > 8:
+            items.append("...")
         return ("[{}]" if type(thing) is list else "({})").format(", ".join(items))
     return f"<{type(thing).__name__[:40]}>"

@@ -4,27 +4,32 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial, wraps
+from importlib import import_module
 from types import CodeType
 from typing import Any
 
-from grader.runner.observers import OBSERVERS, Subject
+from grader.runner.observers import Subject
 from grader.runner.student import Student
 from grader.runner.transport import Transport
 from grader.runner.work import Work
 
-SUPPLIED = ("student", "game", "work")
-"""The parameters of a body that the grader fills in. The others are the fields of a case."""
+
+def supplied(work: Work) -> dict[str, Any]:
+    """The parameters of a body that the grader fills in. The others are the fields of a case."""
+    return {"student": Student(work), "work": work, **work.domain.supplied}
 
 
-class Body:
+class BodyRunner:
     def __init__(self, work: Work, code: CodeType, name: str, observer: str, counted: Sequence[str]) -> None:
         """``counted`` names the arguments and graded functions whose calls are counted."""
-        self._work, self._observe, self._counted = work, OBSERVERS[observer], counted
+        self._work = work
+        self._counted = counted
+        module, _, function = observer.partition(":")
+        self._observe = getattr(import_module(module), function)
         self.names = run_module(code, work)
-        self._function = function = self.names[name]
-        parameters = function.__code__.co_varnames[: function.__code__.co_argcount]
-        offered = dict(zip(SUPPLIED, (Student(work), work.game, work), strict=True))
-        self._supplied = {key: value for key, value in offered.items() if key in parameters}
+        self._function = self.names[name]
+        parameters = self._function.__code__.co_varnames[: self._function.__code__.co_argcount]
+        self._supplied = {key: value for key, value in supplied(work).items() if key in parameters}
         self.calls: dict[str, int] = {}
         """The counts of the latest case."""
 

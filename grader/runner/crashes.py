@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable
 from traceback import walk_stack, walk_tb
 from types import FrameType
 
-from grader.model.messages import CrashReport
-from grader.runner.attributes import is_toy
+from grader.model.messages import CrashKind, CrashReport, crash_report
 from grader.runner.refusals import is_refusal
 from grader.runner.signals import InputCalled, Overwritten, TimedOut, Undefined
 
@@ -17,16 +16,15 @@ MOST_FRAMES = 12
 # memory, and freeing that could use up the time that is left to answer in.
 _RESERVE: list[object] = [bytes(4 << 20)]
 
-_CAUSES = (
-    (NotImplementedError, "unwritten"),
-    (MemoryError, "memory"),
-    (RecursionError, "recursion"),
-    (TimedOut, "timeout"),
-    (InputCalled, "input"),
-    (Overwritten, "overwritten"),
-    (SystemExit, "exit"),
-    (SyntaxError, "syntax"),
-    (ModuleNotFoundError, "module"),
+_KINDS = (
+    (NotImplementedError, CrashKind.UNWRITTEN),
+    (MemoryError, CrashKind.MEMORY),
+    (RecursionError, CrashKind.RECURSION),
+    (TimedOut, CrashKind.PROCESSOR_TIME),
+    (InputCalled, CrashKind.INPUT),
+    (Overwritten, CrashKind.OVERWRITTEN),
+    (SyntaxError, CrashKind.SYNTAX),
+    (ModuleNotFoundError, CrashKind.NO_MODULE),
 )
 
 
@@ -35,34 +33,39 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
         return {**error.crash, "name": error.name}
     if isinstance(error, MemoryError):
         _RESERVE[0] = error
-    cause = next((cause for kind, cause in _CAUSES if isinstance(error, kind)), "")
-    if isinstance(error, AttributeError) and is_toy(getattr(error, "obj", None)):
-        cause = "foreign"
-    elif isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
-        cause = "files"
-    elif isinstance(error, OSError) and _is_in_multiprocessing(error):
-        cause = "process"
-    elif isinstance(error, FileNotFoundError):
-        cause = "no file"
-    elif cause in ("", "exit"):
-        cause = _outside_cause(error) or cause
+    kind = _kind_of(error)
     frames = _own(walk_tb(error.__traceback__), files)
     text = _text(error)
     if isinstance(error, SyntaxError) and error.filename and error.filename in files:
         frames.append((error.filename, error.lineno or 1, "<module>"))
         text = str(error.msg)[:MOST_TEXT]
-    return {
-        "type": type(error).__name__[:100],
-        "text": text,
-        "cause": cause,
-        "frames": _fold(frames),
-        "name": "",
-    }
+    return {**crash_report(kind, text, type(error).__name__[:100]), "frames": _fold(frames)}
 
 
 def describe_endless(loop: FrameType, files: Container[str]) -> CrashReport:
     frames = _own(walk_stack(loop), files)[::-1]
-    return {"type": "", "text": "", "cause": "endless", "frames": _fold(frames), "name": ""}
+    return {**crash_report(CrashKind.ENDLESS), "frames": _fold(frames)}
+
+
+def _kind_of(error: BaseException) -> CrashKind:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EFBIG):
+        return CrashKind.FILES
+    if isinstance(error, OSError) and _is_in_multiprocessing(error):
+        return CrashKind.PROCESS
+    if isinstance(error, FileNotFoundError):
+        return CrashKind.NO_FILE
+    for exception, kind in _KINDS:
+        if isinstance(error, exception):
+            return kind
+    # The error may be the student's answer to another, as in ``except ImportError: sys.exit()``.
+    earlier = error.__context__
+    if is_refusal(error) or (earlier and is_refusal(earlier)):
+        return CrashKind.REFUSED
+    if isinstance(error, (SystemExit, ImportError, RuntimeError)) and isinstance(
+        earlier, ModuleNotFoundError
+    ):
+        return CrashKind.NO_MODULE
+    return CrashKind.EXIT if isinstance(error, SystemExit) else CrashKind.RAISED
 
 
 def _own(stack: Iterable[tuple[FrameType, int]], files: Container[str]) -> list[tuple[str, int, str]]:
@@ -71,15 +74,6 @@ def _own(stack: Iterable[tuple[FrameType, int]], files: Container[str]) -> list[
         for frame, line in stack
         if frame.f_code.co_filename in files
     ]
-
-
-def _outside_cause(error: BaseException) -> str:
-    """The error may be the student's answer to another, as in ``except ImportError: sys.exit()``."""
-    for each in filter(None, (error, error.__context__)):
-        if is_refusal(each):
-            return "refused"
-    is_raised_in_answer = isinstance(error, (SystemExit, ImportError, RuntimeError))
-    return "module" if is_raised_in_answer and isinstance(error.__context__, ModuleNotFoundError) else ""
 
 
 def _is_in_multiprocessing(error: BaseException) -> bool:

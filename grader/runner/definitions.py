@@ -27,10 +27,8 @@ def describe_definition(work: Work, name: str, importer: Importer) -> Definition
         return {"state": "stub" if importer.stubs.intersection(at) else "written", "at": at}
     near = [key[:60] for key in members if _squeezed(key) == _squeezed(method or "init")][:1]
     if method:
-        toy = work.helpers["toys"].Toy
-        if near and owner == work.interface.state and hasattr(toy, method):
-            # The misspelling is charged here, so the student's other parts may go on using it.
-            setattr(toy, near[0], getattr(toy, method))
+        if near:
+            work.domain.allow_misspelling(name, near[0])
         return {**describe_definition(work, owner, importer), "state": "missing", "near": near}
     if isinstance(thing, type) and near:
         return {**describe_definition(work, f"{name}.{near[0]}", importer), "state": "missing", "near": near}

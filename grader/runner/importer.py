@@ -13,7 +13,7 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
-from grader.model.messages import CrashReport, Load, SourceFile, Tag
+from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag
 from grader.model.stubs import is_idle
 from grader.runner.blocks import Broken, parse
 from grader.runner.crashes import describe_crash
@@ -150,7 +150,7 @@ class Importer:
                 kernel.ran(item, crash)
         for item, doubt in kernel.doubts():
             self.tell(Tag.DOUBTED, path, item.lineno, doubt)
-            self.setbacks.add(path, item, [doubt["text"]] if doubt["cause"] == "rebound" else ())
+            self.setbacks.add(path, item, [doubt["text"]] if doubt["kind"] is CrashKind.REBOUND else ())
 
     def _try(
         self, item: ast.stmt | Broken, demo: bool, path: str, names: dict[str, Any]

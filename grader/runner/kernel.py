@@ -5,7 +5,7 @@ import builtins
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from grader.model.messages import CrashReport
+from grader.model.messages import CrashKind, CrashReport, crash_report
 from grader.runner.blocks import Broken
 from grader.runner.names import DEFINITIONS, globals_read
 
@@ -39,7 +39,7 @@ class Kernel:
     def doubts(self) -> Iterator[Doubt]:
         """Each statement that took a name from a definition above it, or needed one from below it."""
         for name, statement in self._rebound.items():
-            yield statement, {"type": "", "text": name, "cause": "rebound", "frames": [], "name": ""}
+            yield statement, crash_report(CrashKind.REBOUND, name)
         for statement, crash in self._lacking:
             if (name := "".join(crash["text"].split("'")[1:2])) in self._names:
-                yield statement, {**crash, "text": name, "cause": "order"}
+                yield statement, {**crash, "text": name, "kind": CrashKind.ORDER}

@@ -11,30 +11,28 @@ from grader.runner.signals import Fault, Undefined
 from grader.runner.transport import CannotTravel, Deeper, Transport
 from grader.runner.work import Work
 
-MOST_NODES = 20_000
+MOST_PARTS = 20_000
 
 
 def lend(work: Work, request: Borrow, check: Mapping[str, Any]) -> StandInReply:
     call, incoming = request["call"], Transport(work, check)
 
     def outgoing() -> Transport:
-        transport = Transport(work, check, MOST_NODES)
+        transport = Transport(work, check, MOST_PARTS)
         transport.field_names = incoming.field_names
         return transport
 
     try:
         arguments = incoming.unpack(call["arguments"])
+        is_one_way = incoming.is_one_way
         keywords = incoming.unpack(call["keywords"]) or {}
-        # Packing a tree again could take long, and packing an iterator would use it up. Neither is sent back.
-        is_one_way = any(mark in repr(call["arguments"]) for mark in ("{'tree': ", "['iterator', "))
         before = None if is_one_way else outgoing().pack(arguments)
     except (Exception, Fault):
         return {}
     reply: StandInReply = {"guessed": True} if incoming.field_names else {}
     try:
         value = _call(work, call["name"], arguments, keywords)
-        if request["moves"]:
-            value = _under_the_reading(work, arguments[0], value, request["moves"])
+        value = work.domain.restrict(value, arguments, request["settings"])
         transport = outgoing()
         if is_one_way or (after := transport.pack(arguments)) == before:
             return {**reply, "value": outgoing().pack(value)}
@@ -69,20 +67,3 @@ def _call(work: Work, name: str, arguments: list[Any], keywords: dict[str, Any])
     if not callable(function):
         return getattr(arguments[0], member)  # a property
     return function(*arguments, **keywords)
-
-
-def _under_the_reading(work: Work, state: Any, moves: Any, table: Any) -> Any:
-    """Only the moves that this student's reading of the rules allows."""
-    states, read = work.states, work.helpers["states"].read
-
-    def position(board: Any) -> Any:
-        return states.essence(read(board))
-
-    here = states.essence(states.read(state))
-    allowed = next((set(map(position, after)) for board, after in table if position(board) == here), None)
-    if allowed is None:
-        return moves
-    moves = list(moves)
-    following = [work.game.after(state, move) for move in moves] if work.interface.play else moves
-    pairs = zip(moves, following, strict=True)
-    return [move for move, after in pairs if states.essence(states.read(after)) in allowed]

@@ -5,13 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from types import CodeType, ModuleType
-from typing import Any
+from types import ModuleType
 
-from grader.games.child import toys
-from grader.games.child.adapter import Game
-from grader.games.interface import Interface
-from grader.model.messages import Load
+from grader.model.domain import InChild
+from grader.model.messages import Load, WantedName
 from grader.runner import bytecode
 from grader.runner.definitions import is_stub
 from grader.runner.importer import Importer, Placeholder
@@ -20,54 +17,69 @@ from grader.runner.surroundings import furnish
 from grader.runner.work import Work
 
 
-def load(request: Load, tell: Callable[..., None]) -> tuple[Work, Importer]:
+def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer]:
     furnish(request)
-    helpers = _load_helpers(request["helpers"])
-    adapter = adapter_in(bytecode.unpack(request["adapter"])) if request["adapter"] else Game
+    helpers = _load_helpers(domain.modules, request["helpers"])
     for file in request["probes"]:
         # The student may have a module of the same name.
         del sys.modules[file.removesuffix(".py")]
     importer = Importer(request, tell)
+    modules = _import_work(request, importer)
+    found = {each["name"]: _find(each, request, modules, importer) for each in request["wanted"]}
+    texts = {
+        name: importer.sources[home]["text"]
+        for name, home in request["homes"].items()
+        if home in importer.sources
+    }
+    adapter = bytecode.unpack(request["adapter"]) if request["adapter"] else None
+
+    def make_domain(work: Work) -> InChild:
+        return domain(work, request["domain"], adapter)
+
+    return Work(found, importer.modules, helpers, request["renamed"], make_domain, texts), importer
+
+
+def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:
+    """The student's modules that should hold the graded names."""
     sys.meta_path.insert(0, importer)
     sys.path.insert(0, os.getcwd())
-    homes = {}
-    for name in _homes(request, importer):
+    names = [
+        request["homes"].get(each["name"], each["file"].removesuffix(".py")) for each in request["wanted"]
+    ]
+    modules = {}
+    for name in dict.fromkeys(names):
+        if name not in importer.sources:
+            continue
         with suppress(ImportError):
             # The student's own module wins over one of ours, or the standard library's, that shares its name.
             if sys.modules.get(name) not in importer.modules:
                 sys.modules.pop(name, None)
             __import__(name)
-            homes[name] = sys.modules[name]
+            modules[name] = sys.modules[name]
     importer.tell = lambda *message: None
     Placeholder.loading = False
+    return modules
 
-    found = {}
-    for wanted in request["wanted"]:
-        order = [request["homes"].get(wanted["name"], ""), wanted["file"].removesuffix(".py"), *homes]
-        spellings = (wanted["name"], *wanted["spellings"])
-        places = [(homes[m], s) for m in order if m in homes for s in spellings if _defines(homes[m], s)]
+
+def _find(
+    wanted: WantedName, request: Load, modules: Mapping[str, ModuleType], importer: Importer
+) -> tuple[ModuleType, str] | None:
+    """The module that defines a graded name, and the spelling that it uses."""
+    for name in (request["homes"].get(wanted["name"], ""), wanted["file"].removesuffix(".py"), *modules):
+        if (module := modules.get(name)) is None:
+            continue
+        spellings = [each for each in (wanted["name"], *wanted["spellings"]) if _defines(module, each)]
         # Under two spellings, one may still be the skeleton's stub.
-        found[wanted["name"]] = min(
-            places, key=lambda p: (p[0] is not places[0][0], is_stub(getattr(*p), importer)), default=None
-        )
-    settings: Any = request["game"]
-    interface = Interface(**settings)
-    tree_home = importer.sources.get(request["homes"].get(interface.tree, ""))
-    tree_source = tree_home["text"] if tree_home else ""
-    return Work(found, importer.modules, helpers, interface, adapter, tree_source), importer
+        written = [each for each in spellings if not is_stub(getattr(module, each), importer)]
+        if spellings:
+            return module, (written or spellings)[0]
+    return None
 
 
-def adapter_in(code: CodeType) -> type[Game]:
-    """The last Game that this code defines."""
-    names: dict[str, Any] = {"__name__": "checks"}
-    exec(code, names)
-    return [each for each in names.values() if isinstance(each, type) and issubclass(each, Game)][-1]
-
-
-def _load_helpers(files: Mapping[str, str]) -> dict[str, ModuleType]:
+def _load_helpers(built_in: Mapping[str, ModuleType], files: Mapping[str, str]) -> dict[str, ModuleType]:
     """Import the given modules and the assignment's probes from their bytecode, in order."""
-    helpers: dict[str, ModuleType] = {"toys": toys}
-    sys.modules["toys"] = toys
+    helpers = dict(built_in)
+    sys.modules.update(built_in)
     for file, code in files.items():
         name = file.removesuffix(".py")
         helpers[name] = sys.modules[name] = ModuleType(name)
@@ -85,8 +97,3 @@ def _defines(module: ModuleType, name: str) -> bool:
     if isinstance(thing, Placeholder):
         return thing.crash["type"] not in ("ImportError", "ModuleNotFoundError")
     return callable(thing)
-
-
-def _homes(request: Load, importer: Importer) -> list[str]:
-    names = (request["homes"].get(w["name"], w["file"].removesuffix(".py")) for w in request["wanted"])
-    return [name for name in dict.fromkeys(names) if name in importer.sources]

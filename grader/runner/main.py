@@ -5,15 +5,16 @@ import json
 import os
 import sys
 from _thread import allocate_lock
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, partial
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
+from grader.model.domain import InChild
 from grader.model.messages import (
     Ask,
-    EditTrial,
+    Cases,
     Load,
     Notes,
     StandInCall,
@@ -22,17 +23,21 @@ from grader.model.messages import (
     Summary,
     Tag,
 )
-from grader.repair.child.trials import Trials
 from grader.runner import bytecode, repeatable
-from grader.runner.bodies import Body, run_module
+from grader.runner.bodies import BodyRunner, run_module
 from grader.runner.crashes import describe_crash, describe_endless
 from grader.runner.definitions import code_of, describe_definition
 from grader.runner.endless import watching_for_endless_loops
+from grader.runner.importer import Importer
 from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped
 from grader.runner.stand_ins import StandIns
-from grader.runner.tracing import Steps, Trace, exit_if_endless, never_sleep
+from grader.runner.tracing import Trace, exit_if_endless
+
+Answer = tuple[Tag, Any, Notes]
+TryEdits = Callable[..., Any]
+"""Takes an ``EditTrial``, the cases and a function that answers one. Gives each answer under each edit."""
 
 MOST_BYTES = 900_000
 
@@ -42,9 +47,14 @@ _decode = json.JSONDecoder().decode
 _encode = json.JSONEncoder(separators=(",", ":"), check_circular=False, default=lambda thing: None).encode
 
 
-def serve(requests: BinaryIO, answers: BinaryIO) -> None:
+def serve(
+    requests: BinaryIO,
+    answers: BinaryIO,
+    domain: type[InChild] = InChild,
+    edit_trier: Callable[[Importer], TryEdits] | None = None,
+) -> None:
     try:
-        _Conversation(requests, answers).run()
+        _Conversation(requests, answers, domain, edit_trier).run()
     except (OSError, MemoryError):
         raise
     except Exception:
@@ -54,8 +64,16 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
 
 
 class _Conversation:
-    def __init__(self, requests: BinaryIO, answers: BinaryIO) -> None:
+    def __init__(
+        self,
+        requests: BinaryIO,
+        answers: BinaryIO,
+        domain: type[InChild],
+        edit_trier: Callable[[Importer], TryEdits] | None,
+    ) -> None:
         self._requests, self._answers = requests, answers
+        self._domain, self._edit_trier = domain, edit_trier
+        self._try_edits: TryEdits | None = None
         self._one_call_at_a_time = allocate_lock()
         self._streams = sys.stdout, sys.stderr
         for name in _JSON_MODULES:
@@ -63,10 +81,14 @@ class _Conversation:
 
     def run(self) -> None:
         self._load(self._hear())
-        names_in = cache(lambda code: run_module(bytecode.unpack(code), self._work))
+
+        @cache
+        def names_in(code: str) -> Mapping[str, Any]:
+            return run_module(bytecode.unpack(code), self._work) if code else {}
+
         while request := self._hear():
-            if "cases" in request:
-                self._answer_all(request)
+            if "ask" in request:
+                self._answer_all(request["ask"], request["cases"])
             else:
                 self._work.is_reference = True
                 self._tell(Tag.VALUE, lend(self._work, request, names_in(request["code"])))
@@ -74,7 +96,7 @@ class _Conversation:
     def _load(self, request: Load) -> None:
         repeatable.install()
         repeatable.restart()
-        self._work, self._importer = work, importer = load(request, self._tell)
+        self._work, self._importer = work, importer = load(request, self._tell, self._domain)
         self._texts = {source["path"]: source["text"] for source in request["sources"]}
         self._stand_ins = StandIns(work, self._borrow, self._announce)
         definitions = {name: describe_definition(work, name, importer) for name in request["functions"]}
@@ -84,24 +106,26 @@ class _Conversation:
         # Whatever the top-level lines built stays out of every later collection.
         gc.freeze()
 
-    def _answer_all(self, ask: Ask) -> None:
+    def _answer_all(self, ask: Ask, cases: Cases) -> None:
         work = self._work
         _restore(self._streams)
         repeatable.restart()
-        work.learn(ask["names"])
+        work.domain.learn(ask["names"])
         if ask["stand_ins"]:
             self._stand_in(ask["stand_ins"], ask["function"])
-        body = Body(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
+        body = BodyRunner(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
         self._stand_ins.check = body.names
         if ask["loop"]:
             exit_if_endless(*ask["loop"])
-        if ask["trial"]:
-            self._try_edits(body, ask["cases"], ask["trial"])
+        if ask["trial"] and self._edit_trier:
+            self._try_edits = self._try_edits or self._edit_trier(self._importer)
+            for answer in self._try_edits(ask["trial"], cases, partial(self._answer, body)):
+                self._tell(*answer)
         else:
             with watching_for_endless_loops(self._texts, self._give_up):
-                self._answer_cases(body, ask)
+                self._answer_cases(body, ask, cases)
         gc.freeze()
-        self._tell(Tag.DONE, Summary(names=work.names, misfits=sorted(self._stand_ins.misfits)))
+        self._tell(Tag.DONE, Summary(names=work.domain.names, misfits=sorted(self._stand_ins.misfits)))
 
     def _stand_in(self, specs: Sequence[StandInSpec], function: str) -> None:
         work = self._work
@@ -114,55 +138,45 @@ class _Conversation:
                 self._announce(spec["name"])
                 self._stand_ins.misfits.add(spec["name"])
 
-    def _answer_cases(self, body: Body, ask: Ask) -> None:
-        for arguments, settings in ask["cases"]:
-            notes: Notes = {}
+    def _answer_cases(self, body: BodyRunner, ask: Ask, cases: Cases) -> None:
+        for arguments, settings in cases:
             if ask["trace"]:
                 with Trace(code_of(self._work, ask["function"])) as trace:
-                    answer = self._answer(body, arguments, settings)
+                    tag, content, notes = self._answer(body, arguments, settings)
                 notes["returned"] = trace.returned
             else:
-                answer = self._answer(body, arguments, settings)
-            if ask["counted"]:
-                notes["calls"] = body.calls
+                tag, content, notes = self._answer(body, arguments, settings)
             if self._importer.refusals.take():
                 notes["refused"] = True
-            self._tell(*answer, *([notes] if notes else ()))
+            if notes:
+                self._tell(tag, content, notes)
+            else:
+                self._tell(tag, content)
 
     def _give_up(self, loop: FrameType) -> NoReturn:
         """An exception would not do, since the loop might catch it."""
         self._tell(Tag.CRASH, describe_endless(loop, self._importer.files))
         os._exit(0)
 
-    @cached_property
-    def _trials(self) -> Trials:
-        never_sleep()
-        return Trials(self._importer)
-
-    def _try_edits(self, body: Body, cases: Sequence[Any], trial: EditTrial) -> None:
-        for path, lines in trial["edits"]:
-            with self._trials.edited(path, dict(lines)) as is_worth_running:
-                for arguments, settings in cases:
-                    answer: tuple[Tag, Any] = Tag.FAULT, "was not run."
-                    with Steps(self._importer.files, trial["steps"], not lines) as steps:
-                        if is_worth_running:
-                            answer = self._answer(body, arguments, settings)
-                    is_worth_running &= not lines or steps.count <= trial["steps"]
-                    self._tell(*answer, Notes(calls=body.calls, steps=steps.count, ran=sorted(steps.ran)))
-
-    def _answer(
-        self, body: Body, arguments: Mapping[str, Any], settings: Mapping[str, Any]
-    ) -> tuple[Tag, Any]:
+    def _answer(self, body: BodyRunner, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Answer:
+        notes: Notes = {}
         try:
-            return Tag.VALUE, body.observe(arguments, settings)
+            tag, content = Tag.VALUE, body.observe(arguments, settings)
         except Skipped:
-            return Tag.SKIPPED, None
+            tag, content = Tag.SKIPPED, None
         except Blocked as blocked:
-            return Tag.BLOCKED, str(blocked)[:200]
+            tag, content = Tag.BLOCKED, str(blocked)[:200]
         except Fault as fault:
-            return Tag.FAULT, str(fault)[:500]
+            tag, content = Tag.FAULT, str(fault)[:500]
+            if fault.label:
+                notes["label"] = fault.label
         except BaseException as error:
-            return Tag.CRASH, describe_crash(error, self._importer.files)
+            tag, content = Tag.CRASH, describe_crash(error, self._importer.files)
+            if advice := self._work.domain.advice(error):
+                notes["advice"] = advice
+        if body.calls:
+            notes["calls"] = body.calls
+        return tag, content, notes
 
     def _borrow(self, call: StandInCall) -> StandInReply:
         if len(_encode(call)) > MOST_BYTES - 100:
@@ -176,7 +190,7 @@ class _Conversation:
 
     def _announce(self, name: str) -> None:
         """A call with no arguments at all only tells the judge that the stand-in is in use."""
-        self._borrow({"name": name, "arguments": None, "keywords": None})
+        self._borrow({"name": name, "arguments": None, "keywords": None, "needs_check": False})
 
     def _hear(self) -> Any:
         line = self._requests.readline()

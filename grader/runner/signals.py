@@ -6,7 +6,11 @@ from grader.model.messages import CrashReport
 
 
 class Fault(BaseException):
-    """The student's code is wrong, and this sentence says how."""
+    """The student's code is wrong, and this sentence says how. A ``label`` is for the comparison."""
+
+    def __init__(self, sentence: str = "", label: str = "") -> None:
+        super().__init__(sentence)
+        self.label = label
 
 
 class Skipped(BaseException):
@@ -14,7 +18,11 @@ class Skipped(BaseException):
 
 
 class Blocked(BaseException):
-    """The stand-in of this name was needed, and cannot answer."""
+    """The stand-in of this name was needed, and cannot answer. ``why`` is for the check's author."""
+
+    def __init__(self, name: str, why: str = "") -> None:
+        super().__init__(name)
+        self.why = why
 
 
 class InputCalled(BaseException):

@@ -1,7 +1,7 @@
 """Replacing a student's faulty functions by right ones, without the reference's code coming here.
 
 A stand-in sends its arguments to the judge, which has them answered by the reference in another child.
-The class of trees is the exception: the grader's own nodes stand in for it.
+The exception is a class for which the domain has a stand-in of its own.
 """
 
 import inspect
@@ -20,12 +20,11 @@ from grader.runner.importer import Placeholder
 from grader.runner.lending import exception_named
 from grader.runner.repeatable import serial_hash
 from grader.runner.signals import Blocked, Fault, Undefined
-from grader.runner.toml_calls import asks_for_the_other_side
-from grader.runner.transport import FIRST_NODES, CannotTravel, Transport
+from grader.runner.transport import FIRST_PARTS, CannotTravel, Transport
 from grader.runner.values import SCALARS
 from grader.runner.work import Work
 
-MOST_NODES = 5_000
+MOST_PARTS = 5_000
 
 _COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
 
@@ -46,9 +45,10 @@ class StandIns:
     def begin(self, specs: Sequence[StandInSpec], judged: str) -> None:
         """Start on a function. The judge must learn which stand-ins this one uses, whatever came before."""
         self._announced, self.misfits = set(), set()
-        for spec in () if self._is_installed else specs:
-            self._install(spec, judged)
-        self._is_installed = True
+        if not self._is_installed:
+            self._is_installed = True
+            for spec in specs:
+                self._install(spec, judged)
 
     def _note_use(self, name: str) -> None:
         if name not in self._announced:
@@ -59,8 +59,8 @@ class StandIns:
         work, name = self._work, spec["name"]
         owner = name.partition(".")[0]
         own = self._own(owner)
-        if name == work.interface.tree and spec["parameters"] in (1, 2):
-            self._install_nodes(name, spec["stops_at_the_end"])
+        if supplied := work.domain.stand_in(spec, partial(self._note_use, name)):
+            work.replace(name, supplied)
         elif not spec["members"]:
             stand_in = self._function(name, own, spec)
             work.replace(name, stand_in)
@@ -79,22 +79,15 @@ class StandIns:
                 return own
         return None
 
-    def _install_nodes(self, name: str, stops_at_the_end: bool) -> None:
-        nodes: Any = self._work.Node
-        nodes._on_use, nodes._stops_at_the_end = staticmethod(partial(self._note_use, name)), stops_at_the_end
-        self._work.replace(name, nodes)
-
     def _member(self, name: str, kind: str, own: Any, spec: StandInSpec) -> Any:
         if name.endswith(".__init__"):
             return self._constructor(name, own if spec["keep_own"] else None)
         function = self._function(name, own, spec)
-        return (
-            property(function)
-            if kind == "property"
-            else staticmethod(function)
-            if kind == "static"
-            else function
-        )
+        if kind == "property":
+            return property(function)
+        if kind == "static":
+            return staticmethod(function)
+        return function
 
     def _function(self, name: str, own: Any, spec: StandInSpec) -> Callable[..., Any]:
         most = spec["parameters"] if name == spec["name"] else -1
@@ -111,9 +104,7 @@ class StandIns:
             if 0 <= most <= len(arguments) and _takes(signature, arguments, keywords, most):
                 extras, arguments, keywords = [*arguments[most:], *keywords.values()], arguments[:most], {}
                 self.misfits.add(spec["name"])
-            value = self._call(name, list(arguments), keywords)
-            if type(value) in (int, float) and extras and asks_for_the_other_side(extras):
-                return -value
+            value = self._call(name, list(arguments), keywords, extras)
             is_collection = type(value) in _COLLECTIONS.values()
             return collection(value) if collection and is_collection else value
 
@@ -123,7 +114,7 @@ class StandIns:
         """The student's own constructor, if it can run, and then the fields that it should have set."""
 
         def init(instance: Any, *arguments: Any, **keywords: Any) -> None:
-            fields = self._call(name, list(arguments), keywords)
+            fields = self._call(name, list(arguments), keywords, [])
             if own and not self._constructing:
                 self._constructing = True
                 try:
@@ -135,7 +126,8 @@ class StandIns:
 
         return init
 
-    def _call(self, name: str, arguments: list[Any], keywords: Mapping[str, Any]) -> Any:
+    def _call(self, name: str, arguments: list[Any], keywords: Mapping[str, Any], extras: list[Any]) -> Any:
+        """``extras`` are the arguments that only the student's own function takes."""
         try:
             # A search may ask the same thing a million times, and this is far quicker than packing it.
             plain = marshal.dumps((name, arguments, dict(keywords)), 2)
@@ -144,11 +136,11 @@ class StandIns:
         if plain and plain in self._replies:
             self._note_use(name)
             return self._take(name, self._replies[plain], arguments)
-        most_nodes = FIRST_NODES
-        seen_children: dict[int, list[Any]] = {}
-        while most_nodes <= MOST_NODES:
-            transport = Transport(self._work, self.check, most_nodes)
-            transport.seen_children = seen_children
+        most_parts = FIRST_PARTS
+        memo: dict[int, Any] = {}
+        while most_parts <= MOST_PARTS:
+            transport = Transport(self._work, self.check, most_parts)
+            transport.memo = memo
             try:
                 packed = transport.pack(arguments), transport.pack(dict(keywords)) if keywords else None
             except CannotTravel:
@@ -156,29 +148,19 @@ class StandIns:
                 break
             key = plain or f"{name}{packed}"
             if key not in self._replies:
-                self._replies[key] = self._send({"name": name, "arguments": packed[0], "keywords": packed[1]})
+                needs_check = any(module == "checks" for module, _ in transport.named)
+                self._replies[key] = self._send(
+                    {"name": name, "arguments": packed[0], "keywords": packed[1], "needs_check": needs_check}
+                )
             self._note_use(name)
             reply = self._replies[key]
             if "guessed" in reply:
                 self.misfits.add(name)
             if not reply.get("deeper"):
-                return self._own_state(self._take(name, reply, arguments), arguments, seen_children)
-            most_nodes *= 2
+                value = self._take(name, reply, arguments)
+                return self._work.domain.fit_to_caller(name, value, arguments, extras, memo)
+            most_parts *= 2
         raise Blocked(name)
-
-    def _own_state(self, value: Any, arguments: list[Any], seen_children: Mapping[int, list[Any]]) -> Any:
-        """A state chosen from a tree's children is that very object: the caller may test it with ``is``."""
-        work = self._work
-        if not seen_children and not any("_stands_for" in vars(type(each)) for each in arguments):
-            return value
-        if (label := work.label(value))[0] not in ("toy", "board"):
-            return value
-        for tree in arguments:
-            is_ours = "_stands_for" in vars(type(tree))
-            for child in work.children_of(tree) if is_ours else seen_children.get(id(tree), ()):
-                if work.label(state := work.state_of(child)) == label:
-                    return state
-        return value
 
     def _take(self, name: str, reply: StandInReply, arguments: list[Any]) -> Any:
         if "raised" in reply:
@@ -220,7 +202,7 @@ def _redirect(own: Any, stand_in: Callable[..., Any]) -> None:
         return _to(*arguments, **keywords)
 
     if isinstance(own, MethodType):
-        # As after ``minimax = solver.minimax``, where the solver's other methods reach it through ``self``.
+        # As after ``solve = solver.solve``, where the solver's other methods reach it through ``self``.
         holder = own.__self__ if isinstance(own.__self__, type) else type(own.__self__)
         with suppress(AttributeError, TypeError):
             setattr(holder, own.__name__, staticmethod(stand_in))
@@ -265,9 +247,12 @@ def _overwrite(old: Any, new: Any) -> None:
             _overwrite(row, after)
     elif isinstance(old, list):
         old[:] = new
-    elif isinstance(old, (dict, set, deque)):
+    elif isinstance(old, deque):
         old.clear()
-        (old.extend if isinstance(old, deque) else old.update)(new)
+        old.extend(new)
+    elif isinstance(old, (dict, set)):
+        old.clear()
+        old.update(new)
     elif (
         type(old) is type(new) and not isinstance(old, (tuple, Enum)) and not callable(old) and old is not new
     ):

@@ -1,15 +1,14 @@
 """The student's code as the body of a check sees it."""
 
-from collections.abc import Callable
 from typing import Any
 
 from grader.runner.work import Work
 
 
 class Student:
-    """``student.minimax`` is their function of that name, whichever of their files holds it.
+    """``student.solve`` is their function of that name, whichever of their files holds it.
 
-    Constants and ungraded helpers are found in the same way. ``student["Nim"]`` is the class itself, for
+    Constants and ungraded helpers are found in the same way. ``student["Stack"]`` is the class itself, for
     ``isinstance`` and the like.
     """
 
@@ -37,8 +36,9 @@ class _Graded:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         work, name = self.__work, self.__name
-        is_state = work.own_name(name) == work.interface.state and len(arguments) == 1 and not keywords
-        function: Callable[..., Any] = work.states.make if is_state else work[name]
+        function = None if keywords else work.domain.maker(name, arguments)
+        if function is None:
+            function = work[name]
         made = function(*arguments, **keywords)
         work.kept.append(made)
         return made

@@ -1,15 +1,12 @@
-"""Watching one call, to learn which lines it runs, which returned its answer, or whether it is endless."""
+"""Watching one call, to learn which line returned its answer, or whether it is endless."""
 
 import os
 import sys
 import time
 from collections import Counter
-from collections.abc import Container
 from functools import cache
 from types import CodeType, FrameType
 from typing import Any
-
-from grader.runner.signals import Fault
 
 # Far more than any loop needs for one case.
 MOST_ROUNDS = 10_000
@@ -32,34 +29,6 @@ class Trace:
         if event == "return" and code is self._subject:
             # The outermost call of a recursion returns last.
             self.returned = [(code.co_filename, frame.f_lineno or code.co_firstlineno)]
-
-
-class Steps:
-    """Counts the student's lines and all calls, and ends the case when there have been too many."""
-
-    def __init__(self, files: Container[str], most: int, notes_lines: bool) -> None:
-        self._files, self._most, self._notes_lines = files, most, notes_lines
-        self.count = 0
-        self.ran: set[tuple[str, int]] = set()
-
-    def __enter__(self) -> "Steps":
-        sys.settrace(self._enter)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        sys.settrace(None)
-
-    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.count += 1
-        return self._step if frame.f_code.co_filename in self._files else None
-
-    def _step(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.count += 1
-        if self.count > self._most:
-            raise Fault("takes too many steps.")
-        if self._notes_lines and event == "line":
-            self.ran.add((frame.f_code.co_filename, frame.f_lineno))
-        return self._step
 
 
 def exit_if_endless(path: str, line: int) -> None:

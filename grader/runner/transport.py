@@ -1,29 +1,26 @@
 """Carrying values from one process to another: the arguments of a case, and the calls of a stand-in.
 
-Nothing travels as code. A state goes as its board, a tree as a table of nodes, and any other object as the
-name of its class with its fields. Each side rebuilds them from its own classes, the student's or the
-reference's. The reference's side unpacks what student code sent, so it looks up nothing but the classes
-and functions of the assignment itself.
+Nothing travels as code. An object goes as the name of its class with its fields, unless the domain has a
+better way, and each side rebuilds it from its own classes, the student's or the reference's. The reference's
+side unpacks what student code sent, so it looks up nothing but the classes and functions of the assignment.
 """
 
 import dis
 from collections import namedtuple
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
-from grader.games.child.nodes import Unsent
-from grader.runner.attributes import MISSING, is_toy, sketch, stored
+from grader.runner.attributes import sketch, stored
 from grader.runner.library_types import put_together, take_apart
-from grader.runner.signals import Fault
 from grader.runner.values import pack, unpack
 from grader.runner.work import Work
 
-FIRST_NODES = 150
-"""How much of a tree is sent at first. It may be lazy and endless, so more follows only on request."""
+FIRST_PARTS = 150
+"""How much of a lazy value is sent at first. It may be endless, so more follows only on request."""
 
 # In place of a module's name, for a class that each side has its own version of.
 _GRADED, _UNGRADED = "", "*"
@@ -34,18 +31,20 @@ class CannotTravel(Exception):
 
 
 class Deeper(BaseException):
-    """The children of a node were asked for, and had not been sent."""
+    """A part of a lazy value was asked for, and had not been sent."""
 
 
 class Transport:
     """For one message. An object that is in it twice is rebuilt once."""
 
-    def __init__(self, work: Work, check: Mapping[str, Any], most_nodes: int = FIRST_NODES) -> None:
+    def __init__(self, work: Work, check: Mapping[str, Any], most_parts: int = FIRST_PARTS) -> None:
         """``check`` has the names that the running check's code defines."""
         self._work, self._check = work, check
-        self.most_nodes = most_nodes
-        self.seen_children: dict[int, list[Any]] = {}
-        """By the id of their parent. A student's ``.moves`` may be a generator, and be read only once."""
+        self.most_parts = most_parts
+        self.memo: dict[int, Any] = {}
+        """What the domain has read from lazy values, which may give their parts only once."""
+        self.is_one_way = False
+        """Whether something was unpacked that packing again would use up, or take long over."""
         self.named: set[tuple[str, str]] = set()
         """The classes and functions that the other side must have, each with its module."""
         self.field_names: dict[type, dict[str, str]] = {}
@@ -68,13 +67,9 @@ class Transport:
         if isinstance(value, Enum):
             bare = [self.pack(value.value)] if value == value.value else []  # as for an IntEnum
             return {"member": [self._class_name(kind), value.name, bare]}
-        if is_toy(value):
-            return {"toy": [self._shared(value._game, lambda game: self.pack(dict(game.table))), value._name]}
-        graded = self._graded_name(kind)
-        if graded and graded == work.interface.state:
-            return self._pack_state(value)
-        if graded == work.interface.tree and work.state_of(value) is not None:
-            return {"tree": self._pack_tree(value)}
+        if packed := work.domain.pack(value, self):
+            return packed
+        graded = self.graded_name(kind)
         if isinstance(value, tuple) and hasattr(kind, "_fields"):
             return {"record": [self._class_name(kind), list(kind._fields), self.pack(list(value))]}
         if not graded and (parts := take_apart(value)):
@@ -83,9 +78,9 @@ class Transport:
             raise CannotTravel(f"{sketch(value)} is not plain data")
         name = self._class_name(kind)
         theirs = {ours: own for own, ours in self.field_names.get(kind, {}).items()}
-        return self._shared(value, lambda thing: self.pack(_renamed(stored(thing), theirs)), name)
+        return self.shared(value, lambda thing: self.pack(_renamed(stored(thing), theirs)), name)
 
-    def _shared(self, thing: Any, content: Any, name: list[str] | None = None) -> Any:
+    def shared(self, thing: Any, content: Callable[[Any], Any], name: list[str] | None = None) -> Any:
         """An object in full the first time, and afterwards by its number."""
         if id(thing) in self._numbers:
             return {"same": self._numbers[id(thing)]}
@@ -93,7 +88,8 @@ class Transport:
         self._objects.append(thing)
         return {"object": [name, content(thing)]}
 
-    def _graded_name(self, kind: type) -> str | None:
+    def graded_name(self, kind: type) -> str | None:
+        """The name under [files] of this class, or of a base of it."""
         if self._work.is_wanted(kind.__name__):
             return kind.__name__
         for name in self._work.wanted:
@@ -114,7 +110,7 @@ class Transport:
     def _class_name(self, kind: type) -> list[str]:
         if kind.__name__ in self._names_in(kind.__module__):
             return self._name_of(kind)
-        return [_GRADED, graded] if (graded := self._graded_name(kind)) else [_UNGRADED, kind.__name__]
+        return [_GRADED, graded] if (graded := self.graded_name(kind)) else [_UNGRADED, kind.__name__]
 
     def _names_in(self, module: str) -> Mapping[str, Any]:
         if module == "checks":
@@ -132,30 +128,6 @@ class Transport:
         found = self._names_in(module).get(name)
         return found if isinstance(found, (type, FunctionType)) and found.__module__ == module else None
 
-    def _pack_state(self, state: Any) -> Any:
-        work = self._work
-        if (board := work.states.read(state)) is None:
-            raise CannotTravel(f"the board of {sketch(state)} cannot be read")
-        return {"state": [self.pack(board), self.pack(work.states.player_of(state))]}
-
-    def _pack_tree(self, root: Any) -> list[Any]:
-        """Whole levels from the top, each node as its state and the number of its children."""
-        walk, nodes, level = self._work.walker(root), list[Any](), [root]
-        while level:
-            is_last, below = len(nodes) + len(level) > self.most_nodes, []
-            for node in level:
-                if not walk.is_tree(node) or (state := walk.state(node)) is MISSING:
-                    raise Fault(f"passes on a tree that has {sketch(node)} where a node should be.")
-                if is_last or _is_untouched(node, self._work):
-                    nodes.append([self.pack(state), "unsent" if is_last else "all"])
-                    continue
-                if id(node) not in self.seen_children:
-                    self.seen_children[id(node)] = walk.children(node)
-                nodes.append([self.pack(state), len(self.seen_children[id(node)])])
-                below += self.seen_children[id(node)]
-            level = below
-        return nodes
-
     def _unpack_other(self, data: Mapping[str, Any]) -> Any:
         ((kind, content),) = data.items()
         if kind == "same":
@@ -166,6 +138,8 @@ class Transport:
                 raise CannotTravel(content[1])
             return found
         if kind == "library":
+            if content[0] == "iterator":
+                self.is_one_way = True
             return put_together(content[0], self.unpack(content[1]))
         if kind == "member":
             members = getattr(self._find(*content[0]), "__members__", {})
@@ -177,14 +151,13 @@ class Transport:
             if list(getattr(record, "_fields", ())) != content[1]:
                 record = _record_class(content[0][1], tuple(content[1]))
             return tuple.__new__(record, self.unpack(content[2]))
-        if kind == "toy":
-            return self._work.helpers["toys"].Toy(self.unpack(content[0]), content[1])
-        if kind == "state":
-            return self._work.states.rebuild(*map(self.unpack, content))
-        if kind == "tree":
-            return self._unpack_tree(content)
-        if kind != "object":
+        if kind == "object":
+            return self._unpack_object(content)
+        if (value := self._work.domain.unpack(kind, content, self)) is None:
             raise CannotTravel(kind)
+        return value
+
+    def _unpack_object(self, content: Any) -> Any:
         own = self._find(*content[0]) if content[0] else dict
         if own is None:
             raise CannotTravel(f"there is no class {content[0][1]} here")
@@ -203,41 +176,12 @@ class Transport:
                 object.__setattr__(made, name, value)
         return made
 
-    def _unpack_tree(self, nodes: list[Any]) -> Any:
-        states = [self.unpack(state) for state, _ in nodes]
-        made: list[Any] = [None] * len(nodes)
-        end = len(nodes)
-        # A node's children come after it, and those of the last parent last.
-        for at, count in reversed(list(enumerate(count for _, count in nodes))):
-            if count == "all":
-                made[at] = self._work[self._work.interface.tree](states[at])
-            elif count == "unsent":
-                made[at] = self._work.Node(states[at])
-                made[at]._below = Unsent(_ask_for_more)
-            else:
-                made[at] = self._work.make_node(states[at], made[end - count : end])
-                end -= count
-        return made[0]
-
-
-def _ask_for_more() -> Iterator[Any]:
-    raise Deeper
-
-
-def _is_untouched(node: Any, work: Work) -> bool:
-    """Whether it is known to have a child for every move, all the way down, with none of them made yet."""
-    if "_stands_for" in vars(type(node)):
-        return node._below is None
-    return work.is_reference and not any(isinstance(held, (list, Iterator)) for held in stored(node).values())
-
 
 def _paired(fields: Mapping[str, Any], kind: type) -> dict[str, str]:
     """A guess at the reference's name for each field: the one that its constructor sets in the same place."""
     ours = _field_names(kind)
-    unknown, lacking = (
-        [name for name in fields if name not in ours],
-        [name for name in ours if name not in fields],
-    )
+    unknown = [name for name in fields if name not in ours]
+    lacking = [name for name in ours if name not in fields]
     return dict(zip(unknown, lacking, strict=True)) if len(unknown) == len(lacking) else {}
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 SCALARS = frozenset({type(None), bool, str})
+CONTAINERS = (list, tuple, set, frozenset, dict)
 MOST_DEPTH = 40
 
 _NESTED = (list, dict)

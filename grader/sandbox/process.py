@@ -100,6 +100,10 @@ class Process:
             self._read_prints()
         return self._printed.text()
 
+    @property
+    def is_closed(self) -> bool:
+        return self._closed
+
     def close(self) -> None:
         """Kill the child. It is cleared away in the background, before the next one starts."""
         if not self._closed:

@@ -28,7 +28,7 @@ class Sandbox:
         self,
         confinement: Confinement = Confinement.AUTO,
         private: Sequence[Path] = (),
-        entry: str = "grader.runner.main:serve",
+        entry: str = "grader.grading.child:serve",
         clock: Clock | None = None,
     ) -> None:
         self.clock = clock or Clock()
@@ -59,8 +59,7 @@ class Sandbox:
     def use_entry(self, entry: str) -> None:
         """From now on the children call this entry. Its imports are paid for once, and not in each child."""
         if entry != self._entry and not self._closed:
-            if self._process:
-                self._process.close()
+            self.end_child()
             self._source.close()
             self._entry = entry
             self._source = self._open()
@@ -98,8 +97,7 @@ class Sandbox:
         if self._closed:
             raise GraderError("the sandbox was used after it was closed")
         promised = self.protections
-        if self._process:
-            self._process.close()
+        self.end_child()
         try:
             self._process = Process(self._source.child(memory_mb), memory_mb, self.clock)
         except GraderError:
@@ -111,12 +109,15 @@ class Sandbox:
             self._process = Process(self._source.child(memory_mb), memory_mb, self.clock)
         return self._process
 
+    def end_child(self) -> None:
+        if self._process:
+            self._process.close()
+
     def close(self) -> None:
         """When this returns, no process and no file of the sandbox's is left."""
         self._closed = True
         try:
-            if self._process:
-                self._process.close()
+            self.end_child()
             for companion in self._companions.values():
                 companion.close()
         finally:

@@ -33,6 +33,7 @@ ENGINE = (
     "repair/**/*.py",
     "grading/__init__.py",
     "grading/grader.py",
+    "grading/pipeline.py",
     "grading/child.py",
     "grading/pytest_child.py",
     "reports/__init__.py",

@@ -93,14 +93,14 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
 
 
 def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -> Result:
-    from grader.grading.grader import Grader
+    from grader.grading.grader import Grader, not_gradable
     from grader.selfcheck.folder import read_work
 
     grader = Grader(plan, sandbox=sandbox)
     try:
         result = grader.grade(hand_in.path) if hand_in else grader.grade_files(read_work(folder, plan.name))
     except NotGradable as cause:
-        return grader.not_gradable(str(cause))
+        return not_gradable(plan, str(cause))
     return result.for_student()
 
 

@@ -2,7 +2,8 @@
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import gather, texts
+from grader.assignment.sources import texts
+from grader.grading.planning import sources_of
 from grader.intake.names import is_debris
 from grader.model.plan import Plan
 from grader.model.result import points
@@ -30,7 +31,7 @@ def handout_files(
         for name, path in found.items()
         if name not in skeletons and not is_debris(name)
     }
-    files |= {name: path.read_bytes() for name, path in gather(rubric).data.items()}
+    files |= {name: path.read_bytes() for name, path in sources_of(rubric).data.items()}
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
@@ -42,7 +43,7 @@ def handout_files(
     if notebook:
         heading, _, rest = readme.partition("\n")
         readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"
-    written = {README: readme, **texts(gather(rubric).given)}
+    written = {README: readme, **texts(sources_of(rubric).given)}
     written |= {file: text for file, text in plan.given.items() if file in written}
     if notebook:
         from grader.selfcheck.notebook import skeleton_notebook

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from grader.assignment.cache import remembered
-from grader.games.judge.boards import Boards
-from grader.judge.misconceptions import Diagnoser
+from grader.grading.pipeline import Pipeline
 from grader.model.plan import Mistake, Plan
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
@@ -19,7 +18,7 @@ def digested_mistakes(plan: Plan) -> tuple[Mistake, ...]:
     def work_out() -> tuple[Mistake, ...]:
         # This is the author's own code, which has already run in this process to make the plan.
         with Sandbox(Confinement.OFF) as sandbox:
-            diagnoser = Diagnoser(sandbox, plan, Boards(plan.probes["states.py"], plan.game))
+            diagnoser = Pipeline(plan, sandbox).diagnoser
             return tuple(map(diagnoser.without_code, mistakes))
 
     return remembered(["hints", freeze(Frozen(plan))], work_out) if mistakes else ()

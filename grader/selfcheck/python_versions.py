@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import gather
 from grader.errors import UsageError
+from grader.grading.planning import sources_of
 from grader.judge.newer_python import ADDED_NAMES
 from grader.model.plan import Plan
 from grader.suites.files import files_for_tests
@@ -55,15 +55,15 @@ def require_python(rubric: Rubric, plan: Plan, version: str) -> None:
 
 def _needs(rubric: Rubric, plan: Plan) -> Iterator[tuple[str, _Need]]:
     """Of all that runs where work is graded. The code that makes cases does not."""
-    sources = gather(rubric)
+    sources = sources_of(rubric)
     paths = [*sources.given.values(), *sources.probes.values(), *files_for_tests(rubric).values()]
     paths += [sources.skeleton[name] for name in plan.outline.skeleton]
     paths += [sources.solution[name] for name in plan.reference]
     for path in paths:
         if path.suffix == ".py":
             yield from ((f"{path}, line {need.line}", need) for need in _needs_of(read_text(path)))
-    bodies = {route.code: f"the check {check.id}" for check in plan.checks for route in check.every_route}
-    for code, place in {**bodies, plan.game.code: "the game's adapter"}.items():
+    bodies = {body.code: f"the check {check.id}" for check in plan.checks for body in check.bodies}
+    for code, place in {**bodies, plan.adapter: "the game's adapter"}.items():
         yield from ((place, need) for need in _needs_of(code))
 
 

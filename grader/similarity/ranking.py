@@ -23,8 +23,7 @@ def enter(
 ) -> Entrant:
     # The graded modules come first, so that the limit on size falls on the others.
     sources = sorted(work.sources, key=lambda source: source.module not in work.homes.values())
-    # The other keys say only that a check failed, and not what was answered.
-    answers = ((each.check, each.key) for each in faults if each.key.startswith(("behaviour ", "mistake ")))
+    answers = ((each.check, each.key) for each in faults if each.has_answers)
     return Entrant(student, tuple(source for source in sources if source.text.strip()), tuple(answers), term)
 
 

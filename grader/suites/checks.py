@@ -1,24 +1,66 @@
-"""Making a check of each pytest or unittest test: its id, its title and its route."""
+"""Making a check of each pytest or unittest test: its id, its title and its body."""
 
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.assignment.cache import digest
+from grader.assignment.check_table import Entry
+from grader.assignment.reference import Reference
+from grader.assignment.rubric import checks_in
+from grader.errors import RubricError
 from grader.model.messages import NOTHING, RAISED
-from grader.model.plan import Question, Route
+from grader.model.plan import Body, Check, Limits, Question
 from grader.model.text import one_line
 from grader.suites.passes_test import PassesTest
-from grader.suites.survey import FoundTest, route_for
+from grader.suites.survey import FoundTest, body_for
 
 # For starting pytest and collecting the test, so that pytest-timeout stops a test before the sandbox does.
 SPARE_SECONDS = 1
 
 _MOST_SHOWN = 25  # lines
 _MOST_CASE = 40  # characters
+
+
+@dataclass
+class SuiteEntry(Entry):
+    test: FoundTest
+
+    runs_when_dropped = False  # it would take its source into the self-check
+    takes_seconds = True
+
+    @property
+    def files(self) -> Collection[str]:
+        return [f"{module}.py" for module in self.test.modules]
+
+    def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
+        rubric, test = reference.rubric, self.test
+        if test.problem:
+            name = test.name.partition("::")[2]
+            raise RubricError(one_line(f"{test.path}: {name} fails on the solution: {test.problem}", 600))
+        tests = [each for each in entries.values() if isinstance(each, SuiteEntry)]
+        seconds = rubric.data.get("limits", {}).get("cpu_seconds", Limits.cpu_seconds)
+        check = self.as_check(_body(test, self.table, [each.test for each in tests], seconds))
+        if not check.hidden:
+            return check
+        family = [each for each in tests if _family_of(each.test) == _family_of(test)]
+        if shown := [each.id for each in family if not each.table.get("hidden")]:
+            problem = f"{shown[0]} has the same source and would give it away. Hide both, or make two tests."
+            raise rubric.fault([*self.key, "hidden"], problem)
+        if not test.parameters:
+            return check
+        # Students see a hidden check's id and title, so its parameters give way to a number.
+        number = [each.id for each in family].index(self.id) + 1
+        title = checks_in(rubric.data).get(self.id, {}).get("title") or _title_of(test, number)
+        return replace(check, id=f"{self.id.partition('[')[0]}[{number}]", title=title)
+
+
+def suite_entries(tests: Sequence[FoundTest]) -> Iterator[SuiteEntry]:
+    for id, test in with_ids(tests):
+        yield SuiteEntry(id, {"title": _title_of(test), "points": 1, "function": test.function}, test)
 
 
 def with_ids(tests: Sequence[FoundTest]) -> Iterator[tuple[str, FoundTest]]:
@@ -33,7 +75,7 @@ def with_ids(tests: Sequence[FoundTest]) -> Iterator[tuple[str, FoundTest]]:
         yield id if seen[id] == 1 else f"{id}-{seen[id]}", test
 
 
-def title_of(test: FoundTest, case_number: int | None = None) -> str:
+def _title_of(test: FoundTest, case_number: int | None = None) -> str:
     """With a ``case_number``, that stands for the parameters, which may hold an answer."""
     *names, case = _parts(test)
     spoken = ": ".join(_bare(name).replace("_", " ") for name in names)
@@ -41,14 +83,14 @@ def title_of(test: FoundTest, case_number: int | None = None) -> str:
     return " ".join(filter(None, [test.docstring.partition("\n")[0].removesuffix(".") or spoken, case]))
 
 
-def family_of(test: FoundTest) -> str:
+def _family_of(test: FoundTest) -> str:
     """The same for the instances of one parametrized test."""
     return test.name.partition("[")[0]
 
 
-def compile_test(
+def _body(
     test: FoundTest, table: Mapping[str, Any], every: Sequence[FoundTest], usual_seconds: float
-) -> Route:
+) -> Body:
     function, seconds = table["function"], table.get("seconds", test.limit)
     arguments: dict[str, Any] = {
         "test": test.name,
@@ -63,11 +105,16 @@ def compile_test(
     # The decorators hold the cases of the other instances.
     lines = lines[next((at for at, line in enumerate(lines) if re.match("(async )?def ", line)), 0) :]
     shown = [f"# {test.name}", *(f"# with {each}" for each in test.parameters), *lines[:_MOST_SHOWN]]
-    shown += ["    ..."] * (len(lines) > _MOST_SHOWN)
+    if len(lines) > _MOST_SHOWN:
+        shown.append("    ...")
     question = Question(arguments, "\n".join(shown), test.effects.get(function, ""))
-    route = route_for("run_test", PassesTest.path(), question)
+    body = body_for("run_test", PassesTest.path(), question)
     return replace(
-        route, options=PassesTest(test.name).options(), seconds=seconds, spare_seconds=SPARE_SECONDS
+        body,
+        options=PassesTest(test.name).options(),
+        advice=table.get("advice", ""),
+        seconds=seconds,
+        spare_seconds=SPARE_SECONDS,
     )
 
 

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample, Words
+from grader.compare.base import RAISED, RIGHT, Answered, Comparison, Context, Finding, Sample
 from grader.compare.shapes import is_text, row
-from grader.games.judge.boards import Boards
 from grader.model import messages
+from grader.model.domain import InJudge
+from grader.model.explanation import Explanation
 from grader.model.plan import Check, Json, Question
 from grader.model.text import one_line
 
@@ -27,7 +28,7 @@ class PassesTest(Comparison):
     def expect(self, sample: Sample) -> Json:
         raise NotImplementedError("a test runs on the reference in a child, and not as a sample")
 
-    def is_answer(self, value: Any, boards: Boards) -> bool:
+    def is_answer(self, value: Any, domain: InJudge) -> bool:
         return _is_answer(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
@@ -35,24 +36,24 @@ class PassesTest(Comparison):
 
     def _failure(self, problem: str, line: str) -> Finding:
         problem = one_line(problem, 400)
-        words = Words(
+        explanation = Explanation(
             f"fails: {problem.removesuffix('.')}.",
             f"it fails at: {one_line(line, 200)}" if line else "it fails",
             subject=one_line(self.test.partition("::")[2], 70),
         )
-        return Finding(0, problem, lambda: words)
+        return Finding(0, problem, lambda: explanation)
 
-    def describe(self, question: Question, boards: Boards) -> str:
+    def describe(self, question: Question, domain: InJudge) -> str:
         return "the test passes"
 
     def group(self, question: Question) -> Hashable:
-        return self.gist(["", "", question.expected])
+        return self.answer_key(["", "", question.expected])
 
-    def gist(self, value: Any) -> str:
-        # A function whose answers vary within this test is no constant, so that gist equals no other.
+    def answer_key(self, value: Any) -> str:
+        # A function whose answers vary within this test is no constant, so that key equals no other.
         special = {messages.RAISED: RAISED, messages.VARIED: f"varied in {self.test}"}
         return special.get(value[2], str(value[2]))
 
 
 def is_test(check: Check) -> bool:
-    return any(route.comparison == PassesTest.path() for route in check.routes)
+    return check.body.comparison == PassesTest.path()

@@ -5,7 +5,7 @@ import binascii
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from pathlib import Path, PurePosixPath
@@ -13,19 +13,20 @@ from typing import Any
 
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric, checks_in
-from grader.assignment.sources import TOYS, Sources, texts
+from grader.assignment.sources import Sources, texts
 from grader.compare.equal import Equal
 from grader.errors import RubricError
-from grader.games.interface import Interface
-from grader.games.judge.boards import Boards
-from grader.judge.lender import as_submission
-from grader.judge.session import Session
-from grader.model.plan import Check, Limits, Plan, Question, Route
+from grader.judge.examination import Examination
+from grader.judge.session import FRESH
+from grader.judge.stand_ins import as_submission
+from grader.model.domain import InJudge
+from grader.model.plan import Body, Check, Limits, Plan, Question
 from grader.model.submission import Outline, Wanted
 from grader.model.text import one_line
 from grader.runner.values import pack, unpack
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
+from grader.suites import PYTEST_ENTRY
 from grader.suites.cutting import Cutter
 from grader.suites.files import files_for_tests, is_test_file
 from grader.suites.judged_function import GradedFunctions
@@ -62,23 +63,25 @@ def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
     paths = files_for_tests(rubric)
     if not any(map(is_test_file, paths)):
         return []
-    with _child(rubric, sources) as session:
-        surveyor = _Surveyor(rubric, sources, paths, session)
+    with _child(rubric, sources) as exam:
+        surveyor = _Surveyor(rubric, sources, paths, exam)
         tests = [test for file in filter(is_test_file, paths) for test in surveyor.tests_in(file)]
     # Students are told to fix the first failure, and unittest's own order is alphabetical.
     return sorted(tests, key=lambda test: surveyor.graded.names.index(test.function))
 
 
-def route_for(body: str, comparison: str, question: Question) -> Route:
+def body_for(name: str, comparison: str, question: Question) -> Body:
     """A call of a function in ``grader.suites.child.bodies``, whose arguments are still plain values."""
-    packed = {name: pack(value, str) for name, value in question.arguments.items()}
-    code = f"from grader.suites.child.bodies import {body}"
-    return Route(code, body, comparison, (replace(question, arguments=packed),))
+    packed = {key: pack(value, str) for key, value in question.arguments.items()}
+    code = f"from grader.suites.child.bodies import {name}"
+    return Body(code, name, comparison, (replace(question, arguments=packed),))
 
 
 class _Surveyor:
-    def __init__(self, rubric: Rubric, sources: Sources, paths: Mapping[str, Path], session: Session) -> None:
-        self._paths, self._session, self._wanted = paths, session, rubric.wanted
+    def __init__(
+        self, rubric: Rubric, sources: Sources, paths: Mapping[str, Path], exam: Examination
+    ) -> None:
+        self._paths, self._exam, self._wanted = paths, exam, rubric.wanted
         self._cutter = Cutter({name: read_text(path) for name, path in paths.items() if path.suffix == ".py"})
         self._data = {
             name: _encoded(path.read_bytes()) for name, path in paths.items() if path.suffix != ".py"
@@ -141,18 +144,16 @@ class _Surveyor:
         }
         return {"files": files | {name: self._data[name] for name in sorted(data)}, "modules": modules}
 
-    def _ask(self, body: str, **arguments: Any) -> Any:
+    def _ask(self, name: str, **arguments: Any) -> Any:
         """In a fresh child, so that no test can rely on another."""
-        route = route_for(body, Equal.path(), Question(arguments, ""))
-        answer = self._session.ask(
-            Check("", "", "", Decimal(0), "", (route,)), route, route.questions
-        ).answers[0]
-        self._session.close()
+        body = body_for(name, Equal.path(), Question(arguments, ""))
+        check = Check("", "", "", Decimal(0), "", body)
+        answer = self._exam.ask(check, body, body.questions, watch=FRESH).answers[0]
         return {"problem": f"it {answer.accident.sentence}"} if answer.accident else unpack(answer.value, str)
 
 
 @contextmanager
-def _child(rubric: Rubric, sources: Sources) -> Iterator[Session]:
+def _child(rubric: Rubric, sources: Sources) -> Iterator[Examination]:
     limits = rubric.data.get("limits", {})
     allowed = [
         limits.get("cpu_seconds", 0),
@@ -165,9 +166,8 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Session]:
         rubric.name,
         Outline(tuple(wanted), {}),
         checks=(),
-        given={file: text for file, text in texts(sources.given).items() if file != TOYS},
-        probes=sources.probe_texts,
-        game=Interface(),
+        given={file: text for file, text in texts(sources.given).items() if file not in sources.built_in},
+        probes=texts(sources.probes),
         units={},
         limits=Limits(seconds, seconds, limits.get("memory_mb", Limits.memory_mb), total_seconds=86_400),
         reference=texts(sources.solution),
@@ -175,10 +175,11 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Session]:
         needs_pytest=True,
     )
     is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
-    with Sandbox(Confinement.PLAIN if is_plain else Confinement.AUTO) as sandbox:
-        boards = Boards(plan.probes["states.py"], plan.game)
-        with closing(Session(sandbox, plan, as_submission(plan, {}), boards)) as session:
-            yield session
+    with (
+        Sandbox(Confinement.PLAIN if is_plain else Confinement.AUTO, entry=PYTEST_ENTRY) as sandbox,
+        Examination(sandbox, plan, InJudge(), as_submission(plan, {})) as exam,
+    ):
+        yield exam
 
 
 def _top_level_names(text: str) -> list[str]:

@@ -15,3 +15,8 @@ from grader.checks import Game, Student, Tree, check
 )
 def nodes(student: Student, game: Game, board: list[int]) -> Any:
     return student.GameTree(game.new(board))
+
+
+@nodes.fallback(cases=cases.toy_games, compare=Tree("nodes", needs_states=False))
+def nodes_of_a_toy(student: Student, game: Game, table: dict[str, Any]) -> Any:
+    return student.GameTree(game.toy(table))

@@ -101,6 +101,11 @@ def shape(student: Student, game: Game, board: Rows) -> Any:
     return student.GameTree(game.new(board))
 
 
+@shape.fallback(cases=cases.toy_games, compare=Tree("shape"))
+def shape_of_a_toy(student: Student, game: Game, table: Table) -> Any:
+    return student.GameTree(game.toy(table))
+
+
 @check(
     "Each node holds its state and its child trees",
     id="tree.nodes",
@@ -109,6 +114,11 @@ def shape(student: Student, game: Game, board: Rows) -> Any:
 )
 def nodes(student: Student, game: Game, board: Rows) -> Any:
     return student.GameTree(game.new(board))
+
+
+@nodes.fallback(cases=cases.toy_games, compare=Tree("nodes"))
+def nodes_of_a_toy(student: Student, game: Game, table: Table) -> Any:
+    return student.GameTree(game.toy(table))
 
 
 @check(

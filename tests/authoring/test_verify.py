@@ -138,7 +138,7 @@ def test_an_inherited_mistake_can_be_dropped(tmp_path):
 
 def test_our_own_failure_is_no_verdict_on_the_rubric(tmp_path, monkeypatch):
     monkeypatch.delenv("GRADER_DEBUG", raising=False)
-    monkeypatch.setattr("grader.judge.pipeline.Pipeline.judge", lambda *arguments: 1 / 0)
+    monkeypatch.setattr("grader.grading.pipeline.Pipeline.judge", lambda *arguments: 1 / 0)
     with pytest.raises(GraderError, match="ZeroDivisionError"):
         verify(small(tmp_path))
 

@@ -5,13 +5,13 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from grader.judge.cut_short import SEARCH_STOPPED
 
 from grader.batch import run, worklist
 from grader.batch.run import grade_batch
 from grader.batch.worker import Worker
 from grader.errors import UsageError
 from grader.grading.grader import Grader
-from grader.judge.cut_short import SEARCH_STOPPED
 from grader.model.result import Status
 from grader.sandbox.confinement import Confinement
 from tests.batch.classes import NO_MINIMAX, RIGHT, contents, results, scores, write_class

@@ -4,8 +4,8 @@ import time
 from itertools import count
 
 import pytest
-
 from grader.judge.cut_short import was_cut_short
+
 from grader.sandbox import usage
 from tests.judge.work import BRIEF, ISOVER, appended, edited, grade, grader
 

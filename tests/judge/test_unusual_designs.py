@@ -2,9 +2,9 @@
 
 import pytest
 
+from grader.grading.pipeline import Pipeline
 from grader.grading.planning import load_plan
-from grader.judge.lender import as_submission
-from grader.judge.pipeline import Pipeline
+from grader.judge.stand_ins import as_submission
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.work import BEST, ISOVER, appended, check, edited, failed, grade, part, plan
 

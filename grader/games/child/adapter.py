@@ -47,7 +47,7 @@ class Game:
     """In a rubric that extends another, this course's names for other functions: ``{"minimax": "solve"}``."""
 
     if TYPE_CHECKING:
-        # Work sets these when it makes the instance.
+        # GameInChild sets these when it makes the instance.
         interface: Interface
         find: Callable[[str], Any]
         """Gives the student's function of a name, or else that of a given file."""

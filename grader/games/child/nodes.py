@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from grader.games.child.adapter import Game
-from grader.runner.attributes import is_toy
+from grader.games.child.states import is_toy
 from grader.runner.importer import Placeholder
 from grader.runner.repeatable import serial_hash
 from grader.runner.signals import Blocked, Fault
@@ -87,6 +87,11 @@ def node_class(own: Any, source: str, game: Game, names: dict[str, str]) -> type
     return type(game.tree, (), body)
 
 
+def is_ours(thing: object) -> bool:
+    """Whether it is a node of ``node_class``."""
+    return "_stands_for" in vars(type(thing))
+
+
 class Unsent:
     """Stands for children that are not at hand. Asking for them calls ``missed``, which raises."""
 
@@ -102,7 +107,8 @@ def _successors(game: Game, state: Any) -> Iterable[Any]:
         try:
             game.find(game.moves)
         except Exception:
-            raise Blocked(game.tree) from None  # the assignment does not say how its given game moves
+            why = "makes a node with no list of children, and the Game does not say how to move."
+            raise Blocked(game.tree, why) from None
     return game.successors(state)
 
 

@@ -91,14 +91,6 @@ class States:
         """Equal for two boards that are the same position."""
         return self._rules.FORMS[-1](board) if hasattr(self._rules, "FORMS") else board
 
-    def asked(self, state: Any, method: str) -> Any:
-        """The method's answer, if asking leaves the state as it was."""
-        before = self.read(state)
-        answer = self._game.call(method, state)
-        if self.read(state) != before:
-            raise Fault("changes its own state. Asking a question must leave the state as it was.")
-        return answer
-
     @property
     def readable(self) -> bool:
         if self._getter is MISSING:
@@ -204,6 +196,11 @@ class States:
             return players[found[path].index(snapshot(held))] if is_known else sketch(held)
 
         return player
+
+
+def is_toy(thing: object) -> bool:
+    """By name, since a course with its own method names has its own copy of toys.py."""
+    return type(thing).__name__ == "Toy" and type(thing).__module__.rpartition(".")[2] == "toys"
 
 
 def is_signature_error(error: TypeError) -> bool:

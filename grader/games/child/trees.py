@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from grader.games.child.states import MOST_MOVES
-from grader.games.interface import Interface
+from grader.games.interface import ENDLESS_TREE, Interface
 from grader.runner.attributes import MISSING, attribute, sketch, stored
 from grader.runner.signals import Fault
 
@@ -47,10 +47,10 @@ class Walk:
         if identity in self._seen:
             number = self._seen[identity][1]
             if number is None:
-                raise Fault("gives a tree that contains itself.")
+                raise Fault("gives a tree that contains itself.", ENDLESS_TREE)
             return number
         if len(self._seen) > MOST_NODES or depth > MOST_DEPTH or len(self._table) > MOST_DISTINCT:
-            raise Fault("gives a tree that goes on far past where it should end.")
+            raise Fault("gives a tree that goes on far past where it should end.", ENDLESS_TREE)
         self._seen[identity] = (node, None)
         below = []
         if type(node) is type(self._root) or self.is_tree(node):
@@ -139,6 +139,7 @@ class Walk:
             if children and type(children[0]) is type(node):
                 self._names["children"] = name
                 self._faults["children"] = f"The child trees are in .{name}"
+                self._faults["elsewhere"] = name
                 self.places.setdefault("children", self._path.copy())
                 self.reader = _reader(name, value)
                 return children

@@ -4,21 +4,36 @@ import json
 import marshal
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from grader.compare.shapes import freeze, is_shallow, is_text
 from grader.games.interface import Interface
+from grader.model.domain import InJudge
 from grader.model.result import Board, Cell
-from grader.model.text import one_line
+from grader.model.text import listing, one_line
 
 Form = Callable[[Any], Any]
 
 MOST_REMEMBERED = 20_000
-MOST_LISTED = 12
 
 
-class Boards:
+@dataclass
+class Choices:
+    """What a student's answers show of the choices that were theirs to make."""
+
+    held: list[tuple[Any, Any]] = field(default_factory=list)
+    """Boards, and how a new state of the student's holds each."""
+    moves: dict[Any, Any] = field(default_factory=dict)
+    """The boards that follow each board, once the student's moves are known to be right."""
+    reading: int | None = None
+    """The reading of the rules that their moves follow best, if they show one."""
+    grows_past_the_end: bool = False
+    """Whether their tree was seen to go on below a state that is lost or drawn."""
+
+
+class Boards(InJudge):
     def __init__(self, source: str, game: Interface) -> None:
         self.game = game
         self._names: dict[str, Any] = {}
@@ -75,6 +90,13 @@ class Boards:
             return "?"
         return self.show(label[1]) if label[0] == "board" else one_line(label[1], 120)
 
+    def show_answer(self, label: Any) -> str:
+        name = self.show_label(label)
+        return f"the state {name}" if label[0] in ("board", "toy") else name
+
+    def new_choices(self) -> Choices:
+        return Choices()
+
     def key(self, text: str) -> str:
         """How to read the boards that ``show`` has written into this text."""
         return one_line(self._names["key"](text), 400) if "key" in self._names else ""
@@ -84,10 +106,3 @@ class Boards:
             return None
         rows, caption = self._names["draw"](freeze(board))
         return Board(tuple(tuple(Cell(shape, str(text)) for shape, text in row) for row in rows), caption)
-
-
-def listing(items: list[str], last: str = ", ") -> str:
-    """``a, b and c``, cut short when there are many."""
-    if len(items) > MOST_LISTED:
-        return ", ".join(items[:MOST_LISTED]) + f" and {len(items) - MOST_LISTED} more"
-    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
-from grader.games.judge.drawing import Path, changed, cut, fitted
+from grader.games.judge.drawing import Path, changed, cut, fitted, levels
 from grader.model.codec import decode
+from grader.model.explanation import Example, Explanation, Retry
 from grader.model.plan import Question
 from grader.model.result import Branch
-from grader.model.text import one_line
+from grader.model.text import first_sentence, one_line
 
 
 class _Node(NamedTuple):
-    """Names the items of a node in ``Question.drawing``."""
+    """The items of a node in ``Question.drawing``. ``part`` is its place in ``Question.parts``."""
 
     caption: str
     state: Any
@@ -70,6 +71,37 @@ def with_choice(
         if is_right(state):
             tree = changed(tree, [at], lambda node: replace(node, note="a right choice"))
     return fitted(changed(tree, [chosen], lambda node: replace(node, mark="wrong", note="your choice")), ())
+
+
+def deepest_wrong_node(whole: Example, retry: Retry) -> Example:
+    """Put the same body to every node of the tree, each as a case of its own."""
+    question, parts = whole.question, parts_of(whole.question)
+    wrong, are_all_right = retry.wrong_answers(parts)
+    found = {path: part for path, part in places(question) if part in wrong}
+    if not found:
+        if not are_all_right:
+            return whole
+        key = f"{whole.explanation.key} Asked about any other node on its own, your code is right.".strip()
+        return replace(whole, explanation=replace(whole.explanation, key=key))
+    # Of equally deep nodes, take one whose wrong value was passed on upwards.
+    path = max(found, key=lambda path: (len(path), sum(path[:end] in found for end in range(len(path)))))
+    part = found[path]
+    # The nodes shared one child, so something that was kept from an earlier one may be all that is wrong.
+    deepest = retry.alone(parts[part])
+    if deepest is None:
+        return whole
+
+    def note(asked: Question, explanation: Explanation) -> str:
+        return beside(explanation.actual, retry.right_answer(asked))
+
+    notes = {at: note(parts[at], each) for at, each in {**wrong, part: deepest.explanation}.items()}
+    tree = with_wrong_values(question, note(question, whole.explanation), notes, path)
+    remark = (
+        f"This is the deepest node that goes wrong in a larger tree, {levels(path)} below its root. "
+        f"For the whole tree, your code {first_sentence(whole.explanation.sentence)}."
+    )
+    explanation = replace(deepest.explanation, tree=tree, key=whole.explanation.key)
+    return replace(deepest, explanation=explanation, remark=remark)
 
 
 def _root(question: Question) -> _Node:

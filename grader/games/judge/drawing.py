@@ -14,6 +14,10 @@ Path = Sequence[int]
 """The way from the root to a node: at each level, the position of a child."""
 
 
+def levels(path: Path) -> str:
+    return "1 level" if len(path) == 1 else f"{len(path)} levels"
+
+
 def cut(count: int, is_all: bool = True) -> Branch:
     """In place of a node's children, or of the rest of them."""
     return Branch(f"{count} {'more' if not is_all else 'child' if count == 1 else 'children'}", cut=True)
@@ -33,8 +37,8 @@ def fitted(tree: Branch, path: Path, horizon: object = None) -> Branch:
     ``horizon`` is the depth below which the tree was not looked at, if there is one.
     """
     best = _View(0, _FEW, horizon).along(tree, path, 0, 0)
-    for levels in range(MOST_LEVELS):
-        larger = _View(levels, _MANY, horizon).along(tree, path, 0, 0)
+    for below in range(MOST_LEVELS):
+        larger = _View(below, _MANY, horizon).along(tree, path, 0, 0)
         if _boxes(larger) > MOST_BOXES:
             break
         best = larger

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from grader.compare.base import Words
 from grader.compare.pasting import around
 from grader.games.judge.boards import Boards
-from grader.games.judge.drawing import Path, changed, fitted
+from grader.games.judge.drawing import Path, changed, fitted, levels
 from grader.games.judge.subtrees import Nodes
+from grader.model.explanation import Explanation
 from grader.model.plan import Question
 from grader.model.result import Branch
 from grader.model.text import one_line
@@ -78,23 +78,23 @@ class OwnTree:
             if is_state
             else self._code(path[:MOST_STEPS]).replace("@", "tree")
         )
-        return f"at {one_line(name, 200)}, {len(path)} level{'s' * (len(path) > 1)} down"
+        return f"at {one_line(name, 200)}, {levels(path)} down"
 
     def shown(
         self,
-        words: Words,
+        explanation: Explanation,
         path: Path,
         note: str,
         look: str,
         lacking: Sequence[str] = (),
         extra: Sequence[int] = (),
-    ) -> Words:
+    ) -> Explanation:
         """With the node marked in a drawing, and a call that ends in ``look``, where ``@`` is that node.
 
         ``lacking`` names the children that it should have too, and ``extra`` are those that it should not.
         """
         if len(path) > MOST_STEPS:
-            return words
+            return explanation
         spare, below = Counter(extra), self.nodes[self._at(path)][1]
 
         def marked(node: Branch) -> Branch:
@@ -109,8 +109,9 @@ class OwnTree:
         tree = fitted(changed(self._whole(), path, marked), path, self.question.settings.get("levels"))
         call = around(self.question.call, look.replace("@", self._code(path)), "tree")
         key = "Your tree, with the children that it lacks in dashed boxes." if lacking else "Your tree."
-        key += " A node that holds no state is shown as ?." * any(label is None for label, _ in self.nodes)
-        return replace(words, tree=tree, call=call, key=key)
+        if any(label is None for label, _ in self.nodes):
+            key += " A node that holds no state is shown as ?."
+        return replace(explanation, tree=tree, call=call, key=key)
 
     def _at(self, path: Path) -> int:
         node = len(self.nodes) - 1

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Style, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop
 from grader.compare.pasting import around
 from grader.compare.shapes import either, freeze, is_count, is_flag, is_text, list_of, record
-from grader.games.judge.boards import Boards, Form
+from grader.games.judge.boards import Boards, Choices, Form
+from grader.model.explanation import Explanation
 from grader.model.identity_cache import cached_by_identity
 from grader.model.plan import Json, Question
 from grader.model.text import one_line
@@ -23,11 +24,15 @@ class Successors(Comparison):
     Where the rules can be read in several ways, a case lists the next boards of each under ``readings``.
     """
 
-    observer = "successors"
+    observer = "grader.games.child.observers:successors"
     stands_alone = False
 
     def settings(self, sample: Sample) -> dict[str, Json]:
-        return {"twice": True} if len(sample.readings(sample.case["board"])[0]) <= 3 else {}
+        return (
+            {"twice": True}
+            if len(sample.domain.readings(sample.case["board"], as_written=True)[0]) <= 3
+            else {}
+        )
 
     def about(self, subject: str, boards: Boards) -> str:
         return around(subject, boards.game.code_for_moves("@"))
@@ -38,7 +43,8 @@ class Successors(Comparison):
         return around(question.call, moves if stop.is_declared else f"list({moves})")
 
     def expect(self, sample: Sample) -> Json:
-        return sample.readings(sample.case["board"])
+        readings: Json = sample.domain.readings(sample.case["board"], as_written=True)
+        return readings
 
     def is_answer(self, value: Any, boards: Boards) -> bool:
         if type(value) is dict and value.keys() == {"moves"}:
@@ -58,25 +64,25 @@ class Successors(Comparison):
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
         if _are_counts(answered):
-            return _judge_counts(answered, context.boards)
+            return _judge_counts(answered, context.domain)
         moves = _Moves(answered, context)
         return [moves.weigh(*each) for each in moves.answers]
 
     def describe(self, question: Question, boards: Boards) -> str:
         return boards.show_all(_readings(question)[0]) or "no moves"
 
-    def learn(self, answered: Answered, context: Context, passed: bool) -> None:
+    def note_choices(self, answered: Answered, context: Context, passed: bool) -> None:
         if _are_counts(answered):
             return
         moves = _Moves(answered, context)
-        context.style.reading = moves.reading if passed else moves.nearest_reading()
+        context.choices.reading = moves.reading if passed else moves.nearest_reading()
         if passed:
             own = {freeze(question.board): after for question, _, after in moves.answers}
-            context.style.moves |= {
-                context.boards.essence(board): after for board, after in own.items()
+            context.choices.moves |= {
+                context.domain.essence(board): after for board, after in own.items()
             } | own
 
-    def doubt(self, answered: Answered, boards: Boards) -> str:
+    def review_reason(self, answered: Answered, boards: Boards) -> str:
         if not _are_counts(answered):
             return ""
         return (
@@ -84,14 +90,18 @@ class Successors(Comparison):
             f".{boards.game.board}), so its moves were judged by their numbers alone."
         )
 
-    def move_table(self, questions: Sequence[Question], style: Style) -> list[tuple[Json, Json]]:
-        """With no sign of the student's reading, take the one that asks least of their other code."""
-        telling = [question for question in questions if len(_readings(question)) > 1]
-        if not telling:
-            return []
-        sizes = [sum(map(len, each)) for each in zip(*map(_readings, telling), strict=False)]
-        reading = sizes.index(min(sizes)) if style.reading is None else style.reading
-        return [(question.board, _readings(question)[reading]) for question in telling]
+
+def move_table(questions: Sequence[Question], choices: Choices) -> list[tuple[Json, Json]]:
+    """Where the rules can be read in several ways, the moves that a stand-in must keep to.
+
+    With no sign of the student's reading, take the one that asks least of their other code.
+    """
+    telling = [question for question in questions if len(_readings(question)) > 1]
+    if not telling:
+        return []
+    sizes = [sum(map(len, each)) for each in zip(*map(_readings, telling), strict=False)]
+    reading = sizes.index(min(sizes)) if choices.reading is None else choices.reading
+    return [(question.board, _readings(question)[reading]) for question in telling]
 
 
 def _readings(question: Question) -> list[list[Any]]:
@@ -112,9 +122,9 @@ class _Moves:
     """A student's answers, with the form of their boards and the reading that fits them best."""
 
     def __init__(self, answered: Answered, context: Context) -> None:
-        self._boards = boards = context.boards
+        self._boards = boards = context.domain
         self.answers = [(question, answer, freeze(answer["moves"])) for question, answer in answered]
-        held = context.style.held
+        held = context.choices.held
         asked = [(freeze(question.board), own) for question, _, own in self.answers]
         form = boards.form_of([(board, move) for board, own in asked for move in own])
         if any(board != kept and boards.essence(board) == boards.essence(kept) for board, kept in held):
@@ -166,15 +176,15 @@ class _Moves:
 
 
 def _inconsistent(finding: Finding) -> Finding:
-    def explain() -> Words:
+    def explain() -> Explanation:
         assert finding.explain
-        words = finding.explain()
+        explanation = finding.explain()
         why = (
             "The end of the game may be read in several ways, but your other answers follow a different one."
         )
-        return replace(words, sentence=f"{words.sentence} {why}")
+        return replace(explanation, sentence=f"{explanation.sentence} {why}")
 
-    return replace(finding, explain=explain, roundabout=True)
+    return replace(finding, explain=explain, is_poor_example=True)
 
 
 def _difference(own: Counter[Any], right: Counter[Any], merges: bool) -> tuple[list[Any], list[Any]]:
@@ -190,7 +200,7 @@ def _wrong(question: Question, answer: Any, moves: Any, reading: int, form: Form
     overlap = (len(right) - len(lacking)) / max(1, len(right) + len(extra))
     oddities = sorted(answer.keys() - {"moves", "midway"})
 
-    def in_words() -> Words:
+    def in_words() -> Explanation:
         illegal = list(dict.fromkeys(board for board in extra if board not in right))
         repeated = list(dict.fromkeys(board for board in extra if board in right))
         faults = [
@@ -201,7 +211,7 @@ def _wrong(question: Question, answer: Any, moves: Any, reading: int, form: Form
         sentence = "; it also ".join(filter(None, faults)) + "."
         if "stranger" in answer:
             stranger = one_line(answer["stranger"], 100)
-            return Words(
+            return Explanation(
                 f"gives {stranger}, which is not a {boards.game.state or 'board'}.", stranger, "states"
             )
         if "changed" in answer:
@@ -209,18 +219,20 @@ def _wrong(question: Question, answer: Any, moves: Any, reading: int, form: Form
                 f" to {boards.show(board)}" for board in answer["changed"][:1] if board is not None
             )
             expected = f"the state is still {boards.show(question.board)} afterwards"
-            return Words(
+            return Explanation(
                 f"changes its own state{after}. Each move needs its own board.",
                 f"it has changed{after}",
                 expected,
             )
         if not lacking and not extra:
-            return Words(
+            return Explanation(
                 "gives other moves when it is called a second time.", "other moves", "the same moves"
             )
-        return Words(sentence, boards.show_all(moves) or "no moves", boards.show_all(legal) or "no moves")
+        return Explanation(
+            sentence, boards.show_all(moves) or "no moves", boards.show_all(legal) or "no moves"
+        )
 
-    def explain() -> Words:
+    def explain() -> Explanation:
         return replace(in_words(), call=_showing(question, answer, bool(lacking or extra), boards))
 
     credit = max(0, min(overlap, 0.5 if oddities else 0.9))
@@ -272,7 +284,7 @@ def _judge_counts(answered: Answered, boards: Boards) -> list[Finding | None]:
             actual, expected = f"{len(own or ())} moves", f"{len(following)} moves"
             if actual == expected:
                 actual, expected = (f"states that have {n} moves" for n in (own, right))
-            return Finding(0, own, lambda: Words("does not give the legal moves.", actual, expected))
+            return Finding(0, own, lambda: Explanation("does not give the legal moves.", actual, expected))
 
         return [compare(question, answer) for question, answer in answered]
 

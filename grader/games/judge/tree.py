@@ -6,15 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop
 from grader.compare.pasting import around
 from grader.compare.shapes import freeze, is_count, is_text, list_of, record
-from grader.games.judge.boards import Boards, Form, listing
+from grader.games.interface import ENDLESS_TREE
+from grader.games.judge.boards import Boards, Form
 from grader.games.judge.own_tree import OwnTree
 from grader.games.judge.subtrees import Nodes, TreePair, size, surplus
+from grader.model.explanation import Explanation
 from grader.model.identity_cache import cached_by_identity
 from grader.model.plan import Json, Question
-from grader.model.text import one_line
+from grader.model.text import listing, one_line
 
 MOST_DEPTH = 100
 
@@ -42,7 +44,7 @@ class Tree(Comparison):
     shape_once: bool = False
     """If an earlier check of the function is charged for a wrong shape, ask only for ``reach``."""
 
-    observer = "tree"
+    observer = "grader.games.child.observers:tree"
 
     def settings(self, sample: Sample) -> dict[str, Json]:
         levels = sample.case.get("levels", self.height)
@@ -51,7 +53,7 @@ class Tree(Comparison):
     def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
         """Lazy children are made, and a tree is found to be endless, only when something walks through it."""
         came_later = stop.function != "__init__" and f"{stop.function}(" not in question.call
-        if came_later or stop.sentence.startswith("gives a tree that"):
+        if came_later or stop.label == ENDLESS_TREE:
             walk = f"size = lambda node: 1 + sum(map(size, node.{boards.game.children}))\nsize(@)"
             return around(question.call, walk, "tree")
         return question.call
@@ -62,7 +64,11 @@ class Tree(Comparison):
         waiting = [freeze(sample.case["board"])] if self.own_game else []
         for board in waiting:
             if board not in game:
-                game[board] = [board, sample.readings(board), self.may_stop and sample.has_ended(board)]
+                game[board] = [
+                    board,
+                    sample.domain.readings(board),
+                    self.may_stop and sample.domain.has_ended(board),
+                ]
                 waiting += (move for reading in freeze(game[board][1]) for move in reading)
         return {"nodes": nodes, "game": list(game.values())}
 
@@ -76,7 +82,7 @@ class Tree(Comparison):
             has_label = node[0] is None or boards.is_label(node[0])
             return has_label and all(type(child) is int and 0 <= child < position for child in node[1])
 
-        faults, path = record({}, child=is_text, children=is_text), list_of(is_count)
+        faults, path = record({}, child=is_text, children=is_text, elsewhere=is_text), list_of(is_count)
         places = record({}, child=path, children=path)
         return record({"nodes": is_table, "faults": faults}, places=places, reader=is_text)(value)
 
@@ -90,14 +96,14 @@ class Tree(Comparison):
     def group(self, question: Question) -> Hashable:
         return repr(_expected(question)["nodes"])
 
-    def learn(self, answered: Answered, context: Context, passed: bool) -> None:
-        boards = context.boards
+    def note_choices(self, answered: Answered, context: Context, passed: bool) -> None:
+        boards = context.domain
         for question, answer in answered:
             ends = {
                 ("board", boards.essence(board)) for board, (_, ended) in _game(question).items() if ended
             }
             if ends and any(below and boards.identity(label) in ends for label, below in answer["nodes"]):
-                context.style.grows_past_the_end = True
+                context.choices.grows_past_the_end = True
                 return
 
     def for_any_student(self) -> "Tree":
@@ -107,10 +113,10 @@ class Tree(Comparison):
         if self.own_game or self.aspect == "nodes":
             return "a tree of this state"
         count = size(_expected(question)["nodes"])
-        return f"a tree of {count} node{'s' * (count > 1)}"
+        return "a tree of 1 node" if count == 1 else f"a tree of {count} nodes"
 
     def _best(self, aspect: Aspect, question: Question, answer: Any, context: Context) -> Finding | None:
-        best, tree = None, OwnTree(question, answer, context.boards)
+        best, tree = None, OwnTree(question, answer, context.domain)
         for right in (
             _trees_of_own_game(question, context) if self.own_game else [_expected(question)["nodes"]]
         ):
@@ -122,7 +128,7 @@ class Tree(Comparison):
         return best
 
     def _weigh(self, aspect: Aspect, tree: OwnTree, right: Nodes, context: Context) -> Finding | None:
-        own, faults, boards = tree.nodes, tree.answer["faults"], context.boards
+        own, faults, boards = tree.nodes, tree.answer["faults"], context.domain
         attribute, root = boards.game.children, own[-1][0]
         is_readable = root is None or root[0] != "unreadable"
         if aspect == "reach":
@@ -130,9 +136,9 @@ class Tree(Comparison):
         if aspect != "nodes" and "child" in faults:
             thing = one_line(faults["child"], 80)
             sentence = f"has {thing} among the children in .{attribute}. Each child must be a tree."
-            words = Words(sentence, f"{thing} in .{attribute}", "only trees there")
-            explain = partial(tree.shown, words, tree.place("child"), f"{thing}, not a tree", "@")
-            return Finding(0.3, "child", explain, habit="shape")
+            explanation = Explanation(sentence, f"{thing} in .{attribute}", "only trees there")
+            explain = partial(tree.shown, explanation, tree.place("child"), f"{thing}, not a tree", "@")
+            return Finding(0.3, "child", explain, fault_name="shape")
         if aspect != "nodes":
             pair = TreePair(
                 own, right, boards, labelled=aspect == "whole" and root is not None and is_readable
@@ -147,15 +153,20 @@ class Tree(Comparison):
             path = tree.place("children")
             sentence = f"must have its child trees in the attribute .{attribute}. {fault}."
             sentence += f" That is {tree.where(path)}." if path else ""
-            explain = partial(tree.shown, Words(sentence, fault, expected), path, fault, f"@.{attribute}")
+            explain = partial(
+                tree.shown, Explanation(sentence, fault, expected), path, fault, f"@.{attribute}"
+            )
             # A node with children shows where they went, which a leaf cannot.
-            return Finding(0.6, fault.partition(" in .")[0], explain, not own[-1][1], habit="children")
+            signature = "elsewhere" if "elsewhere" in faults else fault
+            return Finding(0.6, signature, explain, not own[-1][1], fault_name="children")
         if any(label is None for label, _ in own):
             if "state" in context.charged:
                 return RIGHT
             if root is None and not self.needs_states:
                 return RIGHT if own[-1][1] else None
-            return Finding(0.4 * (aspect == "whole"), "no state", partial(_stateless, tree), habit="state")
+            return Finding(
+                0.4 if aspect == "whole" else 0, "no state", partial(_stateless, tree), fault_name="state"
+            )
         return (_mislabelled(tree, right, boards) if is_readable else None) or RIGHT
 
 
@@ -171,11 +182,11 @@ def _game(question: Question) -> dict[Any, tuple[Any, bool]]:
 
 def _trees_of_own_game(question: Question, context: Context) -> Iterator[Nodes]:
     """Every right tree: from the student's own moves if those are right, and else from the rules."""
-    boards, style, game = context.boards, context.style, _game(question)
+    boards, choices, game = context.domain, context.choices, _game(question)
     ends = {boards.essence(board) for board, (_, ended) in game.items() if ended}
 
     def own(board: Any) -> Any:
-        return style.moves[board if board in style.moves else boards.essence(board)]
+        return choices.moves[board if board in choices.moves else boards.essence(board)]
 
     def by_the_rules(reading: int, form: Form) -> Callable[[Any], Any]:
         return lambda board: {form(move): move for move in game[board][0][: reading + 1][-1]}.values()
@@ -190,7 +201,7 @@ def _trees_of_own_game(question: Question, context: Context) -> Iterator[Nodes]:
         yield from grown(own)
         return
     every = range(max(len(readings) for readings, _ in game.values()))
-    for reading in every if style.reading is None else [style.reading]:
+    for reading in every if choices.reading is None else [choices.reading]:
         for form in boards.forms:
             yield from grown(by_the_rules(reading, form))
 
@@ -211,18 +222,18 @@ def _grow(root: Any, moves: Callable[[Any], Any]) -> Nodes:
     return nodes
 
 
-def _stateless(tree: OwnTree) -> Words:
+def _stateless(tree: OwnTree) -> Explanation:
     attribute = tree.boards.game.node_state
     path = next(path for node, path in tree.paths() if tree.nodes[node][0] is None)
     sentence = f"has a node that does not keep its state. Store it in .{attribute}."
-    return tree.shown(Words(sentence, "no state"), path, "no state", f"@.{attribute}")
+    return tree.shown(Explanation(sentence, "no state"), path, "no state", f"@.{attribute}")
 
 
 def _misshapen(tree: OwnTree, pair: TreePair, oddity: str, boards: Boards) -> Finding:
     own, right = pair.own, pair.right
     sizes = size(own), size(right)
 
-    def explain() -> Words:
+    def explain() -> Explanation:
         mismatch = pair.mismatch()
         (label, children), (_, right_children) = own[mismatch.path[-1]], right[mismatch.twin]
         keys = [[boards.identity(label) for label, _ in nodes] for nodes in (own, right)]
@@ -249,11 +260,11 @@ def _misshapen(tree: OwnTree, pair: TreePair, oddity: str, boards: Boards) -> Fi
         actual, expected = (
             _family(nodes, below, boards) for nodes, below in ((own, children), (right, right_children))
         )
-        return tree.shown(Words(sentence, actual, expected), path, note, look, names, extra)
+        return tree.shown(Explanation(sentence, actual, expected), path, note, look, names, extra)
 
     # A lone root is what an unwritten loop gives, and earns nothing.
     credit = 0.9 * (min(sizes) - 1) / max(1, max(sizes) - 1)
-    return Finding(credit, sizes[0], explain, habit="shape")
+    return Finding(credit, sizes[0], explain, fault_name="shape")
 
 
 def _mislabelled(tree: OwnTree, right: Nodes, boards: Boards) -> Finding | None:
@@ -286,7 +297,9 @@ def _mislabelled(tree: OwnTree, right: Nodes, boards: Boards) -> Finding | None:
         expected = f"a state one move from {boards.show_label(own[path[-2]][0])}"
         sentence = f"has a child that holds {held}, which is not {expected}."
     look = f"@.{boards.game.node_state}"
-    explain = partial(tree.shown, Words(sentence, held, expected), tree.steps(path), "the wrong state", look)
+    explain = partial(
+        tree.shown, Explanation(sentence, held, expected), tree.steps(path), "the wrong state", look
+    )
     return Finding(0 if len(path) == 1 else 0.4, ("state", len(path) == 1, own[wrong][0][0]), explain)
 
 

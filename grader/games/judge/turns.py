@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, cast
 
-from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Unusable, Words
+from grader.compare.base import RIGHT, Answered, Comparison, Context, Finding, Sample, Stop, Unusable
 from grader.compare.pasting import around
 from grader.compare.shapes import either, freeze, is_shallow, list_of, record, row
 from grader.compare.values import show
-from grader.games.judge.boards import Boards, listing
+from grader.games.judge.boards import Boards
+from grader.model.explanation import Explanation
 from grader.model.plan import Json, Question
+from grader.model.text import listing
 
 _WHEN = ("at the start", "after one move", "after two moves", "once it has been asked for its moves")
 _REFUSALS = {
@@ -24,7 +26,7 @@ _REFUSALS = {
 class Turns(Comparison):
     """The body returns a state. Its player is looked at, and then those one and two moves on."""
 
-    observer = "turns"
+    observer = "grader.games.child.observers:turns"
     shares_crashes = True
 
     def replay(self, question: Question, stop: Stop, boards: Boards) -> str:
@@ -45,7 +47,7 @@ class Turns(Comparison):
         return seen(value) or value in list(_REFUSALS)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
-        return [_weigh(question, answer, context.boards) for question, answer in answered]
+        return [_weigh(question, answer, context.domain) for question, answer in answered]
 
     def group(self, question: Question) -> Hashable:
         return repr(_expected(question)["levels"][0])
@@ -70,7 +72,7 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
         sentence, actual = (
             text.format(header=header, turn=game.turn, first=first) for text in _REFUSALS[answer]
         )
-        words = Words(
+        explanation = Explanation(
             sentence,
             actual,
             _players(rights[0], boards),
@@ -79,7 +81,7 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
             state,
             game.state or "",
         )
-        return Finding(0, answer, lambda: words)
+        return Finding(0, answer, lambda: explanation)
     seen = answer["levels"]
     wrong = [at for at, right in enumerate(rights) if right and any(each not in right for each in seen[at])]
     if not wrong:
@@ -93,18 +95,18 @@ def _weigh(question: Question, answer: Any, boards: Boards) -> Finding | None:
         f"list({moves})\n@.{game.turn}",
     )
     form = "{{{}}}" if level in (1, 2) else "{}"
-    words = Words(
+    explanation = Explanation(
         f"has player {_players(seen[level], boards)} {_WHEN[level]}, "
         f"where player {_players(rights[level], boards)} is to move.",
         form.format(_players(seen[level], boards, ", ")),
         form.format(_players(rights[level], boards, ", ")),
-        call=around(state, calls[level], "state" * (level == 3)),
+        call=around(state, calls[level], "state" if level == 3 else ""),
         subject=state,
         function="" if level else game.state or "",
     )
     signature = [level, sorted(map(repr, seen[level])), sorted(map(repr, seen[1]))]
     # A constructor that is wrong from the start explains all that follows.
-    return Finding(0, signature, lambda: words, roundabout=level > 0)
+    return Finding(0, signature, lambda: explanation, is_poor_example=level > 0)
 
 
 def _move_by_move(question: Question, answer: Any, boards: Boards) -> Finding | None:
@@ -119,5 +121,5 @@ def _move_by_move(question: Question, answer: Any, boards: Boards) -> Finding | 
             sentence = (
                 f"has player {own} after the move to {boards.show(board)}, where player {wanted} is to move."
             )
-            return Finding(0, [boards.show(board), own], partial(Words, sentence, own, wanted))
+            return Finding(0, [boards.show(board), own], partial(Explanation, sentence, own, wanted))
     return None

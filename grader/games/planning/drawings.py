@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from grader.assignment.definitions import Case
-from grader.assignment.reference import Reference
+from grader.games.interface import Interface
 from grader.games.judge.drawing import MOST_BOXES
 
 # A tree whose nodes can be asked about is kept to this size, since the fault may lie anywhere in it.
@@ -27,12 +27,13 @@ class Drawing:
     """How to read the captions."""
 
 
-def as_data(drawing: Drawing, reference: Reference, part_of: Callable[[Any], Any] | None) -> list[Any]:
+def as_data(
+    drawing: Drawing, game: Interface, plain: Callable[[Any], Any], part_of: Callable[[Any], Any] | None
+) -> list[Any]:
     """As many whole levels as fit, in the form of ``Question.drawing``.
 
-    ``part_of`` gives the position of a node's own question, where the nodes can be asked about.
+    ``plain`` packs a state. ``part_of`` gives the position of a node's own question, if it can have one.
     """
-    game = reference.game
     children_of = drawing.children or (lambda node: getattr(node, game.children))
     top: list[Any] = [drawing.caption(drawing.root), None, [], None, 0]
     level: list[tuple[Any, list[Any]]] = [(drawing.root, top)]
@@ -46,6 +47,6 @@ def as_data(drawing: Drawing, reference: Reference, part_of: Callable[[Any], Any
                 continue
             state = getattr(node, game.node_state, None) if parent is top else None
             part = part_of(node) if part_of else None
-            parent[2].append([drawing.caption(node), reference.work.plain(state), [], part, 0])
+            parent[2].append([drawing.caption(node), plain(state), [], part, 0])
             level.append((node, parent[2][-1]))
     return top

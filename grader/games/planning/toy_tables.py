@@ -1,4 +1,4 @@
-"""Tables of toy games for an assignment's ``cases.py``: draws, uneven depth, and nothing of any real game."""
+"""Tables of toy games for an assignment's cases: draws, uneven depth, and nothing of any real game."""
 
 from itertools import combinations
 from random import Random

@@ -6,22 +6,56 @@ This only sorts out the edits that are not worth grading, so it need not be exac
 import __future__
 
 import ast
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from types import FunctionType
+from types import FrameType, FunctionType
 from typing import Any
 
+from grader.model.messages import Cases, EditTrial, Tag
 from grader.repair.edits.parsed import ParsedFile, first_line, last_line, name_of
 from grader.repair.edits.patches import Patch, patched
 from grader.runner.importer import Importer
+from grader.runner.main import Answer
+from grader.runner.signals import Fault
+from grader.runner.tracing import never_sleep
 
 _CODE = ("__code__", "__defaults__", "__kwdefaults__")
 _WRAPS = ("fget", "func", "__func__", "__wrapped__")
 
 
+class _Steps:
+    """Counts the student's lines and all calls, and ends the case when there have been too many."""
+
+    def __init__(self, files: Container[str], most: int, notes_lines: bool) -> None:
+        self._files, self._most, self._notes_lines = files, most, notes_lines
+        self.count = 0
+        self.ran: set[tuple[str, int]] = set()
+
+    def __enter__(self) -> "_Steps":
+        sys.settrace(self._enter)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        sys.settrace(None)
+
+    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.count += 1
+        return self._step if frame.f_code.co_filename in self._files else None
+
+    def _step(self, frame: FrameType, event: str, argument: object) -> Any:
+        self.count += 1
+        if self.count > self._most:
+            raise Fault("takes too many steps.")
+        if self._notes_lines and event == "line":
+            self.ran.add((frame.f_code.co_filename, frame.f_lineno))
+        return self._step
+
+
 class Trials:
     def __init__(self, importer: Importer) -> None:
+        never_sleep()
         self._importer = importer
         self._names = {importer.sources[each.__name__]["path"]: vars(each) for each in importer.modules}
         self._files: dict[str, ParsedFile] = {}
@@ -37,8 +71,23 @@ class Trials:
             *(each.cache_clear for each in things if hasattr(type(each), "cache_clear")),
         ]
 
+    def __call__(self, trial: EditTrial, cases: Cases, answer: Callable[..., Answer]) -> Iterator[Answer]:
+        """The answer to each case under each edit."""
+        for path, lines in trial["edits"]:
+            with self._edited(path, dict(lines)) as is_worth_running:
+                for arguments, settings in cases:
+                    found: Answer = (Tag.FAULT, "was not run.", {})
+                    with _Steps(self._importer.files, trial["steps"], notes_lines=not lines) as steps:
+                        if is_worth_running:
+                            found = answer(arguments, settings)
+                    # An edit that runs on and on in one case would do so in the next.
+                    if lines and steps.count > trial["steps"]:
+                        is_worth_running = False
+                    found[2].update({"steps": steps.count, "ran": sorted(steps.ran)})
+                    yield found
+
     @contextmanager
-    def edited(self, path: str, patch: Patch) -> Iterator[bool]:
+    def _edited(self, path: str, patch: Patch) -> Iterator[bool]:
         """Gives whether the edit could be made. Whatever an earlier trial left in a cache is gone."""
         with ExitStack() as undo:
             for reset in self._resets:
@@ -109,4 +158,7 @@ def _reset_class(kind: type, members: dict[str, Any]) -> None:
 
 def _refill(container: Any, items: Any) -> None:
     container.clear()
-    (container.extend if isinstance(container, list) else container.update)(items)
+    if isinstance(container, list):
+        container.extend(items)
+    else:
+        container.update(items)

@@ -38,7 +38,7 @@ class Program:
     failing: str
     """The one to repair."""
     symptom: str
-    """Its first failure in words, with the type and the text of any exception."""
+    """The exception of its first failure as Python words it, if there is one; or "SyntaxError"."""
     frames: Sequence[tuple[str, int]]
     """The files and lines on the stack of that exception."""
     methods: Sequence[str]

@@ -15,7 +15,7 @@ def likely_slips(program: Program) -> list[CandidateEdit]:
         for each in kind(program):
             suspicion = max((program.suspicion(files[each.path], line) for line in each.patch), default=0)
             is_on_stack = any((each.path, line) in program.frames for line in each.patch)
-            is_named = kind is (syntax_slips if "syntax error" in program.symptom else name_slips)
+            is_named = kind is (syntax_slips if program.symptom == "SyntaxError" else name_slips)
             # A definition that has slipped into another function is no part of that one.
             if (
                 suspicion

@@ -12,6 +12,7 @@ from typing import Any
 
 from grader.gradebooks.loading import load
 from grader.model.codec import decode
+from grader.model.note import NoteKind
 from grader.model.plan import LatePolicy
 from grader.model.result import CheckResult, Result, Status, Verdict
 from grader.model.result_json import from_data
@@ -24,6 +25,7 @@ from grader.results.filing import file_overrides
 from grader.results.folder_layout import assignment_key, feedback_pages, result_of
 from grader.results.lateness import assess_lateness
 from grader.results.ledger import GradedWork, entry_for, gist_of
+from grader.results.migrations.note_kinds import with_note_kinds
 from grader.results.migrations.old_files import claim_visible_files, json_lines, read_json
 from grader.results.overrides import assign_overrides, read_overrides
 from grader.results.policy import Policy
@@ -68,7 +70,7 @@ def _copy_assignment(folder: Path, out: Path, database: Database) -> tuple[Class
 
     everybody = {}
     for id, (line, row, automatic) in lines.items():
-        if automatic and NOTHING_HANDED_IN in automatic.notes:
+        if automatic and any(note.kind is NoteKind.NOTHING_HANDED_IN for note in automatic.notes):
             continue
         if automatic:
             records.store.keep_result(id, line["grading"], line["work"], pack(automatic))
@@ -114,7 +116,9 @@ def _automatic(folder: Path, line: dict[str, Any], row: ClassRow) -> Result | No
     None if the result's file is lost. The next batch then grades the work again.
     """
     try:
-        result = from_data(json.loads((folder / result_of(row.page)).read_bytes()))
+        result = from_data(
+            json.loads((folder / result_of(row.page)).read_bytes(), object_hook=with_note_kinds)
+        )
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return None
     notes = result.notes[len(result.notes) - line["notes"] :]

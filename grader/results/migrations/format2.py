@@ -15,9 +15,10 @@ from grader.errors import GraderError, UsageError
 from grader.gradebooks.spreadsheet import tidy
 from grader.model.codec import decode
 from grader.results import folder_layout
-from grader.results.database import Database
+from grader.results.database import Database, pack
 from grader.results.decision_log import Action
 from grader.results.ledger import LedgerEntry
+from grader.results.migrations.note_kinds import with_note_kinds
 from grader.results.migrations.old_files import claim_visible_files, json_lines, read_json
 from grader.results.overrides import read_overrides
 from grader.results.policy import Policy
@@ -32,6 +33,8 @@ def copy_in(out: Path, database: Database) -> None:
     own, store = out / folder_layout.OWN, Store(database)
     for path in sorted(own.glob("store/[!.]*")):
         if (data := _if_whole(path)) is not None:
+            if path.name.endswith(".json.gz"):
+                data = pack(json.loads(gzip.decompress(data), object_hook=with_note_kinds))
             store.write(path.name, data)
 
     state = _state(out)

@@ -8,12 +8,13 @@ from typing import Any
 
 from grader.errors import GraderError
 from grader.results import folder_layout
+from grader.results.migrations.note_kinds import with_note_kinds
 from grader.results.records import ClassRecords
 
 
 def read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), object_hook=with_note_kinds)
     except (FileNotFoundError, ValueError) as error:
         raise GraderError(f"{path} is missing or damaged ({error}). Restore it from a copy.") from None
 
@@ -26,7 +27,7 @@ def json_lines(path: Path) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(file, 1):
             if line.strip():
                 try:
-                    yield number, json.loads(line)
+                    yield number, json.loads(line, object_hook=with_note_kinds)
                 except ValueError:
                     yield number, None
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import pytest
 
-from grader.model.messages import NOTHING, RAISED
+from grader.model.messages import NOTHING, RAISED, CrashKind, crash_report
 from grader.runner.definitions import code_of, describe_definition
 from grader.runner.importer import Importer
 from grader.runner.signals import Undefined
@@ -53,7 +53,7 @@ def run_test(
     importer = _importer()
     if describe_definition(work, function, importer)["state"] == "stub":
         # A stub would pass a test that expects None, or any exception.
-        raise Undefined(function, {"type": "", "text": "", "cause": "unwritten", "frames": [], "name": ""})
+        raise Undefined(function, crash_report(CrashKind.UNWRITTEN))
     # The child keeps whatever is alive after a check for good, and each run of pytest leaves a megabyte.
     work.until_observed.callback(gc.collect)
     run = PytestRun(test, seconds, lambda: work.uses_stand_ins)
@@ -141,7 +141,10 @@ def _survey_problem(run: PytestRun, root: str) -> str:
 
 def _explanation(error: BaseException, root: str) -> str:
     """The first lines of what pytest or unittest says, and the same on every run."""
-    lines = [" ".join(line.split()) for line in str(error)[:3000].strip().split("\n")]
+    lines = [
+        re.sub(r"^\+ +(where|and) +", r"+ \1 ", line.strip())
+        for line in str(error)[:3000].strip().split("\n")
+    ]
     if "" in lines and not lines[0].startswith("assert"):
         del lines[lines.index("") :]  # unittest goes on with a diff
     kept = [_steady(line.removeprefix("+ "), root)[:200] for line in lines if not _NOISE.match(line)]

@@ -1,16 +1,17 @@
-"""Answering the calls of stand-ins, from the reference in a confined child of its own.
+"""Stand-ins as the judge sees them: which functions are replaced, and answering their calls.
 
-The arguments come from student code, so they could make the reference hang or crash. That is why it does
-not run in the judge.
+The arguments come from student code, so they could make the reference hang or crash. That is why it runs in
+a confined child of its own, and not in the judge.
 """
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Garbled, read
-from grader.model.messages import Borrow, StandInCall, Tag
-from grader.model.plan import Plan, Route
+from grader.model.messages import Borrow, StandInCall, StandInSpec, Tag
+from grader.model.plan import Body, Plan
 from grader.model.submission import Source, Submission
 from grader.runner import bytecode
 from grader.sandbox.process import Process, Stopped
@@ -18,6 +19,25 @@ from grader.sandbox.sandbox import Sandbox
 
 NO_ANSWER = b"{}"
 _MOST_REMEMBERED = 16 << 20  # bytes
+
+
+@dataclass(frozen=True)
+class StandIns:
+    """Those under which a function is asked. Functions whose stand-ins are equal share a child."""
+
+    specs: tuple[StandInSpec, ...]
+    replaces: Mapping[str, frozenset[str]]
+    """For each name that a stand-in may call, the graded functions that it stands for."""
+    settings: Mapping[str, str]
+    """For each of those names, the domain's settings for the reference, as JSON."""
+    only_for: str
+    """The judged function, if a faulty one is the same code under another name: both would be replaced."""
+    lender: "Lender" = field(compare=False)
+
+    def answer(self, call: StandInCall, body: Body) -> bytes:
+        if call["arguments"] is None:
+            return NO_ANSWER  # the child only says that the stand-in is in use
+        return self.lender.answer(call, body, self.settings[call["name"]])
 
 
 def as_submission(plan: Plan, changed: Mapping[str, str]) -> Submission:
@@ -29,7 +49,7 @@ def as_submission(plan: Plan, changed: Mapping[str, str]) -> Submission:
 
 
 class Lender:
-    """Remembers its answers from one submission to the next, since a class asks much the same things."""
+    """Lends the reference to the stand-ins. It remembers answers, since a class asks much the same."""
 
     def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
         self._sandbox, self._plan = sandbox, plan
@@ -38,18 +58,17 @@ class Lender:
         self._process: Process | None = None
         self._has_failed = False
 
-    def answer(self, call: StandInCall, route: Route, moves: str) -> bytes:
-        """A ``StandInReply``, as JSON. So is ``moves``, which ``Borrow`` explains."""
+    def answer(self, call: StandInCall, body: Body, settings: str) -> bytes:
+        """A ``StandInReply``, as JSON."""
         if not self._plan.reference or self._has_failed:
             return NO_ANSWER
-        asked = repr(call)
-        # The check matters only to a call that holds one of its own classes or functions.
-        key = (route.code if "'checks'" in asked else "", asked, moves)
+        check = body.code if call["needs_check"] else ""
+        key = (check, repr(call), settings)
         if key in self._replies:
             return self._replies[key]
-        code = bytecode.pack(route.code, "checks.py")
+        code = bytecode.pack(check, "checks.py") if check else ""
         try:
-            reply = self._ask({"call": call, "code": code, "moves": json.loads(moves)})
+            reply = self._ask({"call": call, "code": code, "settings": json.loads(settings)})
         except (Stopped, Garbled, Unloadable, RecursionError):
             # Trying again could cost a whole time limit for every case.
             self._has_failed = True

@@ -1,0 +1,112 @@
+"""One submission, from its first question to its result. ``Pipeline.judge`` has the steps in order."""
+
+from contextlib import closing, suppress
+from dataclasses import replace
+from decimal import Decimal
+
+from grader.games.judge.domain import GameInJudge
+from grader.judge.examination import Examination
+from grader.judge.feedback import Feedback, blank
+from grader.judge.investigation import Clues, investigate
+from grader.judge.marking import Marking, mark_work
+from grader.judge.misconceptions import Diagnoser
+from grader.judge.review_reasons import review_reasons
+from grader.judge.session import OutOfTime
+from grader.judge.stand_ins import Lender
+from grader.judge.trimming import trimmed
+from grader.model.messages import CrashKind
+from grader.model.note import Note, NoteKind
+from grader.model.plan import Plan
+from grader.model.result import CheckResult, Result, Status, Verdict
+from grader.model.submission import Submission
+from grader.repair.search import Discoveries, find_repairs
+from grader.sandbox.sandbox import Sandbox
+from grader.suites import PYTEST_ENTRY
+
+_SEARCH_STOPPED = "The search for slips stopped at the time limit for a whole submission."
+
+
+class Pipeline:
+    def __init__(self, plan: Plan, sandbox: Sandbox) -> None:
+        if plan.needs_pytest:
+            sandbox.use_entry(PYTEST_ENTRY)
+        self._plan = plan
+        self._sandbox = sandbox
+        self._lender = Lender(sandbox, plan)
+        self.domain = GameInJudge(plan)
+        self.diagnoser = Diagnoser(sandbox, plan, self.domain)
+
+    def examination(self, submission: Submission) -> Examination:
+        return Examination(self._sandbox, self._plan, self.domain, submission)
+
+    def judge(self, submission: Submission) -> Result:
+        plan = self._plan
+        with self.examination(submission) as exam, closing(self._lender):
+            marking = mark_work(exam, self._lender)
+            clues = self._investigate(marking)
+            found = Discoveries()
+            if plan.repairs and marking.is_finished:
+                found = find_repairs(marking, self._sandbox, self._lender)
+            still_failing = self._still_failing(found.mended.marking) if found.mended else None
+
+        # No student code runs from here on.
+        feedback = Feedback(marking)
+        checks = []
+        for check in plan.checks:
+            if check.counted and check.id in marking.marks:
+                known = replace(clues[check.id], suspect=found.suspects.get(check.id))
+                checks.append(feedback.result(marking.marks[check.id], known))
+            elif check.counted:
+                checks.append(blank(check, Verdict.SKIPPED, "Not run: the total time was used up."))
+
+        doubts = list(submission.doubts)
+        if not marking.is_finished:
+            text = f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
+            doubts.append(Note(NoteKind.GRADING_STOPPED, text))
+        doubts += review_reasons(marking, [id for id in clues if clues[id].is_endless])
+        notes = [*doubts, *submission.notes, *exam.loader.notes()]
+        notes += [Note(NoteKind.OWN_NAME, text) for text in self.domain.remarks(exam.names)]
+        if not found.is_finished:
+            notes.append(Note(NoteKind.SEARCH_STOPPED, _SEARCH_STOPPED))
+
+        total = sum((check.score for check in checks), Decimal(0))
+        status = Status.NEEDS_REVIEW if doubts else Status.GRADED
+        result = Result(
+            plan.name,
+            status,
+            total,
+            plan.max_score,
+            tuple(checks),
+            tuple(notes),
+            repairs=tuple(found.repairs),
+        )
+        was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
+        return replace(trimmed(result), still_failing=still_failing, was_cut_short=was_cut_short)
+
+    def _investigate(self, marking: Marking) -> dict[str, Clues]:
+        clues = dict.fromkeys(marking.marks, Clues())
+        failed = {id: mark for id, mark in marking.marks.items() if mark.check.counted and mark.failures}
+        with suppress(OutOfTime):
+            for id, mark in failed.items():
+                clues[id] = investigate(mark, marking.exam)
+                clues[id] = replace(clues[id], behaviour=self.diagnoser.behaviour(mark, marking.exam))
+        with suppress(OutOfTime):
+            for id, mark in failed.items():
+                if not mark.follows and (behaviour := clues[id].behaviour):
+                    clues[id] = replace(
+                        clues[id], misconception=self.diagnoser.misconception(mark, behaviour)
+                    )
+        return clues
+
+    def _still_failing(self, mended: Marking) -> tuple[CheckResult, ...]:
+        """A slip hides the other mistakes in its function. Staff group students by those too."""
+        clues, feedback = self._investigate(mended), Feedback(mended)
+        failed = (mark for mark in mended.marks.values() if mark.check.counted and not mark.passed)
+        return tuple(feedback.result(mark, clues[mark.check.id]) for mark in failed)
+
+
+def _has_waited(marking: Marking) -> bool:
+    """Whether the wall clock stopped a check or a top-level line. Limits on processor time do not count."""
+    failures = (failure for mark in marking.marks.values() for failure in mark.failures)
+    accidents = (failure.accident for failure in failures if failure.accident)
+    return marking.exam.loader.has_waited or any(each.kind is CrashKind.WAITING for each in accidents)
