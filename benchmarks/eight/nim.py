@@ -1,0 +1,1 @@
+../../reference/nim/nim.py
