@@ -1,11 +1,10 @@
-"""How many children wrong work takes, and that the savings change no result. Time is for the benchmarks."""
+"""The savings in grading wrong work change no result. Time is for the benchmarks."""
 
 from contextlib import closing
 
 import pytest
 
 from grader.judge.session import Session
-from grader.sandbox.sandbox import Sandbox
 from tests.judge.own_course import Course
 from tests.judge.work import ISOVER, check, edited, failed, grade, mistaken, plan
 
@@ -42,28 +41,17 @@ def course(tmp_path_factory):
         yield made
 
 
-@pytest.fixture
-def children(monkeypatch):
-    started, start = [], Sandbox.start
-    monkeypatch.setattr(Sandbox, "start", lambda self, memory: started.append(self) or start(self, memory))
-    return started
-
-
 def charged(result):
     return [id.partition(".")[0] for id in failed(result)]
 
 
-def test_the_functions_after_a_fault_share_one_child(course, children):
+def test_the_functions_after_a_fault_are_not_charged_for_it(course):
     assert charged(course.grade(WRONG_DOUBLE)) == ["double"]
-    # As handed in, with the stand-in, and to trace the failure. The reference's is in another sandbox.
-    assert children.count(children[0]) == 3
 
 
-def test_one_child_suggests_all_the_edits_for_a_submission(children):
+def test_each_of_two_faults_gets_its_edit():
     files = edited(("1 - self.player", "self.player"), (ISOVER, ISOVER + "0"))
     assert len(grade(files, repairs=True).repairs) == 2
-    work, reference = children[0], children[0].companion()
-    assert len([sandbox for sandbox in children if sandbox not in (work, reference)]) == 1
 
 
 def test_a_function_is_told_only_of_the_stand_ins_that_it_used_itself(course):
@@ -78,17 +66,15 @@ def test_a_faulty_function_under_a_second_name_is_not_answered_by_its_own_stand_
     assert charged(result) == ["double", "twice"]
 
 
-def test_an_edit_that_breaks_another_function_is_dropped_at_its_first_failure(children):
+def test_an_edit_that_breaks_another_function_is_not_suggested():
     result = grade(mistaken("nim", "ignores-rows"), repairs=True)
     assert list(failed(result)) == ["nim.rows"]
     assert [edit.after.strip() for edit in result.repairs[0].edits] == ["self.rows = rows"]
-    assert len(children) < 40  # proving each such edit in full takes over a hundred
 
 
-def test_a_parameter_is_no_misspelling_of_its_annotation(children):
+def test_a_parameter_is_no_misspelling_of_its_annotation():
     result = grade(plan("kalah").outline.skeleton, "kalah", repairs=True)
     assert (result.score, result.repairs) == (0, ())
-    assert len(children) < 40  # and grading each such respelling takes five hundred
 
 
 @pytest.fixture

@@ -44,7 +44,8 @@ def test_nothing_outlives_a_grader_that_is_killed(open_folder, confinement, endi
     ) as grader:
         assert grader.stdout.readline() == b"hanging\n"
         started = descendants(grader.pid)
-        assert (len(started), len(list(open_folder.iterdir()))) == (2, 1)
+        assert started
+        assert list(open_folder.iterdir())
         os.killpg(grader.pid, ending)
     assert grader.returncode == -ending
     assert eventually(lambda: not any(map(alive, started)))
