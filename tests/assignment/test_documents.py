@@ -25,7 +25,8 @@ def test_files_load_the_same_however_they_were_saved(tmp_path, save):
         "'OLD'", '"""return -1 if n < 0 else 1\n"""'
     )
     rubric = small(tmp_path, mistakes=two_lines)
-    edit(rubric, "doubles", "doubles, voilà")
+    edit(rubric, "[files]", 'title = "Voilà"\n[files]')
+    edit(tmp_path / "reference/small/checks.py", "doubles", "doubles, voilà")
     clean = load_plan(rubric)
     for name in (*FILES, "reference/small/mistakes.toml"):
         (tmp_path / name).write_bytes(save((tmp_path / name).read_text(encoding="utf-8")))
@@ -39,10 +40,10 @@ points = 1
 """
 [a.other]
 points = 2
-[[a.b.routes]]
-cases = "x"
-[[a.b.routes]]
-cases = [
+[[a.b.items]]
+names = "x"
+[[a.b.items]]
+names = [
   "y",
 ]
 [a.b]
@@ -55,8 +56,8 @@ cases = [
     [
         (["note"], 2),
         (["a", "other", "points"], 7),
-        (["a", "b", "routes", 1, "cases"], 11),
-        (["a", "b", "routes", 1, "absent"], 10),
+        (["a", "b", "items", 1, "names"], 11),
+        (["a", "b", "items", 1, "absent"], 10),
         (["a", "b", "points"], 15),
     ],
 )

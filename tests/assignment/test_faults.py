@@ -1,4 +1,4 @@
-"""Each slip in a rubric of format 1 is refused in one line: the file, the line, and the way out."""
+"""Each slip in an assignment is refused in one line: the file, the line, and the way out."""
 
 import pytest
 
@@ -8,58 +8,48 @@ from tests.authoring.small import edit, write
 from tests.command import grader
 from tests.released.fixtures import copy_released_starter
 
-CHOICE, CALL = 'kind = "choice"', "best_move(Toy({table}))"
+POINTS, CALL = "game.isover.points = 15", "student.best_move(game.toy(table))"
 
 # The text to replace, its replacement, and a part of the message. The slip is on the replacement's last line.
 SLIPS = {
     "rubrics/t.toml": [
         ('title = "Tic', 'titel = "Tic', "titel: unknown key. Did you mean 'title'?"),
-        ("format = 1", "format = 3", "Is the file for a newer one?"),
-        ("format = 1", "cpu_seconds = 3", "It belongs under [limits]."),
-        ("format = 1", 'extends = "nmi"', "Did you mean 'nim'?"),
-        ("format = 1", 'extends = "nim.toml"', "Did you mean 'nim'?"),
-        ("format = 1", 'extends = "t.toml"', "cannot extend itself"),
-        ("format = 1", 'drop = ["serch"]', "Did you mean 'search'?"),
-        ("format = 1", 'drop = ["search", "game"]', "no checks"),
-        ("format = 1", 'reference = "../reference/tt"', "Did you mean 't'?"),
-        ("format = 1", r'reference = "..\course"', "Write a path with /"),
-        ("format = 1", "limits.cpu_second = 3", "Did you mean 'cpu_seconds'?"),
-        ("format = 1", 'limits.memory_mb = "1GB"', 'must be a whole number, not "1GB".'),
-        ("format = 1", 'late.due = "friday"', "is not a time like"),
-        ("format = 1", 'spellings.bestmove = ["x"]', "Did you mean 'best_move'?"),
+        ("format = 2", "format = 3", "Is the file for a newer one?"),
+        ("format = 2", "cpu_seconds = 3", "It belongs under [limits]."),
+        ("format = 2", 'extends = "nmi"', "Did you mean 'nim'?"),
+        ("format = 2", 'extends = "nim.toml"', "Did you mean 'nim'?"),
+        ("format = 2", 'extends = "t.toml"', "cannot extend itself"),
+        ("format = 2", 'drop = ["serch"]', "Did you mean 'search'?"),
+        ("format = 2", 'drop = ["search", "game"]', "no checks"),
+        ("format = 2", 'reference = "../reference/tt"', "Did you mean 't'?"),
+        ("format = 2", r'reference = "..\course"', "Write a path with /"),
+        ("format = 2", "limits.cpu_second = 3", "Did you mean 'cpu_seconds'?"),
+        ("format = 2", 'limits.memory_mb = "1GB"', 'must be a whole number, not "1GB".'),
+        ("format = 2", 'late.due = "friday"', "is not a time like"),
+        ("format = 2", 'spellings.bestmove = ["x"]', "Did you mean 'best_move'?"),
         ('"toys.py"]', '"toy.py"]', "Did you mean 'toys.py'?"),
         ('"search.py" =', '"serach.py" =', "Did you mean 'search.py'?"),
         ('"search.py" =', "search.py =", 'as in "nim.py" = ["Nim"]'),
         ('["value", ', '["vaule", ', "Did you mean 'value'?"),
-        ("[game]", '[game]\ndrop = ["search"]', "It belongs at the top of the file"),
-        ('state = "TicTacToe"', 'state = "Tictactoe"', "Did you mean 'TicTacToe'?"),
-        ('board = "board"', 'board = "bord"', "Did you mean 'board'?"),
-        ('"X...O....", ', '"X...O...", ', "two different boards"),
+        ("[checks]", '[limits]\ndrop = ["search"]', "It belongs at the top of the file"),
         ("points = 15", "point = 15", "checks.game.isover.point: unknown key. Did you mean 'points'?"),
         ("points = 15", 'points = "15"', 'must be a number, not "15".'),
         ("points = 15", "points = -1", "must be at least 0"),
         ("points = 15", "points = nan", "must be a number"),
         ("points = 15", "points = 1,5", "Write a decimal with a point."),
-        (CHOICE, 'kind = "choise"', "Did you mean 'choice'?"),
-        (CHOICE, "kind = choice", 'Text goes in "quotes".'),
-        (CHOICE, "kind = \u201cchoice\u201d", "straight quotes"),
-        (CHOICE, CHOICE + "\nhidden = True", "in small letters"),
-        (CHOICE, CHOICE + '\nkind = "call"', "set twice"),
-        (CHOICE, CHOICE + '\naspect = "shape"', "has no meaning in a choice check"),
-        (CHOICE, CHOICE + '\nstand_ins = { valeu = "1" }', "Did you mean 'value'?"),
-        (CHOICE, CHOICE + '\nroutes = [{}, { cal = "1" }]', "Did you mean 'call'?"),
-        ('"TicTacToe.draw"', '"TicTacToe.drwa"', "Did you mean 'draw'?"),
-        ('"toy_games"', '"toy_game"', "Did you mean 'toy_games'?"),
-        ('"endgames"', '"endgame"', "checks.search.value.also.cases: there is no function"),
-        ('needs = ["game.isover"', 'needs = ["game.is_over"', "Did you mean 'game.isover'?"),
-        ('needs = ["game.isover"', 'needs = ["search.early"', "must stand before search.value"),
-        (CALL, "bestmove(Toy({table}))", "Did you mean 'best_move'?"),
-        (CALL, "best_move(Toy({tabel}))", "Did you mean 'table'?"),
-        (CALL, "best_move(Toy(table))", "goes in braces: {table}"),
-        (CALL, "best_move(Toy({table})", "is not a Python expression"),
-        (CALL, "best_move(Toy({table}), 1)", "takes 1 positional argument"),
-        (CALL, "best_move(Toy({'A': 'lost'}))", "For a brace itself, write two."),
-        ('shown = "value(Toy({table', 'shown = "value(Toy({tabel', "shown: there is no field"),
+        ("format = 2", "name = noughts", 'Text goes in "quotes".'),
+        (POINTS, POINTS + "\ngame.isover.title = \u201cLines\u201d", "straight quotes"),
+        (POINTS, POINTS + "\ngame.isover.hidden = True", "in small letters"),
+        (POINTS, f"{POINTS}\n{POINTS}", "set twice"),
+        (POINTS, POINTS + '\ngame.draw.function = "TicTacToe.drwa"', "Did you mean 'draw'?"),
+    ],
+    "reference/t/checks.py": [
+        ("endgames, toy_games", "endgames, toy_game", "toy_game"),
+        ("cases=endgames", "cases=endgame", "Did you mean 'endgames'?"),
+        (CALL, "student.best_move(game.toy(tabel))", "Did you mean 'table'?"),
+        (CALL, "student.best_move(game.toy(table)", "SyntaxError"),
+        (CALL, "student.best_move(game.toy(table), 1)", "takes 1 positional argument"),
+        ("sum(move.seen", "sum(move.sen", "Did you mean 'seen'?"),
     ],
     "reference/t/search.py": [
         ("best = -1", "best = = -1", "SyntaxError"),
@@ -72,13 +62,13 @@ SLIPS = {
     ],
     "reference/t/states.py": [
         ("mark.strip", "mark.stirp", "Did you mean 'strip'?"),
-        ("board: board]", "board: board.x]", "AttributeError"),
+        ("import Any", "import Any\nFORMS = [lambda board: board.x]", "AttributeError"),
         ("isinstance(value, str) and len", "len", "read(None) must give None"),
         ("from typing import Any", "import tictactoe", "beside a student's code"),
     ],
     "reference/t/probes.py": [
         ('work["value"]', 'work["vaule"]', "'vaule' is not under [files]. Did you mean 'value'?"),
-        ("sum(move.seen", "sum(move.sen", "Did you mean 'seen'?"),
+        ("state.moves", "state.mvoes", "Did you mean 'moves'?"),
         ("from typing import Any", "from search import value", "beside a student's code"),
     ],
     "reference/t/mistakes.toml": [
@@ -93,9 +83,26 @@ SLIPS = {
 }
 
 
+PROBES = """from typing import Any
+
+def values_after(work: Any, state: Any) -> list[int]:
+    return sorted(work["value"](move) for move in state.moves())
+"""
+PROBING = """
+from probes import values_after
+
+@check("value() is right after each move", id="search.after", function="value", points=1, cases=toy_games)
+def after(work, game, table):
+    return values_after(work, game.toy(table))
+"""
+
+
 @pytest.fixture
 def root(tmp_path):
+    """The starter, with one more check that calls a probe."""
     copy_released_starter("t", tmp_path)
+    folder = tmp_path / "reference/t"
+    write(folder, {"probes.py": PROBES, "checks.py": (folder / "checks.py").read_text() + PROBING})
     return tmp_path
 
 
@@ -121,12 +128,21 @@ def test_a_slip_is_named_with_its_line(root, file, old, new, words):
         ("states.py", "def read(", "def raed(", "states.py must define the function read"),
         ("states.py", '("square"', '("sqare"', "unknown shape 'sqare'. Did you mean 'square'?"),
         ("states.py", ', f"The board {board}"', "", "states.py: draw() must give rows"),
-        ("probes.py", "looked_at != 1", "looked_at != 2", "search.early: the reference fails this check"),
-        ("cases.py", 'yield {"width"', '{"width"', "widths() must give a list of one or more"),
-        ("cases.py", '"accept": best', '"acept": best', "unknown field 'acept'. Did you mean 'accept'?"),
-        ("cases.py", "best or [None]", "best", "toy_choices(): accept must be a list of one or more"),
-        ("cases.py", '"width": len(moves)', '"width": object()', "A field must be plain data"),
-        ("cases.py", "for table in toy_tables(random):", "while table := {'A': 'lost'}:", "limit of 20000"),
+        ("checks.py", '= "TicTacToe"', '= "Tictactoe"', "Did you mean 'TicTacToe'?"),
+        ("checks.py", "    samples =", '    board = "bord"\n    samples =', "Did you mean 'board'?"),
+        ("checks.py", '"X...O....", ', '"X...O...", ', "two different boards"),
+        ("checks.py", "Toy({table}))", "Toy({tabel}))", "search.early: shown names 'tabel'"),
+        ("checks.py", "looked_at != 1", "looked_at != 2", "search.early: the reference fails this check"),
+        ("cases.py", 'yield {"width"', '{"width"', "wide_wins() must give a list of one or more"),
+        ("cases.py", '{"table": table}', '{"table": table, "acept": [1]}', "Did you mean 'accept'?"),
+        (
+            "cases.py",
+            '{"table": table}',
+            '{"table": table, "accept": []}',
+            "search.value: accept must be a list",
+        ),
+        ("cases.py", '"width": len(moves)', '"width": lambda: 1', "a case holds what cannot be sent"),
+        ("cases.py", 'for moves in ("BC", "BCDEF"):', 'while moves := "BC":', "limit of 20000"),
     ],
 )
 def test_a_fault_that_has_no_one_line_is_named_by_its_function(root, file, old, new, words):
@@ -143,7 +159,7 @@ def test_a_fault_that_has_no_one_line_is_named_by_its_function(root, file, old, 
         ),
         ('[checks."nim.moves"]\npoint = 3', "line 3: checks.nim.moves.point: unknown key."),
         ("[checks.nim]\npoints = 3", "line 3: checks.nim.points: must be a check"),
-        ('[checks.minimax.value]\ncases = "toy_valeus"', "line 3: checks.minimax.value.cases: there is no"),
+        ('[checks.minimax.value]\nfunction = "minmax"', "line 3: checks.minimax.value.function: there is no"),
     ],
 )
 def test_a_slip_in_an_extension_is_placed_in_the_extension(tmp_path, text, words):

@@ -124,13 +124,3 @@ def test_an_authors_error_is_named(tmp_path, checks, words):
     with pytest.raises(RubricError) as caught:
         load_plan(assignment(tmp_path, SOLUTION, checks))
     assert words in str(caught.value)
-
-
-def test_a_rubric_cannot_reprogram_a_check_in_python(tmp_path):
-    rubric = assignment(
-        tmp_path, SOLUTION, f'@check("t", points=1, cases=[1])\n{BODY}', '[checks]\ndouble.value.call = "1"'
-    )
-    with pytest.raises(
-        RubricError, match=r"line 5: checks.double.value.call: checks.py says what double.value asks"
-    ):
-        load_plan(rubric)

@@ -5,21 +5,24 @@ FILES = {
 [files]
 "sums.py" = ["sign", "double"]
 
-[checks.sign.value]
-title = "sign() is 1 or -1"
-points = 3
-function = "sign"
-kind = "value"
-cases = "numbers"
-call = "sign({n})"
+[checks]
+sign.value.points = 3
+double.value.points = 2
+""",
+    "reference/small/checks.py": """
+from cases import numbers
 
-[checks.double.value]
-title = "double() doubles"
-points = 2
-function = "double"
-kind = "value"
-cases = "numbers"
-call = "double({n})"
+from grader.checks import check
+
+
+@check("sign() is 1 or -1", id="sign.value", cases=numbers)
+def sign(student, n):
+    return student.sign(n)
+
+
+@check("double() doubles", id="double.value", cases=numbers)
+def double(student, n):
+    return student.double(n)
 """,
     "reference/small/sums.py": "def sign(n):\n    return -1 if n < 0 else 1\n\n\n"
     "def double(n):\n    return n + n\n",

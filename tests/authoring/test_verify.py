@@ -15,6 +15,19 @@ RIGHT = FILES["reference/small/sums.py"]
 ZERO_IS_NEGATIVE = mistake("zero", "sign.value", "n < 0", "n <= 0")
 
 
+def checks_py(id, answer):
+    """One check of a function, on the cases of the small assignment."""
+    function = id.partition(".")[0]
+    return f"""
+from cases import numbers
+from grader.checks import check
+
+@check("A title", id="{id}", function="{function}", points=1, cases=numbers)
+def body(student, n):
+    return {answer}
+"""
+
+
 def faults(rubric):
     return verify(rubric, mutants=False).faults
 
@@ -55,7 +68,9 @@ def test_a_fault_exits_1_and_no_mutants_leaves_them_out(tmp_path):
 
 def test_a_reference_that_fails_its_own_cases_is_all_that_is_reported(tmp_path):
     rubric = small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
-    edit(tmp_path / "reference/small/cases.py", "{'n': n}", "{'n': n, 'accept': [abs(n)]}")
+    # Its answers when it is graded are not those that it gave when the cases were made.
+    fickle = RIGHT.replace("else 1", "else getpid()").replace("n + n", "getpid()")
+    write(tmp_path, {"reference/small/sums.py": "from os import getpid\n" + fickle})
     report = verify(rubric)
     assert [fault.partition(":")[0] for fault in report.faults] == [
         "The reference fails sign.value",
@@ -113,13 +128,14 @@ def test_a_mistake_in_a_check_without_points_must_still_fail_it(tmp_path):
 
 def test_an_inherited_solution_is_held_only_to_the_checks_that_it_knew(tmp_path):
     small(tmp_path)
-    added = FILES["rubrics/small.toml"].split("[checks.double.value]")[1].replace("{n}", "str({n})")
     write(
         tmp_path,
         {
             "reference/small/solutions/other.py": RIGHT.replace("n + n", "n - -n"),
-            "rubrics/more.toml": f'extends = "small"\n[checks.double.text]{added}',
-            "rubrics/same.toml": 'extends = "small"\nchecks.double.value.call = "double(str({n}))"',
+            "rubrics/more.toml": 'extends = "small"',
+            "reference/more/checks.py": checks_py("double.text", "student.double(str(n))"),
+            "rubrics/same.toml": 'extends = "small"',
+            "reference/same/checks.py": checks_py("double.value", "student.double(str(n))"),
         },
     )
     assert faults(tmp_path / "rubrics/more.toml") == ()
@@ -130,7 +146,8 @@ def test_an_inherited_solution_is_held_only_to_the_checks_that_it_knew(tmp_path)
 
 def test_an_inherited_mistake_can_be_dropped(tmp_path):
     small(tmp_path, mistakes=ZERO_IS_NEGATIVE)
-    write(tmp_path, {"rubrics/lax.toml": 'extends = "small"\nchecks.sign.value.call = "sign({n} or 1)"'})
+    lax = checks_py("sign.value", "student.sign(n or 1)")
+    write(tmp_path, {"rubrics/lax.toml": 'extends = "small"', "reference/lax/checks.py": lax})
     assert "zero passes" in faults(tmp_path / "rubrics/lax.toml")[0]
     write(tmp_path, {"reference/lax/mistakes.toml": "[zero]\ndrop = true"})
     assert faults(tmp_path / "rubrics/lax.toml") == ()
@@ -165,39 +182,24 @@ def test_a_plain_install_leaves_out_only_the_solution_that_uses_numpy(name, monk
     assert lacking == ({"numpy_values.py": ("numpy",)} if name.startswith("nim") else {})
 
 
-WEAK = """
-[checks.double.runs]
-title = "double() gives a number"
-points = 1
-function = "double"
-kind = "predicate"
-cases = "numbers"
-call = "isinstance(double({n}), int)"
-"""
-
-
-@pytest.mark.parametrize(("format", "is_sound"), [("", True), ("format = 2\n", False)])
-def test_a_check_that_a_constant_passes_is_weak_but_an_older_rubric_is_only_warned(
-    tmp_path, format, is_sound
-):
-    rubric = small(tmp_path)
-    rubric.write_text(format + rubric.read_text() + WEAK)
-    report = verify(rubric)
-    assert report.ok is is_sound
-    assert (
-        "double() earns 1 in double.runs when its whole body is `return 0`."
-        in report.faults + report.warnings
-    )
+def test_a_check_that_a_constant_passes_is_weak(tmp_path):
+    small(tmp_path)
+    weak = checks_py("double.runs", "isinstance(student.double(n), int)")
+    write(tmp_path, {"rubrics/weak.toml": 'extends = "small"', "reference/weak/checks.py": weak})
+    report = verify(tmp_path / "rubrics/weak.toml")
+    assert "double() earns 1 in double.runs when its whole body is `return 0`." in report.faults
 
 
 def test_a_mistake_that_hides_another_breaks_the_laws(tmp_path):
-    twice = mistake("thrice", "double.value", "n + n", "n + n + n")
-    rubric = small(tmp_path, mistakes=ZERO_IS_NEGATIVE + twice)
-    # The first route passes whatever double() does, and is taken whenever sign() is wrong.
-    rubric.write_text(
-        f'format = 2\n{rubric.read_text()}routes = [{{ if_failed = ["sign.value"], call = "{{n}}" }}, {{}}]'
-    )
-    assert "The mistakes zero and thrice together pass double.value" in " ".join(verify(rubric).faults)
+    thrice = mistake("thrice", "double.value", "n + n", "n + n + n")
+    small(tmp_path, mistakes=mistake("zero", "sign.value", "LEAST = 0", "LEAST = 1") + thrice)
+    write(tmp_path, {"reference/small/sums.py": "LEAST = 0\n" + RIGHT.replace("n < 0", "n < LEAST")})
+    # This check looks away when LEAST is wrong. The other one still shows that double() is faulty.
+    lax = checks_py("double.value", "2 * n if student.LEAST else student.double(n)")
+    lax += checks_py("double.twice", "student.double(student.double(n))").replace("body", "twice")
+    write(tmp_path, {"rubrics/lax.toml": 'extends = "small"', "reference/lax/checks.py": lax})
+    found = " ".join(verify(tmp_path / "rubrics/lax.toml").faults)
+    assert "The mistakes zero and thrice together pass double.value" in found
 
 
 def test_an_inherited_mistake_that_does_not_suit_a_replaced_reference_is_named_with_its_check(tmp_path):
@@ -215,7 +217,7 @@ def test_an_inherited_mistake_that_does_not_suit_a_replaced_reference_is_named_w
 def test_a_class_that_no_check_judges_is_still_handed_out_and_used(tmp_path):
     rubric = small(tmp_path)
     edit(rubric, "[files]", '[files]\n"box.py" = ["Box"]')
-    edit(rubric, "double({n})", "double(Box({n}).n)")
+    edit(tmp_path / "reference/small/checks.py", "student.double(n)", "student.double(student.Box(n).n)")
     box = "class Box:\n    def __init__(self, n):\n        self.n = n\n"
     write(tmp_path, {"reference/small/box.py": box, "student_template/small/box.py": box})
     assert faults(rubric) == ()

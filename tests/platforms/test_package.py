@@ -112,9 +112,8 @@ def test_the_instructor_hears_of_what_the_platform_changes(monkeypatch, tmp_path
 
 
 def test_a_public_bundle_needs_a_visible_check(tmp_path):
-    rubric = write_course(
-        tmp_path, RUBRIC.replace("hidden = true\n", "").replace("kind", "hidden = true\nkind")
-    )
+    hidden = "double.small.hidden = true\nnegate.small.hidden = true\n"
+    rubric = write_course(tmp_path, RUBRIC + hidden)
     with pytest.raises(UsageError, match="only the visible checks"):
         assemble(rubric, "classroom50")
     with pytest.raises(UsageError, match="Choose from gradescope"):

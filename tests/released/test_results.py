@@ -16,10 +16,6 @@ EXCUSED_IN_FIRST = {
     "mistake ignores-rows": ["nim.moves", "nim.isover"],
     "mistake forgets-self": ["nim.moves", "nim.turns", "nim.isover"],
     "mistake rows-on-the-class": ["nim.moves"],
-    "mistake needs-every-move": ["outcome.loses"],
-    "mistake not-winning-is-losing": ["outcome.wins"],
-    "mistake no-change-of-side": ["search.best_move"],
-    "mistake draw-is-a-loss": ["search.best_move"],
     "skeleton": ["nim.draw"],
 }
 
@@ -70,9 +66,7 @@ def test_an_assignment_that_both_releases_shipped(name, every):
 @pytest.mark.parametrize(
     ("release", "rubric", "every"),
     [
-        (FIRST, "starter/rubrics/noughts.toml", 1),
         (FIRST, "course/rubrics/nim-short.toml", 14),
-        (FIRST, "course/rubrics/nim-wins.toml", 14),
         (SECOND, "starter/rubrics/noughts.toml", 1),
         (SECOND, "from-solution/rubrics/sticks.toml", 1),
     ],
@@ -87,14 +81,3 @@ def test_an_assignment_that_a_course_made(release, rubric, every):
 def test_a_sample_of_each_assignment_that_came_later(name, every):
     then = recorded(SECOND, name, every)
     assert graded(name, then) == then
-
-
-@pytest.mark.parametrize("name", ["nim", "nim-lab", "kalah"])
-def test_an_extension_that_sets_a_key_of_format_1_for_every_check(name, tmp_path):
-    keys = "".join(f"checks.{check.id}.uses = []\n" for check in load_plan(name).checks)
-    (tmp_path / "own.toml").write_text(f'extends = "{name}"\n{keys}')
-    assert {route.body for check in load_plan(tmp_path / "own.toml").checks for route in check.routes} == {
-        "body"
-    }
-    then = dict(list(recorded(FIRST, name).items())[1::13])
-    assert graded(tmp_path / "own.toml", then) == then

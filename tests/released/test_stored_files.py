@@ -1,4 +1,4 @@
-"""What users stored with release 25ef442 still opens, and what they wrote against it still runs."""
+"""What users stored with a release still opens, and what they wrote against it still runs."""
 
 import csv
 import shutil
@@ -98,23 +98,32 @@ def test_an_extension_replaces_a_function_of_the_cases_and_can_call_the_first_on
     assert calls(rubric, "nim.isover") == ["Nim([1]).isover()", "Nim([2]).isover()", "Nim([9, 9]).isover()"]
 
 
-def test_an_extension_replaces_a_call_and_names_other_cases(tmp_path):
-    keys = 'cases = "positions"\ncall = "not Nim({board}).isover()"\nshown = "not over: {board}"'
-    rubric = extension(tmp_path, f'extends = "nim"\n[checks.nim.isover]\n{keys}')
+def test_an_extension_replaces_a_check_and_names_other_cases(tmp_path):
+    checks = """import cases
+from grader.checks import check
+
+@check("Not over", id="nim.isover", function="Nim.isover", cases=cases.positions, shown="not over: {board}")
+def goes_on(student, board):
+    return not student.Nim(board).isover()
+"""
+    rubric = extension(tmp_path, 'extends = "nim"', checks=checks)
     assert calls(rubric, "nim.isover")[:2] == ["not over: [1]", "not over: [2]"]
     assert failed(rubric, tmp_path / "work") == []
     assert failed(rubric, tmp_path / "work", "nim.py", "sum(self.rows)", "len(self.rows)") == ["nim.isover"]
 
 
-def test_an_extension_replaces_a_probe_and_can_call_the_first_one(tmp_path):
-    probes = """import probes
+def test_an_extension_replaces_a_check_and_can_call_the_first_ones_probe(tmp_path):
+    checks = """import cases
+from probes import is_lazy
+from grader.checks import check, fail
 
-def is_lazy(work, state):
-    if not isinstance(work["GameTree"](state).moves, list):
-        work.fault("must have a list in .moves.")
-    return probes.is_lazy(work, state)
+@check("Lazy", id="tree.lazy", function="GameTree", cases=cases.openings, shown="GameTree({state}).moves")
+def lazy(student, work, state):
+    if not isinstance(student.GameTree(state).moves, list):
+        fail("must have a list in .moves.")
+    return is_lazy(work, state)
 """
-    rubric = extension(tmp_path, 'extends = "kalah"', probes=probes)
+    rubric = extension(tmp_path, 'extends = "kalah"', checks=checks)
     assert failed(
         rubric, tmp_path / "work", "strategy.py", "return self._moves", "return tuple(self._moves)"
     ) == ["tree.lazy"]
@@ -125,16 +134,6 @@ def test_an_extension_without_the_game_is_graded_on_toys(tmp_path):
     assert failed(rubric, tmp_path / "work") == []
     assert "nim.py" not in load_plan(rubric).outline.skeleton
     assert failed(rubric, tmp_path / "work", "minimax.py", "-minimax", "minimax") == ["minimax.value"]
-
-
-def test_a_check_that_needs_one_which_it_does_not_use_still_waits_for_it(tmp_path):
-    bonus = 'title = "Bonus"\npoints = 1\nfunction = "Nim.draw"\nkind = "predicate"\ncases = "few_boards"\n'
-    bonus += 'call = "Nim({board}).draw()"\nneeds = ["minimax.value"]'
-    rubric = extension(tmp_path, f'extends = "nim"\n[checks.bonus.draw]\n{bonus}')
-    assert failed(rubric, tmp_path / "work", "minimax.py", "-minimax", "minimax") == [
-        "minimax.value",
-        "bonus.draw",
-    ]
 
 
 @pytest.mark.parametrize("name", ["alphabeta", "tictactoe-functions"])

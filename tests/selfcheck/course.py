@@ -32,41 +32,40 @@ seed = "seed-secret"
 [limits]
 cpu_seconds = 0.4
 
-[checks.double.small]
-title = "double() doubles"
-points = 4
-function = "double"
-kind = "value"
-cases = "drawn"
-call = "double({n})"
+[checks]
+double.small.points = 4
+double.large = { points = 3, hidden = true }
+negate.small.points = 2
+negate.shared = { points = 1, hidden = true }
+"""
+_CHECKS = """\
+from cases import drawn, large
+from probes import through_probe
 
-[checks.double.large]
-title = "double() doubles a large number"
-points = 3
-function = "double"
-kind = "value"
-cases = "large"
-call = "through_probe(work, {n})"
-hidden = true
+from grader.checks import check
 
-[checks.negate.small]
-title = "negate() negates"
-points = 2
-function = "negate"
-kind = "value"
-cases = "drawn"
-call = "negate({n})"
 
-[checks.negate.shared]
-title = "negate() undoes itself"
-points = 1
-function = "negate"
-kind = "value"
-cases = "drawn"
-call = "negate(negate({n}))"
-hidden = true
+@check("double() doubles", id="double.small", cases=drawn)
+def doubles(student, n):
+    return student.double(n)
+
+
+@check("double() doubles a large number", id="double.large", function="double", cases=large)
+def doubles_a_large_number(work, n):
+    return through_probe(work, n)
+
+
+@check("negate() negates", id="negate.small", cases=drawn)
+def negates(student, n):
+    return student.negate(n)
+
+
+@check("negate() undoes itself", id="negate.shared", cases=drawn)
+def undoes_itself(student, n):
+    return student.negate(student.negate(n))
 """
 _FILES = {
+    "reference/sums/checks.py": _CHECKS,
     "student_template/sums/sums.py": SKELETON,
     "reference/sums/sums.py": SOLUTION,
     "reference/sums/probes.py": "def through_probe(work, n):\n    return work['double'](n)\n",
