@@ -28,8 +28,7 @@ class LightCheck:
 def light_checks() -> tuple[LightCheck, ...]:
     checks = []
     for check in load_plan(RUBRIC).checks:
-        (route,) = check.routes
-        (question,) = route.questions
+        (question,) = check.body.questions
         (answer,) = accepted(question)
         *statements, call = question.call.splitlines()
         setup = "; ".join(statements) or "pass"

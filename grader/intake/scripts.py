@@ -1,6 +1,7 @@
 """One piece of a student's Python, and what its name says about it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -37,6 +38,10 @@ def name_key(stem: str) -> str:
     return "".join(filter(str.isalnum, stem.lower()))
 
 
+def _words_in(path: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(path)]
+
+
 @dataclass(eq=False)
 class Script:
     """A Python file, the code of a notebook, or a file that a notebook writes. Not yet named for import."""
@@ -52,8 +57,8 @@ class Script:
         self.folder = folder + slash
         self.stem = _ENDING.sub("", self.name)
         self.key = name_key(self.stem)
-        self.words = [word.lower() for word in _WORD.findall(self.path)]
-        self.aside = sum(word in _SET_ASIDE for word in self.words)
+        self.words = _words_in(self.path)
+        self.aside = 0
         """How many signs there are that it is a backup, a test or scratch work."""
 
     @cached_property
@@ -73,6 +78,11 @@ class Script:
         if key == self.key:
             return Likeness.VARIANT
         return Likeness.CONTAINS if key in self.key else Likeness.NONE
+
+    def signs_in_name(self, asked_for: Iterable[str]) -> int:
+        """Words that set a file aside. One that is in the name of the file which was asked for is none."""
+        own = {word for file in asked_for if self.likeness(file) for word in _words_in(file)}
+        return len([word for word in self.words if word in _SET_ASIDE and word not in own])
 
     def is_copy_of(self, given: str) -> bool:
         """Whether this is a copy of a given file. A file of that name that imports it is the student's."""

@@ -73,9 +73,9 @@ def sort_files(files: Files, outline: Outline) -> SortedFiles:
     # The self-check writes a zip beside itself, which goes stale as the student works on.
     checks = {path[: path.rfind("/") + 1] for path in files if path.lower().endswith(".pyz")}
     for script in contents.scripts:
-        script.aside += any(
-            is_archive_name(folder[:-1]) and parent(folder) in checks for folder in outwards(script.folder)
-        )
+        script.aside = script.signs_in_name(outline.skeleton)
+        if any(is_archive_name(folder[:-1]) and parent(folder) in checks for folder in outwards(script.folder)):
+            script.aside += 1
     return contents
 
 

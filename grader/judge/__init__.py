@@ -1,5 +1,5 @@
-"""The judge: puts a plan's questions to a confined child, and turns its answers into a result.
+"""The judge: puts a plan's questions to a confined child, and turns its answers into marks and feedback.
 
-``examination`` asks one check, ``marking`` all of them, ``investigation`` looks into a failure, and
-``feedback`` words it. Standard library only, since the students' self-check and the platform bundles carry it.
+Read it in this order: ``examination`` asks one check, ``marking`` asks them all, ``investigation`` looks into
+a failure, and ``feedback`` words it. Standard library only, since the self-check and the bundles carry it.
 """

@@ -34,9 +34,12 @@ class GradedFunctions:
     def __init__(self, solution: Mapping[str, str], skeleton: Mapping[str, str], wanted: Collection[str]):
         handed_out = {name: node for text in skeleton.values() for name, node in _parsed(text)}
         self._uses: dict[str, set[str]] = {}
+        self._classes: set[str] = set()
         self.names: list[str] = []
         for name, node in (each for text in solution.values() for each in _parsed(text)):
             self._uses[name] = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
+            if node.name == "__init__":
+                self._classes.add(name)
             is_set = not does_work(handed_out[name]) if name in handed_out else not is_private(node.name)
             if is_set and does_work(node) and name.partition(".")[0] in wanted and name not in self.names:
                 self.names.append(name)
@@ -53,7 +56,7 @@ class GradedFunctions:
         def rank(name: str) -> tuple[object, ...]:
             short = name.rpartition(".")[2]
             # Nearly every test of a class makes an instance, and many compare or measure it in passing.
-            is_constructor = "." not in name and name[0].isupper()
+            is_constructor = name in self._classes
             if is_constructor:
                 short = next((word for word in ("init", "constructor") if _mention(own, word)), "")
             is_main = not is_constructor and not short.startswith("__")

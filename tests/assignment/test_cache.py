@@ -32,7 +32,7 @@ def rubric(tmp_path, monkeypatch):
 
 
 def answers(rubric, seed=None):
-    return [question.expected[0] for question in load_plan(rubric, seed).checks[0].routes[0].questions]
+    return [question.expected[0] for question in load_plan(rubric, seed).checks[0].body.questions]
 
 
 def test_a_second_run_neither_compiles_nor_validates(rubric):

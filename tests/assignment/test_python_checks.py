@@ -43,10 +43,10 @@ def test_the_child_gets_the_body_and_its_helpers_and_nothing_else(tmp_path):
         "double.value",
         True,
     )
-    route = visible.routes[0]
-    assert [question.expected for question in route.questions] == [[1.5], [3.0]]
-    assert route.questions[0].call == "half(unboxed(Box(n=1)))"
-    assert [word for word in ("double", "617", "staff", "check(") if word in route.code] == []
+    body = visible.body
+    assert [question.expected for question in body.questions] == [[1.5], [3.0]]
+    assert body.questions[0].call == "half(unboxed(Box(n=1)))"
+    assert [word for word in ("double", "617", "staff", "check(") if word in body.code] == []
 
 
 def test_a_body_of_several_lines_is_shown_as_code_to_paste(tmp_path):
@@ -54,7 +54,7 @@ def test_a_body_of_several_lines_is_shown_as_code_to_paste(tmp_path):
     (check,) = load_plan(
         assignment(tmp_path, SOLUTION, f'@check("t", points=1, cases=[([], 4)])\n{body}')
     ).checks
-    assert check.routes[0].questions[0].call == "items = []\nitems.append(half(4))\nitems"
+    assert check.body.questions[0].call == "items = []\nitems.append(half(4))\nitems"
 
 
 def test_the_rubric_has_the_last_word_on_policy(tmp_path):

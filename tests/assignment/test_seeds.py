@@ -37,7 +37,7 @@ def rubric(tmp_path):
 
 def calls(rubric, seed=None):
     checks = load_plan(rubric, seed).checks
-    return [question.call for check in checks for question in check.routes[0].questions]
+    return [question.call for check in checks for question in check.body.questions]
 
 
 def test_a_table_of_the_self_checks_answers_passes_no_check(rubric, tmp_path):
@@ -82,7 +82,7 @@ def test_a_rubrics_own_seed_stays_in_force(rubric):
 )
 def test_a_shipped_assignment_asks_what_its_handout_does_not(name, functions):
     def asked(seed):
-        routes = ((check, route) for check in load_plan(name, seed).checks for route in check.every_route)
-        return {(check.function, each.call) for check, route in routes for each in route.questions}
+        bodies = ((check, body) for check in load_plan(name, seed).checks for body in check.bodies)
+        return {(check.function, each.call) for check, body in bodies for each in body.questions}
 
     assert {function for function, _ in asked(None) - asked(HANDOUT_SEED)} >= functions

@@ -48,7 +48,7 @@ def test_a_courses_own_names_are_handed_out_and_marked_apart_from_the_constructo
     assert result.score == 70
 
 
-def test_hiding_a_check_closes_no_route_that_a_right_answer_depends_on(tmp_path):
+def test_hiding_a_check_costs_a_right_answer_nothing(tmp_path):
     write(tmp_path, {"hides.toml": 'extends = "nim"\nchecks.tree.any_game.hidden = true'})
     assert (
         grader.grade(tmp_path / "hides.toml", ROOT / "reference/nim/solutions/value_in_the_tree.py").score

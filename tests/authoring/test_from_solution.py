@@ -236,7 +236,7 @@ def test_students_get_nothing_of_a_hidden_test_or_of_the_solution(rubric):
     sent = [
         base64.b64decode(content)
         for check in json.loads(plan)["plan"]["checks"]
-        for _, content in check["routes"][0]["questions"][0]["arguments"]["files"]["dict"]
+        for _, content in check["body"]["questions"][0]["arguments"]["files"]["dict"]
     ]
     everything = b"".join([plan, *sent, *files.values()]).lower()
     assert b"def basket" in everything
@@ -340,7 +340,7 @@ def test_what_only_tests_use_stays_with_them(tmp_path):
     ]
     plan = json.loads(zipfile.ZipFile(tmp_path / "out/check.pyz").read("plan.json"))["plan"]
     (check,) = plan["checks"]
-    sent = check["routes"][0]["questions"][0]["arguments"]["files"]["dict"]
+    sent = check["body"]["questions"][0]["arguments"]["files"]["dict"]
     text = "".join(base64.b64decode(content).decode() for _, content in sent) + json.dumps(plan)
     assert [number for number in ("60606", "70707", "80808", "90909") if number in text] == []
     assert grader("grade", rubric, "reference/shop/m.py", "--fail-under", 100, cwd=tmp_path).returncode == 0

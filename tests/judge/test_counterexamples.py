@@ -135,6 +135,6 @@ def test_a_changed_argument_and_a_long_call(tmp_path):
 
 
 def test_no_line_of_a_kalah_call_is_long():
-    routes = (route for each in plan("kalah").checks for route in each.every_route)
-    calls = [question.call for route in routes for question in route.questions]
+    bodies = (body for each in plan("kalah").checks for body in each.bodies)
+    calls = [question.call for body in bodies for question in body.questions]
     assert max(len(line) for call in calls for line in call.split("\n")) <= 80

@@ -50,7 +50,7 @@ def test_hiding_changes_no_score_of_a_plain_fault():
 def test_a_seed_changes_the_large_cases_only():
     def boards(seed):
         moves = next(check for check in load_plan("nim", seed).checks if check.id == "nim.moves")
-        return [question.board for question in moves.routes[0].questions]
+        return [question.board for question in moves.body.questions]
 
     one, other = boards("one"), boards("other")
     assert one == boards("one") != other

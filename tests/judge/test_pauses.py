@@ -4,7 +4,6 @@ import time
 from itertools import count
 
 import pytest
-from grader.judge.cut_short import was_cut_short
 
 from grader.sandbox import usage
 from tests.judge.work import BRIEF, ISOVER, appended, edited, grade, grader
@@ -15,7 +14,7 @@ def test_right_work_keeps_its_marks_through_many_pauses(monkeypatch):
     clock, readings = time.monotonic, count()
     monkeypatch.setattr(time, "monotonic", lambda: clock() + 3600 * (next(readings) // 3))
     result = grade(appended("import time\ntime.sleep(0.2)"))
-    assert (result.score, result.status.value, was_cut_short(result)) == (100, "graded", False)
+    assert (result.score, result.status.value, result.was_cut_short) == (100, "graded", False)
 
 
 @pytest.mark.parametrize(("seconds", "total", "is_finished"), [(1.6, 1.5, True), (600, 0.1, False)])
@@ -23,7 +22,7 @@ def test_waiting_for_a_core_stretches_the_total_but_not_for_ever(monkeypatch, se
     """The sleeping child is reported as one that is ready to run."""
     monkeypatch.setattr(usage, "measure", lambda pid: usage.Usage(0, 0, 0, asleep=False))
     result = grade(appended(f"import time\nNAP = time.sleep({seconds})"), total_seconds=total)
-    assert (result.score == 100, was_cut_short(result)) == (is_finished, not is_finished)
+    assert (result.score == 100, result.was_cut_short) == (is_finished, not is_finished)
 
 
 @pytest.mark.parametrize(
@@ -33,4 +32,4 @@ def test_waiting_for_a_core_stretches_the_total_but_not_for_ever(monkeypatch, se
 def test_only_the_wall_clock_cuts_a_result_short(body, expected):
     result = grade(edited((ISOVER, body)), cpu_seconds=BRIEF, wall_seconds=0.6, naming=False)
     assert result.score < 100
-    assert was_cut_short(result) is expected
+    assert result.was_cut_short is expected

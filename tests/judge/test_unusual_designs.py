@@ -3,6 +3,7 @@
 import pytest
 
 from grader.grading.pipeline import Pipeline
+from grader.judge.marking import points_of
 from grader.grading.planning import load_plan
 from grader.judge.stand_ins import as_submission
 from grader.sandbox.sandbox import Sandbox
@@ -159,7 +160,7 @@ def test_not_implemented_is_a_refusal_where_it_is_a_choice(refusal, verdict):
     """
     work = as_submission(plan(name), appended(text, "tictactoe.py", edited(name=name)))
     with Sandbox() as sandbox:
-        marks = Pipeline(plan(name), sandbox).points_of(work, "result")
+        marks = points_of(Pipeline(plan(name), sandbox).examination(work), "result")
     assert {mark.verdict.value for mark, _ in marks} == {verdict}
 
 

@@ -81,7 +81,7 @@ def test_a_state_prints_as_the_code_that_makes_it():
 def test_every_call_in_the_feedback_can_be_pasted():
     names = {**vars(games), **runpy.run_path(str(REFERENCE))}
     for check in compile_plan(load_rubric("alphabeta"), None).checks:
-        for question in check.routes[0].questions:
+        for question in check.body.questions:
             assert question.call.startswith(check.function)
             assert [eval(question.call, names)] == question.expected
 

@@ -37,7 +37,7 @@ def grade_minimax(plan):
 
 
 def questions(plan, id):
-    return next(check for check in plan.checks if check.id == id).routes[0].questions
+    return next(check for check in plan.checks if check.id == id).body.questions
 
 
 def test_the_reference_agrees_with_openspiel_on_every_board():

@@ -82,7 +82,7 @@ def extension(root, rubric, **files):
 
 def calls(rubric, id):
     (check,) = (check for check in load_plan(rubric).checks if check.id == id)
-    return [question.call for question in check.routes[0].questions]
+    return [question.call for question in check.body.questions]
 
 
 def failed(rubric, folder, *change):

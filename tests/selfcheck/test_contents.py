@@ -41,7 +41,7 @@ def test_probes_and_cases_that_a_visible_check_shares_are_inside(rubric):
     plan = thaw(unzipped(build(load_rubric(rubric))["check.pyz"])["plan.json"]).plan
     assert [check.id for check in plan.checks] == ["double.small", "negate.small"]
     assert "through_probe" in plan.probes["probes.py"]
-    assert plan.checks[1].routes[0].questions[1].call == f"negate({drawn_with(HANDOUT_SEED)})"
+    assert plan.checks[1].body.questions[1].call == f"negate({drawn_with(HANDOUT_SEED)})"
 
 
 def test_the_bytes_depend_on_no_seed_folder_or_solution(handout, tmp_path):

@@ -18,7 +18,7 @@ FROM_THE_ARCHIVE = """
 import dataclasses, json, sys, zipfile
 archive, *paths = sys.argv[1:]
 sys.path.insert(0, archive)
-from grader.judge import grader as engine
+from grader.grading import grader as engine
 from grader.sandbox.confinement import Confinement
 from grader.selfcheck.frozen import thaw
 assert engine.__file__.startswith(archive)

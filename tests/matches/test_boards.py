@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 
 from grader.errors import UsageError
-from tests.play.games import game_of
+from tests.matches.games import game_of
 
 NIM, KALAH = game_of("nim"), game_of("kalah")
 

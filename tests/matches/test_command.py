@@ -10,7 +10,7 @@ import pytest
 
 from tests.batch.classes import wait_for
 from tests.command import GRADER
-from tests.play.games import ROOT, play, submission
+from tests.matches.games import ROOT, play, submission
 
 COUNTDOWN = """\
 OPTIONS = {"count_from": "The number to start at."}

@@ -11,7 +11,7 @@ from grader.intake.find_work import find_work
 from grader.matches.computer import Computer, Forfeit, open_computer
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
-from tests.play.games import ROOT, game_of, line_of, solutions, submission
+from tests.matches.games import ROOT, game_of, line_of, solutions, submission
 
 PIT = "return max(legal_moves(state), key=lambda pit: rating(mover, play(state, pit)))"
 STATE = "return min(tree.moves, key=minimax).state"
