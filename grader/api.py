@@ -109,7 +109,7 @@ def require_one_student(path: Path, plan: Plan) -> None:
             return
     elif is_code_name(path.name):
         return
-    from grader.downloads.whole_class import refuse_a_class
+    from grader.sites.downloads.whole_class import refuse_a_class
 
     refuse_a_class(path, plan.name, plan.outline)
 

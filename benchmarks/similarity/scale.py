@@ -25,11 +25,11 @@ from benchmarks.similarity.solutions import (
 )
 from grader.assignment.planning import load_plan
 from grader.batch.results_folder import ResultsFolder
-from grader.downloads.merge_uploads import Upload
 from grader.model.result import Submitter
 from grader.results.database import pack
 from grader.results.opening import open_records
 from grader.safe_writes import save_folder
+from grader.sites.downloads.merge_uploads import Upload
 
 _VARIANTS = 10
 _COPY_EVERY = 100

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from grader.batch.summary import ScoreChange
-from grader.gradebooks.spreadsheet import as_text
 from grader.results.ledger import LedgerEntry
 from grader.results.run_record import RunRecord
 from grader.results.scores import score_text, table_csv
+from grader.sites.gradebooks.spreadsheet import as_text
 
 
 def score_changes(

@@ -8,8 +8,6 @@ from itertools import product
 from grader.batch.kept_files import InputFiles
 from grader.batch.worklist import StudentTask
 from grader.batch.worksheet import with_worksheet
-from grader.downloads.student_uploads import Download
-from grader.gradebooks.roster import read_roster
 from grader.model.plan import LatePolicy, Plan
 from grader.results import lateness
 from grader.results.decision_log import DecisionLog
@@ -22,6 +20,8 @@ from grader.results.new_ids import find_new_ids
 from grader.results.overrides import assign_overrides, read_overrides
 from grader.results.records import ClassRecords
 from grader.results.run_record import Absentee, GroupMember, RunRecord
+from grader.sites.downloads.student_uploads import Download
+from grader.sites.gradebooks.roster import read_roster
 
 
 @dataclass(frozen=True)

@@ -11,16 +11,7 @@ from typing import Literal
 from grader.batch.exported_folder import ExportedFolder, open_for_export
 from grader.batch.feedback_export import FeedbackSummary, is_our_zip, pack_feedback
 from grader.batch.run_notices import over_the_maximum
-from grader.delivery.route import ExportedFiles
-from grader.delivery.sites import ROUTES
-from grader.downloads.canvas_names import ANONYMOUS
 from grader.errors import UsageError
-from grader.gradebooks.fill_scores import Grade, fill, match_rows
-from grader.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn, check_column
-from grader.gradebooks.loading import file_and_sheet, load
-from grader.gradebooks.people import Person
-from grader.gradebooks.sites import PLATFORMS
-from grader.gradebooks.spreadsheet import SavedFile, read_number, read_sheet
 from grader.model.result import Status, points
 from grader.model.text import one_line
 from grader.reports.statuses import STATUS_LABELS
@@ -30,10 +21,16 @@ from grader.results.members import as_individuals
 from grader.results.opening import is_read_only
 from grader.results.records import ClassRecords
 from grader.safe_writes import refuse_to_replace, save_file
+from grader.sites.canvas_names import ANONYMOUS
+from grader.sites.feedback.route import ExportedFiles
+from grader.sites.gradebooks.fill_scores import Grade, fill, match_rows
+from grader.sites.gradebooks.gradebook import Gradebook, GradebookFormat, TargetColumn, check_column
+from grader.sites.gradebooks.loading import file_and_sheet, load
+from grader.sites.gradebooks.people import Person
+from grader.sites.gradebooks.spreadsheet import SavedFile, read_number, read_sheet
+from grader.sites.table import GRADEBOOKS, ROUTES, SITES
 
 ACCEPTABLE = (Status.NEEDS_REVIEW.value, Status.NOT_GRADABLE.value)
-# Downloads whose ids mean nothing anywhere else.
-_PRIVATE_IDS = ("canvas", "moodle", "brightspace")
 _ANONYMOUS = (
     "this download is anonymous, and no gradebook or roster has its ids. Canvas also drops imported grades "
     "until an anonymous assignment is posted. Either enter the scores from scores.csv in SpeedGrader, or "
@@ -82,9 +79,9 @@ def export_grades(
 ) -> ExportSummary:
     """Write the gradebook file ``out`` for the platform ``to``, and the zip ``feedback`` if it is named."""
     out, zip_out = Path(out), None if feedback is None else Path(feedback)
-    if to not in PLATFORMS:
-        raise UsageError(f"cannot export to {to!r}. Choose from {', '.join(PLATFORMS)}.")
-    platform, maximum = PLATFORMS[to], None if out_of is None else Decimal(str(out_of))
+    if to not in GRADEBOOKS:
+        raise UsageError(f"cannot export to {to!r}. Choose from {', '.join(GRADEBOOKS)}.")
+    platform, maximum = GRADEBOOKS[to], None if out_of is None else Decimal(str(out_of))
     if maximum is not None and not (maximum.is_finite() and 0 < maximum < 10**9):
         raise UsageError(f"--out-of takes a number of points above zero, not {out_of}.")
     with open_for_export(Path(results)) as folder:
@@ -198,6 +195,7 @@ def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> li
     apart = [member for member in folder.records.run.members if member.student.id in folder.results]
     if downloaded_from == "canvas" and {student.name for student in students} == {ANONYMOUS}:
         raise UsageError(_ANONYMOUS)
+    has_private_ids = downloaded_from in SITES and SITES[downloaded_from].has_private_ids
     numbered_alike = _roster_has_the_downloads_ids(folder)
     grades = []
     for person, owner in as_individuals(enrol(students, folder.roster), apart):
@@ -210,7 +208,7 @@ def _grades(folder: ExportedFolder, accept: Collection[str], is_own: bool) -> li
         is_native = is_own and (has_download_id or numbered_alike)
         if is_native and downloaded_from == "canvas":
             person = replace(person, canvas_id=person.ids[0])
-        if has_download_id and not is_own and downloaded_from in _PRIVATE_IDS:
+        if has_download_id and not is_own and has_private_ids:
             person = replace(person, ids=person.ids[1:], doubtful_id=person.ids[0])
         is_accepted = result.status is Status.GRADED or result.status.value in accept
         why = ". ".join((STATUS_LABELS[result.status], *(one_line(note, 200) for note in result.notes[:1])))

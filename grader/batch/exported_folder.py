@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.publishing import publish_decisions, render_stored
-from grader.delivery.letters import short_letter
-from grader.delivery.route import Parcel, Undeliverable
-from grader.gradebooks.people import Person
 from grader.model.result import Result, Submitter
 from grader.model.submission import Files, Source
 from grader.results.adjustments import adjust
 from grader.results.ledger import GradedWork
 from grader.results.opening import is_read_only, open_records, require_finished, run_turn
 from grader.results.records import ClassRecords
+from grader.sites.feedback.letters import short_letter
+from grader.sites.feedback.route import Parcel, Undeliverable
+from grader.sites.gradebooks.people import Person
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.batch.exported_folder import ExportedFolder
-from grader.delivery.copies import zipped
-from grader.delivery.route import Undeliverable
-from grader.delivery.sites import ROUTES
-from grader.gradebooks.fill_scores import FilledGradebook
-from grader.gradebooks.people import label
 from grader.intake.names import unclashed
+from grader.sites.feedback.copies import zipped
+from grader.sites.feedback.route import Undeliverable
+from grader.sites.gradebooks.fill_scores import FilledGradebook
+from grader.sites.gradebooks.people import label
+from grader.sites.table import ROUTES
 
 _SIGNATURE = b"Feedback from game-grader"
 """The zip's comment, which is its last bytes."""

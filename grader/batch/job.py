@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.downloads.merge_uploads import Upload
 from grader.judge.cut_short import was_cut_short
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
@@ -14,6 +13,7 @@ from grader.results.adjustments import AdjustmentInputs, adjust
 from grader.results.database import pack
 from grader.results.ledger import gist_of
 from grader.sandbox.confinement import Confinement
+from grader.sites.downloads.merge_uploads import Upload
 
 
 @dataclass(frozen=True)

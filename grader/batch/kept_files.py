@@ -7,11 +7,11 @@ from decimal import Decimal
 from pathlib import Path, PureWindowsPath
 
 from grader.errors import UsageError
-from grader.gradebooks.loading import file_and_sheet, load
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.results.overrides import read_overrides
 from grader.results.records import ClassRecords
 from grader.results.run_record import KeptFile
+from grader.sites.gradebooks.loading import file_and_sheet, load
+from grader.sites.gradebooks.spreadsheet import SavedFile
 
 
 @dataclass(frozen=True)

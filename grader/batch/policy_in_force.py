@@ -5,7 +5,6 @@ from dataclasses import replace
 from grader.assignment.cache import digest
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
 from grader.errors import UsageError
-from grader.gradebooks.people import label
 from grader.judge.slip_cost import with_slip_policy
 from grader.model.plan import LatePolicy, Plan
 from grader.model.result import points
@@ -14,6 +13,7 @@ from grader.results.policy import Policy
 from grader.results.records import ClassRecords
 from grader.results.run_record import RunRecord
 from grader.results.time_zone import machine_zone
+from grader.sites.gradebooks.people import label
 
 
 def choose_seed(given: str | None, rubric: Rubric, last: RunRecord | None) -> str:

@@ -30,10 +30,7 @@ from grader.batch.summary import BatchSummary
 from grader.batch.taking import check_place, last_records, take_folder
 from grader.batch.worker_pool import WorkerPool, grade_locally, usable_cores
 from grader.batch.worklist import Worklist
-from grader.downloads.items import open_source
-from grader.downloads.recognise import recognise
 from grader.errors import UsageError
-from grader.gradebooks.loading import file_and_sheet
 from grader.judge.grader import not_gradable
 from grader.model.plan import Plan
 from grader.results.adjustments import NOTHING_HANDED_IN
@@ -44,6 +41,9 @@ from grader.results.records import ClassRecords
 from grader.results.run_record import KeptFile, RunRecord
 from grader.results.store import Store
 from grader.sandbox.confinement import Confinement
+from grader.sites.downloads.items import open_source
+from grader.sites.downloads.recognise import recognise
+from grader.sites.gradebooks.loading import file_and_sheet
 
 PathLike = str | os.PathLike[str]
 

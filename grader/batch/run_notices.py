@@ -3,7 +3,6 @@
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from grader.gradebooks.people import label
 from grader.intake.names import listed
 from grader.model.result import Result, Submitter, points
 from grader.reports.class_row import ClassRow
@@ -11,6 +10,7 @@ from grader.results.decisions import Decision
 from grader.results.ledger import LedgerEntry
 from grader.results.records import ClassRecords
 from grader.results.run_record import RunRecord
+from grader.sites.gradebooks.people import label
 
 
 def rubric_changed(old: RunRecord, new: RunRecord) -> Iterator[str]:

@@ -6,17 +6,16 @@ from dataclasses import dataclass, field, replace
 from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.worksheet import doubt_an_old_time
-from grader.downloads.merge_uploads import Upload, fill_in, merge_uploads
-from grader.downloads.student_uploads import StudentUploads
 from grader.judge.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
 from grader.results.fingerprint import files_digest, work_digest
 from grader.results.lateness import assess_lateness
 from grader.results.ledger import GradedWork, gist_of
+from grader.sites.downloads.merge_uploads import Upload, fill_in, merge_uploads
+from grader.sites.downloads.student_uploads import StudentUploads
+from grader.sites.table import SITES
 
-# Downloads that hold each student's last attempt and nothing of those before it.
-_LAST_ATTEMPT_ONLY = ("canvas",)
 _EARLIER_IS_DAMAGED = "The stored copy of an earlier attempt is damaged, so no file could be taken from it."
 
 
@@ -118,7 +117,8 @@ class Worklist:
 
     def _completed(self, arrived: Upload, old: GradedWork | None) -> Upload:
         records = self.folder.records
-        if old is None or records.run.platform not in _LAST_ATTEMPT_ONLY:
+        site = SITES.get(records.run.platform)
+        if old is None or site is None or not site.has_last_attempt_only:
             return arrived
         is_same = old.arrived == work_digest(arrived)
         if not old.arrived or (is_same and old.work == old.arrived):

@@ -4,13 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from grader.downloads.merge_uploads import Upload
-from grader.downloads.student_uploads import Download, StudentUploads
 from grader.errors import UsageError
-from grader.gradebooks.moodle_status import WorksheetStatus, statuses
-from grader.gradebooks.people import Person, group_key, person_of, strangers
-from grader.gradebooks.roster import PersonColumns, read_roster_sheet
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.intake.names import quoted
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter
@@ -18,6 +12,12 @@ from grader.results.decisions import Decision
 from grader.results.fingerprint import files_digest
 from grader.results.lateness import read_due, wall_due
 from grader.results.ledger import GradedWork
+from grader.sites.downloads.merge_uploads import Upload
+from grader.sites.downloads.student_uploads import Download, StudentUploads
+from grader.sites.gradebooks.people import Person, group_key, person_of, strangers
+from grader.sites.gradebooks.roster import PersonColumns, read_roster_sheet
+from grader.sites.gradebooks.spreadsheet import SavedFile
+from grader.sites.moodle_status import WorksheetStatus, statuses
 
 _DRAFT = "Moodle lists this as a draft, which was not submitted for grading."
 _OLD_TIME = (

@@ -18,14 +18,14 @@ import click
 
 from grader.batch.summary import BatchSummary, Standing
 from grader.cli.options import paint
-from grader.gradebooks.people import label
-from grader.gradebooks.spreadsheet import read_number
 from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Status, points
 from grader.model.text import one_line
 from grader.reports.diffs import diff_lines
 from grader.reports.statuses import STATUS_LABELS
 from grader.results import folder_layout
+from grader.sites.gradebooks.people import label
+from grader.sites.gradebooks.spreadsheet import read_number
 
 _COLOURS = {Status.GRADER_ERROR: "magenta", Status.NOT_GRADABLE: "red", Status.NEEDS_REVIEW: "yellow"}
 _MOST_LISTED, _MOST_SLIPPED = 40, 12

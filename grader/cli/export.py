@@ -10,14 +10,14 @@ import click
 from grader.batch.export import ACCEPTABLE, export_grades
 from grader.cli.batch_display import NUMBER, counted, heading, item
 from grader.cli.options import encoding_option
-from grader.gradebooks.sites import PLATFORMS
 from grader.model.result import points
 from grader.model.text import one_line
+from grader.sites.table import GRADEBOOKS
 
 
 @click.command()
 @click.argument("results", metavar="DIR", type=Path)
-@click.option("--to", required=True, type=click.Choice(list(PLATFORMS), case_sensitive=False))
+@click.option("--to", required=True, type=click.Choice(list(GRADEBOOKS), case_sensitive=False))
 @click.option("--out", required=True, type=Path, metavar="FILE", help="The file to upload.")
 @click.option("--template", type=Path, metavar="FILE", help="The gradebook as the course site exports it.")
 @click.option(
@@ -58,7 +58,7 @@ def command(results: Path, to: str, out: Path, out_of: Decimal | None, **options
     if feedback:
         _section("No feedback file", feedback.undelivered)
     _section("Zeros to check", summary.zeros)
-    heading(f"In {PLATFORMS[to].title}")
+    heading(f"In {GRADEBOOKS[to].title}")
     for number, step in enumerate(summary.steps, 1):
         item(f"{number}. {step}")
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.errors import UsageError
-from grader.gradebooks.spreadsheet import tidy
 from grader.model.text import one_line
+from grader.sites.gradebooks.spreadsheet import tidy
 
 if TYPE_CHECKING:
     from grader.review.desk import Desk

@@ -1,7 +1,7 @@
 """Taking our own feedback out of work that comes back with it.
 
 Canvas returns feedback inside a copy of the student's file, which they may mend and hand in again. This has
-the words by which that feedback is known, and ``delivery/copies.py`` writes it with them.
+the words by which that feedback is known, and ``sites/feedback/copies.py`` writes it with them.
 """
 
 import json

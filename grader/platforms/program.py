@@ -16,10 +16,11 @@ _FOR_PLATFORM = {
         "results/adjustments.py",
         "results/decisions.py",
         "results/ruling.py",
-        "gradebooks/__init__.py",
-        "gradebooks/people.py",
-        "gradebooks/roster.py",
-        "gradebooks/spreadsheet.py",
+        "sites/__init__.py",
+        "sites/gradebooks/__init__.py",
+        "sites/gradebooks/people.py",
+        "sites/gradebooks/roster.py",
+        "sites/gradebooks/spreadsheet.py",
     ),
 }
 # They give the sandbox Landlock and seccomp. Both are pure Python, so any system can pack them.

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grader.errors import UsageError
-from grader.gradebooks.people import Person, pair, strangers
-from grader.gradebooks.spreadsheet import Sheet, SheetRow, read_number
 from grader.results.decisions import Decision
+from grader.sites.gradebooks.people import Person, pair, strangers
+from grader.sites.gradebooks.spreadsheet import Sheet, SheetRow, read_number
 
 _MOST_FAULTS = 100
 

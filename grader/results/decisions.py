@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from grader.gradebooks.spreadsheet import tidy
 from grader.model.result import Location, points
+from grader.sites.gradebooks.spreadsheet import tidy
 
 Kind = Literal[
     "score",

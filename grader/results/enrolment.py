@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from grader.gradebooks.people import Person, group_key, pair, person_of
 from grader.model.result import Submitter
+from grader.sites.gradebooks.people import Person, group_key, pair, person_of
 
 _APART = " (roster)"
 """Ends the id of an absentee whose number some submission has too, such as a Moodle team's."""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from grader.gradebooks.people import label
 from grader.results.adjustments import basis
 from grader.results.decision_log import Action, DecisionLog
 from grader.results.decisions import Basis, Decision
 from grader.results.ledger import GradedWork, LedgerEntry
 from grader.results.records import ClassRecords
 from grader.results.ruling import Ruling, is_same_sheet
+from grader.sites.gradebooks.people import label
 
 BATCH = "grader batch"
 """Who withdraws a row that is no longer in the files."""

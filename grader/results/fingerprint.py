@@ -5,10 +5,10 @@ import sys
 from dataclasses import is_dataclass, replace
 
 from grader.assignment.cache import digest
-from grader.downloads.merge_uploads import Upload
 from grader.model.codec import encode
 from grader.model.plan import LatePolicy, Plan
 from grader.sandbox.confinement import Confinement
+from grader.sites.downloads.merge_uploads import Upload
 
 
 def grading_digest(plan: Plan, confinement: Confinement, code: str) -> str:

@@ -7,9 +7,6 @@ from pathlib import PurePath
 
 from grader.assignment.cache import digest
 from grader.errors import UsageError
-from grader.gradebooks.people import Person
-from grader.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, as_text, heading, read_sheet, tidy
 from grader.intake.names import listed
 from grader.model.result import Criterion, points
 from grader.results.adjustments import basis
@@ -28,6 +25,9 @@ from grader.results.ledger import GradedWork
 from grader.results.records import ClassRecords
 from grader.results.ruling import Ruling
 from grader.results.scores import table_csv
+from grader.sites.gradebooks.people import Person
+from grader.sites.gradebooks.roster import PERSON_HEADINGS, WHO, PersonColumns
+from grader.sites.gradebooks.spreadsheet import SavedFile, Sheet, as_text, heading, read_sheet, tidy
 
 _COMMENT, _MARKER, _WORK = ("comment", "comments"), ("marker", "ta"), ("work",)
 _KNOWN = frozenset((*PERSON_HEADINGS, *_COMMENT, *_MARKER, *_WORK, "section", "group", "sofar", ""))

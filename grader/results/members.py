@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from grader.gradebooks.people import Person
 from grader.model.result import Submitter
 from grader.results.enrolment import Enrolment, as_student
 from grader.results.folder_layout import feedback_pages
 from grader.results.run_record import GroupMember
+from grader.sites.gradebooks.people import Person
 
 _APART = " (member)"
 """Ends the id of a member whose id a submission has too. In Gradescope, a group has its first member's."""

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Container, Sequence
 
-from grader.gradebooks.people import Person, pair, strangers
 from grader.model.result import Submitter
 from grader.results.enrolment import as_listed
 from grader.results.records import ClassRecords
+from grader.sites.gradebooks.people import Person, pair, strangers
 
 
 def find_new_ids(

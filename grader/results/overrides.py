@@ -7,9 +7,6 @@ from decimal import Decimal
 from itertools import chain, combinations
 
 from grader.errors import UsageError
-from grader.gradebooks.people import Person, group_key
-from grader.gradebooks.roster import GROUP_HEADINGS, PERSON_HEADINGS, WHO, PersonColumns
-from grader.gradebooks.spreadsheet import SavedFile, Sheet, read_sheet, tidy
 from grader.intake.names import listed
 from grader.model.result import Submitter
 from grader.results.decision_rows import (
@@ -24,6 +21,9 @@ from grader.results.decision_rows import (
 )
 from grader.results.decisions import Decision
 from grader.results.lateness import read_days, read_due
+from grader.sites.gradebooks.people import Person, group_key
+from grader.sites.gradebooks.roster import GROUP_HEADINGS, PERSON_HEADINGS, WHO, PersonColumns
+from grader.sites.gradebooks.spreadsheet import SavedFile, Sheet, read_sheet, tidy
 
 _COLUMNS = {
     "score": ("score", "newscore", "finalscore", "override", "points", "grade", "mark"),

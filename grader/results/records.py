@@ -6,11 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.downloads.merge_uploads import Upload
 from grader.errors import NotGradable, UsageError
-from grader.gradebooks.people import Person, label
-from grader.gradebooks.roster import read_roster
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.model.result import Result, Status
 from grader.model.submission import Outline, Submission
 from grader.results.adjustments import AdjustmentInputs, adjust
@@ -23,6 +19,10 @@ from grader.results.ruling import Ruling
 from grader.results.run_record import KeptFile, RunRecord, revision
 from grader.results.scores import score_text
 from grader.results.store import Store
+from grader.sites.downloads.merge_uploads import Upload
+from grader.sites.gradebooks.people import Person, label
+from grader.sites.gradebooks.roster import read_roster
+from grader.sites.gradebooks.spreadsheet import SavedFile
 
 
 class ClassRecords:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from grader.gradebooks.people import label
-from grader.gradebooks.spreadsheet import CsvStyle, as_text, to_csv
 from grader.model.result import Result, Status, Submitter, points
 from grader.reports.class_row import ClassRow
 from grader.results.decision_log import DecisionLog
 from grader.results.run_record import RunRecord
+from grader.sites.gradebooks.people import label
+from grader.sites.gradebooks.spreadsheet import CsvStyle, as_text, to_csv
 
 _HEADER = (
     *("id", "name", "status", "score", "max_score", "automatic_score", "late_penalty", "override", "reason"),

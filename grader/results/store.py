@@ -6,13 +6,13 @@ import zipfile
 from dataclasses import replace
 
 from grader.assignment.cache import digest
-from grader.downloads.merge_uploads import Upload
 from grader.judge.cut_short import was_cut_short
 from grader.model.codec import decode, encode
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
 from grader.results.database import Database, is_whole, pack, unpack
 from grader.results.fingerprint import work_digest
+from grader.sites.downloads.merge_uploads import Upload
 
 _INDEX = "upload.json"
 

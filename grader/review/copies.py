@@ -9,7 +9,6 @@ from pathlib import Path
 from grader.assignment.cache import code_digest
 from grader.batch.job import GradingJob, WorkerSetup
 from grader.batch.worker_pool import WorkerPool
-from grader.downloads.merge_uploads import Upload
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted
@@ -20,6 +19,7 @@ from grader.results.fingerprint import work_digest
 from grader.results.ledger import GradedWork
 from grader.results.records import ClassRecords, submission_in
 from grader.sandbox.confinement import Confinement
+from grader.sites.downloads.merge_uploads import Upload
 
 _MOST_DIFF_LINES = 400
 # Comparing can take time that grows with the square of the lines.

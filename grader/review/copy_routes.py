@@ -8,13 +8,13 @@ from decimal import Decimal
 from flask import Blueprint, Response, abort, request
 
 from grader.assignment.cache import digest
-from grader.downloads.merge_uploads import Upload
 from grader.model.result import Location, Result, points
 from grader.results.decisions import Decision
 from grader.review import copies
 from grader.review.context import done, link, page, saved, the_desk
 from grader.review.corrections import CorrectedWork
 from grader.review.desk import Change, Seat
+from grader.sites.downloads.merge_uploads import Upload
 
 routes = Blueprint("copy", __name__, url_prefix="/student/<slug>")
 

@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from flask import Blueprint, Response, request
 
 from grader.assignment.cache import digest
-from grader.gradebooks.loading import from_bytes
-from grader.gradebooks.spreadsheet import tidy
 from grader.intake.names import listed
 from grader.results.decisions import Decision
 from grader.results.enrolment import enrol
@@ -17,6 +15,8 @@ from grader.review import forms
 from grader.review.context import done, page, the_desk
 from grader.review.desk import Change, Outdated, Seat
 from grader.review.shares import NOBODY, reshare
+from grader.sites.gradebooks.loading import from_bytes
+from grader.sites.gradebooks.spreadsheet import tidy
 
 routes = Blueprint("markers", __name__)
 

@@ -2,8 +2,8 @@
 
 from flask import Blueprint, request
 
-from grader.gradebooks.people import group_key
 from grader.review.context import VIEWS, current_view, has_share, in_view, page, the_desk
+from grader.sites.gradebooks.people import group_key
 
 routes = Blueprint("queue", __name__)
 

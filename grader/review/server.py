@@ -12,10 +12,10 @@ from pathlib import Path
 from waitress.server import create_server
 
 from grader.errors import UsageError
-from grader.gradebooks.spreadsheet import MAX_BYTES
 from grader.review.app import make_app
 from grader.review.desk import Desk
 from grader.review.publisher import Publisher
+from grader.sites.gradebooks.spreadsheet import MAX_BYTES
 
 
 def serve(out: Path, marker: str, port: int, announce: Callable[[str, Desk], None]) -> None:

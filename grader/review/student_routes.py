@@ -5,7 +5,6 @@ from dataclasses import replace
 from flask import Blueprint, Response, request
 
 from grader.batch.job import GradingJob, render_output
-from grader.downloads.merge_uploads import Upload
 from grader.model.submission import Submission
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
@@ -16,6 +15,7 @@ from grader.review.context import VIEWS, current_view, in_view, link, neighbour,
 from grader.review.corrections import CorrectedWork, find_undue
 from grader.review.decision_list import list_decisions
 from grader.review.desk import Seat
+from grader.sites.downloads.merge_uploads import Upload
 
 routes = Blueprint("student", __name__, url_prefix="/student/<slug>")
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from grader.gradebooks.people import label
 from grader.model.result import Submitter
 from grader.model.submission import Source
+from grader.sites.gradebooks.people import label
 
 CAUTION = (
     "Likeness is not proof of copying. Honest solutions of a short task are much alike, and so are those "

@@ -13,12 +13,12 @@ from dataclasses import dataclass, replace
 from grader.assignment.cache import digest
 from grader.batch.results_folder import ResultsFolder
 from grader.errors import UsageError
-from grader.gradebooks.spreadsheet import as_text
 from grader.model.codec import decode, encode
 from grader.results import folder_layout
 from grader.results.records import ClassRecords
 from grader.results.scores import table_csv
 from grader.similarity.pairs import Entrant, Ranking, SimilarPair
+from grader.sites.gradebooks.spreadsheet import as_text
 
 _INDEX = "index"
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.gradebooks.people import Person, group_key
 from grader.model.result import Submitter
 from grader.results.enrolment import enrol
+from grader.sites.gradebooks.people import Person, group_key
 
 LARGEST_TEAM = 6
 """A roster's "Group" can also be a lab or a tutorial, whose students each work alone."""

@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from grader.downloads.items import open_source
-from grader.downloads.merge_uploads import Upload, merge_uploads
-from grader.downloads.recognise import recognise
 from grader.errors import UsageError
-from grader.gradebooks.people import label
 from grader.intake.names import listed
 from grader.intake.own_feedback import without_feedback
 from grader.model.result import Submitter
@@ -21,6 +17,10 @@ from grader.results.records import ClassRecords, submission_in
 from grader.similarity.pairs import Entrant
 from grader.similarity.ranking import enter
 from grader.similarity.teams import teams_of
+from grader.sites.downloads.items import open_source
+from grader.sites.downloads.merge_uploads import Upload, merge_uploads
+from grader.sites.downloads.recognise import recognise
+from grader.sites.gradebooks.people import label
 
 _Found = tuple[Submitter, Submission | None, Sequence[FailedCheck]]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 ROOT = Path(__file__).parents[2]
 RIGHT = {

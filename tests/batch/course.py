@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader import export_grades, grade_batch
 from tests.batch.classes import scores
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 STYLE = '[manual.style]\ntitle = "Readable code"\npoints = 10\n'
 

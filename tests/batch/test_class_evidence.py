@@ -3,8 +3,8 @@
 import grader as api
 from tests.batch.classes import scores
 from tests.command import grader
-from tests.downloads.layouts import write_folder
 from tests.selfcheck.course import SOLUTION, write_course
+from tests.sites.layouts import write_folder
 
 OTHER = "def blur(image):\n    return image\n\ndef crop(image):\n    return image\n"
 

@@ -9,7 +9,7 @@ from grader.errors import UsageError
 from tests.batch.classes import NO_MINIMAX, RIGHT, results, scores, table
 from tests.batch.course import STYLE, Course
 from tests.command import grader
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

@@ -7,8 +7,8 @@ import pytest
 from grader.batch.export import export_grades
 from grader.errors import UsageError
 from grader.model.result import Result, Status, Submitter
-from tests.downloads.layouts import as_bytes
 from tests.results.stored import store_class
+from tests.sites.layouts import as_bytes
 
 ADA, BASIL = Submitter("4021", "Ada Quill"), Submitter("4022", "Basil Fern")
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Essay (7),Nim Lab (9042),Final Score

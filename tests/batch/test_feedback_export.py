@@ -9,9 +9,9 @@ from grader.batch.run import grade_batch
 from grader.errors import UsageError
 from tests.batch.classes import RIGHT, results, table
 from tests.command import grader
-from tests.delivery import importers
-from tests.downloads.layouts import write_folder, write_zip
-from tests.gradebooks.workbooks import ods, xlsx
+from tests.sites import importers
+from tests.sites.gradebooks.workbooks import ods, xlsx
+from tests.sites.layouts import write_folder, write_zip
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

@@ -15,7 +15,7 @@ from grader.judge.grader import Grader
 from grader.model.result import Status
 from grader.sandbox.confinement import Confinement
 from tests.batch.classes import NO_MINIMAX, RIGHT, contents, results, scores, write_class
-from tests.downloads.layouts import write_folder, write_zip
+from tests.sites.layouts import write_folder, write_zip
 
 ADA = "Lab_ada_attempt_2026-10-07-10-00-00_"
 BASIL = "Lab_basil_attempt_2026-10-05-10-00-00_"

@@ -4,7 +4,7 @@ import pytest
 
 from grader.batch.run import grade_batch
 from tests.batch.classes import RIGHT, scores
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

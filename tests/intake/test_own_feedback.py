@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from grader.delivery.copies import copy_with_feedback
 from grader.intake.own_feedback import without_feedback
+from grader.sites.feedback.copies import copy_with_feedback
 
 CODE = '# Feedback on your work is welcome\nname = "Zoë"\n'
 LETTER = "nim: 5 / 10\n\nFix this first: isover()"

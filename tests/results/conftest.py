@@ -4,7 +4,7 @@ import pytest
 
 from tests.batch.classes import NO_MINIMAX, RIGHT
 from tests.batch.course import Course
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 ROSTER = """id,name,group
 1,Ada Quill,

@@ -3,8 +3,6 @@ from decimal import Decimal
 import pytest
 
 from grader.errors import UsageError
-from grader.gradebooks.people import Person
-from grader.gradebooks.spreadsheet import SavedFile
 from grader.model.plan import LatePolicy
 from grader.model.result import CheckResult, Result, Status, Submitter, Verdict
 from grader.results.adjustments import AdjustmentInputs, adjust
@@ -13,6 +11,8 @@ from grader.results.enrolment import enrol
 from grader.results.folder_layout import feedback_pages
 from grader.results.lateness import LatePenalty, assess_lateness, check_policy, policy_notices
 from grader.results.overrides import assign_overrides, read_overrides
+from grader.sites.gradebooks.people import Person
+from grader.sites.gradebooks.spreadsheet import SavedFile
 
 ADA = Submitter("0042", "Ada Quill")
 GROUP = Submitter("7", "Basil and Cleo", members=(Submitter("7", "Basil"), Submitter("8", "Cleo")))

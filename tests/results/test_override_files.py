@@ -10,8 +10,8 @@ from grader import export_grades, grade_batch
 from grader.errors import UsageError
 from tests.batch.classes import RIGHT, contents, scores, table
 from tests.batch.course import Course
-from tests.downloads.layouts import write_folder
 from tests.review.markers import Marker
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

@@ -11,7 +11,7 @@ from grader.errors import UsageError
 from grader.review.server import page_that_leads_to
 from tests.batch.classes import RIGHT
 from tests.command import grader
-from tests.downloads.layouts import write_folder
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

@@ -15,8 +15,8 @@ from grader.results.opening import open_records
 from grader.results.run_record import save_run
 from tests.batch.classes import RIGHT, scores
 from tests.batch.course import Course
-from tests.downloads.layouts import write_folder
 from tests.review.markers import Marker
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

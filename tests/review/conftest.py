@@ -4,8 +4,8 @@ import pytest
 
 from tests.batch.classes import NO_MINIMAX, RIGHT
 from tests.batch.course import STYLE, Course
-from tests.downloads.layouts import write_folder
 from tests.review.markers import HOSTILE, NO_DRAW, ONE_ROW, SLIP, desk_process
+from tests.sites.layouts import write_folder
 
 ROSTER = f"""id,name,section
 1,Ada Quill,Lab 1

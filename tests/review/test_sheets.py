@@ -8,9 +8,9 @@ from grader import grade_batch
 from grader.errors import UsageError
 from tests.batch.classes import RIGHT, scores, table
 from tests.batch.course import STYLE, extension_of_nim
-from tests.downloads.layouts import write_folder
-from tests.gradebooks.workbooks import xlsx
 from tests.review.markers import Marker, filled_in, with_style
+from tests.sites.gradebooks.workbooks import xlsx
+from tests.sites.layouts import write_folder
 
 pytestmark = [pytest.mark.usefixtures("no_worker_processes"), with_style]
 

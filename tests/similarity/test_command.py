@@ -15,9 +15,9 @@ from grader.similarity import terms
 from grader.similarity.run import compare_class
 from tests.batch.classes import ROOT, table, write_class
 from tests.command import grader_process
-from tests.downloads.layouts import write_folder
 from tests.review.markers import HOSTILE, Marker, click, desk_process, press
 from tests.similarity.invented import NAMES, solution
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 

@@ -10,7 +10,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from grader.gradebooks.loading import load
 from grader.model.codec import decode
 from grader.model.plan import LatePolicy
 from grader.model.result import CheckResult, Result, Status, Verdict
@@ -29,6 +28,7 @@ from grader.results.overrides import assign_overrides, read_overrides
 from grader.results.policy import Policy
 from grader.results.records import ClassRecords
 from grader.results.run_record import Absentee, FolderState, KeptFile, RunRecord, save_run, save_state
+from grader.sites.gradebooks.loading import load
 
 
 def copy_in(out: Path, database: Database) -> None:

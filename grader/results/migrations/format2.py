@@ -12,7 +12,6 @@ from pathlib import Path
 
 from grader.assignment.cache import digest
 from grader.errors import GraderError, UsageError
-from grader.gradebooks.spreadsheet import tidy
 from grader.model.codec import decode
 from grader.results import folder_layout
 from grader.results.database import Database
@@ -24,6 +23,7 @@ from grader.results.policy import Policy
 from grader.results.records import ClassRecords
 from grader.results.run_record import FolderState, RunRecord, save_run, save_state
 from grader.results.store import Store
+from grader.sites.gradebooks.spreadsheet import tidy
 
 _END_OF_RUN = {"finished": True}
 

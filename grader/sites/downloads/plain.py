@@ -1,0 +1,81 @@
+"""A folder or zip that somebody put together: one folder, archive or file a student, named after them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from grader.intake.file_types import is_archive_name, may_hold_work
+from grader.intake.names import is_debris, listed, quoted
+from grader.model.result import Submitter
+from grader.model.submission import Outline
+from grader.sites.downloads.items import Item, shown_name
+from grader.sites.downloads.student_uploads import SiteMatch, UploadedItem
+from grader.sites.downloads.versions import owners
+
+_ENDING = re.compile(r"(?:\.tar|\.py|\.ipynb)?\.[A-Za-z0-9]{1,5}\Z", re.IGNORECASE)
+_STAFF_FILE = re.compile(
+    r"\..*|(?:readme|notes|licen[cs]e|makefile|index|requirements|roster|handout)(?:\.\w+)?"
+    r"|.*(?<!\.ipynb)\.(?:csv|tsv|xlsx?|ods|md|json|ya?ml|toml|ini|cfg|log|sh|pyz)",
+    re.IGNORECASE,
+)
+
+
+def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
+    items = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
+    owner_of = owners(dict.fromkeys(map(_stem, items)), outline)
+    by_owner = defaultdict(list)
+    for item in items:
+        by_owner[owner_of[_stem(item)]].append(item)
+    pieces = []
+    for owner, group in by_owner.items():
+        # ada.pdf simply goes with ada.py.
+        works = [item for item in group if item.is_folder or may_hold_work(item.name)]
+        doubt = ""
+        if works[1:]:
+            names = listed((quoted(shown_name(item)) for item in works), 8)
+            doubt = (
+                f"{names} seem to be from one student, and were graded as one submission. "
+                "Remove any that should not count, or rename any that is somebody else's."
+            )
+        for item in group:
+            name = "" if item.is_folder and not doubt else item.name
+            pieces.append(UploadedItem(Submitter(owner, owner), item, name, doubt=doubt))
+    return SiteMatch(pieces)
+
+
+def _stem(item: Item) -> str:
+    return item.name if item.is_folder else _ENDING.sub("", item.name) or item.name
+
+
+def may_be_student(item: Item) -> bool:
+    if is_debris(item.name) or item.name.startswith((".", "/")):
+        return False
+    return item.is_folder or not _STAFF_FILE.fullmatch(item.name)
+
+
+def is_assignment_file(item: Item, outline: Outline) -> bool:
+    """``nim.py`` and ``Nim (1).py`` are named after the work, not after a student."""
+    stem = re.sub(r"(?: ?\(\d+\)|-\d)\Z", "", _ENDING.sub("", item.name)).casefold()
+    names = (*outline.skeleton, *outline.given)
+    return (
+        not item.is_folder
+        and any(stem == name.casefold().removesuffix(".py") for name in names)
+        and (not is_archive_name(item.name))
+    )
+
+
+def is_one_submission(items: Sequence[Item], outline: Outline) -> bool:
+    """Whether these are one student's files, rather than a class with the handout lying among it."""
+    own = sum(is_assignment_file(item, outline) and may_hold_work(item.name) for item in items)
+    others = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
+    code = [item for item in others if item.is_folder or may_hold_work(item.name)]
+    if not own or len(code) > own + 3:
+        return False
+    whole = sum(
+        any(is_assignment_file(child, outline) for child in item.children())
+        if item.is_folder
+        else is_archive_name(item.name)
+        for item in code
+    )
+    # One more copy may be the student's backup, or the zip that they made to hand in.
+    return whole < 2
