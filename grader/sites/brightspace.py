@@ -49,7 +49,8 @@ def read_download(items: Sequence[Item], outline: Outline) -> SiteMatch:
     matches = [(item, match) for item in items if (match := _ENTRY.fullmatch(item.name))]
     # The site's setting is the same for everybody, but a student with a single name does not show it.
     people = {match["who"] for _, match in matches}
-    usernames_lead = 2 * sum(bool(_USERNAME_FIRST.fullmatch(who)) for who in people) > len(people)
+    with_username = [who for who in people if _USERNAME_FIRST.fullmatch(who)]
+    usernames_lead = len(with_username) > len(people) / 2
     uploads = defaultdict(set)
     for _, match in matches:
         uploads[match["id"]].add(match["when"])

@@ -64,7 +64,7 @@ def statuses(sheet: Sheet) -> dict[str, WorksheetStatus]:
     times = sheet.column("lastmodifiedsubmission")
     # The next column is the time of the submission, unless it is the only time there: that is the grade's.
     later = range(len(sheet.header) if changeable is None else changeable + 1, len(sheet.header))
-    if times is None and sum(_holds_times(sheet, at) for at in later) > 1:
+    if times is None and len([at for at in later if _holds_times(sheet, at)]) > 1:
         times = later[0]
     status_columns = sheet.columns("status") or range(changeable or len(sheet.header))
     due = sheet.column("duedate") or _due_column(sheet, changeable or 0)

@@ -80,7 +80,7 @@ class ZipItem:
         return [ZipItem(*key, self.archive, tuple(groups[key])) for key in sorted(groups)]
 
     def entries(self, name: str, budget: SizeBudget) -> Iterable[FileEntry]:
-        budget.spend(entries=sum(bool(path) for path, _ in self.members))
+        budget.spend(entries=len([path for path, _ in self.members if path]))
         prefix = f"{name}/" if name and self.is_folder else name
         entries = as_unpacked(
             FileEntry(prefix + path, info.file_size, partial(read_zip_entry, self.archive, info))

@@ -66,16 +66,17 @@ def is_assignment_file(item: Item, outline: Outline) -> bool:
 
 def is_one_submission(items: Sequence[Item], outline: Outline) -> bool:
     """Whether these are one student's files, rather than a class with the handout lying among it."""
-    own = sum(is_assignment_file(item, outline) and may_hold_work(item.name) for item in items)
+    own = [item for item in items if is_assignment_file(item, outline) and may_hold_work(item.name)]
     others = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
     code = [item for item in others if item.is_folder or may_hold_work(item.name)]
-    if not own or len(code) > own + 3:
+    if not own or len(code) > len(own) + 3:
         return False
-    whole = sum(
-        any(is_assignment_file(child, outline) for child in item.children())
-        if item.is_folder
-        else is_archive_name(item.name)
-        for item in code
-    )
+    copies = [item for item in code if _may_be_whole_submission(item, outline)]
     # One more copy may be the student's backup, or the zip that they made to hand in.
-    return whole < 2
+    return len(copies) < 2
+
+
+def _may_be_whole_submission(item: Item, outline: Outline) -> bool:
+    if item.is_folder:
+        return any(is_assignment_file(child, outline) for child in item.children())
+    return is_archive_name(item.name)

@@ -51,7 +51,9 @@ def _contents(folder: Item) -> list[Item]:
 
 
 def _fits(reading: SiteMatch, items: Sequence[Item]) -> bool:
-    return bool(reading.pieces) and 2 * len(reading.pieces) >= sum(map(plain.may_be_student, items))
+    """Whether the site's naming accounts for at least half of what may be students' work."""
+    candidates = [item for item in items if plain.may_be_student(item)]
+    return bool(reading.pieces) and len(reading.pieces) >= len(candidates) / 2
 
 
 def _download(platform: str, reading: SiteMatch, levels: Sequence[Sequence[Item]]) -> Download:

@@ -85,7 +85,11 @@ def pair(people: Sequence[Person], others: Sequence[Person], same_ids: bool = Fa
             places = [place for place in places if is_sure or not strangers(person, others[place])]
             found[at] = [place for place in places if place in named] or places
         if keys is _main_id:
-            same_ids = same_ids or 2 * sum(map(bool, found)) > sum(map(_has_id, people)) > 0
+            # If most of the main ids were found, the two lists do number people alike.
+            matched = [places for places in found if places]
+            with_id = [person for person in people if _has_id(person)]
+            if with_id and len(matched) > len(with_id) / 2:
+                same_ids = True
 
     taken = {places[0] for places in found if len(places) == 1}
     namesakes: Counter[int] = Counter()

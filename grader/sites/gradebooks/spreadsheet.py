@@ -148,9 +148,10 @@ def _find_header(text: str, known: Callable[[str], bool]) -> tuple[int, str] | N
     found = []
     for delimiter in _DELIMITERS:
         for line, cells in islice(_records(text, delimiter), ROWS_ABOVE_HEADER):
-            score = sum(known(heading(cell)) for cell in cells if not re.search(r"[;\t]", cell.strip()))
-            if score:
-                found.append((score, line, delimiter))
+            whole_cells = [cell for cell in cells if not re.search(r"[;\t]", cell.strip())]
+            headings = [cell for cell in whole_cells if known(heading(cell))]
+            if headings:
+                found.append((len(headings), line, delimiter))
     sure = min((line for score, line, _ in found if score >= _SURE_HEADINGS), default=None)
     candidates = [each for each in found if sure in (None, each[1])]
     return max(candidates, key=lambda each: each[0])[1:] if candidates else None

@@ -32,8 +32,10 @@ def read_workbook(name: str, data: bytes) -> dict[str, list[list[str]]]:
     except subprocess.TimeoutExpired:
         raise _unreadable(name, f"it takes over {_MOST_SECONDS} s to read") from None
     except subprocess.CalledProcessError as error:
-        said = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise _unreadable(name, "it is too large" if "MemoryError" in said else said) from None
+        if error.returncode == workbook_process.OUT_OF_MEMORY:
+            raise _unreadable(name, "it is too large") from None
+        last_line = error.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise _unreadable(name, last_line) from None
     sheets: dict[str, list[list[str]]] = json.loads(done.stdout)
     return sheets
 

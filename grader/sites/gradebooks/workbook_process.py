@@ -6,6 +6,7 @@ to a limit of time and memory.
 
 import io
 import json
+import os
 import re
 import sys
 import warnings
@@ -16,6 +17,8 @@ from typing import Any
 
 Sheets = Iterator[tuple[str, Iterable[list[str]]]]
 
+OUT_OF_MEMORY = 3
+"""An exit status."""
 _MOST_MEMORY = 1 << 30
 _MOST_CELLS = 2_000_000
 # In a number format, a percent sign between quotes or after a backslash is only a label.
@@ -108,7 +111,10 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))
     warnings.simplefilter("ignore")
     read = ods_sheets if sys.argv[1] == "ods" else xlsx_sheets
-    json.dump({name: rectangle(rows) for name, rows in read(sys.stdin.buffer.read())}, sys.stdout)
+    try:
+        json.dump({name: rectangle(rows) for name, rows in read(sys.stdin.buffer.read())}, sys.stdout)
+    except MemoryError:
+        os._exit(OUT_OF_MEMORY)  # An ordinary exit could need more memory.
 
 
 if __name__ == "__main__":
