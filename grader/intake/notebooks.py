@@ -1,10 +1,9 @@
-"""The code in a Jupyter notebook. Reading version 4 needs only the standard library."""
+"""The code in a Jupyter notebook. It is read as plain JSON, since the self-check cannot carry nbformat."""
 
 import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import Any
 
 from grader.intake.candidates import does_work
@@ -116,27 +115,13 @@ def _cells(text: str) -> list[Any]:
         raise NotANotebook("is not a notebook: it has no cells")
     # Before version 4, the cells were kept in worksheets.
     sheets = [sheet.get("cells") for sheet in notebook["worksheets"] if isinstance(sheet, dict)]
-    return _converted(_within_limit([cell for cells in sheets if isinstance(cells, list) for cell in cells]))
+    return _within_limit([cell for cells in sheets if isinstance(cells, list) for cell in cells])
 
 
 def _within_limit(cells: list[Any]) -> list[Any]:
     if len(cells) > MAX_CELLS:
         raise too_much(f"{MAX_CELLS:,} cells in a notebook")
     return cells
-
-
-def _converted(old_cells: list[Any]) -> list[Any]:
-    """The cells of a version 2 or 3 notebook, as version 4 cells."""
-    if find_spec("nbformat") is None:
-        # The self-check and the bundles cannot carry nbformat. ``_code`` can read an old code cell as it is.
-        return old_cells
-    import nbformat
-
-    library: Any = nbformat  # Its functions have no annotations.
-    # nbformat fails on a flawed cell or output, so it is given only the code. Other cells keep their places.
-    cells = [library.v3.new_code_cell(input=_code(cell)) for cell in old_cells]
-    notebook = library.v3.new_notebook(worksheets=[library.v3.new_worksheet(cells=cells)])
-    return list(library.convert(notebook, 4).cells)
 
 
 def _code(cell: Any) -> str:

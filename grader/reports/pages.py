@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import os
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -9,13 +10,12 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictUndefined, Template
 
 from grader.model.result import Adjustment, points
 from grader.model.text import printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_LABELS
-from grader.reports.template_cache import TemplateCache
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,22 @@ def environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=TemplateCache(Path(__file__)),
+        bytecode_cache=_bytecode_cache(),
     )
     made.filters.update(
         moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words
     )
     made.filters.update(diff_lines=diff_lines, repair_title=repair_title)
     return made
+
+
+def _bytecode_cache() -> FileSystemBytecodeCache | None:
+    """Compiled templates are kept beside Python's own bytecode, where that can be written."""
+    folder = Path(__file__).with_name("__pycache__")
+    if not os.access(folder, os.W_OK):
+        return None
+    # The options above are compiled into each template, so a change to this file starts a new cache.
+    return FileSystemBytecodeCache(str(folder), f"%s.{Path(__file__).stat().st_mtime_ns}.jinja")
 
 
 def _read(name: str) -> str:

@@ -1,5 +1,4 @@
 import json
-import sys
 
 import pytest
 
@@ -8,12 +7,6 @@ from grader.model.result import Location
 from tests.intake.samples import EVERYTHING, MINIMAX, NIM, OTHER_NIM, SKELETON, TREE, home, notebook, work
 
 TEXT = {"cell_type": "markdown", "metadata": {}, "source": OTHER_NIM}
-
-
-@pytest.fixture(autouse=True, params=["nbformat", "plain JSON"])
-def reader(request, monkeypatch):
-    if request.param == "plain JSON":
-        monkeypatch.setitem(sys.modules, "nbformat", None)
 
 
 def test_lines_are_found_by_cell():
