@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from decimal import Decimal
@@ -13,8 +14,10 @@ from grader.model.plan import LatePolicy
 from grader.model.result import Submitter, points
 from grader.results.decisions import Decision
 
+# The shape is checked first, since strptime would read a mistyped 23:5 as five past.
 _DUE = re.compile(
-    r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d?:\d\d(?::\d\d)?)(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d)?", re.IGNORECASE
+    r"(?P<day>\d{4}-\d\d-\d\d)(?:[T ](?P<time>\d\d?:\d\d)(?P<seconds>:\d\d)?(?:\.\d+)?)?"
+    r" ?(?P<offset>Z|[+-]\d\d:?\d\d)?"
 )
 
 
@@ -28,14 +31,10 @@ class LatePenalty:
 
 def read_due(text: str) -> datetime:
     """A date alone means the end of that day."""
-    match = _DUE.fullmatch(text.strip())
-    try:
-        if match:
-            time = re.sub(r"^(\d):", r"0\1:", match[2] or "23:59")
-            offset = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", (match[3] or "").upper().replace("Z", "+00:00"))
-            return datetime.fromisoformat(f"{match[1]}T{time}{offset}")
-    except ValueError:
-        pass
+    if match := _DUE.fullmatch(text.strip().upper()):
+        whole = f"{match['day']} {match['time'] or '23:59'}{match['seconds'] or ':00'}{match['offset'] or ''}"
+        with suppress(ValueError):
+            return datetime.strptime(whole, "%Y-%m-%d %H:%M:%S%z" if match["offset"] else "%Y-%m-%d %H:%M:%S")
     raise UsageError(
         f"cannot read the due date {text!r}. Write it like 2026-10-05T23:59 or 2026-10-05T23:59-04:00."
     )

@@ -1,6 +1,5 @@
 """Gradescope's export: a folder a submission, and ``submission_metadata.yml`` to say whose each is."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,7 +19,6 @@ from grader.sites.site import Site
 _METADATA = "submission_metadata.yml"
 _MAX_METADATA = 1 << 30
 _BULKY = (":results", ":history")
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?:\.\d+)? ?(Z|UTC|[+-]\d\d:?\d\d)?")
 
 
 def read_download(items: Sequence[Item], outline: Outline) -> SiteMatch:
@@ -73,14 +71,15 @@ def _text(value: object) -> str:
 
 
 def _moment(value: object) -> str | None:
-    match = _MOMENT.fullmatch(_text(value.get("utc") if isinstance(value, dict) else value))
-    if match is None:
-        return None
-    offset = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", re.sub("Z|UTC", "+00:00", match[3] or ""))
+    """A YAML timestamp, which Rails may wrap in a table with the zone."""
+    import yaml
+
+    text = _text(value.get("utc") if isinstance(value, dict) else value)
     try:
-        return datetime.fromisoformat(f"{match[1]}T{match[2]}{offset}").isoformat()
-    except ValueError:
+        moment = yaml.safe_load(text)
+    except (yaml.YAMLError, ValueError, RecursionError):
         return None
+    return moment.isoformat(timespec="seconds") if isinstance(moment, datetime) else None
 
 
 def _sort_key(when: str | None) -> str:

@@ -52,7 +52,13 @@ def test_brightspace(download):
         ("Monday, 5 October 2026, 1:05 PM", "2026-10-05T13:05:00"),
         ("martedì, 6 ottobre 2026, 00:05", "2026-10-06T00:05:00"),
         ("martes, 6 de octubre de 2026, 13:05", "2026-10-06T13:05:00"),
+        ("7 juill. 2026 11 h 05", "2026-07-07T11:05:00"),
+        ("maanantai, 28. joulukuuta 2026, 22.05", "2026-12-28T22:05:00"),
         ("Feb 30, 2026 105 PM", None),
+        ("Oct 5, 2026 2505", None),
+        ("05.10.2026 1305", None),
+        ("2026-13-05 1305", None),
+        ("5 listopada 2026 1305", None),
     ],
 )
 def test_brightspace_times(download, text, moment):

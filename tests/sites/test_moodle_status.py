@@ -78,3 +78,12 @@ def test_the_due_date_is_the_middle_of_three_dates_in_any_language(dates, due):
         f"Teilnehmer/in1,Ada Quill,,Zur Bewertung abgegeben - - ,{dates},,10,Ja\n"
     )
     assert (statuses(sheet)["1"].due, statuses(sheet)["1"].extension) == (due, None)
+
+
+@pytest.mark.parametrize(
+    "remark",
+    ["Prolongation jusqu'au vendredi 9 octobre 2026, 17:00", "Until: Friday, October 9, 2026, 5:00 PM"],
+)
+def test_an_extension_is_found_whatever_words_lead_up_to_it(remark):
+    sheet = sheet_of(f'Identifier,Status\nParticipant 1,"Submitted - {remark}"\n')
+    assert statuses(sheet)["1"].extension == "2026-10-09T17:00:00"
