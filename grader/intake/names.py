@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING
 
-from grader.intake.encoding import decode_mixed
 from grader.model.text import one_line
 
 if TYPE_CHECKING:
@@ -50,8 +49,10 @@ def repair_name(name: str) -> str:
     if not name.isascii():
         name = name[: _MAX_NAME + 1]
         try:
-            name = decode_mixed(name.encode("utf-8", "surrogateescape"))
-        except UnicodeError:
+            name = name.encode("utf-8", "surrogateescape").decode()
+        except UnicodeDecodeError as error:  # A name is too short for its encoding to be detected.
+            name = error.object.decode("cp1252", "replace")
+        except UnicodeEncodeError:
             name = _CONTROL.sub("_", name)
         name = unicodedata.normalize("NFC", name)
     return _CONTROL.sub("_", name).replace("\\", "/")

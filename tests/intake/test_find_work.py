@@ -1,8 +1,10 @@
 import py_compile
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import charset_normalizer
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -206,8 +208,10 @@ def test_an_unused_package_hides_no_given_or_standard_module(folder):
     assert {source.module for source in found.sources} == {"nim", f"{folder}_", f"{folder}_.extra"}
 
 
-def test_the_standard_library_is_enough():
+def test_the_standard_library_and_charset_normalizer_are_enough(tmp_path):
+    shutil.copytree(Path(charset_normalizer.__file__).parent, tmp_path / "charset_normalizer")
     code = (
+        f"import sys; sys.path.append({str(tmp_path)!r})\n"
         "from tests.intake.samples import *\n"
         "print(len(work({'a.zip': zipped({'a.ipynb': notebook(EVERYTHING)})}).homes))"
     )

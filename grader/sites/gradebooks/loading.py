@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.intake.encoding import decode_text, encoding_of
+from grader.intake.encoding import UNMISTAKABLE, decode_text, detect
 from grader.intake.names import listed
 from grader.model.text import one_line
 from grader.sites.gradebooks.roster import PERSON_HEADINGS
 from grader.sites.gradebooks.spreadsheet import (
     MAX_BYTES,
     ROWS_ABOVE_HEADER,
+    UTF16_MARKS,
     CsvStyle,
     SavedFile,
     heading,
@@ -32,7 +33,7 @@ def load(path: Path, encoding: str | None = None, keep_utf16: bool = False) -> S
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     file_as_csv = from_bytes(str(path), data, encoding, sheet)
-    return SavedFile(str(path), data) if keep_utf16 and encoding_of(data) == "utf_16" else file_as_csv
+    return SavedFile(str(path), data) if keep_utf16 and data.startswith(UTF16_MARKS) else file_as_csv
 
 
 def file_and_sheet(path: Path) -> tuple[Path, str | None]:
@@ -58,18 +59,19 @@ def from_bytes(name: str, data: bytes, encoding: str | None = None, sheet: str |
         return _from_workbook(name, data, sheet)
     if sheet is not None:
         raise UsageError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
-    if encoding_of(data).startswith(("utf_16", "utf_32")):
-        return SavedFile(name, decode_text(data).encode())
-    with suppress(UnicodeDecodeError):
-        data.decode()
+    if encoding is not None and not detect(data, UNMISTAKABLE):
+        return SavedFile(name, _decoded(name, data, encoding).encode())
+    match = detect(data)
+    if match and match.encoding in ("ascii", "utf_8"):
         return SavedFile(name, data)
-    if encoding is None:
-        notice = (
-            f"{name} is not UTF-8, and was read as Windows-1252. If letters look wrong, save it as UTF-8, "
-            "or give it to the command again with its code page, such as --encoding cp1250."
-        )
-        return SavedFile(name, decode_text(data).encode(), notices=(notice,))
-    return SavedFile(name, _decoded(name, data, encoding).encode())
+    text = decode_text(data).encode()
+    if match and match.encoding != "cp1252":
+        return SavedFile(name, text)
+    notice = (
+        f"{name} is not UTF-8, and was read as Windows-1252. If letters look wrong, save it as UTF-8, "
+        "or give it to the command again with its code page, such as --encoding cp1250."
+    )
+    return SavedFile(name, text, notices=(notice,))
 
 
 def _check_encoding(encoding: str | None) -> None:

@@ -11,10 +11,11 @@ from decimal import Decimal
 from itertools import islice
 
 from grader.errors import UsageError
-from grader.intake.encoding import decode_text, encoding_of
+from grader.intake.encoding import decode_text
 from grader.model.text import one_line
 
 MAX_BYTES = 50_000_000
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DELIMITERS = ",;\t|"
 ROWS_ABOVE_HEADER = 20
 _SURE_HEADINGS = 3
@@ -185,7 +186,7 @@ def _trimmed(cells: list[str], width: int) -> tuple[str, ...]:
 
 def _encoding_to_write(data: bytes) -> str:
     """UTF-16 and a byte order mark are kept, as a site may need them. Anything else becomes UTF-8."""
-    if encoding_of(data) == "utf_16":
+    if data.startswith(UTF16_MARKS):
         return "utf-16"
     return "utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8"
 
