@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from grader.downloads.merge_uploads import Upload
 from grader.model.plan import Plan
 from grader.model.result import Result, Status
 from grader.model.result_json import to_json
@@ -13,6 +12,7 @@ from grader.results.adjustments import AdjustmentInputs, adjust
 from grader.results.database import pack
 from grader.results.ledger import gist_of
 from grader.sandbox.confinement import Confinement
+from grader.sites.downloads.merge_uploads import Upload
 
 
 @dataclass(frozen=True)

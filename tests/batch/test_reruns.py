@@ -5,7 +5,6 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from grader.judge.cut_short import SEARCH_STOPPED
 
 from grader.batch import run, worklist
 from grader.batch.run import grade_batch
@@ -15,7 +14,7 @@ from grader.grading.grader import Grader
 from grader.model.result import Status
 from grader.sandbox.confinement import Confinement
 from tests.batch.classes import NO_MINIMAX, RIGHT, contents, results, scores, write_class
-from tests.downloads.layouts import write_folder, write_zip
+from tests.sites.layouts import write_folder, write_zip
 
 ADA = "Lab_ada_attempt_2026-10-07-10-00-00_"
 BASIL = "Lab_basil_attempt_2026-10-05-10-00-00_"
@@ -137,11 +136,11 @@ def test_our_own_failure_is_no_zero_and_is_not_kept(home, monkeypatch):
 
 
 def test_a_result_that_the_clock_cut_short_is_graded_again(home, monkeypatch):
-    graded, stopped = Grader.grade_upload, (SEARCH_STOPPED,)
+    graded = Grader.grade_upload
 
     def in_a_pause(*arguments, **options):
         result, work = graded(*arguments, **options)
-        return replace(result, notes=stopped) if result.score == 100 else result, work
+        return replace(result, was_cut_short=True) if result.score == 100 else result, work
 
     monkeypatch.setattr(run, "WorkerPool", Worker)
     with monkeypatch.context() as patch:

@@ -67,6 +67,7 @@ class Scripted:
         self.reply = reply
 
     def start(self, memory_mb):
+        self.is_closed = False
         return self
 
     def send(self, line):
@@ -90,7 +91,9 @@ class Scripted:
         pass
 
     def close(self):
-        pass
+        self.is_closed = True
+
+    end_child = close
 
 
 def judge(reply, name="nim"):

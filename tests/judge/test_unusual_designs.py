@@ -3,8 +3,8 @@
 import pytest
 
 from grader.grading.pipeline import Pipeline
-from grader.judge.marking import points_of
 from grader.grading.planning import load_plan
+from grader.judge.marking import points_of
 from grader.judge.stand_ins import as_submission
 from grader.sandbox.sandbox import Sandbox
 from tests.judge.work import BEST, ISOVER, appended, check, edited, failed, grade, part, plan
