@@ -8,10 +8,12 @@ from typing import Any
 from grader.assignment.calls import member_of
 from grader.assignment.check_table import Entry
 from grader.assignment.definitions import BodyDefinition, CheckDefinition
+from grader.assignment.documents import read_text
 from grader.assignment.extraction import ChecksFile
 from grader.assignment.questions import BodyCompiler
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric
+from grader.assignment.sources import every
 from grader.errors import RubricError
 from grader.model.plan import Body, Check
 
@@ -72,12 +74,22 @@ class PythonEntry(Entry):
 
 
 def python_entries(reference: Reference) -> Iterator[PythonEntry]:
+    _refuse_replaced_probes(reference)
     for layer in reference.layers:
         if layer.checks:
             yield from _entries_in(layer.checks, layer, reference)
-        elif layer.position and layer.folder and (probes := layer.folder / "probes.py").exists():
-            problem = "no check can use this file, since an inherited check keeps its own probes."
-            raise RubricError(f"{probes}: {problem} {WRITE_IT_IN_PYTHON}")
+
+
+def _refuse_replaced_probes(reference: Reference) -> None:
+    """An inherited check keeps its own helpers, so one of the same name would be passed over in silence."""
+    inherited: set[str] = set()
+    for path in every(reference.rubric.references, "probes.py"):
+        functions = [node for node in ast.parse(read_text(path)).body if isinstance(node, ast.FunctionDef)]
+        for node in functions:
+            if node.name in inherited:
+                problem = f"{node.name}() cannot replace the inherited probe. Replace its check instead."
+                raise RubricError(f"{path}, line {node.lineno}: {problem} {WRITE_IT_IN_PYTHON}")
+        inherited.update(node.name for node in functions)
 
 
 def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterator[PythonEntry]:

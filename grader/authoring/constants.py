@@ -28,7 +28,8 @@ def idle_versions(plan: Plan, function: str) -> Iterator[tuple[Mutant, bool]]:
         bodies |= {
             normal_form(f"return {value}"): True for value in (*_CONSTANTS, *_commonest(plan, function))
         }
-        bodies |= {f"return {each.arg}": False for each in node.args.args[bool(method) :]}
+        arguments = node.args.args[1:] if method else node.args.args
+        bodies |= {f"return {each.arg}": False for each in arguments}
     lines, first = plan.reference[file].split("\n"), node.body[0]
     for body, is_constant in bodies.items():
         line = lines[first.lineno - 1][: first.col_offset] + body
@@ -43,7 +44,7 @@ def _find(parent: ast.Module | ast.ClassDef, name: str) -> ast.stmt | None:
 
 def _is_constant(node: ast.FunctionDef) -> bool:
     """Where the right answer never varies, a constant is right."""
-    statements = node.body[bool(ast.get_docstring(node)) :]
+    statements = node.body[1:] if ast.get_docstring(node) else node.body
     values = [getattr(each, "value", None) for each in statements if isinstance(each, (ast.Return, ast.Pass))]
     return len(values) == len(statements) and all(isinstance(each, ast.Constant | None) for each in values)
 

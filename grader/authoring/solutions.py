@@ -65,7 +65,7 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
     homes = {wanted.name: wanted.file for wanted in plan.outline.wanted}
     known = declared_checks(then)
     files = list(rubric.data["files"])
-    dropped = [at for at, file in enumerate(files) if file not in plan.outline.skeleton]
+    dropped = [at for at, file in enumerate(files) if file in plan.withdrawn]
     before_any_dropped = files[: min(dropped, default=None)]
     return frozenset(
         check.id

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from grader.batch.kept_files import InputFiles
+from grader.batch.input_files import InputFiles
+from grader.batch.moodle_worksheet import with_worksheet
 from grader.batch.worklist import StudentTask
-from grader.batch.worksheet import with_worksheet
 from grader.model.plan import LatePolicy, Plan
 from grader.results import lateness
 from grader.results.decision_log import DecisionLog

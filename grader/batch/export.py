@@ -10,7 +10,7 @@ from typing import Literal
 
 from grader.batch.exported_folder import ExportedFolder, open_for_export
 from grader.batch.feedback_export import FeedbackSummary, is_our_zip, pack_feedback
-from grader.batch.run_notices import over_the_maximum
+from grader.batch.publishing import over_the_maximum
 from grader.errors import UsageError
 from grader.model.result import Status, points
 from grader.model.text import one_line

@@ -5,15 +5,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.batch.publishing import publish_decisions, render_stored
+from grader.batch.publishing import publish_decisions
 from grader.model.result import Result, Submitter
-from grader.model.submission import Files, Source
 from grader.results.adjustments import adjust
 from grader.results.ledger import GradedWork
 from grader.results.opening import is_read_only, open_records, require_finished, run_turn
 from grader.results.records import ClassRecords
 from grader.sites.feedback.letters import short_letter
-from grader.sites.feedback.route import Parcel, Undeliverable
 from grader.sites.gradebooks.people import Person
 
 
@@ -39,25 +37,6 @@ class ExportedFolder:
 
     def short_letter(self, id: str) -> str:
         return short_letter(self.whole(id))
-
-    def parcel(self, id: str, rows: Sequence[Person], site: str) -> Parcel:
-        records, saved = self.records, self.results[id]
-
-        def files() -> Files | None:
-            work = records.store.work(saved.graded.work)
-            return work.files if work else None
-
-        def sources() -> Sequence[Source]:
-            submission = records.submission(saved.graded)
-            return submission.sources if submission else ()
-
-        if saved.graded.group and records.run.platform == site:
-            raise Undeliverable("has a page of their own, which the site would show to their whole group")
-        is_from_site = records.run.platform == site and bool(saved.graded.work)
-        own = records.run.entries.get(id, {})
-        sample = next((name for names in records.run.entries.values() for name in names), "")
-        html = render_stored(records, saved.graded).html
-        return Parcel(saved.student, self.whole(id), html, rows, is_from_site, own, sample, files, sources)
 
 
 @contextmanager

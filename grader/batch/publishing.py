@@ -1,16 +1,17 @@
 """Making a results folder's visible files agree with its records."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from grader.assignment.cache import digest
 from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.run_notices import over_the_maximum
-from grader.model.result import Status
+from grader.model.result import Result, Status, points
+from grader.reports.class_row import ClassRow
 from grader.results import folder_layout
 from grader.results.ledger import GradedWork, LedgerEntry
 from grader.results.records import ClassRecords, submission_in
 from grader.results.scores import decisions_csv, scores_csv
+from grader.sites.gradebooks.people import label
 
 _STUDENTS_AT_ONCE = 100
 """Each transaction waits for the disk, and keeps the desk from saving."""
@@ -75,3 +76,10 @@ def write_class(folder: ResultsFolder, entries: Sequence[LedgerEntry], changes: 
     made_from = digest([repr((stamps, missing, run.notices, len(records.log.actions)))])
     folder.finish(made_from, render, changes)
     records.ledger.finish(present)
+
+
+def over_the_maximum(rows: Iterable[ClassRow | Result]) -> Iterator[str]:
+    for row in rows:
+        if row.student and row.score is not None and row.score > row.max_score:
+            student = label(row.student.name, row.student.id)
+            yield f"{student} has {points(row.score)}, which is over the maximum of {points(row.max_score)}."

@@ -1,11 +1,10 @@
 """From a download to a folder of results."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from decimal import Decimal
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -14,8 +13,9 @@ from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import refuse_a_rubric_among
 from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.finishing import finish_run
-from grader.batch.job import GradingJob, JobOutput, WorkerSetup
-from grader.batch.kept_files import InputFiles, files_in_force, place_of, read_input
+from grader.batch.input_files import InputFiles, files_in_force, place_of, read_input
+from grader.batch.job import WorkerSetup
+from grader.batch.opening import check_place, last_records, take_folder
 from grader.batch.policy_in_force import (
     choose_seed,
     flags_in_force,
@@ -26,9 +26,8 @@ from grader.batch.policy_in_force import (
 )
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.summary import BatchSummary
-from grader.batch.taking import check_place, last_records, take_folder
 from grader.batch.worker_pool import WorkerPool, grade_locally, usable_cores
-from grader.batch.worklist import Worklist
+from grader.batch.worklist import Runner, Worklist
 from grader.errors import UsageError
 from grader.grading.grader import not_gradable
 from grader.grading.planning import compile_plan, private_paths
@@ -103,6 +102,8 @@ def grade_batch(
         # A new folder is made only once nothing is left to refuse.
         database = stack.enter_context(take_folder(out)) if (out / OWN).is_dir() else None
         last = last_records(out, database, rubric) if database else None
+
+        # The policy: this run's options, then those that the folder keeps, then the rubric.
         kept_policy = last.run if last and "policy" not in forget else None
         seed = choose_seed(seed, rubric, kept_policy)
         plan = compile_plan(rubric, seed)
@@ -114,6 +115,7 @@ def grade_batch(
         # Slips are forgiven with the other adjustments, so a new cost needs no regrading.
         setup = WorkerSetup(replace(plan, slip_cost=None), confinement, private)
 
+        # The class: the download, with what the roster and the other sheets say of it.
         download = recognise(stack.enter_context(open_source(source, out)), plan.outline)
         files = files_in_force(given_files, last, forget)
         class_list = read_class_list(plan, download, files, last)
@@ -128,6 +130,7 @@ def grade_batch(
         )
         runner = _runner(stack, setup, jobs, scheduler, run.code)
 
+        # From here on, the folder changes.
         database = database or stack.enter_context(take_folder(out))
         run = replace(run, kept=_keep(files, Store(database)))
         records = last or ClassRecords(out, database, assignment_key(run.name), run)
@@ -136,16 +139,8 @@ def grade_batch(
         records.store.keep_plan(run.grading, setup.plan)
         folder.begin(last_run, class_list.new_ids)
 
-        done, tell = count(), progress or (lambda done, total: None)
-        worklist = Worklist(plan, folder, regrade, lambda: tell(next(done), len(class_list.tasks)))
-        worklist.on_done()
-        for output in runner(worklist.jobs(class_list.tasks)):
-            worklist.record(output)
-        records.log.catch_up()
-        for output in runner(worklist.version_jobs()):
-            worklist.record_version(output)
-
-        handed_in = [worklist.graded[task.student.id] for task in class_list.tasks]
+        worklist = Worklist(plan, folder, regrade, len(class_list.tasks), progress)
+        handed_in = worklist.grade(class_list.tasks, runner)
         notices = list(class_list.notices)
         if in_rubric.slip_cost is not None and not repairs:
             notices.append(_SLIPS_NOT_SOUGHT)
@@ -205,7 +200,7 @@ def _keep(files: InputFiles, store: Store) -> dict[str, tuple[KeptFile, ...]]:
 
 def _runner(
     stack: ExitStack, setup: WorkerSetup, jobs: int | None, scheduler: str | None, code: str
-) -> Callable[[Iterator[GradingJob]], Iterable[JobOutput]]:
+) -> Runner:
     """Local workers or a cluster. Either lasts until the stack is closed."""
     if scheduler is None:
         pool = stack.enter_context(closing(WorkerPool(setup)))

@@ -5,6 +5,7 @@ from the current folder, and that may hold a student's ``random.py``. pebble rel
 without fork runs the caller's script again. Both leave a busy worker running when the parent is killed.
 """
 
+import math
 import os
 import pickle
 import subprocess
@@ -36,7 +37,7 @@ def usable_cores() -> int:
         with suppress(OSError, ValueError):
             # A container may see every core of its host and be allowed two.
             quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-            return min(cores, -(-quota // period))
+            return min(cores, math.ceil(quota / period))
         return cores
     return os.cpu_count() or 1
 

@@ -1,11 +1,11 @@
 """Deciding for each submission whether to grade it, or to keep what the last run found."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.batch.job import GradingJob, JobOutput, render_output
+from grader.batch.moodle_worksheet import doubt_an_old_time
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.worksheet import doubt_an_old_time
 from grader.grading.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
@@ -17,6 +17,9 @@ from grader.sites.downloads.student_uploads import StudentUploads
 from grader.sites.table import SITES
 
 _EARLIER_IS_DAMAGED = "The stored copy of an earlier attempt is damaged, so no file could be taken from it."
+
+Runner = Callable[[Iterator[GradingJob]], Iterable[JobOutput]]
+"""Does jobs, here or on a cluster, and gives each output when it is ready."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +35,30 @@ class Worklist:
     plan: Plan
     folder: ResultsFolder
     regrade: bool
-    on_done: Callable[[], None]
+    total: int
+    progress: Callable[[int, int], None] | None
+    """Is told how many submissions are done, and the ``total``."""
     checked: int = 0
     """How many submissions went through the checks in this run."""
     graded: dict[str, GradedWork] = field(default_factory=dict)
     """By id."""
     _pending: dict[str, tuple[GradedWork, GradingJob]] = field(default_factory=dict)
 
-    def jobs(self, tasks: Sequence[StudentTask]) -> Iterator[GradingJob]:
+    def grade(self, tasks: Sequence[StudentTask], run: Runner) -> list[GradedWork]:
+        """Everybody's work, and then the versions that people chose at the desk."""
+        self._report()
+        for output in run(self._jobs(tasks)):
+            self._record(output)
+        self.folder.records.log.catch_up()
+        for output in run(self._version_jobs()):
+            self._record_version(output)
+        return [self.graded[task.student.id] for task in tasks]
+
+    def _report(self) -> None:
+        if self.progress:
+            self.progress(len(self.graded), self.total)
+
+    def _jobs(self, tasks: Sequence[StudentTask]) -> Iterator[GradingJob]:
         """Read one submission at a time, and skip those that the checks have been through already."""
         records = self.folder.records
         for task in tasks:
@@ -49,34 +68,39 @@ class Worklist:
             work = arrived if failure else self._completed(arrived, old)
             if old and self.plan.late.due and records.run.platform == "moodle":
                 work = doubt_an_old_time(work, task.student, old)
-            dated = arrived.dated_by or task.student
-            student = replace(task.student, submitted=dated.submitted, late=dated.late)
-            student, penalty = assess_lateness(student, self.plan.late)
-            key = work_digest(work)
-            graded = GradedWork(
-                student,
-                task.page,
-                gist_of(records.run.nothing),
-                penalty,
-                records.run.grading,
-                key,
-                files_digest(work),
-                key if work is arrived else work_digest(arrived),
-            )
+            graded = self._not_yet_graded(task, arrived, work)
             if old and not failure and self._still_holds(old, graded):
                 records.store.keep_work(work)  # It writes only if the stored copy is damaged.
-                self.graded[student.id] = replace(graded, gist=old.gist)
-                self.on_done()
+                self.graded[task.student.id] = replace(graded, gist=old.gist)
+                self._report()
                 continue
             job = GradingJob(records.terms(graded), task.page, work)
             self._pending[task.page] = graded, job
             if failure:
-                self.record(render_output(job, failure, None))
+                self._record(render_output(job, failure, None))
             else:
                 self.checked += 1
                 yield job
 
-    def record(self, output: JobOutput) -> None:
+    def _not_yet_graded(self, task: StudentTask, arrived: Upload, work: Upload) -> GradedWork:
+        """``arrived`` is what the download holds, and ``work`` what is to be graded."""
+        run = self.folder.records.run
+        dated = arrived.dated_by or task.student
+        student = replace(task.student, submitted=dated.submitted, late=dated.late)
+        student, penalty = assess_lateness(student, self.plan.late)
+        digest = work_digest(work)
+        return GradedWork(
+            student=student,
+            page=task.page,
+            gist=gist_of(run.nothing),
+            penalty=penalty,
+            grading=run.grading,
+            work=digest,
+            files=files_digest(work),
+            arrived=digest if work is arrived else work_digest(arrived),
+        )
+
+    def _record(self, output: JobOutput) -> None:
         graded, job = self._pending.pop(output.row.page)
         graded = replace(graded, gist=output.gist, was_cut_short=output.was_cut_short)
         self.graded[graded.student.id] = graded
@@ -89,10 +113,10 @@ class Worklist:
             if records.work_in_force(graded) == graded.work:
                 files = self.folder.record(graded, job.terms, output)
         self.folder.save_files(files)
-        self.on_done()
+        self._report()
 
-    def version_jobs(self) -> Iterator[GradingJob]:
-        """For the versions that people chose at the desk, which a new rubric must grade too."""
+    def _version_jobs(self) -> Iterator[GradingJob]:
+        """A new rubric must grade a chosen version too."""
         records = self.folder.records
         for id in records.log.students:
             graded = self.graded.get(id)
@@ -103,7 +127,7 @@ class Worklist:
                 self._pending[graded.page] = replace(graded, work=version), job
                 yield job
 
-    def record_version(self, output: JobOutput) -> None:
+    def _record_version(self, output: JobOutput) -> None:
         version, job = self._pending.pop(output.row.page)
         id = version.student.id
         self.folder.records.store.keep_result(id, version.grading, version.work, output.packed)

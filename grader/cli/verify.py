@@ -58,5 +58,5 @@ def _lines(report: "Report") -> Iterator[str]:
             yield paint(line, {"-": "bad", "+": "good"}.get(line[:1], "faint"))
         yield f"\n{printable(survivor.entry)}"
     count = len(report.faults)
-    verdict = "is sound." if report.ok else f"has {count} fault{'s' * (count > 1)}."
+    verdict = "is sound." if report.ok else f"has {count} fault{'s' if count > 1 else ''}."
     yield "\n" + paint(f"The rubric {one_line(report.assignment)} {verdict}", "strong")

@@ -1,10 +1,8 @@
 """Working a plan out, by running the reference on every case. ``planning.py`` keeps the outcome."""
 
 from collections.abc import Mapping, Sequence, Set
-from datetime import datetime
 from decimal import Decimal
 from typing import Any
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from grader.assignment.check_table import Entry, check_table, counted_ids
 from grader.assignment.compile_checks import compile_checks
@@ -18,18 +16,20 @@ from grader.assignment.units import units_of
 from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
 from grader.model.codec import decode
+from grader.model.domain import InPlanning
 from grader.model.plan import Check, LatePolicy, Limits, Plan
 from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
+from grader.model.times import find_zone, read_time
 from grader.suites.checks import suite_entries
 from grader.suites.passes_test import is_test
 from grader.suites.survey import FoundTest, survey
 
 
-def work_out_plan(rubric: Rubric, seed: str) -> Plan:
-    sources = gather(rubric, GameInPlanning)
+def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPlanning) -> Plan:
+    sources = gather(rubric, joined)
     tests = found_tests(rubric, sources)
-    with running(rubric, sources, seed, GameInPlanning) as reference:
+    with running(rubric, sources, seed, joined) as reference:
         compiled = compile_checks(reference, _checks_of(reference, tests))
         written = _with_imported(compiled.files, compiled.withdrawn, sources)
         files = {file: names for file, names in rubric.data["files"].items() if file in written}
@@ -69,6 +69,7 @@ def work_out_plan(rubric: Rubric, seed: str) -> Plan:
         domain=domain.settings,
         adapter=domain.adapter,
         renamed=domain.renamed,
+        withdrawn=tuple(sorted(compiled.withdrawn)),
         units=units,
         limits=_limits(rubric, compiled.checks),
         late=_late(rubric),
@@ -127,20 +128,12 @@ def _limits(rubric: Rubric, checks: Sequence[Check]) -> Limits:
 
 def _late(rubric: Rubric) -> LatePolicy:
     late = decode(LatePolicy, rubric.data.get("late", {}))
-    try:
-        if late.due is not None:
-            datetime.fromisoformat(late.due.replace("Z", "+00:00"))
-    except ValueError:
-        raise rubric.fault(
-            ["late", "due"], f"{late.due!r} is not a time like 2027-02-14T23:59:00-05:00."
-        ) from None
-    try:
-        if late.timezone is not None:
-            ZoneInfo(late.timezone)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    if late.due is not None and read_time(late.due) is None:
+        raise rubric.fault(["late", "due"], f"{late.due!r} is not a time like 2027-02-14T23:59:00-05:00.")
+    if late.timezone is not None and find_zone(late.timezone) is None:
         raise rubric.fault(
             ["late", "timezone"], f"{late.timezone!r} is not a time zone like America/New_York."
-        ) from None
+        )
     return late
 
 

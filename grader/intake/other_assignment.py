@@ -131,6 +131,7 @@ def _parameters(header: str) -> list[str]:
         depth += (character in "([{") - (character in ")]}")
         if not depth:
             break
-        outermost += character * (depth == 1)
+        if depth == 1:
+            outermost += character
     named = ((re.search(r"\**\w+", each), "=" in each) for each in outermost.split(","))
-    return [name[0] + "=" * has_default for name, has_default in named if name]
+    return [f"{name[0]}=" if has_default else name[0] for name, has_default in named if name]

@@ -67,6 +67,7 @@ class Loader:
             "homes": dict(submission.homes),
             "aliases": dict(submission.aliases),
             "wanted": encode(plan.outline.wanted),
+            "withdrawn": plan.withdrawn,
             "functions": plan.functions,
             "helpers": {
                 file: bytecode.pack(text, file) for file, text in {**plan.given, **plan.probes}.items()

@@ -148,6 +148,7 @@ class Load(TypedDict):
     homes: Mapping[str, str]
     aliases: Mapping[str, str]
     wanted: list[WantedName]
+    withdrawn: Sequence[str]
     functions: list[str]
     helpers: Mapping[str, str]
     """The bytecode of the given files and the probes."""

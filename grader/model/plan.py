@@ -161,6 +161,8 @@ class Plan:
     """The domain's settings, and the course's own code for it."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """This course's names for the graded names that inherited checks use."""
+    withdrawn: tuple[str, ...] = ()
+    """The files whose checks the rubric has all dropped, and which students no longer write."""
     limits: Limits = Limits()
     late: LatePolicy = LatePolicy()
     reference: Mapping[str, str] = field(default_factory=dict)

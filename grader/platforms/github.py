@@ -37,7 +37,9 @@ jobs:
 
 
 def _files(parts: BundleParts) -> dict[str, bytes]:
-    install = f"      - name: Install pytest\n        run: {INSTALL_PYTEST}\n" * parts.plan.needs_pytest
+    install = (
+        f"      - name: Install pytest\n        run: {INSTALL_PYTEST}\n" if parts.plan.needs_pytest else ""
+    )
     workflow = _WORKFLOW.replace(_LAST_STEP, install + _LAST_STEP).replace(_VERSION, parts.python)
     files = {**parts.handout, ".github/workflows/check.yml": workflow.encode()}
     # A template may have these already.

@@ -45,7 +45,7 @@ def _limits(rows: Sequence[ClassRow], total: int, titles: dict[str, str]) -> lis
     worst, more = checks[0], len(checks) - 1
     verdicts = {fault.verdict for fault in hits if fault.check == worst}
     limit = " or ".join(name for verdict, name in _LIMITS.items() if verdict in verdicts)
-    others = f", and a large share did on {more} more check{'s' * (more > 1)}" if more else ""
+    others = f", and a large share did on {more} more check{'s' if more > 1 else ''}" if more else ""
     return [
         f'{counts[worst]:,} of {total:,} submissions hit the {limit} limit on "{titles[worst]}" ({worst})'
         f"{others}. The limit may be too tight for the course or for this machine. "

@@ -3,22 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
 from decimal import Decimal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from zoneinfo import ZoneInfo
 
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy
 from grader.model.result import Submitter, points
+from grader.model.times import find_zone, read_time
 from grader.results.decisions import Decision
-
-# The shape is checked first, since strptime would read a mistyped 23:5 as five past.
-_DUE = re.compile(
-    r"(?P<day>\d{4}-\d\d-\d\d)(?:[T ](?P<time>\d\d?:\d\d)(?P<seconds>:\d\d)?(?:\.\d+)?)?"
-    r" ?(?P<offset>Z|[+-]\d\d:?\d\d)?"
-)
 
 
 @dataclass(frozen=True)
@@ -31,22 +25,19 @@ class LatePenalty:
 
 def read_due(text: str) -> datetime:
     """A date alone means the end of that day."""
-    if match := _DUE.fullmatch(text.strip().upper()):
-        whole = f"{match['day']} {match['time'] or '23:59'}{match['seconds'] or ':00'}{match['offset'] or ''}"
-        with suppress(ValueError):
-            return datetime.strptime(whole, "%Y-%m-%d %H:%M:%S%z" if match["offset"] else "%Y-%m-%d %H:%M:%S")
+    if due := read_time(text):
+        return due
     raise UsageError(
         f"cannot read the due date {text!r}. Write it like 2026-10-05T23:59 or 2026-10-05T23:59-04:00."
     )
 
 
 def read_zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise UsageError(
-            f"there is no time zone named {name!r}. Name one like America/New_York or Europe/Berlin."
-        ) from None
+    if zone := find_zone(name):
+        return zone
+    raise UsageError(
+        f"there is no time zone named {name!r}. Name one like America/New_York or Europe/Berlin."
+    )
 
 
 def check_policy(policy: LatePolicy) -> None:

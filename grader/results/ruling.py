@@ -63,8 +63,10 @@ class Ruling:
         elif decision.kind == "version":
             self.version = decision
         else:
-            self.changes += [decision] * bool(decision.amount)
-            self.comments += [decision] * (decision.kind == "comment")
+            if decision.amount:
+                self.changes.append(decision)
+            if decision.kind == "comment":
+                self.comments.append(decision)
 
     def _take_mark(self, mark: Decision) -> None:
         unseen = []

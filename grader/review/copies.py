@@ -63,7 +63,7 @@ def _with_version(upload: Upload, submission: Submission, outline: Outline | Non
         if kept := {chosen} if chosen in rivals else beside:
             dropped |= set(rivals) - kept
     # The download's own doubt about these files is answered too.
-    names = {quoted(path.partition("/")[0] + "/" * ("/" in path)) for path in dropped}
+    names = {quoted(path.partition("/")[0] + "/") for path in dropped if "/" in path}
     names |= {quoted(path.partition("/")[0]) for path in dropped}
     copy = replace(
         upload,
@@ -112,7 +112,8 @@ def differences(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator
     for name, text in after.items():
         old, new = (each.split("\n")[:_MOST_COMPARED] for each in (before.get(name, ""), text))
         lines = list(unified_diff(old, new, n=2, lineterm=""))[2:]
-        yield from [(name, "faint")] * bool(lines)
+        if lines:
+            yield name, "faint"
         yield from ((line, styles.get(line[0], "")) for line in lines[:_MOST_DIFF_LINES])
 
 

@@ -87,7 +87,8 @@ class Importer:
         self._wanted = [
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
         ]
-        self._wanted_modules = {wanted["file"].removesuffix(".py") for wanted in request["wanted"]}
+        files = [*(wanted["file"] for wanted in request["wanted"]), *request["withdrawn"]]
+        self._wanted_modules = {file.removesuffix(".py") for file in files}
         self._stopped = {(path, line): crash for path, line, crash in request["stopped"]}
         self._demos_end = time.process_time() + request["demo_seconds"]
 

@@ -28,7 +28,7 @@ class Printed:
         unfinished = [self._unfinished] if self._unfinished else []
         last = (self._last + unfinished)[-_LINES:]
         left_out = self._count + len(unfinished) - len(self._first) - len(last)
-        gap = [f"... {left_out:,} line{'s' * (left_out > 1)} left out ..."] if left_out else []
+        gap = [f"... {left_out:,} line{'s' if left_out > 1 else ''} left out ..."] if left_out else []
         return "\n".join([*map(_shown, self._first), *gap, *map(_shown, last)])
 
 
@@ -39,4 +39,4 @@ def _start(line: bytes) -> bytes:
 
 def _shown(line: bytes) -> str:
     text = line.removesuffix(b"\r").decode("utf-8", "backslashreplace").encode()
-    return text[:_LINE_BYTES].decode("utf-8", "ignore") + "..." * (len(text) > _LINE_BYTES)
+    return text[:_LINE_BYTES].decode("utf-8", "ignore") + ("..." if len(text) > _LINE_BYTES else "")

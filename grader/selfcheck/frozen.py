@@ -36,6 +36,7 @@ def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
         domain=plan.domain,
         adapter=plan.adapter,
         renamed=plan.renamed,
+        withdrawn=plan.withdrawn,
         limits=plan.limits,
         mistakes=mistakes,
         data=plan.data,

@@ -109,4 +109,4 @@ def _term(found: Iterable[_Found], name: str) -> Term:
         else:
             without_code.append(label(student.name, student.id))
     note = f"Not compared{name and f', in {name}'}, since no code could be read: {listed(without_code, 10)}."
-    return Term(tuple(entrants), (note,) * bool(without_code), has_the_task)
+    return Term(tuple(entrants), (note,) if without_code else (), has_the_task)

@@ -12,6 +12,7 @@ from grader.intake.names import listed, quoted
 from grader.model.result import Submitter
 from grader.model.submission import Outline
 from grader.model.text import one_line
+from grader.model.times import read_time
 from grader.sites.downloads.items import Item, read_item
 from grader.sites.downloads.student_uploads import SiteMatch, UploadedItem
 from grader.sites.site import Site
@@ -72,14 +73,8 @@ def _text(value: object) -> str:
 
 def _moment(value: object) -> str | None:
     """A YAML timestamp, which Rails may wrap in a table with the zone."""
-    import yaml
-
-    text = _text(value.get("utc") if isinstance(value, dict) else value)
-    try:
-        moment = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError):
-        return None
-    return moment.isoformat(timespec="seconds") if isinstance(moment, datetime) else None
+    moment = read_time(_text(value.get("utc") if isinstance(value, dict) else value))
+    return moment.isoformat(timespec="seconds") if moment else None
 
 
 def _sort_key(when: str | None) -> str:

@@ -230,3 +230,52 @@ def test_a_refused_rerun_leaves_the_results_of_toml_checks(graded):
     rubric = graded.with_name("lab.toml")
     assert_refused(grader("batch", rubric, graded.with_name("class"), "--out", graded), rubric, 5)
     assert exported(graded) == SCORES
+
+
+@either_parent
+@pytest.mark.parametrize(("drop", "total"), [(["nim"], 60), (["tree"], 70), (["nim", "tree"], 30)])
+def test_work_needs_no_file_that_is_dropped(tmp_path, parent, drop, total):
+    rubric = extension(tmp_path, parent, f"drop = {drop}")
+    work = solution(tmp_path, rubric)
+    gone = [{"nim": "nim.py", "tree": "gametree.py"}[part] for part in drop]
+    assert [name for name in gone if (work / name).exists()] == []
+    result = api.grade(rubric, work, repairs=False)
+    assert (result.score, result.max_score, result.status.value) == (total, total, "graded")
+
+    edit(work / "minimax.py", f"-{search_of(parent)}(child)", f"{search_of(parent)}(child)")
+    result = api.grade(rubric, work, repairs=False)
+    assert [check.id for check in result.checks if not check.passed] == ["minimax.value"]
+    assert result.status.value == "graded"
+
+
+def test_a_check_that_cannot_do_without_a_dropped_file_is_refused(tmp_path):
+    rubric = ROOT / "examples/course/rubrics/nim-wins.toml"
+    write(tmp_path, {"rubrics/own.toml": f"extends = '{rubric}'\ndrop = ['nim']"})
+    checks = (
+        "from grader.checks import check\n\n"
+        '@check("Trees of Nim", points=1, id="tree.own", function="GameTree")\n'
+        "def own(student):\n    return len(student.GameTree(student.Nim([2])).moves)\n"
+    )
+    write(tmp_path, {"reference/own/checks.py": checks})
+    with pytest.raises(api.RubricError, match=r"tree\.own uses Nim, but every check of its file is dropped"):
+        api.grade(tmp_path / "rubrics/own.toml", ROOT / "examples/midnight")
+
+
+def test_a_probe_that_would_have_replaced_an_inherited_one_is_refused(tmp_path):
+    probes = "def is_lazy(work, state):\n    return True\n"
+    write(tmp_path, {"rubrics/own.toml": 'extends = "kalah"', "reference/own/probes.py": probes})
+    assert_refused(
+        grader("list", tmp_path / "rubrics/own.toml"), (tmp_path / "reference/own/probes.py").resolve(), 1
+    )
+
+
+def test_an_extensions_checks_count_however_they_import_the_grader(tmp_path):
+    checks = (
+        "from grader import checks\n\n"
+        '@checks.check("Two moves", points=7, id="nim.two")\n'
+        "def two(student):\n    return student.Nim([2]).isover()\n"
+    )
+    write(tmp_path, {"rubrics/own.toml": 'extends = "nim"', "reference/own/checks.py": checks})
+    assert (
+        api.grade(tmp_path / "rubrics/own.toml", ROOT / "examples/midnight", repairs=False).max_score == 107
+    )

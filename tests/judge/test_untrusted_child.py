@@ -143,7 +143,7 @@ def recording(name):
     class Recorded(Scripted):
         def start(self, memory_mb):
             self.process = sandbox.start(memory_mb)
-            return self
+            return super().start(memory_mb)
 
         def send(self, line):
             self.lines = replies[key(json.loads(line))] = []
@@ -161,7 +161,7 @@ def recording(name):
 
 
 def key(request):
-    return json.dumps([request.get("code"), request.get("cases")])
+    return json.dumps([request.get("ask", {}).get("code"), request.get("cases")])
 
 
 def spoil(value, path, junk):

@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
+from grader.batch.opening import take_folder
 from grader.batch.publishing import write_class, write_students
 from grader.batch.results_folder import ResultsFolder
-from grader.batch.taking import take_folder
 from grader.model.plan import LatePolicy
 from grader.model.result import Result, Status
 from grader.results.database import pack

@@ -147,7 +147,7 @@ class _Moves:
             held, readings = set(map(essence, own)), _legal(question)
             for at, right in enumerate(set(map(essence, reading)) for reading in readings):
                 if len(readings) == 1:
-                    is_partly_right |= bool(held & right)
+                    is_partly_right = is_partly_right or not held.isdisjoint(right)
                 else:
                     shared[at] += len(held & right)
                     sizes[at] += len(right)

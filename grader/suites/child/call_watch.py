@@ -80,7 +80,10 @@ class CallWatch:
         for owner, key, own, wrapper in self._places:
             old, new = (own, wrapper) if wrappers else (wrapper, own)
             if vars(owner).get(key, MISSING) is old:
-                delattr(owner, key) if new is MISSING else setattr(owner, key, new)
+                if new is MISSING:
+                    delattr(owner, key)
+                else:
+                    setattr(owner, key, new)
 
 
 class _WatchedFunction:

@@ -109,7 +109,8 @@ class PytestRun:
         self.pytest_exception_interact(call)
         yield
         self.pytest_exception_interact(call)  # what a unittest test raised is filled in only now
-        self.has_run |= call.when == "call"
+        if call.when == "call":
+            self.has_run = True
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_timeout_set_timer(self) -> bool:

@@ -95,9 +95,10 @@ def _offer(work: Work, name: str, defined: Sequence[str], undo: ExitStack) -> No
     module = _module_for(work, name, defined)
     before = sys.modules.get(name)
     sys.modules[name] = module
-    undo.callback(sys.modules.__setitem__, name, before) if before else undo.callback(
-        sys.modules.pop, name, None
-    )
+    if before:
+        undo.callback(sys.modules.__setitem__, name, before)
+    else:
+        undo.callback(sys.modules.pop, name, None)
 
     def lookup(key: str) -> Any:
         """For a name that is in another of their files. One that is nowhere fails only where it is used."""

@@ -41,7 +41,7 @@ def metadata(*times):
 def test_the_newest_upload_with_graded_code_counts(tmp_path, site, name, content, is_late):
     files = {site(1, "nim.py"): "import tools\n" + NIM, site(3, name): content}
     if site is gradescope:
-        files |= metadata("2027-03-01 10:00:00 Z", "", "2027-03-03 10:00:00 Z")
+        files |= metadata("2027-03-01 10:00:00 UTC", "", "2027-03-03 06:00:00 -0400")
     [(_, work)] = read(write_folder(tmp_path, files))[1].values()
     assert (work.dated_by.late or "03-03" in (work.dated_by.submitted or "")) == is_late
     if name == "report.pdf":

@@ -41,7 +41,9 @@ def with_worksheet(
                 "Moodle's download has no times, so nobody would be late. Give the assignment's grading "
                 'worksheet as --roster, or pass --due "" to grade without them.'
             )
-        return replace(download, notices=(*download.notices, *[_NO_WORKSHEET] * bool(due))), []
+        if due:
+            download = replace(download, notices=(*download.notices, _NO_WORKSHEET))
+        return download, []
     teams = defaultdict(list)
     for person, status in rows.values():
         if person.group:
