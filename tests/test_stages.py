@@ -34,10 +34,14 @@ def test_a_stage_imports_only_those_before_it(stage):
     assert used <= {"errors", "privacy", "safe_writes", *STAGES[: STAGES.index(stage) + 1]}
 
 
-@pytest.mark.parametrize("stage", ["model", "edits", "runner", "compare", "judge"])
-def test_the_core_needs_only_the_standard_library(stage):
-    # A child imports runner/pytest_*.py only when some checks are pytest tests.
-    allowed = {"grader", *sys.stdlib_module_names, *(["pytest", "pytest_timeout"] * (stage == "runner"))}
+@pytest.mark.parametrize(
+    "stage",
+    ["model", "source", "runner", "compare", "judge", "games/child", "games/judge", "suites/child", "repair"],
+)
+def test_what_the_self_check_carries_needs_only_the_standard_library(stage):
+    allowed = {"grader", *sys.stdlib_module_names}
+    if stage == "suites/child":  # a child imports this only when some checks are pytest tests
+        allowed |= {"pytest", "pytest_timeout"}
     assert {name.partition(".")[0] for name in imports(stage)} <= allowed
 
 

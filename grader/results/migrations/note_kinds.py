@@ -15,7 +15,8 @@ _WORDING = {
     NoteKind.LOST_POINTS: r".* A person should look\.$",
     NoteKind.OWN_NAME: r".* That costs nothing\.$",
     NoteKind.SKIPPED_LINE: r".* was skipped(: it |\.$)",
-    NoteKind.FILES: "Graded |Took |Not run, |Left out |Changes to a given file",
+    NoteKind.FILES: "Graded |Took |Not run, |Left out |Changes to a given file|Course staff chose",
+    NoteKind.NOT_GRADABLE: "There is no Python code|The submission is empty|No file was handed in",
 }
 
 
