@@ -12,7 +12,7 @@ from pathlib import Path
 
 from grader.assignment.documents import read_text
 from grader.errors import RubricError
-from grader.runner.names import changed_names
+from grader.source.names import changed_names
 
 # The names of grader.checks that a child has, and the modules that hold them there.
 _IN_THE_CHILD = {

@@ -6,10 +6,12 @@ import io
 import tokenize
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grader.runner.names import DEFINITIONS, IMPORTS, changed_names
-from grader.suites.judged_function import FUNCTIONS, Function, does_work, functions_in, is_private
+from grader.source.blocks import margin_of
+from grader.source.names import assigned_names, changed_names, mentioned_names, stored_names, targets_of
+from grader.source.slicing import Names, dependent_names
+from grader.source.statements import DEFINITIONS, FUNCTIONS, IMPORTS, last_line
+from grader.suites.judged_function import Function, does_work, functions_in, is_private
 
-_ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _Definition = Function | ast.ClassDef
 
@@ -20,38 +22,17 @@ class Skeletons:
         self._texts = solution
         self._modules = {file: ast.parse(text) for file, text in solution.items()}
         statements = [node for module in self._modules.values() for node in module.body]
-        bases = {
-            name for node in statements for base in getattr(node, "bases", ()) for name in _names_in(base)
-        }
-        self._shown = {*tested, *bases}
-        for node in (each for module in self._modules.values() for each in ast.walk(module)):
-            # A signature's default, or a public constant, may rest on a private constant.
-            if isinstance(node, FUNCTIONS) and self._is_shown(node.name):
-                self._shown |= _names_in(node.args) & {
-                    name for each in statements for name in _assigned(each)
-                }
-        for node in reversed(statements):
-            if _assigned(node) and all(map(self._is_shown, _assigned(node))):
-                self._shown |= _names_in(node) & {name for each in statements for name in _assigned(each)}
+        self._functions = {node.name for node in statements if isinstance(node, FUNCTIONS)}
         self._stubs = {
             name.partition(".")[0] if node.name in _CONSTRUCTORS else node.name
             for module in self._modules.values()
             for name, node in functions_in(module)
         }
-        self._functions = {node.name for node in statements if isinstance(node, FUNCTIONS)}
-        self.left_out = {name for node in statements for name in _bound(node) if not self._is_shown(name)}
+        """The names that cannot be called until the student has written them."""
+        self._shown = set(tested)
+        self._show_what_public_names_need(statements)
+        self.left_out = self._names_to_leave_out(statements)
         """The top-level names that the skeleton lacks."""
-        variables = {name for node in statements for name in _assigned(node)}
-        for node in statements:
-            if not isinstance(node, (*DEFINITIONS, *IMPORTS)) and not _assigned(node) and not is_main(node):
-                # Code that fills a table is part of the solution, and the empty table is of no use.
-                filled = variables.intersection(changed_names(node)) | _stored_in(node) - variables
-                self.left_out |= set() if _only_imports(node) else filled
-        while (
-            more := {name for node in statements if self._needs_work(node) for name in _assigned(node)}
-            - self.left_out
-        ):
-            self.left_out |= more
 
     def text_of(self, file: str) -> str:
         return "\n".join(self._block(self._modules[file].body, self._texts[file], gap=2)) + "\n"
@@ -64,28 +45,70 @@ class Skeletons:
     def _is_shown(self, name: str) -> bool:
         return not is_private(name) or name in self._shown
 
+    def _show_what_public_names_need(self, statements: Sequence[ast.stmt]) -> None:
+        """A base class, a parameter's default or a public constant may rest on a private name."""
+        constants = {name for node in statements for name in _assigned(node)}
+        for node in statements:
+            if isinstance(node, ast.ClassDef):
+                self._shown.update(*map(mentioned_names, node.bases))
+        for inner in (each for module in self._modules.values() for each in ast.walk(module)):
+            if isinstance(inner, FUNCTIONS) and self._is_shown(inner.name):
+                self._shown |= mentioned_names(inner.args) & constants
+        # One pass upwards, since a constant rests only on those above it. Following every assignment of a
+        # name would also show what the solution puts there later.
+        for node in reversed(statements):
+            if _assigned(node) and all(map(self._is_shown, _assigned(node))):
+                self._shown |= mentioned_names(node) & constants
+
+    def _names_to_leave_out(self, statements: Sequence[ast.stmt]) -> set[str]:
+        """The private names, the variables whose values take work, and those that are made from either."""
+        constants = {name for node in statements for name in _assigned(node)}
+        left_out: set[str] = set()
+        assignments: list[Names] = []
+        for node in statements:
+            if isinstance(node, DEFINITIONS):
+                if not self._is_shown(node.name):
+                    left_out.add(node.name)
+            elif assigned := _assigned(node):
+                assignments.append(Names(set(assigned), _used(node)))
+                has_logic = self._has_logic(node)
+                left_out.update(name for name in assigned if has_logic or not self._is_shown(name))
+            elif not is_main(node) and not _only_imports(node):
+                # Code that fills a table is part of the solution, and the empty table is of no use.
+                left_out |= changed_names(node) & constants
+                left_out |= stored_names(node) - constants
+        return dependent_names(left_out, assignments)
+
     def _is_filled_later(self, node: ast.stmt) -> bool:
-        return not node.col_offset and not self.left_out.isdisjoint(_assigned(node))
+        return node.col_offset == 0 and not self.left_out.isdisjoint(_assigned(node))
 
     def _needs_work(self, node: ast.AST) -> bool:
         """Whether it holds logic, or could not run until the student has written something."""
-        calls = (each for each in ast.walk(node) if isinstance(each, ast.Call))
-        return (
-            bool(_names_in(node) - _stored_in(node) & self.left_out)
-            or any(_names_in(call) & self._stubs for call in calls)
-            or any(isinstance(each, ast.Lambda) for each in ast.walk(node))
-        )
+        return self._has_logic(node) or not self.left_out.isdisjoint(_used(node))
+
+    def _has_logic(self, node: ast.AST) -> bool:
+        """Whether it holds a lambda, or calls something that the student is to write."""
+        for each in ast.walk(node):
+            if isinstance(each, ast.Lambda):
+                return True
+            if isinstance(each, ast.Call) and mentioned_names(each) & self._stubs:
+                return True
+        return False
 
     def _block(self, body: Sequence[ast.stmt], text: str, gap: int) -> Iterator[str]:
+        """``gap`` is the number of empty lines around a definition."""
         previous: ast.stmt | None = None
         for node in body:
-            if lines := self._statement(node, text, is_first=node is body[0]):
+            lines = self._statement(node, text, is_first=node is body[0])
+            if not lines:
+                continue
+            if previous is not None:
                 if isinstance(node, DEFINITIONS) or isinstance(previous, DEFINITIONS):
-                    yield from [""] * gap if previous else ()
-                elif previous and node.lineno > (previous.end_lineno or 0) + 1:
+                    yield from [""] * gap
+                elif node.lineno > last_line(previous) + 1:
                     yield ""
-                yield from lines
-                previous = node
+            yield from lines
+            previous = node
 
     def _statement(self, node: ast.stmt, text: str, is_first: bool) -> list[str]:
         if isinstance(node, DEFINITIONS):
@@ -112,21 +135,28 @@ class Skeletons:
         else:
             body = [inside + str(ast.get_source_segment(text, first))] if _is_docstring(first) else []
             is_abstract = any("NotImplemented" in ast.unparse(each) for each in node.body[len(body) :])
-            body += [f"{inside}raise NotImplementedError"] if does_work(node) or is_abstract else []
+            if does_work(node) or is_abstract:
+                body.append(f"{inside}raise NotImplementedError")
         return [*decorators, margin + self._header(node, text), *(body or [f"{inside}pass"])]
 
     def _header(self, node: _Definition, text: str) -> str:
-        if isinstance(node, FUNCTIONS) and any(
-            map(self._needs_work, filter(None, (node.args, node.returns)))
-        ):
-            return self._cleaned_header(node)
-        lines = str(ast.get_source_segment(text, node)).split("\n")
+        """The definition as it was written, up to the colon before its body."""
+        if isinstance(node, FUNCTIONS):
+            signature = [node.args, node.returns] if node.returns else [node.args]
+            if any(map(self._needs_work, signature)):
+                return self._cleaned_header(node)
+        source = str(ast.get_source_segment(text, node))
         depth = 0
-        for token in tokenize.generate_tokens(io.StringIO("\n".join(lines)).readline):
-            if token.type == tokenize.OP:
-                depth += (token.string in "([{") - (token.string in ")]}")
-                if token.string == ":" and not depth:
-                    break
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if token.type != tokenize.OP:
+                continue
+            if token.string in ("(", "[", "{"):
+                depth += 1
+            elif token.string in (")", "]", "}"):
+                depth -= 1
+            elif token.string == ":" and depth == 0:
+                break
+        lines = source.split("\n")
         row, column = token.end
         return "\n".join([*lines[: row - 1], lines[row - 1][:column]])
 
@@ -134,7 +164,8 @@ class Skeletons:
         """Without the annotations and defaults that name what the skeleton lacks."""
         node = copy.deepcopy(function)
         node.body, node.decorator_list = [ast.Pass()], []
-        node.returns = None if node.returns and self._needs_work(node.returns) else node.returns
+        if node.returns and self._needs_work(node.returns):
+            node.returns = None
         for each in ast.walk(node.args):
             if isinstance(each, ast.arg) and each.annotation and self._needs_work(each.annotation):
                 each.annotation = None
@@ -151,18 +182,12 @@ def _source(node: ast.stmt, text: str) -> str:
 
 
 def _margin(node: ast.stmt, text: str) -> str:
-    line = text.split("\n")[node.lineno - 1]
-    return line[: len(line) - len(line.lstrip())]
+    return margin_of(text.split("\n")[node.lineno - 1])
 
 
-def _names_in(node: ast.AST) -> set[str]:
-    return {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)} - {""}
-
-
-def _stored_in(node: ast.AST) -> set[str]:
-    return {
-        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    }
+def _used(node: ast.AST) -> set[str]:
+    """Attributes count, since ``helpers.TABLE`` may be a name in another file of the solution."""
+    return mentioned_names(node) - stored_names(node)
 
 
 def _strings_in(node: ast.AST) -> list[object]:
@@ -171,16 +196,10 @@ def _strings_in(node: ast.AST) -> list[object]:
 
 def _assigned(node: ast.AST) -> list[str]:
     """The names that a plain assignment binds. One to an item or an attribute binds none."""
-    if not isinstance(node, _ASSIGNMENTS):
+    parts = (each for target in targets_of(node) for each in ast.walk(target))
+    if any(isinstance(each, (ast.Subscript, ast.Attribute)) for each in parts):
         return []
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    nodes = [each for target in targets for each in ast.walk(target)]
-    is_plain = not any(isinstance(each, (ast.Subscript, ast.Attribute)) for each in nodes)
-    return [each.id for each in nodes if isinstance(each, ast.Name) and is_plain]
-
-
-def _bound(node: ast.stmt) -> list[str]:
-    return [node.name] if isinstance(node, DEFINITIONS) else _assigned(node)
+    return assigned_names(node)
 
 
 def _is_docstring(node: ast.stmt) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.documents import read_text
 from grader.authoring.skeleton import is_main
 from grader.errors import UsageError
-from grader.runner.names import DEFINITIONS
+from grader.source.statements import DEFINITIONS
 from grader.suites.files import MOST_DATA_BYTES, files_in, is_test_file
 
 _MOST_FILES = 1000

@@ -8,10 +8,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from grader.intake.imports import Finder
-from grader.intake.scan import Binding, How, Line, scan
+from grader.intake.scan import Binding, How, scan
 from grader.intake.scripts import Likeness, Script
 from grader.model.stubs import is_idle
 from grader.model.submission import Outline, Wanted
+from grader.source.blocks import Line
 
 _NAME = re.compile(r"\w+")
 _HEADERS = ("def ", "class ", "async def ")

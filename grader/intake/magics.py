@@ -2,7 +2,7 @@
 
 import re
 
-from grader.intake.scan import STRING_OR_COMMENT
+from grader.source.blocks import STRING_OR_COMMENT
 
 _TOKEN = re.compile(rf"{STRING_OR_COMMENT}|\\\n|[()\[\]{{}}\n]", re.DOTALL)
 _ESCAPED_LINE = re.compile(r"[^\n\\]*(?:\\.?[^\n\\]*)*", re.DOTALL)

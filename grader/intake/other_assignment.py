@@ -12,10 +12,11 @@ from functools import lru_cache
 from grader.intake.choose_definitions import ChosenDefinitions
 from grader.intake.imports import Finder
 from grader.intake.names import listed, quoted
-from grader.intake.scan import How, Line, Scan, scan
+from grader.intake.scan import How, Scan, scan
 from grader.intake.scripts import Likeness, Script
 from grader.model.stubs import is_idle
 from grader.model.submission import Outline, Wanted, checksum
+from grader.source.blocks import Line
 
 OTHER_ASSIGNMENT = "This may be the work of another assignment"
 """How the doubt begins. The class page counts the results that have it."""

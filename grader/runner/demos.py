@@ -3,17 +3,12 @@
 import ast
 import builtins
 from collections.abc import Collection, Iterable
+from typing import TypeGuard
 
-from grader.runner.blocks import Broken
-from grader.runner.names import (
-    DEFINITIONS,
-    IMPORTS,
-    changed_names,
-    globals_changed,
-    globals_read,
-    reached_from,
-    root,
-)
+from grader.runner.parsing import Broken, Statement
+from grader.source.names import changed_names, globals_changed, globals_read, reached_from, root_name
+from grader.source.slicing import Names, needed_statements
+from grader.source.statements import DEFINITIONS, IMPORTS, is_star_import
 
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
@@ -29,45 +24,59 @@ def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.s
     ]
     if not candidates:
         return set()
-    needed = _needed(statements, wanted)
-    return {statement for statement in candidates if not changed_names(statement) & needed}
+    needed = {*wanted, *_read_by_definitions(statements)}
+    return {statement for statement in candidates if needed.isdisjoint(changed_names(statement))}
 
 
-def unguarded(
-    items: list[ast.stmt | Broken], wanted: Collection[str], is_notebook: bool
-) -> list[ast.stmt | Broken]:
-    """With what the work needs from under ``if __name__ == "__main__"`` in the place of that guard.
+def unguarded(items: list[Statement], wanted: Collection[str], is_notebook: bool) -> list[Statement]:
+    """The statements, with each ``if __name__ == "__main__"`` replaced by what the work needs from it.
 
     A notebook runs as ``__main__``, so that is all of it. From a file, which is imported, it is whatever
     gives a value to a name that the definitions read and that would otherwise have none.
     """
-    guards = [item for item in items if isinstance(item, ast.If) and _is_main_guard(item.test)]
-    kept: dict[ast.stmt | Broken, list[ast.stmt]] = {guard: guard.body for guard in guards}
-    if guards and not is_notebook:
+    guards = [item for item in items if _is_main_guard(item)]
+    if not guards:
+        return items
+    needed: list[ast.stmt] = []
+    if not is_notebook:
         outside = [item for item in items if not isinstance(item, Broken) and item not in guards]
-        inside = [statement for guard in guards for statement in guard.body]
-        known = set(vars(builtins)).union(*map(changed_names, outside))
-        taken: set[ast.stmt] = set()
-        missing = _needed(outside, wanted) - known
-        while more := {each for each in inside if _supplies(each, missing)} - taken:
-            taken |= more
-            missing |= set().union(*map(globals_read, more)) - known
-        kept = {guard: [*(each for each in guard.body if each in taken), *guard.orelse] for guard in guards}
-    return [each for item in items for each in kept.get(item, [item])]
+        needed = _needed_from([each for guard in guards for each in guard.body], outside, wanted)
+    statements: list[Statement] = []
+    for item in items:
+        if not _is_main_guard(item):
+            statements.append(item)
+        elif is_notebook:
+            statements += item.body
+        else:
+            statements += [each for each in item.body if each in needed]
+            statements += item.orelse
+    return statements
 
 
-def _is_main_guard(test: ast.expr) -> bool:
+def _is_main_guard(statement: Statement) -> TypeGuard[ast.If]:
+    if not isinstance(statement, ast.If):
+        return False
+    test = statement.test
     parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
     return any(isinstance(part, ast.Compare) and ast.unparse(part) in _MAIN_GUARDS for part in parts)
 
 
-def _supplies(statement: ast.stmt, missing: set[str]) -> bool:
-    is_star = isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
-    return bool(missing) if is_star else not missing.isdisjoint(changed_names(statement))
+def _needed_from(guarded: list[ast.stmt], outside: list[ast.stmt], wanted: Collection[str]) -> list[ast.stmt]:
+    """The guarded statements that give values to the names which are missing outside the guard."""
+    known = set(vars(builtins)).union(*map(changed_names, outside))
+    missing = {*wanted, *_read_by_definitions(outside)} - known
+    if not missing:
+        return []
+    names = {}
+    for statement in guarded:
+        # A star import may bring any name.
+        provides = missing if is_star_import(statement) else changed_names(statement)
+        names[statement] = Names(provides, globals_read(statement) - known)
+    return needed_statements(missing, names)
 
 
-def _needed(statements: Iterable[ast.stmt], wanted: Collection[str]) -> set[str]:
-    return set(wanted).union(*(globals_read(each) for each in statements if isinstance(each, DEFINITIONS)))
+def _read_by_definitions(statements: Iterable[ast.stmt]) -> set[str]:
+    return {name for each in statements if isinstance(each, DEFINITIONS) for name in globals_read(each)}
 
 
 def _runs_a_trial(statement: ast.stmt, statements: list[ast.stmt], wanted: Collection[str]) -> bool:
@@ -75,9 +84,11 @@ def _runs_a_trial(statement: ast.stmt, statements: list[ast.stmt], wanted: Colle
     call = statement.value if isinstance(statement, ast.Expr) else None
     if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.args or call.keywords:
         return False
-    own = [each for each in statements if isinstance(each, ast.FunctionDef) and each.name not in wanted]
-    reached = reached_from([call.func.id], own)
-    return not reached.isdisjoint(wanted) and not any(globals_changed(f) for f in own if f.name in reached)
+    helpers = [each for each in statements if isinstance(each, ast.FunctionDef) and each.name not in wanted]
+    reached = reached_from([call.func.id], helpers)
+    if reached.isdisjoint(wanted):
+        return False
+    return not any(globals_changed(helper) for helper in helpers if helper.name in reached)
 
 
 def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:
@@ -87,4 +98,4 @@ def _only_tries_out(statement: ast.stmt, calls: set[str]) -> bool:
     if isinstance(statement, ast.While) and isinstance(statement.test, ast.Constant):
         return True
     called = [node.func for node in nodes if isinstance(node, ast.Call)]
-    return any(root(function) in calls or getattr(function, "attr", "") == "sleep" for function in called)
+    return any(root_name(each) in calls or getattr(each, "attr", "") == "sleep" for each in called)

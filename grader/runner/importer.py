@@ -15,15 +15,16 @@ from typing import Any
 
 from grader.model.messages import CrashReport, Load, SourceFile, Tag
 from grader.model.stubs import is_idle
-from grader.runner.blocks import Broken, parse
 from grader.runner.crashes import describe_crash
 from grader.runner.demos import find_demos, unguarded
 from grader.runner.kernel import Kernel
-from grader.runner.names import DEFINITIONS, IMPORTS, bound_names
+from grader.runner.parsing import Broken, Statement, parse
 from grader.runner.refusals import CaughtRefusals
 from grader.runner.repeatable import number_instances, serial_id
 from grader.runner.setbacks import Setbacks
 from grader.runner.signals import Overwritten, Undefined
+from grader.source.names import bound_names
+from grader.source.statements import DEFINITIONS, IMPORTS, first_line, one_name_each
 
 _UNEVALUATED = __future__.annotations.compiler_flag
 
@@ -116,14 +117,14 @@ class Importer:
         if (path, 0) in self._stopped:
             return
         self.tell(Tag.AT, path, 0, False)
-        parsed = unguarded(parse(source["text"], path, source["cells"]), self._wanted, bool(source["cells"]))
-        items = [part for whole in parsed for part in _one_name_each(whole)]
+        items = self._statements_of(source)
         sound = [item for item in items if not isinstance(item, Broken)]
         demos, kernel = find_demos(sound, self._wanted), Kernel(names)
         self.setbacks.statements += items
-        for statement in sound if "except" in source["text"] else ():
-            self.refusals.watch(statement)
-        unfinished: set[str] = set()
+        if "except" in source["text"]:
+            for statement in sound:
+                self.refusals.watch(statement)
+        stub_names: set[str] = set()
         for item in items:
             graded = {name: names[name] for name in self._wanted if callable(names.get(name))}
             crash = self._try(item, item in demos, path, names)
@@ -133,13 +134,16 @@ class Importer:
                     names[name] = graded[name]
                     self.tell(Tag.FAILED, path, item.lineno, describe_crash(Overwritten(name), ()))
             salvaged = None
-            for name in _bound_names(item):
+            for name in _defined_or_imported(item):
                 # As in a notebook, an earlier definition outlives a later one that fails. A stub does not.
-                if crash and (name not in names or name in unfinished):
+                if crash and (name not in names or name in stub_names):
                     salvaged = self._salvage(item, path, names)
                     names[name] = salvaged or Placeholder(name, (), {"crash": crash})
                 elif isinstance(item, DEFINITIONS):
-                    (unfinished.add if self._find_stubs(item, path) else unfinished.discard)(name)
+                    if self._find_stubs(item, path):
+                        stub_names.add(name)
+                    else:
+                        stub_names.discard(name)
             if (caught := self.refusals.take()) and not crash:
                 self.tell(Tag.DOUBTED, path, item.lineno, describe_crash(caught, self.files))
             # An import of a file that the student has not written yet is no setback, but work left to do.
@@ -152,9 +156,15 @@ class Importer:
             self.tell(Tag.DOUBTED, path, item.lineno, doubt)
             self.setbacks.add(path, item, [doubt["text"]] if doubt["cause"] == "rebound" else ())
 
-    def _try(
-        self, item: ast.stmt | Broken, demo: bool, path: str, names: dict[str, Any]
-    ) -> CrashReport | None:
+    def _statements_of(self, source: SourceFile) -> list[Statement]:
+        parsed = parse(source["text"], source["path"], source["cells"])
+        statements: list[Statement] = []
+        for item in unguarded(parsed, self._wanted, is_notebook=bool(source["cells"])):
+            # ``import a, b`` runs as two statements, since ``b`` may be there when ``a`` is not.
+            statements += [item] if isinstance(item, Broken) else one_name_each(item)
+        return statements
+
+    def _try(self, item: Statement, demo: bool, path: str, names: dict[str, Any]) -> CrashReport | None:
         """Run one statement, and give its crash if it has one."""
         if (path, item.lineno) in self._stopped:
             return self._stopped[path, item.lineno]
@@ -174,7 +184,7 @@ class Importer:
             return crash
         return None
 
-    def _salvage(self, item: ast.stmt | Broken, path: str, names: dict[str, Any]) -> type | None:
+    def _salvage(self, item: Statement, path: str, names: dict[str, Any]) -> type | None:
         """A class with a syntax error, in which only the methods that hold one fail."""
         if not isinstance(item, Broken) or not item.rest or (path, item.lineno) in self._stopped:
             return None
@@ -194,7 +204,7 @@ class Importer:
         """Note the stubs in a function or a class, and say whether there is one."""
         members = definition.body if isinstance(definition, ast.ClassDef) else [definition]
         found = {
-            (path, min([member.lineno, *(node.lineno for node in member.decorator_list)]))
+            (path, first_line(member))
             for member in members
             if isinstance(member, ast.FunctionDef)
             and all(map(_may_be_idle, member.body))
@@ -225,20 +235,11 @@ def _compile(statement: ast.stmt, path: str, flags: int = _UNEVALUATED) -> CodeT
     return code
 
 
-def _one_name_each(item: ast.stmt | Broken) -> list[ast.stmt | Broken]:
-    """``import a, b`` as two statements, since ``b`` may be there when ``a`` is not."""
-    if isinstance(item, ast.Import):
-        return [ast.copy_location(ast.Import([name]), item) for name in item.names]
-    if isinstance(item, ast.ImportFrom):
-        return [
-            ast.copy_location(ast.ImportFrom(item.module, [name], item.level), item) for name in item.names
-        ]
-    return [item]
-
-
 def _module_of(item: ast.Import | ast.ImportFrom) -> str | None:
     return item.module if isinstance(item, ast.ImportFrom) else item.names[0].name
 
 
-def _bound_names(item: ast.stmt | Broken) -> list[str]:
-    return [item.name] if isinstance(item, Broken) and item.name else bound_names(item)
+def _defined_or_imported(item: Statement) -> list[str]:
+    if isinstance(item, Broken):
+        return [item.name] if item.name else []
+    return bound_names(item) if isinstance(item, DEFINITIONS + IMPORTS) else []

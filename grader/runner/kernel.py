@@ -1,15 +1,15 @@
 """What works in a notebook as its author ran it, and not when it runs once from top to bottom."""
 
-import ast
 import builtins
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from grader.model.messages import CrashReport
-from grader.runner.blocks import Broken
-from grader.runner.names import DEFINITIONS, globals_read
+from grader.runner.parsing import Statement
+from grader.source.names import globals_read
+from grader.source.statements import DEFINITIONS
 
-Doubt = tuple[ast.stmt | Broken, CrashReport]
+Doubt = tuple[Statement, CrashReport]
 
 
 class Kernel:
@@ -19,13 +19,15 @@ class Kernel:
         self._names = names
         self._relied_on: dict[str, Any] = {}
         """The functions that the definitions so far use, builtins among them."""
-        self._rebound: dict[str, ast.stmt | Broken] = {}
+        self._rebound: dict[str, Statement] = {}
         self._lacking: list[Doubt] = []
 
-    def ran(self, statement: ast.stmt | Broken, crash: CrashReport | None) -> None:
+    def ran(self, statement: Statement, crash: CrashReport | None) -> None:
         for name, function in self._relied_on.items():
             now = self._names.get(name, function)
-            if now is function or (callable(now) and function is not vars(builtins).get(name)):
+            # A student may improve a function of their own, but a builtin's name is taken by accident.
+            is_redefined = callable(now) and function is not vars(builtins).get(name)
+            if now is function or is_redefined:
                 self._rebound.pop(name, None)
             else:
                 self._rebound.setdefault(name, statement)
@@ -41,5 +43,6 @@ class Kernel:
         for name, statement in self._rebound.items():
             yield statement, {"type": "", "text": name, "cause": "rebound", "frames": [], "name": ""}
         for statement, crash in self._lacking:
-            if (name := "".join(crash["text"].split("'")[1:2])) in self._names:
+            name = crash["text"].partition("'")[2].partition("'")[0]  # name 'x' is not defined
+            if name in self._names:
                 yield statement, {**crash, "text": name, "cause": "order"}

@@ -7,32 +7,26 @@ needs the connection, to tell whether points were lost to the grader's surroundi
 import ast
 import builtins
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import ModuleType
 
-from grader.runner.blocks import Broken
-from grader.runner.names import (
-    DEFINITIONS,
+from grader.runner.parsing import Broken, Statement
+from grader.source.names import (
     bound_names,
     called_names,
     changed_names,
     globals_changed,
     globals_read,
     reached_from,
+    root_name,
 )
+from grader.source.slicing import Names, needed_names
+from grader.source.statements import DEFINITIONS, is_star_import
 
 Place = tuple[str, int]
-Statement = ast.stmt | Broken
 
 _ASSIGNED = re.compile(r"^\s*(?:type\s+)?(\w+)\s*[:=\[]", re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class _Effect:
-    reads: set[str]
-    changes: set[str]
 
 
 class Setbacks:
@@ -50,52 +44,58 @@ class Setbacks:
         """The troubled statements that a graded name relies on, directly or through others."""
         if not self._troubled:
             return []
-        needed = self._needed_by(name)
+        needed = needed_names([name], self._names.values())
         undefined = needed.difference(vars(builtins), *map(vars, self._modules))
-        return [
-            place
-            for place, statement, names in self._troubled
-            if needed & (changes := names or self._effects[statement].changes)
-            or (undefined and "*" in changes)
-        ]
+        places = []
+        for place, statement, names_in_doubt in self._troubled:
+            provides = names_in_doubt or self._names[statement].provides
+            # A star import that failed may have been the source of any name that is undefined.
+            if not needed.isdisjoint(provides) or (undefined and "*" in provides):
+                places.append(place)
+        return places
 
     def called_in_advance(self, name: str) -> set[str]:
         """What was called while loading, to work out a value that a graded name relies on."""
         steps = [each for each in self.statements if not isinstance(each, (Broken, *DEFINITIONS))]
         calls = {step: called for step in steps if (called := called_names(step))}
-        needed = self._needed_by(name) if calls else set()
-        found = set().union(
-            *(called for step, called in calls.items() if self._effects[step].changes & needed)
-        )
-        return reached_from(found, self.statements)
-
-    def _needed_by(self, name: str) -> set[str]:
-        needed, more = set[str](), {name}
-        while not more <= needed:
-            needed |= more
-            more = set().union(
-                *(effect.reads for effect in self._effects.values() if effect.changes & needed)
-            )
-        return needed
+        if not calls:
+            return set()
+        needed = needed_names([name], self._names.values())
+        found: set[str] = set()
+        for step, called in calls.items():
+            if not needed.isdisjoint(self._names[step].provides):
+                found |= called
+        return reached_from(found, self.statements) if found else found
 
     @cached_property
-    def _effects(self) -> dict[Statement, _Effect]:
+    def _names(self) -> dict[Statement, Names]:
+        """What each statement provides and uses. All the student's modules count as one namespace."""
         sound = [each for each in self.statements if not isinstance(each, Broken)]
         modules = {name for each in sound if isinstance(each, ast.Import) for name in bound_names(each)}
         functions = {each.name: each for each in sound if isinstance(each, ast.FunctionDef)}
+        return {statement: _names_of(statement, modules, functions) for statement in self.statements}
 
-        def effect(statement: Statement) -> _Effect:
-            if isinstance(statement, Broken):
-                assigned = [statement.name] if statement.name else _ASSIGNED.findall(statement.text)
-                reads = globals_read(statement.rest, modules) if statement.rest else set()
-                return _Effect(reads, set(assigned))
-            reads, changes = globals_read(statement, modules), changed_names(statement)
-            if isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*":
-                changes.add("*")
-            elif not isinstance(statement, (*DEFINITIONS, ast.Import)):
-                # As in a call of ``load_table()``, which fills a global.
-                changes.update(*(globals_changed(functions[name]) for name in reads & functions.keys()))
-                changes -= modules  # ``random.choice(...)`` is no change to ``random``
-            return _Effect(reads, changes)
 
-        return {statement: effect(statement) for statement in self.statements}
+def _names_of(statement: Statement, modules: set[str], functions: Mapping[str, ast.FunctionDef]) -> Names:
+    if isinstance(statement, Broken):
+        provides = {statement.name} if statement.name else set(_ASSIGNED.findall(statement.text))
+        return Names(provides, _used_across_modules(statement.rest, modules) if statement.rest else set())
+    provides, uses = changed_names(statement), _used_across_modules(statement, modules)
+    if is_star_import(statement):
+        provides.add("*")
+    elif not isinstance(statement, (*DEFINITIONS, ast.Import)):
+        for name in uses & functions.keys():
+            provides |= globals_changed(functions[name])  # ``load_table()`` may fill a global.
+        provides -= modules  # ``random.choice(...)`` is no change to ``random``.
+    return Names(provides, uses)
+
+
+def _used_across_modules(statement: ast.stmt, modules: set[str]) -> set[str]:
+    """Its globals, and the ``TABLE`` of ``helpers.TABLE`` or of ``from helpers import TABLE as T``."""
+    used = globals_read(statement)
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Attribute) and root_name(node.value) in modules:
+            used.add(node.attr)
+        elif isinstance(node, ast.alias) and not isinstance(statement, DEFINITIONS):
+            used.add(node.name)
+    return used

@@ -17,6 +17,7 @@ ENGINE = (
     "__init__.py",
     "errors.py",
     "model/*.py",
+    "source/*.py",
     "intake/*.py",
     "runner/*.py",
     "sandbox/*.py",

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from keyword import iskeyword
 
-from grader.intake.scan import STRING_OR_COMMENT
+from grader.source.blocks import STRING_OR_COMMENT
 
 STRING = '""'
 """The token that stands for any string. What the string says goes to the prose."""

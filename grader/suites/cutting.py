@@ -6,28 +6,39 @@ What is cut out leaves empty lines, so a line keeps its number.
 import ast
 import re
 import unittest
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from grader.runner.names import DEFINITIONS, changed_names
+from grader.source.blocks import margin_of
+from grader.source.names import assigned_names, changed_names, stored_names
+from grader.source.slicing import Names, needed_statements
+from grader.source.statements import (
+    DEFINITIONS,
+    IMPORTS,
+    first_line,
+    is_star_import,
+    last_line,
+    one_name_each,
+)
 
 # pytest and unittest look these up by name, so no test has to mention them.
 _IMPLICIT = re.compile(r"pytest.*|collect_ignore.*|__\w+__|(set_?up|tear_?down).*", re.IGNORECASE)
 _OF_A_TEST_CASE = frozenset(dir(unittest.TestCase))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Piece:
     """A top-level statement, or a member of a class of tests."""
 
     node: ast.stmt
     lines: range
     """Empty for one name of an import, which is written anew."""
-    binds: frozenset[str]
+    provides: frozenset[str]
     """It is kept once one of these names is used. With none, it is always kept."""
-    reads: frozenset[str]
+    uses: frozenset[str]
     owner: "_Piece | None" = None
+    """For a member of a class of tests, the heading of that class."""
 
 
 class Cutter:
@@ -39,31 +50,42 @@ class Cutter:
     def whole(self, file: str) -> dict[str, str]:
         """The file, and those that it could need."""
         paths = self._around(file)
-        for path in paths:
+        for path in paths:  # The list grows as it is read.
             imported = (other for piece in self._pieces(path) for other in self._imported(piece.node))
             paths += [other for other in dict.fromkeys(imported) if other not in paths]
         return {path: self._texts[path] for path in paths}
 
     def cut(self, test: str) -> dict[str, str]:
         """``test`` is as pytest names it."""
-        file, *own = test.partition("[")[0].split("::")
-        kept: dict[str, set[_Piece]] = {path: set() for path in self._around(file)}
-        used: set[str] = set()
+        file, *test_names = test.partition("[")[0].split("::")
+        paths = self._around(file)
+        kept: set[_Piece] = set()
+        # A piece that is kept may import another file, or be the heading of a class. Either brings more
+        # pieces to choose from, so choose again until nothing is added.
+        while (chosen := self._choose(paths, kept, test_names)) != kept:
+            imported = {other for piece in chosen - kept for other in self._imported(piece.node)}
+            paths += sorted(imported.difference(paths))
+            kept = chosen
+        return {path: self._written(path, kept) for path in paths}
 
-        def is_needed(path: str, piece: _Piece) -> bool:
-            if piece in kept[path] or (piece.owner and piece.owner not in kept[path]):
-                return False
-            # The test may be a method that its class inherits from another file.
-            is_own = piece.binds.intersection(own[1:] if piece.owner else own[:1] if path == file else ())
-            return bool(not piece.binds or is_own or piece.binds & used)
-
-        while more := [(path, each) for path in kept for each in self._pieces(path) if is_needed(path, each)]:
-            for path, piece in more:
-                kept[path].add(piece)
-                used |= piece.reads
-                for other in self._imported(piece.node):
-                    kept.setdefault(other, set())
-        return {path: self._written(path, pieces) for path, pieces in kept.items()}
+    def _choose(self, paths: Sequence[str], kept: set[_Piece], test_names: Sequence[str]) -> set[_Piece]:
+        """The pieces of these files that a test in the first needs. Only a ``kept`` class offers members."""
+        offered: dict[_Piece, Names] = {}
+        required: set[_Piece] = set()
+        for path in paths:
+            for piece in self._pieces(path):
+                if piece.owner is None:
+                    is_the_test = path == paths[0] and not piece.provides.isdisjoint(test_names[:1])
+                elif piece.owner in kept:
+                    # In any file, since the test may be a method that its class inherits.
+                    is_the_test = not piece.provides.isdisjoint(test_names[1:])
+                else:
+                    continue
+                offered[piece] = Names(piece.provides, piece.uses)
+                if is_the_test or not piece.provides:
+                    required.add(piece)
+        wanted = {name for piece in required for name in piece.uses}
+        return required.union(needed_statements(wanted, offered))
 
     def _around(self, file: str) -> list[str]:
         """With the files that pytest reads because of where this one is."""
@@ -75,78 +97,88 @@ class Cutter:
         """The files that it may import, going by the last part of each name."""
         names: set[str] = set()
         for node in _own_nodes(statement):
-            if isinstance(node, (ast.Import, ast.ImportFrom)):
+            if isinstance(node, IMPORTS):
                 dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
                 names.update(part for name in dotted for part in name.split("."))
-        if "pytest_plugins" in _assigned(statement):
+        if "pytest_plugins" in _variables(statement):
             names |= _names_in(statement)
-        for path in map(PurePosixPath, self._texts if names else ()):
-            if (path.parent.name if path.stem == "__init__" else path.stem) in names:
+        if not names:
+            return
+        for path in map(PurePosixPath, self._texts):
+            module = path.parent.name if path.stem == "__init__" else path.stem
+            if module in names:
                 yield str(path)
 
     def _pieces(self, path: str) -> list[_Piece]:
         if path not in self._parsed:
             body = [node for node in ast.parse(self._texts[path], path).body if not _is_inert(node)]
-            variables = frozenset().union(*map(_assigned, body))
-            self._parsed[path] = [
-                piece for node in body for piece in [*self._names_from(node)] or _pieces_of(node, variables)
-            ]
+            variables = frozenset(name for node in body for name in _variables(node))
+            pieces: list[_Piece] = []
+            for node in body:
+                pieces += list(self._pieces_of_import(node)) or _pieces_of(node, variables)
+            self._parsed[path] = pieces
         return self._parsed[path]
 
-    def _names_from(self, node: ast.stmt) -> Iterator[_Piece]:
+    def _pieces_of_import(self, node: ast.stmt) -> Iterator[_Piece]:
         """``from helpers import a, b`` is a piece for each name, since only a hidden test may use ``b``."""
         helpers = list(self._imported(node))
-        if not helpers or not isinstance(node, ast.ImportFrom) or node.names[0].name == "*":
+        if not helpers or not isinstance(node, ast.ImportFrom) or is_star_import(node):
             return
         definitions = (each for path in helpers for each in ast.parse(self._texts[path], path).body)
         autouse = {each.name for each in definitions if isinstance(each, DEFINITIONS) and _is_autouse(each)}
-        for alias in node.names:
-            name, single = alias.asname or alias.name, ast.ImportFrom(node.module, [alias], node.level)
-            binds = frozenset(() if alias.name in autouse or _IMPLICIT.fullmatch(name) else [name])
-            yield _Piece(ast.copy_location(single, node), range(0), binds, frozenset([alias.name]))
+        for alias, single in zip(node.names, one_name_each(node), strict=True):
+            name = alias.asname or alias.name
+            is_always_kept = alias.name in autouse or _IMPLICIT.fullmatch(name)
+            provides = frozenset() if is_always_kept else frozenset([name])
+            yield _Piece(single, range(0), provides, frozenset([alias.name]))
 
     def _written(self, path: str, kept: set[_Piece]) -> str:
         lines = self._texts[path].split("\n")
-        numbers = {number for piece in kept for number in piece.lines}
+        pieces = [piece for piece in self._pieces(path) if piece in kept]
+        numbers = {number for piece in pieces for number in piece.lines}
         written = [line if number in numbers else "" for number, line in enumerate(lines, 1)]
-        for piece in filter(kept.__contains__, self._pieces(path)):
+        for piece in pieces:
             if not piece.lines and isinstance(piece.node, ast.ImportFrom):
-                at = piece.node.lineno - 1
-                written[at] = "; ".join(filter(None, [written[at], ast.unparse(piece.node)]))
-            elif _holds_tests(piece.node) and not any(each.owner is piece for each in kept):
-                first = piece.lines.stop - 1
-                written[first] = re.split(r"\S", lines[first])[0] + "pass"
+                at, code = piece.node.lineno - 1, ast.unparse(piece.node)
+                written[at] = f"{written[at]}; {code}" if written[at] else code
+            elif _holds_tests(piece.node) and not any(each.owner is piece for each in pieces):
+                at = piece.lines.stop - 1  # the first line of the class's body
+                written[at] = margin_of(lines[at]) + "pass"
         return "\n".join(written).rstrip() + "\n"
 
 
 def _pieces_of(node: ast.stmt, variables: frozenset[str], owner: _Piece | None = None) -> Iterator[_Piece]:
-    binds, reads = _bound(node, variables), frozenset(_names_in(node))
-    if any(_IMPLICIT.fullmatch(name) or (owner and name in _OF_A_TEST_CASE) for name in binds):
-        binds = frozenset()
+    provides, uses = _provided(node, variables), frozenset(_names_in(node))
+    if any(_IMPLICIT.fullmatch(name) or (owner and name in _OF_A_TEST_CASE) for name in provides):
+        provides = frozenset()
     if not (isinstance(node, ast.ClassDef) and _holds_tests(node)):
-        yield _Piece(node, range(_first_line(node), (node.end_lineno or 0) + 1), binds, reads, owner)
+        yield _Piece(node, range(first_line(node), last_line(node) + 1), provides, uses, owner)
         return
-    yield (header := _Piece(node, range(_first_line(node), _first_line(node.body[0])), binds, reads, owner))
+    heading = _Piece(node, range(first_line(node), first_line(node.body[0])), provides, uses, owner)
+    yield heading
     for member in node.body:
         if not _is_inert(member):
-            yield from _pieces_of(member, frozenset(), header)
+            yield from _pieces_of(member, frozenset(), heading)
 
 
-def _bound(node: ast.stmt, variables: frozenset[str]) -> frozenset[str]:
+def _provided(node: ast.stmt, variables: frozenset[str]) -> frozenset[str]:
+    """The names whose use keeps this statement. ``variables`` are all that its file assigns."""
     if isinstance(node, DEFINITIONS):
         if _is_autouse(node):
             return frozenset()
+        # A fixture can be given another name: ``@pytest.fixture(name="board")``.
         options = [each for call in node.decorator_list for each in getattr(call, "keywords", ())]
         renamed = (getattr(option.value, "value", "") for option in options if option.arg == "name")
         return frozenset({node.name, *renamed})
+    if assigned := assigned_names(node):
+        return frozenset(assigned)
     changed = changed_names(node)
     # A statement that also changes something else, as ``sys.path.insert(...)`` does, is always kept.
-    is_local = all(name in variables or name in _assigned(node) for name in changed)
-    if isinstance(node, (ast.Assign, ast.AnnAssign)) and _assigned(node):
-        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        return frozenset().union(*map(_assigned, targets))
-    adds_tests = _names_in(node) & {"setattr", "globals"}
-    return frozenset(filter(None, changed)) & variables if is_local and not adds_tests else frozenset()
+    changes_something_else = not changed <= variables | _variables(node)
+    may_add_tests = not _names_in(node).isdisjoint({"setattr", "globals"})
+    if changes_something_else or may_add_tests:
+        return frozenset()
+    return variables & changed
 
 
 def _is_autouse(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> bool:
@@ -155,15 +187,12 @@ def _is_autouse(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> 
     )
 
 
-def _assigned(node: ast.AST) -> frozenset[str]:
-    nodes = () if isinstance(node, DEFINITIONS) else ast.walk(node)
-    return frozenset(
-        each.id for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)
-    )
+def _variables(statement: ast.stmt) -> set[str]:
+    return set() if isinstance(statement, DEFINITIONS) else stored_names(statement)
 
 
 def _names_in(statement: ast.stmt) -> set[str]:
-    """A fixture is asked for by a parameter, or by a string."""
+    """With its parameters and its strings, since either may ask for a fixture."""
     names: set[str] = set()
     for node in _own_nodes(statement):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
@@ -193,7 +222,3 @@ def _is_inert(node: ast.stmt) -> bool:
     if isinstance(node, ast.If):
         return "__main__" in ast.dump(node.test)
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _first_line(node: ast.stmt) -> int:
-    return min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])

@@ -5,8 +5,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grader.model.stubs import is_idle
+from grader.source.names import mentioned_names
+from grader.source.slicing import Names, needed_names
+from grader.source.statements import FUNCTIONS
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -33,13 +35,21 @@ class GradedFunctions:
 
     def __init__(self, solution: Mapping[str, str], skeleton: Mapping[str, str], wanted: Collection[str]):
         handed_out = {name: node for text in skeleton.values() for name, node in _parsed(text)}
-        self._uses: dict[str, set[str]] = {}
         self.names: list[str] = []
+        self._constructors: set[str] = set()
+        mentions: dict[str, set[str]] = {}
         for name, node in (each for text in solution.values() for each in _parsed(text)):
-            self._uses[name] = {getattr(each, "id", getattr(each, "attr", "")) for each in ast.walk(node)}
-            is_set = not does_work(handed_out[name]) if name in handed_out else not is_private(node.name)
-            if is_set and does_work(node) and name.partition(".")[0] in wanted and name not in self.names:
+            mentions[name] = mentioned_names(node)
+            if node.name == "__init__":
+                self._constructors.add(name)
+            is_task = not does_work(handed_out[name]) if name in handed_out else not is_private(node.name)
+            if is_task and does_work(node) and name.partition(".")[0] in wanted and name not in self.names:
                 self.names.append(name)
+        # The type of ``x`` in ``x.push()`` is not known, so that counts as a use of every ``push``.
+        self._uses = [
+            Names({name}, {other for other in mentions if other.rpartition(".")[2] in mentioned})
+            for name, mentioned in mentions.items()
+        ]
 
     def judged_by(self, test: str, called: Sequence[str]) -> str:
         """``called`` are those that the test itself calls on the reference, the last call last.
@@ -53,27 +63,20 @@ class GradedFunctions:
         def rank(name: str) -> tuple[object, ...]:
             short = name.rpartition(".")[2]
             # Nearly every test of a class makes an instance, and many compare or measure it in passing.
-            is_constructor = "." not in name and name[0].isupper()
+            is_constructor = name in self._constructors
             if is_constructor:
                 short = next((word for word in ("init", "constructor") if _mention(own, word)), "")
             is_main = not is_constructor and not short.startswith("__")
-            depth = len(self._reached(name).intersection(called))
+            builds_on = len(needed_names([name], self._uses).intersection(called))
             return (
                 _mention(own, short),
                 _mention("_".join(classes), short),
                 is_main,
                 not is_constructor,
-                depth,
+                builds_on,
             )
 
         return max(reversed(candidates), key=rank)
-
-    def _reached(self, name: str) -> set[str]:
-        reached = [name]
-        for each in reached:
-            names = (other for other in self._uses if other.rpartition(".")[2] in self._uses[each])
-            reached += [other for other in names if other not in reached]
-        return set(reached)
 
 
 def _parsed(text: str) -> Iterator[tuple[str, Function]]:
@@ -86,7 +89,9 @@ def _parsed(text: str) -> Iterator[tuple[str, Function]]:
 def _mention(text: str, name: str) -> tuple[int, int]:
     """Greater the earlier the name comes in the text, and then the longer it is. Zeros if it is not there."""
     words, wanted = _words(text), _words(name)
-    for at in range(len(words) if wanted else 0):
+    if not wanted:
+        return 0, 0
+    for at in range(len(words)):
         if words[at : at + len(wanted)] == wanted:
             return len(words) - at, len(wanted)
     return 0, 0

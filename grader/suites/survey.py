@@ -26,6 +26,7 @@ from grader.model.text import one_line
 from grader.runner.values import pack, unpack
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
+from grader.source.names import defined_names
 from grader.suites.cutting import Cutter
 from grader.suites.files import files_for_tests, is_test_file
 from grader.suites.judged_function import GradedFunctions
@@ -182,12 +183,7 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Session]:
 
 
 def _top_level_names(text: str) -> list[str]:
-    names: list[str] = []
-    for node in ast.parse(text).body:
-        targets = node.targets if isinstance(node, ast.Assign) else [getattr(node, "target", ast.Pass())]
-        names += [each.id for target in targets for each in ast.walk(target) if isinstance(each, ast.Name)]
-        names += [node.name] if hasattr(node, "name") else []
-    return names
+    return [name for node in ast.parse(text).body for name in defined_names(node)]
 
 
 def _without_coding(text: str) -> str:

@@ -12,9 +12,10 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from grader.repair.edits.parsed import ParsedFile, first_line, last_line, name_of
+from grader.repair.edits.parsed import ParsedFile, name_of
 from grader.repair.edits.patches import Patch, patched
 from grader.runner.importer import Importer
+from grader.source.statements import first_line, last_line
 
 _CODE = ("__code__", "__defaults__", "__kwdefaults__")
 _WRAPS = ("fget", "func", "__func__", "__wrapped__")

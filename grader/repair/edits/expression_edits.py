@@ -22,6 +22,7 @@ _KINDRED = (
     ("keys", "values", "items"),
 )
 _VALUES: tuple[object, ...] = (0, 1, -1, True, False, None, [])
+_MOST_SWAPPED = 6
 _CONTAINERS = (
     ast.List,
     ast.Tuple,
@@ -103,8 +104,10 @@ def _other_constants(node: ast.expr, spot: Spot) -> Others:
 
 def _swaps(node: ast.expr, spot: Spot) -> Others:
     for field in ("args", "elts"):
-        items = getattr(node, field, ())
-        for a, b in combinations(range(len(items)), 2) if isinstance(items, list) and len(items) < 7 else ():
+        items = getattr(node, field, None)
+        if not isinstance(items, list) or len(items) > _MOST_SWAPPED:
+            continue
+        for a, b in combinations(range(len(items)), 2):
             swapped = list(items)
             swapped[a], swapped[b] = items[b], items[a]
             yield changed(node, **{field: swapped})
@@ -128,7 +131,8 @@ def _parts(node: ast.expr, spot: Spot) -> Others:
         yield from (node.body, node.orelse)
     elif isinstance(node, ast.Call):
         yield from (each for each in node.args[:2] if not isinstance(each, ast.GeneratorExp))
-        yield from [changed(node, keywords=[])] * bool(node.keywords)
+        if node.keywords:
+            yield changed(node, keywords=[])
     for at, loop in enumerate(loops := getattr(node, "generators", [])):
         if loop.ifs:
             yield changed(node, generators=[*loops[:at], changed(loop, ifs=[]), *loops[at + 1 :]])
@@ -208,8 +212,9 @@ def _other_arguments(node: ast.expr, spot: Spot) -> Others:
         yield from (
             changed(node, keywords=[*node.keywords, ast.keyword("default", _literal(n))]) for n in (0, 1, -1)
         )
-    for each in node.args if node.args[1:] else ():
-        yield changed(node, args=[other for other in node.args if other is not each])
+    if len(node.args) > 1:
+        for each in node.args:
+            yield changed(node, args=[other for other in node.args if other is not each])
 
 
 def _other_values(node: ast.expr, spot: Spot) -> Others:

@@ -1,6 +1,7 @@
 """The one-line changes that may put a mistake of logic right, on the lines that failing cases run."""
 
 import ast
+import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
@@ -9,16 +10,18 @@ from itertools import islice
 from grader.repair.edits import expression_edits
 from grader.repair.edits.expression_edits import Scope, Spot
 from grader.repair.edits.operators import number_in
-from grader.repair.edits.parsed import ParsedFile, inside, is_read, last_line, name_of, parameters
+from grader.repair.edits.parsed import ParsedFile, inside, is_read, name_of, parameters, takes_self
 from grader.repair.edits.patches import Patch, substituted
-from grader.repair.edits.program import CandidateEdit, Program
+from grader.repair.edits.program import CandidateEdit, Program, Suspicion
 from grader.repair.edits.statement_edits import statement_edits
+from grader.source.statements import last_line
 
 TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
 """From the smallest and commonest changes to the rarest."""
 # Of each kind of thing in a scope.
 _MOST_OFFERED = 12
 _MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
+_WEIGHTS = {Suspicion.POSSIBLE: 3, Suspicion.FAILING: 4}
 _TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
 
 
@@ -28,13 +31,14 @@ def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier
     ranked: dict[object, tuple[float, CandidateEdit]] = {}
     for file in program.files:
         for statement, weight in islice(_weighed(file, weights).items(), _MOST_STATEMENTS):
-            if not (suspicion := program.suspicion(file, statement.lineno)):
+            suspicion = program.suspicion(file, statement.lineno)
+            if suspicion is Suspicion.CLEARED:
                 continue
-            for odds, whole in _edits(file, statement, scope_of(file, _outermost(file, statement)), tier):
-                if patch := {
-                    number: text for number, text in whole.items() if text != file.lines[number - 1]
-                }:
-                    entry = odds * weight * (suspicion + 2), CandidateEdit(file.path, patch)
+            scope = scope_of(file, _outermost(file, statement))
+            for odds, whole in _edits(file, statement, scope, tier):
+                patch = {number: text for number, text in whole.items() if text != file.lines[number - 1]}
+                if patch:
+                    entry = odds * weight * _WEIGHTS[suspicion], CandidateEdit(file.path, patch)
                     ranked.setdefault((file.path, *patch.items()), entry)
     return [candidate for _, candidate in sorted(ranked.values(), key=lambda entry: -entry[0])]
 
@@ -57,8 +61,9 @@ def _odds(old: str, new: str, parent: ast.AST) -> float:
     Those that only make up for it tend to add something, such as a minus sign, or to start a count at -1.
     """
     growth = len(_TOKEN.findall(new)) - len(_TOKEN.findall(old))
+    odds: float = 0.9 if growth < 0 else 0.7 ** math.sqrt(growth)
     is_usual_start = isinstance(parent, ast.Assign) and old == "0"
-    return (0.9 if growth < 0 else 0.7**growth**0.5) * (0.5 if is_usual_start else 1)
+    return odds / 2 if is_usual_start else odds
 
 
 def _expressions(node: ast.AST) -> Iterator[ast.expr]:
@@ -67,8 +72,10 @@ def _expressions(node: ast.AST) -> Iterator[ast.expr]:
         for each in value if isinstance(value, list) else [value]:
             is_idle = field in ("annotation", "returns", "decorator_list") or isinstance(each, ast.JoinedStr)
             if isinstance(each, ast.AST) and not isinstance(each, ast.stmt) and not is_idle:
-                yield from [each] if isinstance(each, ast.expr) and not isinstance(each, ast.Starred) else ()
-                yield from _expressions(each) if number_in(each) is None else ()
+                if isinstance(each, ast.expr) and not isinstance(each, ast.Starred):
+                    yield each
+                if number_in(each) is None:  # The 1 of -1 is no expression of its own.
+                    yield from _expressions(each)
 
 
 def _is_condition(file: ParsedFile, node: ast.expr) -> bool:
@@ -112,7 +119,7 @@ def _scope(program: Program, file: ParsedFile, function: ast.stmt) -> Scope:
     ]
     used = {name_of(node) for each in program.files for node in each.parents}
     functions = {
-        _callable_name(each, node): len(parameters(node)) - (parameters(node)[:1] == ["self"])
+        _callable_name(each, node): _argument_count(node)
         for each, node in program.nodes()
         if isinstance(node, ast.FunctionDef) and _callable_name(each, node) in used
     }
@@ -145,6 +152,11 @@ def _scope(program: Program, file: ParsedFile, function: ast.stmt) -> Scope:
         expressions=_distinct(expressions),
         conditions=_distinct([*questions, *conditions]),
     )
+
+
+def _argument_count(function: ast.FunctionDef) -> int:
+    count = len(parameters(function))
+    return count - 1 if takes_self(function) else count
 
 
 def _asks_a_state(program: Program, call: ast.Call) -> bool:

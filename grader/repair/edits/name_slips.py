@@ -7,10 +7,11 @@ import sys
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from grader.repair.edits.parsed import ParsedFile, first_line, inside, is_read, last_line, name_of, parameters
+from grader.repair.edits.parsed import ParsedFile, inside, is_read, name_of, parameters, takes_self
 from grader.repair.edits.patches import Span, span_of, spliced, start_of
 from grader.repair.edits.program import CandidateEdit, Program
 from grader.repair.edits.spelling import near
+from grader.source.statements import IMPORTS, first_line, is_star_import, last_line
 
 # Where a name that was never imported is looked for. Only these are ever imported here.
 _LIBRARIES = (
@@ -40,13 +41,11 @@ def name_slips(program: Program) -> Iterator[CandidateEdit]:
             yield from _respelt(file, _named(file.tree, ast.keyword, found[1] or found[2]), known)
     for file in program.files:
         # A top-level line that fails shows only later, as the lack of whatever it was to define.
-        for node in file.every(ast.Name) if "NameError" in symptom else ():
-            if (
-                not file.around(node, ast.FunctionDef)
-                and not hasattr(builtins, node.id)
-                and _is_unbound(file, node)
-            ):
-                yield from _undefined(program, file, node.lineno, node.id)
+        if "NameError" in symptom:
+            for node in file.every(ast.Name):
+                is_top_level = not file.around(node, ast.FunctionDef)
+                if is_top_level and not hasattr(builtins, node.id) and _is_unbound(file, node):
+                    yield from _undefined(program, file, node.lineno, node.id)
         yield from _misspelt_imports(program, file)
         yield from _parameters_never_read(file)
         yield from _misnamed_definitions(program, file)
@@ -62,9 +61,10 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
     if not here:
         return
     uses, function = uses or here, file.around(here[0], ast.FunctionDef)
-    if function and parameters(function)[:1] == ["self"] and name in _members(program, file, function):
+    if function and takes_self(function) and name in _members(program, file, function):
         is_local = not _is_unbound(file, here[0])
-        yield from [_with_self(file, name, [node for node in here if is_read(node)])] * is_local
+        if is_local:
+            yield _with_self(file, name, [node for node in here if is_read(node)])
         yield _with_self(file, name, _named(function, ast.Name, name), is_guess=is_local)
     yield from _imports(program, file, name)
     bindings = _bindings_in_scope(file, here[0])
@@ -73,7 +73,7 @@ def _undefined(program: Program, file: ParsedFile, line: int, name: str) -> Iter
     for unread in near(name, unused):
         if program.familiarity(name) >= program.familiarity(unread):
             yield from _respelt(file, [node for node in bindings if name_of(node) == unread], [name])
-    stars = [node.module or "" for node in file.every(ast.ImportFrom) if node.names[0].name == "*"]
+    stars = [node.module or "" for node in file.every(ast.ImportFrom) if is_star_import(node)]
     known = [*map(name_of, bindings), *dir(builtins), *(n for star in stars for n in _exports(program, star))]
     yield from _respelt(file, uses, known)
     if name.lower() in _OTHER_LANGUAGES:
@@ -104,7 +104,9 @@ def _misspelt_imports(program: Program, file: ParsedFile) -> Iterator[CandidateE
         home = getattr(statement, "module", None) or alias.name
         top = home.partition(".")[0]
         for wrong, known in ((top, modules), (alias.name, {home, *_exports(program, home)})):
-            for right in near(wrong, known) if wrong not in known else ():
+            if wrong in known:
+                continue
+            for right in near(wrong, known):
                 word = re.compile(rf"\b{re.escape(wrong)}\b")
                 spans = map(span_of, (statement, *_named(file.tree, ast.Name, wrong)))
                 lines = {n: file.lines[n - 1] for first, _, last, _ in spans for n in range(first, last + 1)}
@@ -136,7 +138,9 @@ def _misnamed_definitions(program: Program, file: ParsedFile) -> Iterator[Candid
     for body, name in places:
         defined = [node for node in body if isinstance(node, (ast.FunctionDef, ast.ClassDef))]
         names = {node.name for node in defined}
-        for wrong in near(name, names.difference(program.functions)) if name not in names else ():
+        if name in names:
+            continue
+        for wrong in near(name, names.difference(program.functions)):
             uses = _named(file.tree, ast.Name if body is file.tree.body else ast.Attribute, wrong)
             definitions = [node for node in defined if node.name == wrong]
             yield from (_renamed(file, nodes, name) for nodes in ([*definitions, *uses], definitions))
@@ -154,7 +158,7 @@ def _values_never_read(program: Program, file: ParsedFile) -> Iterator[Candidate
                 yield from _respelt(file, _named(file.tree, ast.Attribute, name), program.data_members)
             continue
         uses, is_parameter = _named(function, ast.Name, name), name in parameters(function)
-        if parameters(function)[:1] == ["self"] and name in _members(program, file, function):
+        if takes_self(function) and name in _members(program, file, function):
             is_kept = any(not is_read(node) for node in _named(function, ast.Attribute, name))
             if (function.name == "__init__" and not is_kept) or not any(map(is_read, uses)):
                 for nodes in [[target]] if is_parameter else [uses, [target]]:
@@ -189,12 +193,16 @@ def _imports(program: Program, file: ParsedFile, name: str) -> Iterator[Candidat
         for node in file.tree.body
         if not isinstance(node, ast.Expr) and getattr(node, "module", "") != "__future__"
     ]
-    for first in heading[:1]:
-        number = last_line(first) if isinstance(first, (ast.Import, ast.ImportFrom)) else first_line(first)
-        for statement in statements:
-            lines = (file.lines[number - 1], statement)
-            text = "\n".join(lines if isinstance(first, (ast.Import, ast.ImportFrom)) else reversed(lines))
-            yield CandidateEdit(file.path, {number: text}, f"{name} is used, but never imported.")
+    if not heading:
+        return
+    # The import goes after the file's first statement if that is an import too, and otherwise before it.
+    first = heading[0]
+    for statement in statements:
+        if isinstance(first, IMPORTS):
+            patch = {last_line(first): f"{file.lines[last_line(first) - 1]}\n{statement}"}
+        else:
+            patch = {first_line(first): f"{statement}\n{file.lines[first_line(first) - 1]}"}
+        yield CandidateEdit(file.path, patch, f"{name} is used, but never imported.")
 
 
 def _exports(program: Program, module: str) -> list[str]:
@@ -253,7 +261,9 @@ def _with_self(file: ParsedFile, name: str, nodes: list[ast.AST], is_guess: bool
 
 def _respelt(file: ParsedFile, nodes: list[ast.AST], known: Iterable[str]) -> Iterator[CandidateEdit]:
     """The nodes all have one name. Only the nearest spelling is plain."""
-    for at, right in enumerate(near(name_of(nodes[0]), known) if nodes else ()):
+    if not nodes:
+        return
+    for at, right in enumerate(near(name_of(nodes[0]), known)):
         yield _renamed(file, nodes, right, is_guess=at > 0)
 
 

@@ -1,18 +1,16 @@
 """A file as the edits see it: its lines, and the syntax tree of every part that has no syntax error."""
 
 import ast
-import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeVar
 
 from grader.repair.edits.patches import Patch, patched
+from grader.source.blocks import Block, cell_ranges, top_level_blocks
 
 Kind = TypeVar("Kind", bound=ast.AST)
-
-_DEFINES = re.compile(r"(?:def|class)\s|@")
 
 
 class ParsedFile:
@@ -23,28 +21,26 @@ class ParsedFile:
         self._by_kind: dict[type, list[Any]] = {}
         self.errors: list[tuple[SyntaxError, int, int]] = []
         """Each syntax error, with the first and the last of the lines that must be read to find it."""
-        for first, after in pairwise(sorted({1, *cells, len(self.lines) + 1})):
-            self._read(first, after - 1)
+        for first, last in cell_ranges(len(self.lines), cells):
+            self._read(first, last)
 
     def _read(self, first: int, last: int) -> None:
         if isinstance(whole := self.parse(first, last), ast.Module):
             self.tree.body += whole.body
             return
-        # The fault may be that a block has come loose from the one above, so the two are read together.
+        # A part runs from one definition to the next, so that it includes any lines of the body that have
+        # slipped to the margin. A whole definition may have slipped too, out of the class above it, so an
+        # error is looked for from the start of the part above.
+        blocks = top_level_blocks(self.lines, first, last)
+        starts = [first, *(block.first for block in blocks[1:] if _is_definition(block))]
         above = first
-        for start, after in pairwise([*self._definitions(first, last), last + 1]):
+        for start, after in pairwise([*starts, last + 1]):
             if isinstance(part := self.parse(start, after - 1), ast.Module):
                 self.tree.body += part.body
                 above = start
             else:
                 self.errors.append((part, above, after - 1))
                 above = after
-
-    def _definitions(self, first: int, last: int) -> Iterator[int]:
-        yield first
-        for number in range(first + 1, last + 1):
-            if _DEFINES.match(self.lines[number - 1]) and not self.lines[number - 2].startswith("@"):
-                yield number
 
     def parse(self, first: int, last: int, patch: Patch | None = None) -> ast.Module | SyntaxError:
         """Compiling finds more than parsing does, such as a ``return`` outside any function."""
@@ -96,17 +92,13 @@ class ParsedFile:
         return not self.lines[statement.lineno - 1].encode()[: statement.col_offset].strip()
 
 
+def _is_definition(block: Block) -> bool:
+    heading = block.lines[0]
+    return heading.indent == 0 and (heading.is_decorator or heading.defined_name is not None)
+
+
 def inside(root: ast.AST, kind: type[Kind]) -> list[Kind]:
     return [node for node in ast.walk(root) if isinstance(node, kind)]
-
-
-def first_line(statement: ast.stmt) -> int:
-    """A definition starts at its first decorator."""
-    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-
-
-def last_line(node: ast.stmt | ast.expr) -> int:
-    return node.end_lineno or node.lineno
 
 
 def name_of(node: ast.AST) -> str:
@@ -129,6 +121,10 @@ def is_read(node: ast.AST) -> bool:
 
 def parameters(function: ast.FunctionDef) -> list[str]:
     return [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+
+
+def takes_self(function: ast.FunctionDef) -> bool:
+    return parameters(function)[:1] == ["self"]
 
 
 def is_property(function: ast.FunctionDef) -> bool:

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from grader.source.blocks import margin_of
+
 Patch = dict[int, str]
 """New text for some lines, by their numbers from 1. A text may be empty, or hold several lines."""
 
@@ -68,10 +70,6 @@ def substituted(lines: Sequence[str], parent: ast.AST, node: ast.AST, other: ast
 def _rank(node: ast.AST, otherwise: int) -> int:
     operator = getattr(node, "op", node) if isinstance(node, ast.expr) else node
     return _RANKS.get(type(operator), otherwise)
-
-
-def margin_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
 
 
 def reindented(lines: Sequence[str], first: int, last: int, margin: str) -> Patch:

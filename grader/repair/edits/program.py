@@ -8,10 +8,22 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cached_property
 
 from grader.repair.edits.parsed import ParsedFile, is_property, is_read, name_of
 from grader.repair.edits.patches import Patch
+from grader.source.statements import last_line
+
+
+class Suspicion(IntEnum):
+    """How likely a line is to hold the fault."""
+
+    CLEARED = 0
+    """It is in a function that passes its own checks."""
+    POSSIBLE = 1
+    FAILING = 2
+    """It is in the function to repair."""
 
 
 @dataclass(frozen=True)
@@ -86,19 +98,22 @@ class Program:
             for node in (statement, *(statement.body if isinstance(statement, ast.ClassDef) else ())):
                 if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and _holds(node, line):
                     whole = node.name if node is statement else f"{name_of(statement)}.{node.name}"
-                    name = whole if whole in self.functions else name
+                    if whole in self.functions:
+                        name = whole
         return name
 
-    def suspicion(self, file: ParsedFile, line: int) -> int:
-        """2 within the failing function, 0 within one that is cleared by its own checks, and else 1."""
+    def suspicion(self, file: ParsedFile, line: int) -> Suspicion:
         name = self.graded_name(file, line)
         # A class's checks need not run all of its methods.
         is_whole_class = any(
             name_of(node) == name and _holds(node, line) for node in file.every(ast.ClassDef)
         )
-        is_cleared = name in self.sound and not is_whole_class
-        return 2 if name == self.failing else 0 if is_cleared else 1
+        if name == self.failing:
+            return Suspicion.FAILING
+        if name in self.sound and not is_whole_class:
+            return Suspicion.CLEARED
+        return Suspicion.POSSIBLE
 
 
 def _holds(definition: ast.stmt, line: int) -> bool:
-    return definition.lineno <= line <= (definition.end_lineno or 0)
+    return definition.lineno <= line <= last_line(definition)

@@ -3,9 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from grader.repair.edits.parsed import ParsedFile, inside, is_property, is_read, last_line, name_of
-from grader.repair.edits.patches import margin_of, span_of, spliced, start_of
+from grader.repair.edits.parsed import ParsedFile, inside, is_property, is_read, name_of
+from grader.repair.edits.patches import span_of, spliced, start_of
 from grader.repair.edits.program import CandidateEdit, Program
+from grader.source.blocks import margin_of
+from grader.source.statements import last_line
 
 MOST_VALUES = 4
 _CHANGES_IN_PLACE = ("print", "append", "extend", "add", "update", "insert", "remove", "sort", "pop")
@@ -49,7 +51,9 @@ def _not_returned(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Candi
         (printed, "The answer is printed, but it must be returned."),
         (dropped, "The answer is worked out, but not returned."),
     ):
-        for chosen in [found, *([each] for each in found)] if found else ():
+        if not found:
+            continue
+        for chosen in [found, *([each] for each in found)]:
             patch = spliced(file.lines, [change for _, change in chosen])
             yield CandidateEdit(file.path, patch, sentence, not ends.issuperset(each for each, _ in chosen))
 
@@ -60,9 +64,11 @@ def _is_text(node: ast.expr) -> bool:
 
 def _no_final_return(file: ParsedFile, function: ast.FunctionDef) -> Iterator[CandidateEdit]:
     for end in _ends(function.body):
+        if not file.starts_line(end):
+            continue
         values = _values_built(function, last_line(end))
         is_plain = len(values) == 1 and not any(each.value for each in inside(function, ast.Return))
-        for value in values[:MOST_VALUES] if file.starts_line(end) else ():
+        for value in values[:MOST_VALUES]:
             line = f"{margin_of(file.lines[end.lineno - 1])}return {value}"
             is_empty = isinstance(end, (ast.Pass, ast.Return))
             patch = {last_line(end): line if is_empty else f"{file.lines[last_line(end) - 1]}\n{line}"}
@@ -74,7 +80,9 @@ def _ends(block: list[ast.stmt]) -> Iterator[ast.stmt]:
     last = block[-1]
     if isinstance(last, ast.If):
         inner = [*_ends(last.body), *(_ends(last.orelse) if last.orelse else ())]
-        yield from [last] * bool(inner or not last.orelse) + inner
+        if inner or not last.orelse:
+            yield last
+        yield from inner
     elif not isinstance(last, ast.Raise) and not (isinstance(last, ast.Return) and last.value):
         yield last
 

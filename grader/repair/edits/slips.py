@@ -1,7 +1,7 @@
 """The slips that a failing function may hold, likeliest first. Each has a plain mend that adds no logic."""
 
 from grader.repair.edits.name_slips import name_slips
-from grader.repair.edits.program import CandidateEdit, Program
+from grader.repair.edits.program import CandidateEdit, Program, Suspicion
 from grader.repair.edits.return_slips import return_slips
 from grader.repair.edits.structure_slips import structure_slips
 from grader.repair.edits.syntax_slips import syntax_slips
@@ -13,16 +13,17 @@ def likely_slips(program: Program) -> list[CandidateEdit]:
     ranked: dict[object, tuple[tuple[int, ...], CandidateEdit]] = {}
     for kind in (syntax_slips, name_slips, structure_slips, return_slips):
         for each in kind(program):
-            suspicion = max((program.suspicion(files[each.path], line) for line in each.patch), default=0)
-            is_on_stack = any((each.path, line) in program.frames for line in each.patch)
+            suspicions = (program.suspicion(files[each.path], line) for line in each.patch)
+            suspicion = max(suspicions, default=Suspicion.CLEARED)
+            if any((each.path, line) in program.frames for line in each.patch):
+                suspicion = Suspicion.FAILING
             is_named = kind is (syntax_slips if "syntax error" in program.symptom else name_slips)
             # A definition that has slipped into another function is no part of that one.
             if (
-                suspicion
-                or is_on_stack
+                suspicion is not Suspicion.CLEARED
                 or (each.patch and kind is name_slips)
                 or defines in "".join(each.patch.values())
             ):
-                rank = (not is_named, -max(suspicion, 2 * is_on_stack), each.is_guess)
+                rank = (not is_named, -suspicion, each.is_guess)
                 ranked.setdefault((each.path, *sorted(each.patch.items())), (rank, each))
     return [each for _, each in sorted(ranked.values(), key=lambda pair: pair[0])]

@@ -15,7 +15,12 @@ def near(name: str, others: Iterable[str]) -> list[str]:
     for other in set(others) - {name}:
         typed, meant = (each.lower().replace("_", "") for each in (name, other))
         length = max(len(typed), len(meant))
-        allowed = 0 if length < 3 else 1 if length < 7 else 2
+        if length < 3:
+            allowed = 0
+        elif length < 7:
+            allowed = 1
+        else:
+            allowed = 2
         if typed and (distance := _distance(typed, meant, allowed)) <= allowed:
             found.append((distance, abs(len(name) - len(other)), other))
     return [other for *_, other in sorted(found)[:MOST_NEAR]]
@@ -29,5 +34,7 @@ def _distance(a: str, b: str, most: int) -> int:
     if not most:
         return 1
     a, b = a[at:], b[at:]
-    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:]), *[(a[2:], b[2:])] * (a[:2] == b[1::-1])]
+    rests = [(a[1:], b), (a, b[1:]), (a[1:], b[1:])]
+    if a[:2] == b[1::-1]:  # two letters are swapped
+        rests.append((a[2:], b[2:]))
     return 1 + min(_distance(*rest, most - 1) for rest in rests)

@@ -4,8 +4,10 @@ import ast
 from collections.abc import Iterator
 
 from grader.repair.edits.operators import replacements
-from grader.repair.edits.parsed import ParsedFile, last_line
-from grader.repair.edits.patches import Patch, margin_of, reindented, span_of, spliced
+from grader.repair.edits.parsed import ParsedFile
+from grader.repair.edits.patches import Patch, reindented, span_of, spliced
+from grader.source.blocks import margin_of
+from grader.source.statements import last_line
 
 
 def statement_edits(file: ParsedFile, statement: ast.stmt) -> Iterator[Patch]:

@@ -5,17 +5,11 @@ import re
 from collections.abc import Iterator
 
 from grader.model.stubs import is_idle
-from grader.repair.edits.parsed import (
-    ParsedFile,
-    first_line,
-    inside,
-    is_read,
-    last_line,
-    name_of,
-    parameters,
-)
-from grader.repair.edits.patches import Patch, end_of, margin_of, reindented, spliced
+from grader.repair.edits.parsed import ParsedFile, inside, is_read, name_of, parameters, takes_self
+from grader.repair.edits.patches import Patch, end_of, reindented, spliced
 from grader.repair.edits.program import CandidateEdit, Program
+from grader.source.blocks import margin_of
+from grader.source.statements import first_line, last_line
 
 _BUILT_IN_METHODS = ("copy", "items", "keys", "values", "pop", "sort", "reverse", "clear", "strip", "split")
 _IS_UNCALLED = re.compile(r"\b(?:method|function|builtin_function_or_method)\b")
@@ -61,7 +55,7 @@ def _outside_its_class(
 
 
 def _is_method(node: ast.AST) -> bool:
-    return isinstance(node, ast.FunctionDef) and parameters(node)[:1] == ["self"]
+    return isinstance(node, ast.FunctionDef) and takes_self(node)
 
 
 def _no_self(program: Program, file: ParsedFile, function: ast.FunctionDef) -> Iterator[CandidateEdit]:

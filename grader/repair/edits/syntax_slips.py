@@ -3,6 +3,7 @@
 import ast
 import builtins
 import keyword
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -10,9 +11,10 @@ from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
 from grader.repair.edits.parsed import ParsedFile, inside
-from grader.repair.edits.patches import Patch, margin_of, patched, reindented
+from grader.repair.edits.patches import Patch, patched, reindented
 from grader.repair.edits.program import CandidateEdit, Program
 from grader.repair.edits.spelling import near
+from grader.source.blocks import margin_of
 
 MOST_ERRORS = 8
 MOST_TRIED = 400
@@ -165,7 +167,9 @@ def _keywords(trouble: _Trouble) -> Offers:
                 trouble.put(trouble.line, each.start(), each.start() + 7, "elif"),
                 "else if is written elif.",
             )
-        for word in () if keyword.iskeyword(each[0]) else near(each[0], keyword.kwlist):
+        if keyword.iskeyword(each[0]):
+            continue
+        for word in near(each[0], keyword.kwlist):
             yield trouble.put(trouble.line, *each.span(), word), f"{each[0]} should be spelt {word}."
 
 
@@ -205,14 +209,17 @@ def _brackets(trouble: _Trouble) -> Offers:
     # Brackets in a docstring can spoil the counts, so those that Python names are tried in any case.
     unclosed = [pair for pair, n in surplus.items() if n > 0 or f"'{pair[0]}'" in trouble.message]
     unopened = [pair for pair, n in surplus.items() if n < 0 or f"'{pair[1]}'" in trouble.message]
-    for number in trouble.nearby() if unclosed or unopened else ():
+    if not unclosed and not unopened:
+        return
+    for number in trouble.nearby():
         tokens = trouble.tokens(number)
         for opener, _ in unopened:
             for at in _joints(tokens, counts):
                 yield trouble.put(number, at, at, opener), f"An opening {opener} is missing."
         for each in reversed(tokens):
-            for _, closer in unclosed if any(each[0] == pair[1] for pair in unopened) else ():
-                yield trouble.put(number, *each.span(), closer), f"This {each[0]} should be {closer}."
+            if any(each[0] == pair[1] for pair in unopened):
+                for _, closer in unclosed:
+                    yield trouble.put(number, *each.span(), closer), f"This {each[0]} should be {closer}."
         for pair in unclosed:
             patches = trouble.after_each_token(number, pair[1] * min(max(surplus[pair], 1), 3))
             yield from ((patch, f"A closing {pair[1]} is missing.") for patch in patches)
@@ -256,15 +263,16 @@ def _indentation(trouble: _Trouble) -> Offers:
         for number in reversed(above)
         if all(len(margins[number]) < len(margins[other]) for other in above if other > number)
     ]
-    own = [trouble.line] * (trouble.line in margins)
+    own = [trouble.line] if trouble.line in margins else []
     defs = [margins[number] for number in above if trouble.lines[number - 1].lstrip().startswith("def ")]
     is_def_too_deep = "after function" in trouble.message and len(set(defs[-2:])) > 1
     for start in headings + own if is_def_too_deep else own + headings:
         margin = margins[start]
         later = [number for number in numbers if number > start]
+        # What moves is the line alone, or with its body, or with the rest of its block.
         ends = [
             next((number - 1 for number in later if len(margins[number]) < least), trouble.last)
-            for least in (10**6, len(margin) + 1, len(margin))
+            for least in (math.inf, len(margin) + 1, len(margin))
         ]
         for other in sorted(usual - {margin}, key=lambda other: (abs(len(other) - len(margin)), other)):
             sentence = f"This is indented too {'far' if len(other) < len(margin) else 'little'}."

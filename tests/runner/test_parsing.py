@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.runner.blocks import Broken, parse
+from grader.runner.parsing import Broken, parse
 
 GOOD = [
     "def f():\n    return 1",
