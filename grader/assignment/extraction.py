@@ -5,14 +5,27 @@ That is all that goes to a child or into a self-check. The cases, and whatever w
 
 import ast
 import copy
-import symtable
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from grader.assignment.documents import read_text
+from grader.assignment.full_names import LIBRARY, FullNames, dotted_uses, grader_module, name_in_grader
 from grader.errors import RubricError
-from grader.source.names import changed_names
+from grader.source.names import (
+    bound_names,
+    changed_names,
+    globals_read,
+    root_name,
+)
+from grader.source.slicing import Names, needed_statements
+from grader.source.statements import (
+    ASSIGNMENTS,
+    DEFINITIONS,
+    IMPORTS,
+    first_line,
+    is_star_import,
+    one_name_each,
+)
 
 # The names of grader.checks that a child has, and the modules that hold them there.
 _IN_THE_CHILD = {
@@ -21,14 +34,6 @@ _IN_THE_CHILD = {
     "fail": "grader.runner.signals",
     "skip": "grader.runner.signals",
 }
-_DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
-
-
-@dataclass(frozen=True)
-class _Statement:
-    node: ast.stmt
-    binds: frozenset[str | None]
-    reads: frozenset[str]
 
 
 class ChecksFile:
@@ -41,88 +46,116 @@ class ChecksFile:
         self._in_the_child = {**_IN_THE_CHILD, **in_the_child}
         self._text = read_text(path)
         tree = ast.parse(self._text, str(path))
-        self.checks = [node for node in tree.body if isinstance(node, ast.FunctionDef) and _is_check(node)]
+        self._functions = {first_line(node): node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        self.checks: list[ast.FunctionDef] = []
         """The bodies, without those of an ``also``."""
-        self._first_lines = {
-            min([node.lineno, *(each.lineno for each in node.decorator_list)]): node
-            for node in tree.body
-            if isinstance(node, ast.FunctionDef)
-        }
-        self._statements = [
-            _analysed(part) for node in tree.body for part in _one_name_each(_Bare().visit(node))
-        ]
+        self._bases: dict[ast.ClassDef, list[str]] = {}
+        """The full names of each class's bases."""
+        full_names = FullNames()
+        for node in tree.body:
+            if isinstance(node, ast.FunctionDef):
+                if any(map(full_names.is_check_decorator, node.decorator_list)):
+                    self.checks.append(node)
+                node.decorator_list = [d for d in node.decorator_list if not full_names.makes_a_body(d)]
+            elif isinstance(node, ast.ClassDef):
+                self._bases[node] = [full_names.of(base) for base in node.bases]
+            full_names.follow(node)
+        statements = [part for node in tree.body for part in one_name_each(_Bare().visit(node))]
+        modules = {name for node in statements if grader_module(node) for name in bound_names(node)}
+        self._names = {node: _names_of(node, modules) for node in statements if not _is_future_import(node)}
 
     def function_at(self, line: int) -> ast.FunctionDef | None:
-        return self._first_lines.get(line)
+        return self._functions.get(line)
 
     def last_subclass_of(self, base: str) -> ast.ClassDef | None:
         """``base`` is the name of a class in ``grader.checks``."""
-        family, last = {base}, None
-        for node in (each.node for each in self._statements):
-            if isinstance(node, ast.ClassDef) and any(ast.unparse(each) in family for each in node.bases):
-                family.add(node.name)
+        subclasses: set[str] = set()
+        last = None
+        for node, bases in self._bases.items():
+            is_direct = any(name_in_grader(each) == base for each in bases)
+            if is_direct or any(ast.unparse(each) in subclasses for each in node.bases):
+                subclasses.add(node.name)
                 last = node
         return last
 
     def cut(self, root: ast.stmt, also: Iterable[str] = ()) -> ast.Module:
         """The root comes last. Its lines keep their numbers."""
-        first = next(each for each in self._statements if each.node is root)
-        names, chosen = {"*", *first.reads, *also}, []
-        while more := [s for s in self._statements if s.binds & names and s is not first and s not in chosen]:
-            chosen += more
-            names.update(*(each.reads for each in more))
-        nodes = [each.node for each in self._statements if each in chosen]
-        module = ast.Module(
-            [part for node in (*nodes, root) for part in self._for_the_child(node, names)], []
-        )
+        wanted = {"*", *self._names[root].uses, *also}
+        others = {node: names for node, names in self._names.items() if node is not root}
+        chosen = [*needed_statements(wanted, others), root]
+        used = wanted.union(*(self._names[node].uses for node in chosen))
+        module = ast.Module([part for node in chosen for part in self._for_the_child(node, chosen, used)], [])
         for node in ast.walk(module):
-            if secret := next((name for name in _imported(node) if name in self._secret), None):
-                raise self._fault(node, root, f"{secret}.py")
-        return module
+            for package in _imported_packages(node):
+                if package in self._secret:
+                    raise self._fault(node, root, f"{package}.py")
+        return ast.fix_missing_locations(module)
 
     def source_of(self, module: ast.Module) -> str:
         """What ``cut`` gave, as text that runs on every Python that the file itself runs on."""
         return ast.unparse(_AsWritten(self._text).visit(copy.deepcopy(module)))
 
-    def _for_the_child(self, node: ast.stmt, names: Collection[str]) -> Iterator[ast.stmt]:
-        is_star = isinstance(node, ast.ImportFrom) and node.names[0].name == "*"
-        if not any(name == "grader" for name in _imported(node)):
-            if not (is_star and next(_imported(node)) in self._secret):
-                yield node
-            return
-        assert isinstance(node, (ast.Import, ast.ImportFrom))
-        starred = [ast.alias(name) for name in (*self._in_the_child, "reference") if name in names]
-        for alias in starred if is_star else node.names:
-            if alias.name not in self._in_the_child:
-                raise self._fault(node, None, alias.name)
-            moved = ast.ImportFrom(self._in_the_child[alias.name], [alias], 0)
-            yield ast.fix_missing_locations(ast.copy_location(moved, node))
+    def _for_the_child(self, node: ast.stmt, chosen: Sequence[ast.stmt], used: set[str]) -> list[ast.stmt]:
+        """One of the ``chosen`` statements, as the child runs it. A child has no ``grader.checks``."""
+        packages = _imported_packages(node)
+        if "grader" not in packages:
+            return [] if is_star_import(node) and packages[0] in self._secret else [node]
+        assert isinstance(node, IMPORTS)
+        if grader_module(node):
+            return [self._module_for_the_child(node, chosen)]
+        aliases = node.names
+        if is_star_import(node):
+            aliases = [ast.alias(name) for name in (*self._in_the_child, "reference") if name in used]
+        return [self._import_for_the_child(alias, node) for alias in aliases]
+
+    def _import_for_the_child(self, alias: ast.alias, original: ast.stmt) -> ast.stmt:
+        if alias.name not in self._in_the_child:
+            raise self._fault(original, None, alias.name)
+        return ast.copy_location(ast.ImportFrom(self._in_the_child[alias.name], [alias], 0), original)
+
+    def _module_for_the_child(
+        self, node: ast.Import | ast.ImportFrom, chosen: Sequence[ast.stmt]
+    ) -> ast.stmt:
+        """A class that stands for the imported module, and holds the names that are taken from it.
+
+        For ``from grader import checks`` and ``checks.fail(...)``, that is::
+
+            class checks:
+                from grader.runner.signals import fail
+        """
+        (name,), module = bound_names(node), grader_module(node)
+        members = set()
+        for use in (each for statement in chosen for each in dotted_uses(statement)):
+            if root_name(use) != name:
+                continue
+            full_name = module + ast.unparse(use).removeprefix(name)
+            if not full_name.startswith(f"{LIBRARY}."):
+                raise self._fault(node, None, ast.unparse(use))
+            members.add(full_name.split(".")[2])
+        body = [self._import_for_the_child(ast.alias(member), node) for member in sorted(members)]
+        if module == "grader":
+            body = [_class("checks", body, node)]
+        return _class(name, body, node)
 
     def _fault(self, node: ast.AST, root: ast.stmt | None, what: str) -> RubricError:
-        user = f"{root.name}" if isinstance(root, _DEFINITIONS) else "a body"
+        user = root.name if isinstance(root, DEFINITIONS) else "a body"
         return RubricError(
             f"{self.path}, line {getattr(node, 'lineno', 1)}: {user} runs beside the student's code, "
             f"so it cannot use {what}. Reach their work through student, and pass anything else in the cases."
         )
 
 
-def _is_check(node: ast.FunctionDef) -> bool:
-    return any(_decorator_name(each) == "check" for each in node.decorator_list)
-
-
-def _decorator_name(node: ast.expr) -> str:
-    return ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
+def _class(name: str, body: list[ast.stmt], place: ast.stmt) -> ast.stmt:
+    (definition,) = ast.parse(f"class {name}: pass").body
+    assert isinstance(definition, ast.ClassDef)
+    definition.body = body or definition.body
+    return ast.copy_location(definition, place)
 
 
 class _Bare(ast.NodeTransformer):
-    """Takes off what only the author needs: the check's decorator, docstrings and annotations."""
+    """Takes off what only the author needs: docstrings and annotations."""
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.decorator_list = [
-            d
-            for d in node.decorator_list
-            if _decorator_name(d) not in ("check", "also", "corners", "fallback")
-        ]
         node.returns = None
         if ast.get_docstring(node) and node.body[1:]:
             del node.body[0]
@@ -155,37 +188,24 @@ class _AsWritten(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _one_name_each(node: ast.stmt) -> list[ast.stmt]:
+def _is_future_import(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+
+
+def _imported_packages(node: ast.AST) -> list[str]:
     if isinstance(node, ast.Import):
-        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+        return [alias.name.partition(".")[0] for alias in node.names]
     if isinstance(node, ast.ImportFrom):
-        is_future = node.module == "__future__"
-        return [
-            ast.copy_location(ast.ImportFrom(node.module, [n], node.level), node)
-            for n in node.names
-            if not is_future
-        ]
-    return [node]
+        return [(node.module or "").partition(".")[0]]
+    return []
 
 
-def _imported(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, ast.Import):
-        yield from (alias.name.partition(".")[0] for alias in node.names)
-    elif isinstance(node, ast.ImportFrom):
-        yield (node.module or "").partition(".")[0]
-
-
-def _analysed(node: ast.stmt) -> _Statement:
-    table = symtable.symtable(ast.unparse(node), "checks.py", "exec")
-    binds: set[str | None] = {
-        each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()
-    }
-    if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
-        binds.add("*")
-    elif not isinstance(node, (*_DEFINITIONS, ast.Assign, ast.AnnAssign)) or not binds:
-        binds |= changed_names(node)  # as in ``TABLE[key] = value``, or a loop that appends
-    reads = {each.get_name() for each in table.get_symbols() if each.is_referenced()}
-    for scope in (scopes := table.get_children()):
-        reads.update(each.get_name() for each in scope.get_symbols() if each.is_global())
-        scopes += scope.get_children()
-    return _Statement(node, frozenset(binds), frozenset(reads))
+def _names_of(statement: ast.stmt, grader_modules: set[str]) -> Names:
+    provides = set(bound_names(statement))
+    if is_star_import(statement):
+        provides.add("*")
+    elif not provides or not isinstance(statement, DEFINITIONS + ASSIGNMENTS):
+        # As in ``TABLE[key] = value``, or a loop that appends. But ``checks.unseen(...)`` is no change to
+        # ``checks``, or the cases that it makes would go with every body that calls ``checks.fail()``.
+        provides |= changed_names(statement) - grader_modules
+    return Names(provides, globals_read(statement))

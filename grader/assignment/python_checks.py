@@ -51,6 +51,7 @@ def compile_asking(entry: Entry, asking: Asking, reference: Reference) -> Route:
         uses = {
             each.id if isinstance(each, ast.Name) else getattr(each, "attr", "") for each in ast.walk(module)
         }
+        uses |= {each.name for each in ast.walk(module) if isinstance(each, ast.alias)}  # ``skip as s``
 
         def shown(case: Case, field: str) -> str:
             own = reword(case["shown"]) if "shown" in case else template
