@@ -7,7 +7,7 @@ Lines are numbered from 1. A *row* is a line of the file, and a ``Line`` is a lo
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _DEFINITION = re.compile(r"(?:async\s+)?(?:class|def)\s+(\w+)")
 _DEFINITION_OR_IMPORT = re.compile(r"(?:async|def|class|import|from)\b|@")
 _REST_OF_A_STATEMENT = re.compile(r"(?:else|elif|except|finally)\b|[)\]}]")
 # A word that Python does not allow straight after a string: no keyword, and no prefix of another string.
-_PROSE = re.compile(r"[ \t]*(?!(?:and|as|async|else|for|from|if|in|is|not|or)\b|\w\w?[\"'])\w")
+_PROSE = re.compile(r"[ \t]*(?!(?:and|as|async|else|for|from|if|in|is|not|or)\b|[bfrtuBFRTU]{1,2}[\"'])\w")
 _QUOTES_OPENING_A_VALUE = re.compile(r"[=(] ?\w?(?:\"\"\"|''')\Z")
 # Finding each one takes a pass over the text, so a limit keeps the time linear.
 _MOST_UNCLOSED_STRINGS = 10
@@ -127,22 +127,21 @@ def logical_lines(rows: Sequence[str], first: int, last: int) -> list[Line]:
     After a bracket that is never closed, a line takes in only the rows that are indented further than it.
     """
     masked = _without_strings_and_comments("\n".join(rows[first - 1 : last])).split("\n")
-    code_rows = [_as_line(number, row) for number, row in enumerate(masked, first)]
+    code_rows = [_as_line(number, row) for number, row in enumerate(masked, first) if row.strip()]
     opened = [_brackets_opened(row.code) for row in code_rows]
     closer_follows = _closer_follows(code_rows, opened)
 
     groups: list[list[Line]] = []
-    depth, after_backslash = 0, False
+    depth = 0
     for index, row in enumerate(code_rows):
-        if row.code:
-            in_brackets = depth > 0 and (closer_follows[index] or row.indent > groups[-1][0].indent)
-            if (in_brackets or after_backslash) and not row.defined_name:
-                groups[-1].append(row)
-                depth += opened[index]
-            else:
-                groups.append([row])
-                depth = opened[index]
-        after_backslash = row.code.endswith("\\")
+        in_brackets = depth > 0 and (closer_follows[index] or row.indent > groups[-1][0].indent)
+        after_backslash = index > 0 and masked[row.number - first - 1].rstrip().endswith("\\")
+        if (in_brackets or after_backslash) and not row.defined_name:
+            groups[-1].append(row)
+            depth += opened[index]
+        else:
+            groups.append([row])
+            depth = opened[index]
     return [_joined(group) for group in groups]
 
 
@@ -181,12 +180,14 @@ def _closer_follows(rows: Sequence[Line], opened: Sequence[int]) -> list[bool]:
 
 def _without_strings_and_comments(text: str) -> str:
     """The text with comments dropped and strings emptied. Every row keeps its number."""
+    position = 0
     for _ in range(_MOST_UNCLOSED_STRINGS):
-        start = _first_unclosed_string(text)
+        start = _next_unclosed_string(text, position)
         if start is None:
             break
         # End it on its own row. Otherwise all later code is read as strings, and all later strings as code.
         text = f'{text[:start]}""#{text[start + 3 :]}'
+        position = start
 
     def emptied(match: re.Match[str]) -> str:
         if match[0].startswith("#"):
@@ -198,12 +199,13 @@ def _without_strings_and_comments(text: str) -> str:
     return _STRING_OR_COMMENT.sub(emptied, text)
 
 
-def _first_unclosed_string(text: str) -> int | None:
-    """Where the first triple-quoted string starts whose author forgot to close it.
+def _next_unclosed_string(text: str, position: int) -> int | None:
+    """Where the next triple-quoted string starts whose author forgot to close it.
 
     Such a string seems to end at the opening quotes of the next one, so it has to be told by what it holds.
     """
-    strings = list(_long_strings(text))
+    tokens = _STRING_OR_COMMENT.finditer(text, position)
+    strings = [token for token in tokens if token[0].startswith(_TRIPLE_QUOTES)]
     if not strings:
         return None
     last = strings[-1]
@@ -214,14 +216,10 @@ def _first_unclosed_string(text: str) -> int | None:
     return last.start() if unpaired_quotes else None
 
 
-def _long_strings(text: str) -> Iterator[re.Match[str]]:
-    for match in _STRING_OR_COMMENT.finditer(text):
-        if match[0].startswith(_TRIPLE_QUOTES):
-            yield match
-
-
 def _has_swallowed_code(string: re.Match[str], quotes_are_unpaired: bool) -> bool:
     """Whether the definitions in a string are live code. Students also put them there to switch them off."""
+    if not _DEFINITION_OR_IMPORT.search(string[0]):
+        return False  # as for nearly every string, so this saves time
     rows = [_as_line(0, row) for row in string[0].split("\n")[1:] if row.strip()]
     indents = [row.indent for row in rows if row.starts_definition_or_import]
     if not indents:

@@ -62,7 +62,11 @@ def test_nothing_of_a_shipped_reference_is_inside(name):
     folders = {path.split("/")[1] for path in inside if path.startswith("grader/") and path.count("/") > 1}
     assert folders == {
         "model",
-        "edits",
+        "source",
+        "games",
+        "suites",
+        "repair",
+        "grading",
         "intake",
         "runner",
         "sandbox",
