@@ -161,6 +161,7 @@ class BodyCompiler:
             work, code, self._node.name, definition.compare.observer, list(definition.max_calls)
         )
         self._uses = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(module)}
+        self._uses |= {node.name for node in ast.walk(module) if isinstance(node, ast.alias)}  # skip as s
         template = definition.shown or call_template(
             self._node, self._fields, work.domain.supplied, self._reference.domain
         )

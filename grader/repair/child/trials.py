@@ -14,12 +14,13 @@ from types import FrameType, FunctionType
 from typing import Any
 
 from grader.model.messages import Cases, EditTrial, Tag
-from grader.repair.edits.parsed import ParsedFile, first_line, last_line, name_of
+from grader.repair.edits.parsed import ParsedFile, name_of
 from grader.repair.edits.patches import Patch, patched
 from grader.runner.importer import Importer
 from grader.runner.main import Answer
 from grader.runner.signals import Fault
 from grader.runner.tracing import never_sleep
+from grader.source.statements import first_line, last_line
 
 _CODE = ("__code__", "__defaults__", "__kwdefaults__")
 _WRAPS = ("fget", "func", "__func__", "__wrapped__")
