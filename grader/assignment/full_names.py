@@ -40,11 +40,11 @@ class FullNames:
         return isinstance(decorator, ast.Call) and self._is_check(decorator.func)
 
     def makes_a_body(self, decorator: ast.expr) -> bool:
-        """Whether it is ``@check(...)``, or the ``also`` or ``corners`` of a check."""
+        """Whether it is ``@check(...)``, or a further body of a check, as ``@NAME.also(...)`` is."""
         if not isinstance(decorator, ast.Call):
             return False
         method = self.of(decorator.func).rpartition(".")[2]
-        return method in ("also", "corners") or self._is_check(decorator.func)
+        return method in ("also", "corners", "fallback") or self._is_check(decorator.func)
 
     def _is_check(self, node: ast.AST) -> bool:
         # Another of the author's modules may hand ``check`` on, so only this file's own names are ruled out.

@@ -79,7 +79,7 @@ def _digest(text: str) -> str:
 
 def _shown(value: object) -> object:
     """Make text printable and format scores. Jinja calls this on every value that a template prints."""
-    if type(value) is str:  # Not its subclass Markup, which is HTML of our own.
+    if isinstance(value, str) and not hasattr(value, "__html__"):  # Markup is HTML of our own.
         return printable(value)
     return points(value) if isinstance(value, Decimal) else value
 

@@ -65,7 +65,7 @@ def test_checks_adapters_fail_and_skip_work_under_every_spelling(tmp_path, impor
     plan = load_plan(rubric)
     (check,) = plan.checks
     assert check.id == "double.value"
-    assert "617" not in repr(plan.game) + repr(check)
+    assert "617" not in plan.adapter + repr(check)
 
     with grader.open_grader(rubric, repairs=False) as opened:
 
@@ -106,7 +106,7 @@ def value(student, n):
     return student.double(size(n) or checks.fail("no size"))
 """
     (check,) = load_plan(rubric_with(tmp_path, "from grader import checks", checks)).checks
-    assert check.routes[0].questions[0].expected == [6]
+    assert check.body.questions[0].expected == [6]
 
 
 def test_cases_made_through_the_module_stay_out_of_the_child(tmp_path):
@@ -119,7 +119,7 @@ def value(student, n):
     return student.double(n) or checks.fail("nothing")
 """
     (check,) = load_plan(rubric_with(tmp_path, "from grader import checks", checks)).checks
-    assert "617" not in check.routes[0].code
+    assert "617" not in check.body.code
 
 
 def test_a_wrapper_of_check_makes_checks(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from grader.assignment.rubric import load_rubric
 from grader.intake.find_work import find_work
-from grader.intake.other_assignment import OTHER_ASSIGNMENT
+from grader.model.note import NoteKind
 from grader.model.submission import Outline, Wanted
 from tests.intake.samples import CLEAN, MINIMAX, NIM, OUTLINE, SKELETON, TREE, encoded, notebook
 
@@ -15,7 +15,7 @@ HELPERS = "".join(f"def helper{number}(x):\n    return x\n" for number in range(
 
 
 def is_doubted(files, outline):
-    return any(doubt.startswith(OTHER_ASSIGNMENT) for doubt in find_work(encoded(files), outline).doubts)
+    return any(doubt.kind is NoteKind.OTHER_ASSIGNMENT for doubt in find_work(encoded(files), outline).doubts)
 
 
 def shipped(name):

@@ -82,9 +82,9 @@ def limits_hit(monkeypatch):
     """By edits that were being tried."""
     accidents, ask = [], Session.ask
 
-    def listen(*arguments, **keywords):
-        transcript = ask(*arguments, **keywords)
-        if keywords.get("trial"):
+    def listen(*arguments):
+        transcript = ask(*arguments)
+        if arguments[-1].trial:
             accidents.extend(a.accident for a in transcript.answers if a.accident and a.accident.hit_limit)
         return transcript
 

@@ -231,7 +231,7 @@ def test_a_stand_in_never_answers_for_the_function_that_is_judged(course):
         """Sends the judge the message that a stand-in would, and is right only if that is answered."""
         return f"""import json, os
     digits(1)
-    call = json.dumps(["call", dict(name={name!r}, arguments=[n], keywords=None)])
+    call = json.dumps(["call", dict(name={name!r}, arguments=[n], keywords=None, needs_check=False)])
     os.write({ANSWERS}, call.encode() + b"\\n")
     reply = os.read({REQUESTS}, 10_000)
     return max(digits(n)) if b"value" in reply else None"""

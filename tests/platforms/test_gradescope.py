@@ -124,7 +124,7 @@ def test_student_code_can_neither_read_the_reference_nor_write_the_results(
 def test_a_failure_of_ours_is_no_score(submit, root, on_platform):
     assert submit({"sums.py": SOLUTION})["score"] == 10
     plan = root / "autograder" / "source" / "plan.json"
-    plan.write_text(plan.read_text().replace('"comparison":"Equal"', '"comparison":"unheard of"'))
+    plan.write_text(plan.read_text().replace(":Equal", ":UnheardOf"))
     done = on_platform(root / "autograder" / "run_autograder")
     assert done.returncode == 3
     assert "The grader itself failed" in done.stderr

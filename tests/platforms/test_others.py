@@ -15,7 +15,7 @@ from tests.selfcheck.course import HIDDEN_CASE, SOLUTION, WRONG, run, write
 
 
 def break_plan(path):
-    path.write_text(path.read_text().replace('"comparison":"Equal"', '"comparison":"unheard of"'))
+    path.write_text(path.read_text().replace(":Equal", ":UnheardOf"))
 
 
 @pytest.fixture

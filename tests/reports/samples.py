@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 from decimal import Decimal
 
+from grader.model.note import Note, NoteKind
 from grader.model.result import (
     Adjustment,
     Board,
@@ -151,15 +152,23 @@ def passing(failed):
     return check(failed.id, failed.title, failed.max_score, hidden=failed.hidden)
 
 
-MIXED = result_of(CHECKS, notes=("Graded 'nim (2).py' as nim.py.",), protections=("limits",))
+MIXED = result_of(
+    CHECKS, notes=(Note(NoteKind.OTHER, "Graded 'nim (2).py' as nim.py."),), protections=("limits",)
+)
 PERFECT = result_of([passing(each) for each in CHECKS])
-REVIEW = replace(MIXED, status=Status.NEEDS_REVIEW, notes=("Two files define Nim.",))
+REVIEW = replace(MIXED, status=Status.NEEDS_REVIEW, notes=(Note(NoteKind.OTHER, "Two files define Nim."),))
 UNREADABLE = result_of(
     [check(each.id, each.title, each.max_score, Verdict.SKIPPED) for each in CHECKS],
     Status.NOT_GRADABLE,
-    notes=("The upload holds only a PDF.",),
+    notes=(Note(NoteKind.OTHER, "The upload holds only a PDF."),),
 )
-BROKEN = Result("nim", Status.GRADER_ERROR, None, Decimal(100), notes=("The sandbox would not start.",))
+BROKEN = Result(
+    "nim",
+    Status.GRADER_ERROR,
+    None,
+    Decimal(100),
+    notes=(Note(NoteKind.OTHER, "The sandbox would not start."),),
+)
 ADJUSTED = replace(
     MIXED,
     score=Decimal("12.6"),
@@ -191,7 +200,7 @@ def hostile(text=HOSTILE):
     result = result_of(
         [bad, replace(CHECKS[1], message=text)],
         Status.NEEDS_REVIEW,
-        notes=(text,),
+        notes=(Note(NoteKind.OTHER, text),),
         student=student,
         adjustments=(Adjustment("override", Decimal(0), text),),
     )

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from grader.model.codec import decode, encode
+from grader.model.note import Note, NoteKind
 from grader.model.result import Adjustment, Submitter, Verdict
 from grader.reports.class_figures import PassRate, groups, pass_rates, score_bin
 from grader.reports.class_page import MOST_PARTS, ClassRow, render_class_page, summarise
@@ -104,7 +105,7 @@ def test_a_feedback_link_is_always_a_file(path, link):
 
 
 def test_the_queue_gives_the_reason_however_many_notes_come_before_it():
-    wordy = replace(REVIEW, notes=("A remark.",) * 12 + REVIEW.notes)
+    wordy = replace(REVIEW, notes=(Note(NoteKind.OTHER, "A remark."),) * 12 + REVIEW.notes)
     assert "Two files define Nim." in render_class_page("nim", rows_of(wordy))
 
 

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import grader
 from grader.errors import GraderError, UsageError
+from grader.model.note import Note, NoteKind
 from grader.model.result import Adjustment
 from grader.reports.formats import FORMATS, render
 from tests.reports import samples
@@ -115,7 +116,7 @@ def test_reports_stay_under_a_mebibyte(format, tmp_path, monkeypatch):
     summary.touch()
     huge = "\N{GRINNING FACE}" * 6000
     failed = [replace(samples.CHECKS[0], id=f"nim.{n}", message=huge, printed=huge) for n in range(100)]
-    text = render(format, samples.result_of(failed, notes=(huge,) * 50))
+    text = render(format, samples.result_of(failed, notes=(Note(NoteKind.OTHER, huge),) * 50))
     assert max(len(text.encode()), summary.stat().st_size) < 2**20
 
 
