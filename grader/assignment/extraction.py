@@ -5,8 +5,9 @@ That is all that goes to a child or into a self-check. The cases, and whatever w
 
 import ast
 import copy
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from grader.assignment.documents import read_text
 from grader.assignment.full_names import LIBRARY, FullNames, dotted_uses, grader_module, name_in_grader
@@ -61,7 +62,8 @@ class ChecksFile:
                 self._bases[node] = [full_names.of(base) for base in node.bases]
             full_names.follow(node)
         statements = [part for node in tree.body for part in one_name_each(_Bare().visit(node))]
-        modules = {name for node in statements if grader_module(node) for name in bound_names(node)}
+        imports = (node for each in statements for node in ast.walk(each) if isinstance(node, IMPORTS))
+        modules = {name for node in imports if grader_module(node) for name in bound_names(node)}
         self._names = {node: _names_of(node, modules) for node in statements if not _is_future_import(node)}
 
     def function_at(self, line: int) -> ast.FunctionDef | None:
@@ -97,16 +99,33 @@ class ChecksFile:
 
     def _for_the_child(self, node: ast.stmt, chosen: Sequence[ast.stmt], used: set[str]) -> list[ast.stmt]:
         """One of the ``chosen`` statements, as the child runs it. A child has no ``grader.checks``."""
+        if not isinstance(node, IMPORTS):
+            return [self._with_inner_imports_for_the_child(node, chosen, used)]
         packages = _imported_packages(node)
         if "grader" not in packages:
             return [] if is_star_import(node) and packages[0] in self._secret else [node]
-        assert isinstance(node, IMPORTS)
         if grader_module(node):
             return [self._module_for_the_child(node, chosen)]
         aliases = node.names
         if is_star_import(node):
             aliases = [ast.alias(name) for name in (*self._in_the_child, "reference") if name in used]
         return [self._import_for_the_child(alias, node) for alias in aliases]
+
+    def _with_inner_imports_for_the_child(
+        self, statement: ast.stmt, chosen: Sequence[ast.stmt], used: set[str]
+    ) -> ast.stmt:
+        """An import of the grader may stand under a ``try``, or inside a body."""
+        if not any("grader" in _imported_packages(node) for node in ast.walk(statement)):
+            return statement
+        # With its imports gone, what a function takes from them shows among the globals that it uses.
+        users = [_with_grader_imports_replaced(each, lambda inner: []) for each in chosen]
+        mentioned = {root_name(use) for each in users for use in dotted_uses(each)}
+
+        def rewritten(inner: ast.stmt) -> list[ast.stmt]:
+            singles = [each for each in one_name_each(inner) if mentioned.issuperset(bound_names(each))]
+            return [part for each in singles for part in self._for_the_child(each, users, used)]
+
+        return _with_grader_imports_replaced(statement, rewritten)
 
     def _import_for_the_child(self, alias: ast.alias, original: ast.stmt) -> ast.stmt:
         if alias.name not in self._in_the_child:
@@ -143,6 +162,24 @@ class ChecksFile:
             f"{self.path}, line {getattr(node, 'lineno', 1)}: {user} runs beside the student's code, "
             f"so it cannot use {what}. Reach their work through student, and pass anything else in the cases."
         )
+
+
+def _with_grader_imports_replaced(
+    statement: ast.stmt, replacement: Callable[[ast.stmt], list[ast.stmt]]
+) -> ast.stmt:
+    """A copy, in which each import of the grader inside the statement has given way."""
+
+    def replaced(inner: Any) -> list[Any]:
+        if "grader" in _imported_packages(inner):
+            return replacement(inner) or [ast.copy_location(ast.Pass(), inner)]
+        return [inner]
+
+    statement = copy.deepcopy(statement)
+    for node in list(ast.walk(statement)):
+        for name, block in ast.iter_fields(node):
+            if isinstance(block, list):
+                setattr(node, name, [part for inner in block for part in replaced(inner)])
+    return statement
 
 
 def _class(name: str, body: list[ast.stmt], place: ast.stmt) -> ast.stmt:

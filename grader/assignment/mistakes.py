@@ -47,7 +47,9 @@ def load_mistakes(
                 continue
             raise document.fault([id, misfit.args[0]], misfit.args[1]) from None
         named = Misconception(id, entry["summary"], entry["hint"])
-        mistakes.append(Mistake(named, entry["check"], {file: text}, is_inherited))
+        # Without a dropped file, the cases that show it may be gone.
+        is_for_another_course = is_inherited or bool(compiled.withdrawn)
+        mistakes.append(Mistake(named, entry["check"], {file: text}, is_for_another_course))
     return tuple(mistakes)
 
 

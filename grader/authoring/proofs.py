@@ -86,7 +86,7 @@ def prove_mistakes(plan: Plan, graders: Graders, pool: SandboxPool) -> tuple[Cla
     claim = tally(summary, [faults for each, _, faults in tried if each not in misfits], "known mistakes")
     warnings = (
         f"The inherited mistake {each.misconception.id}, of the check {each.check}, does not work "
-        f"on this course's {', '.join(each.files)}. Withdraw it with drop = true in mistakes.toml."
+        "in this course. Withdraw it with drop = true in mistakes.toml."
         for each in misfits
     )
     sound = {each.misconception.id: result for each, result, faults in tried if not faults}

@@ -56,7 +56,7 @@ def _lacking(path: Path, plan: Plan) -> tuple[str, ...]:
 def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
     """An inherited solution knows nothing of a later check, nor of a file that was since replaced.
 
-    It may also rely on its own answer to a part that is no longer set.
+    It may also rely on its own class of trees, where the grader now supplies the trees.
     """
     counted = [check for check in plan.checks if check.counted]
     then, later = rubric.as_far_as(folder), rubric.references[rubric.references.index(folder) + 1 :]
@@ -65,12 +65,12 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
     homes = {wanted.name: wanted.file for wanted in plan.outline.wanted}
     known = declared_checks(then)
     files = list(rubric.data["files"])
-    dropped = [at for at, file in enumerate(files) if file in plan.withdrawn]
-    before_any_dropped = files[: min(dropped, default=None)]
+    if plan.domain.get("supplies_tree"):
+        files = files[: files.index(rubric.home_of(str(plan.domain["tree"])))]
     return frozenset(
         check.id
         for check in counted
         if known.get(check.id, {}).get("function") == check.function
         and not every(later, homes[check.function.partition(".")[0]])
-        and homes[check.function.partition(".")[0]] in before_any_dropped
+        and homes[check.function.partition(".")[0]] in files
     )

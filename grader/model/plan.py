@@ -139,7 +139,7 @@ class Mistake:
     files: Mapping[str, str]
     """The files that differ from the reference."""
     inherited: bool = False
-    """Whether it was written for a file that the rubric has since replaced."""
+    """Whether it was written for a file that the rubric has since replaced, or beside one since dropped."""
     behaviours: tuple[str | None, ...] = ()
     """In a plan for students, in place of the files: the digest of its answers on each body of its check."""
 

@@ -52,6 +52,9 @@ class Work:
             return getattr(self.domain, name)
         raise AttributeError(f"work has no attribute {name!r}", name=name, obj=self)
 
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.domain.on_work]
+
     def __getitem__(self, name: str) -> Any:
         """The student's function or class of this name, or what replaces it."""
         name = self.own_name(name)

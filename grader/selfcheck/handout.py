@@ -7,6 +7,7 @@ from grader.grading.planning import sources_of
 from grader.intake.names import is_debris
 from grader.model.plan import Plan
 from grader.model.result import points
+from grader.model.text import listing
 from grader.selfcheck.python_versions import oldest_python
 
 README = "README.md"
@@ -35,6 +36,8 @@ def handout_files(
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
+    if plan.withdrawn:
+        readme += f"\nThis course leaves out {listing([*plan.withdrawn], ' and ')}, so skip that part.\n"
     # Until staff say where the work will be graded, only the oldest version is safe to promise.
     graded = (
         f"is graded with Python {python}" if python else f"must run on Python {oldest_python(rubric, plan)}"

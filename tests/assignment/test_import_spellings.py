@@ -20,6 +20,8 @@ PLAIN = {name: name for name in NAMES}
 SPELLINGS = {
     f"from grader.checks import {', '.join(NAMES)}": PLAIN,
     "from grader.checks import *": PLAIN,
+    f"try: from grader.checks import {', '.join(NAMES)}\nexcept ImportError: raise": PLAIN,
+    "try: import grader.checks as gc\nexcept ImportError: raise": through("gc"),
     "from grader import checks": through("checks"),
     "from grader import checks as k": through("k"),
     "import grader.checks": through("grader.checks"),
@@ -133,3 +135,22 @@ def value(student, n):
 """
     (check,) = load_plan(rubric_with(tmp_path, "import grader.checks as gc", checks)).checks
     assert (check.id, check.points) == ("double.value", 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "fail"),
+    [("from grader.checks import fail", "fail"), ("from grader import checks", "checks.fail")],
+)
+def test_a_body_may_import_the_grader_itself(tmp_path, line, fail):
+    checks = f"""
+@check("doubles", points=2, cases=[1, 2])
+def value(student, n):
+    {line}
+    if student.double(n) < 0:
+        {fail}("is negative.")
+    return student.double(n)
+"""
+    with grader.open_grader(assignment(tmp_path, SOLUTION, checks), repairs=False) as opened:
+        assert opened.grade_files({"work.py": SOLUTION.encode()}).score == 2
+        wrong = opened.grade_files({"work.py": SOLUTION.replace("2", "-2").encode()})
+        assert "is negative." in wrong.checks[0].message

@@ -248,6 +248,14 @@ def test_work_needs_no_file_that_is_dropped(tmp_path, parent, drop, total):
     assert result.status.value == "graded"
 
 
+def test_a_rubric_that_drops_the_game_is_sound_and_its_handout_says_so(tmp_path):
+    rubric = extension(tmp_path, "nim", 'drop = ["nim"]')
+    assert "leaves out nim.py" in (solution(tmp_path, rubric) / "README.md").read_text()
+    done = grader("verify", rubric, "--no-mutants")
+    assert done.returncode == 0
+    assert "Other correct solutions: 1" in done.stdout
+
+
 def test_a_check_that_cannot_do_without_a_dropped_file_is_refused(tmp_path):
     rubric = ROOT / "examples/course/rubrics/nim-wins.toml"
     write(tmp_path, {"rubrics/own.toml": f"extends = '{rubric}'\ndrop = ['nim']"})

@@ -117,6 +117,17 @@ def test_the_rubric_has_the_last_word_on_policy(tmp_path):
             'import work\n@check("t", points=1)\ndef v(student):\n    return student.half(work.double(1))',
             "cannot use work.py",
         ),
+        ("class G(Game):\n    samples = 5", "line 2: samples must be a pair of boards, not 5."),
+        ('class G(Game):\n    renamed = ["half"]', "line 2: renamed must be a dictionary"),
+        (
+            'class G(Game):\n    renamed = {"third": "hlf"}\n@check("t", points=1)\n'
+            "def v(student):\n    return student.half(2)",
+            "G.renamed: there is no name under [files] called 'hlf'. Did you mean 'half'?",
+        ),
+        (
+            '@check("t", points=1, function="half")\ndef v(work):\n    return work.state_off(1)',
+            "Did you mean 'state_of'?",
+        ),
         ('class G(Game):\n    isovr = "x"', "a Game has no setting 'isovr'. Did you mean 'isover'?"),
     ],
 )

@@ -13,6 +13,7 @@ from grader.judge.stand_ins import Lender, as_submission
 from grader.model.domain import InJudge, InPlanning
 from grader.sandbox.sandbox import Sandbox
 from tests.authoring.small import write
+from tests.command import grader as command
 from tests.judge.own_course import Course, assignment
 from tests.judge.work import check, edited, failed, grade
 
@@ -72,6 +73,22 @@ def test_the_stand_in_for_minimax_still_gives_the_other_sides_view():
     """
     result = grade(edited(minimax=minimax), naming=False)
     assert (failed(result), result.status.value) == ({"minimax.value": "wrong"}, "graded")
+
+
+def test_so_does_the_stand_in_for_a_search_of_states(tmp_path):
+    command("new", "noughts", cwd=tmp_path)
+    search = b"""
+def value(state, maximizing=True):
+    return 0
+
+def best_move(state):
+    return max(state.moves(), key=lambda after: value(after, False), default=None)
+"""
+    game = (tmp_path / "reference/noughts/tictactoe.py").read_bytes()
+    with grader.open_grader(tmp_path / "rubrics/noughts.toml", repairs=False) as opened:
+        result = opened.grade_files({"tictactoe.py": game, "search.py": search})
+    assert {each.function for each in result.checks if not each.passed} == {"value"}
+    assert result.status.value == "graded"
 
 
 def test_the_core_marks_work_with_no_domain_joined(tmp_path):

@@ -136,11 +136,12 @@ class GameInChild(InChild):
         return nodes
 
     def fit_to_caller(self, name: str, value: Any, arguments: list[Any], extras: list[Any], memo: Any) -> Any:
-        if not memo and not any(map(is_ours, arguments)):
-            return value  # no argument is a tree
-        if type(value) in (int, float):
-            is_minimax = name == self.work.own_name("minimax")
-            return -value if is_minimax and _asks_for_the_other_side(extras) else value
+        has_tree = bool(memo) or any(map(is_ours, arguments))
+        if type(value) in (int, float) and _asks_for_the_other_side(extras):
+            is_position = has_tree or any(self.label(each)[0] != "other" for each in arguments)
+            return -value if is_position else value
+        if not has_tree:
+            return value
         # A state chosen from a tree's children is that very object: the caller may test it with ``is``.
         if (label := self.label(value))[0] in ("toy", "board"):
             for tree in arguments:

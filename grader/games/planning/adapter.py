@@ -1,7 +1,7 @@
 """A course's game interface: gathered from its rubrics, and applied to the checks that it inherits."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,12 @@ TOYS_FILE = Path(toys.__file__)
 
 _SETTINGS = [each.name for each in fields(Interface) if hasattr(Game, each.name)]
 _METHODS = ("moves", "isover", "draw")
+# The settings that are not names: their types, and the words for those.
+_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "players": ((list, tuple), "a pair, such as (0, 1)"),
+    "samples": ((list, tuple), "a pair of boards"),
+    "renamed": ((Mapping,), 'a dictionary, such as {"minimax": "solve"}'),
+}
 
 
 def own_attributes(adapter: type[Game]) -> dict[str, Any]:
@@ -34,6 +40,9 @@ def with_adapter(under: Interface, adapter: type[Game], where: str) -> Interface
                 f"{where}: {name} is a name in quotes. To write the method, override successors()."
             )
         if name in _SETTINGS:
+            kinds, words = _KINDS.get(name, ((str, type(None)), "a name in quotes"))
+            if not isinstance(value, kinds):
+                raise RubricError(f"{where}: {name} must be {words}, not {value!r:.80}.")
             settings[name] = tuple(value) if type(value) is list else value
         elif not name.startswith("_") and not callable(value) and (near := nearest(name, _SETTINGS, 0.75)):
             raise RubricError(f"{where}: a Game has no setting {name!r}. Did you mean {near!r}?")

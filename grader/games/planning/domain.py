@@ -115,6 +115,12 @@ class GameInPlanning(InPlanning):
         for key in ("state", "tree"):
             if getattr(game, key) != getattr(usual, key):
                 must_be_among(key, "name under [files] called", self._reference.rubric.wanted)
+        wanted = self._reference.rubric.wanted
+        for name in self._by_layer[-1].renamed.values():
+            if name.partition(".")[0] not in wanted:
+                raise fault(
+                    "renamed", f"there is no name under [files] called {name!r}. {suggestion(name, wanted)}"
+                )
         self._states.check_reader(self._reference.paths)
         if not game.state:
             return

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.intake.encoding import UNMISTAKABLE, decode_text, detect
+from grader.intake.encoding import UNMISTAKABLE, decode
 from grader.intake.names import listed
 from grader.model.text import one_line
 from grader.sites.gradebooks.roster import PERSON_HEADINGS
@@ -59,19 +59,18 @@ def from_bytes(name: str, data: bytes, encoding: str | None = None, sheet: str |
         return _from_workbook(name, data, sheet)
     if sheet is not None:
         raise UsageError(f"{name} is not a workbook, so it has no sheet {sheet!r}.")
-    if encoding is not None and not detect(data, UNMISTAKABLE):
-        return SavedFile(name, _decoded(name, data, encoding).encode())
-    match = detect(data)
-    if match and match.encoding in ("ascii", "utf_8"):
+    text, found = decode(data)
+    if found in ("ascii", "utf_8"):
         return SavedFile(name, data)
-    text = decode_text(data).encode()
-    if match and match.encoding != "cp1252":
-        return SavedFile(name, text)
+    if encoding is not None and found not in UNMISTAKABLE:
+        return SavedFile(name, _decoded(name, data, encoding).encode())
+    if found != "cp1252":
+        return SavedFile(name, text.encode())
     notice = (
         f"{name} is not UTF-8, and was read as Windows-1252. If letters look wrong, save it as UTF-8, "
         "or give it to the command again with its code page, such as --encoding cp1250."
     )
-    return SavedFile(name, text, notices=(notice,))
+    return SavedFile(name, text.encode(), notices=(notice,))
 
 
 def _check_encoding(encoding: str | None) -> None:
