@@ -19,6 +19,7 @@ from grader.model.text import one_line
 from grader.runner.bodies import BodyRunner, supplied
 from grader.runner.signals import Skipped
 from grader.runner.transport import Transport
+from grader.source.names import mentioned_names
 
 
 def as_json(value: Any) -> Any:
@@ -160,7 +161,7 @@ class BodyCompiler:
         self._runner = BodyRunner(
             work, code, self._node.name, definition.compare.observer, list(definition.max_calls)
         )
-        self._uses = {getattr(node, "id", getattr(node, "attr", "")) for node in ast.walk(module)}
+        self._uses = mentioned_names(module)
         self._uses |= {node.name for node in ast.walk(module) if isinstance(node, ast.alias)}  # skip as s
         template = definition.shown or call_template(
             self._node, self._fields, work.domain.supplied, self._reference.domain

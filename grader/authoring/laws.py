@@ -10,7 +10,6 @@ from grader.authoring.report import Claim
 from grader.authoring.sandbox_pool import SandboxPool
 from grader.games.judge.boards import Choices
 from grader.grading.pipeline import Pipeline
-from grader.judge.outcomes import Mark
 from grader.judge.stand_ins import as_submission
 from grader.model.plan import Mistake, Plan
 from grader.model.result import Result, Status, points
@@ -68,11 +67,9 @@ def _breaches(mistakes: list[Mistake], singles: list[Result], both: Result) -> I
 def _cancels(plan: Plan, sandbox: Sandbox, files: Mapping[str, str], function: str) -> bool:
     """Whether the other mistake makes this function right: as handed in, or under another reading."""
     pipeline = Pipeline(plan, sandbox)
-    marks: dict[str, Mark] = {}
     with pipeline.examination(as_submission(plan, files)) as exam:
         exam.load()
-        for check in plan.checks:
-            marks[check.id] = exam.mark(check, marks)
+        marks = exam.mark_all(plan.checks)
     if all(mark.passed and not mark.is_partial for mark in marks.values() if mark.check.function == function):
         return True
     domain, faulty = pipeline.domain, {mark.check.function for mark in marks.values() if not mark.passed}

@@ -91,6 +91,13 @@ class Examination:
         is_partial = not all(outcome.is_complete for outcome in mark.tried)
         return replace(mark, stand_ins=stand_ins, is_partial=is_partial)
 
+    def mark_all(self, checks: Iterable[Check], stand_ins: StandIns | None = None) -> dict[str, Mark]:
+        """In the order given. The marks are by the checks' ids."""
+        marks: dict[str, Mark] = {}
+        for check in checks:
+            marks[check.id] = self.mark(check, marks, stand_ins)
+        return marks
+
     def conclude(self, marks: Iterable[Mark]) -> Run:
         """The marks of one function, with what only all of them together can show."""
         marks = tuple(marks)

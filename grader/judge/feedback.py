@@ -6,7 +6,6 @@ from decimal import Decimal
 from grader.judge.accidents import format_traceback, from_crash, locate, why_unloadable
 from grader.judge.counterexample import counterexample
 from grader.judge.investigation import Clues, Suspect, as_seen
-from grader.judge.loading import Defined
 from grader.judge.marking import Marking
 from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Crash, Frame
@@ -45,6 +44,7 @@ class Feedback:
         self._scores = marking.scores
         self._exam = marking.exam
         self._plan = marking.exam.plan
+        self._loader = marking.exam.loader
         self._sources = marking.exam.sources
 
     def result(self, mark: Mark, clues: Clues) -> CheckResult:
@@ -67,7 +67,7 @@ class Feedback:
         check, accident = mark.check, mark.accident
         example = clues.example or as_seen(outcome.lead, outcome, self._exam.domain)
         function = example.explanation.function
-        if function not in self._exam.loader.functions:
+        if function not in self._loader.functions:
             function = check.function
         location = locate(self._culprits(clues.frames, check), self._sources)
         definition = None if location else self._definition_of(function)
@@ -86,7 +86,7 @@ class Feedback:
         if mark.verdict is Verdict.UNWRITTEN:
             # Where it is some other function that is still a stub, the message says which.
             is_own = clues.frames and clues.frames[-1].function == self._in_a_frame(check.function)
-            location = location or locate(self._defined(function).frames, self._sources)
+            location = location or locate(self._loader.found(function).frames, self._sources)
             return replace(result, message=self._unwritten(check) if is_own else message, location=location)
         return replace(
             result,
@@ -140,7 +140,7 @@ class Feedback:
         return replace(result, location=location, definition=None, message=" ".join(sentences), cause=cause)
 
     def _not_run(self, mark: Mark) -> CheckResult:
-        check, defined = mark.check, self._defined(mark.check.function)
+        check, defined = mark.check, self._loader.found(mark.check.function)
         owner, _, method = check.function.partition(".")
         if mark.follows:
             other = self._marks[mark.follows].check
@@ -165,7 +165,7 @@ class Feedback:
         """Every check of a definition that cannot be loaded fails for the one reason."""
         frames = from_crash(crash, self._plan.limits).frames
         first = next(
-            id for id, each in self._marks.items() if self._defined(each.check.function).crash == crash
+            id for id, each in self._marks.items() if self._loader.found(each.check.function).crash == crash
         )
         return replace(
             blank(mark.check, mark.verdict, f"{crash.name} {why_unloadable(crash)}"),
@@ -175,12 +175,9 @@ class Feedback:
             cause="syntax error" if crash.kind is CrashKind.SYNTAX else None,
         )
 
-    def _defined(self, function: str) -> Defined:
-        return self._exam.loader.functions.get(function, Defined())
-
     def _definition_of(self, function: str) -> Location | None:
         """Where a graded function starts. The fault of a class may be in any of its members."""
-        for frame in self._defined(function).frames:
+        for frame in self._loader.found(function).frames:
             if source := self._sources.get(frame.path):
                 above = enumerate(source.lines[: frame.line], 1)
                 headings = [number for number, text in above if text.startswith("class ")]

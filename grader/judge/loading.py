@@ -161,11 +161,15 @@ class Loader:
         if at[0] in self.sources and len(self._failed) < 1000:
             self._failed.setdefault(at, accident)
 
+    def found(self, function: str) -> Defined:
+        """Absent, unless a child has reported it."""
+        return self.functions.get(function, Defined())
+
     def setbacks(self, function: str) -> list[tuple[Location, Accident]]:
         """What went wrong in the top-level statements that a graded function relies on."""
         return [
             (self.sources[path].locate(max(line, 1)), accident)
-            for path, line in self.functions.get(function, Defined()).setbacks
+            for path, line in self.found(function).setbacks
             if path in self.sources
             and (accident := self._doubted.get((path, line)) or self._failed.get((path, line)))
         ]

@@ -8,7 +8,6 @@ from functools import cache
 
 from grader.judge.examination import Examination
 from grader.judge.isolation import isolate
-from grader.judge.loading import Defined
 from grader.judge.outcomes import Mark, Run
 from grader.judge.scoring import Score, final_marks, score
 from grader.judge.session import OutOfTime
@@ -73,9 +72,7 @@ def first_failed(exam: Examination, suspect: str = "") -> str | None:
 def points_of(exam: Examination, function: str) -> list[tuple[Mark, Decimal]]:
     """What each check of one function earns as handed in."""
     exam.load()
-    asked: dict[str, Mark] = {}
-    for check in _in_order([check for check in exam.plan.checks if check.function == function]):
-        asked[check.id] = exam.mark(check, asked)
+    asked = exam.mark_all(_in_order([check for check in exam.plan.checks if check.function == function]))
     runs = _by_function(exam, asked)
     marks = [mark for mark in final_marks(exam.plan, runs, runs).values() if mark.check.counted]
     scores = score(marks)
@@ -128,9 +125,7 @@ def _ask_every_check(
 def _isolate(exam: Examination, lender: Lender, first: Mapping[str, Run]) -> dict[str, Run]:
     def ask(function: str, faulty: Collection[str], whole: Collection[str]) -> Run:
         stand_ins = _choose_stand_ins(exam, lender, function, {name: first[name] for name in faulty}, whole)
-        marks: dict[str, Mark] = {}
-        for check in (mark.check for mark in first[function].marks):
-            marks[check.id] = exam.mark(check, marks, stand_ins)
+        marks = exam.mark_all((mark.check for mark in first[function].marks), stand_ins)
         return exam.conclude(marks.values())
 
     def ask_again(function: str, faulty: Collection[str]) -> Run:
@@ -151,11 +146,7 @@ def _choose_stand_ins(
     """
     if not faulty:
         return None
-    plan, domain = exam.plan, exam.domain
-
-    def defined(function: str) -> Defined:
-        return exam.loader.functions.get(function, Defined())
-
+    plan, domain, defined = exam.plan, exam.domain, exam.loader.found
     specs: dict[str, StandInSpec] = {}
     replaces: dict[str, frozenset[str]] = {}
     # A class comes before its methods, which are then set on whatever has taken its place.

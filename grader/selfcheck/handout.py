@@ -26,13 +26,13 @@ def handout_files(
         for path in sorted(folder.rglob("*"))
         if path.is_file()
     }
-    skeletons = rubric.data["files"]
+    skeletons, sources = rubric.data["files"], sources_of(rubric)
     files = {
         name: path.read_bytes()
         for name, path in found.items()
         if name not in skeletons and not is_debris(name)
     }
-    files |= {name: path.read_bytes() for name, path in sources_of(rubric).data.items()}
+    files |= {name: path.read_bytes() for name, path in sources.data.items()}
     readme = (
         (read_text(found[README]).rstrip() if README in found else f"# {plan.title}") + "\n\n" + _points(plan)
     )
@@ -46,7 +46,7 @@ def handout_files(
     if notebook:
         heading, _, rest = readme.partition("\n")
         readme = f"{heading}\n\n{_NOTEBOOK.format(plan.name)}\n{rest}"
-    written = {README: readme, **texts(sources_of(rubric).given)}
+    written = {README: readme, **texts(sources.given)}
     written |= {file: text for file, text in plan.given.items() if file in written}
     if notebook:
         from grader.selfcheck.notebook import skeleton_notebook
