@@ -49,6 +49,7 @@ class Transport:
         """The classes and functions that the other side must have, each with its module."""
         self.field_names: dict[type, dict[str, str]] = {}
         """For a class whose fields the student has named otherwise: from their names to the reference's."""
+        self._graded_names: dict[type, str | None] = {}
         self._numbers: dict[int, int] = {}
         self._objects: list[Any] = []
 
@@ -90,6 +91,12 @@ class Transport:
 
     def graded_name(self, kind: type) -> str | None:
         """The name under [files] of this class, or of a base of it."""
+        # A tree holds thousands of objects of a few classes, and the search is slow.
+        if kind not in self._graded_names:
+            self._graded_names[kind] = self._find_graded_name(kind)
+        return self._graded_names[kind]
+
+    def _find_graded_name(self, kind: type) -> str | None:
         if self._work.is_wanted(kind.__name__):
             return kind.__name__
         for name in self._work.wanted:
