@@ -1,21 +1,21 @@
 """Finding an assignment's test files, and whatever lies beside them for them to use."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.rubric import Rubric
 from grader.intake.names import is_debris
+from grader.suites.discovery import TEST_FILE, files_with_tests
+from grader.suites.settings import SETTINGS_FILES, read_settings
 
 MOST_DATA_BYTES = 2 << 20
 
-_TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests?)\.py")
 _ASSIGNMENT_FILES = ("cases.py", "checks.py", "states.py", "probes.py", "mistakes.toml", "equivalent.toml")
 
 
 def is_test_file(path: str) -> bool:
-    return _TEST_FILE.fullmatch(PurePosixPath(path).name) is not None
+    return TEST_FILE.fullmatch(PurePosixPath(path).name) is not None
 
 
 def files_in(folder: Path) -> Iterator[str]:
@@ -40,10 +40,10 @@ def files_for_tests(rubric: Rubric) -> dict[str, Path]:
     handed_out = {path.name for folder in rubric.templates for path in folder.glob("*.py")}
     graded = {*rubric.data["files"], *rubric.data.get("given", []), *handed_out} - {"conftest.py"}
     found = {path: file for path, file in found.items() if not path.startswith("solutions/")}
-    homes = {path.partition("/")[0] for path in found if is_test_file(path)}
+    homes = {path.partition("/")[0] for path in files_with_tests(found, read_settings(*rubric.references))}
 
     def is_for_tests(path: str) -> bool:
-        if path in (*_ASSIGNMENT_FILES, "__init__.py", *rubric.data.get("data", [])):
+        if path in (*_ASSIGNMENT_FILES, *SETTINGS_FILES, "__init__.py", *rubric.data.get("data", [])):
             return False
         if not path.endswith(".py"):
             return found[path].stat().st_size <= MOST_DATA_BYTES

@@ -29,8 +29,10 @@ from grader.sandbox.sandbox import Sandbox
 from grader.source.names import defined_names
 from grader.suites import PYTEST_ENTRY
 from grader.suites.cutting import Cutter
-from grader.suites.files import files_for_tests, is_test_file
+from grader.suites.discovery import files_with_tests
+from grader.suites.files import files_for_tests
 from grader.suites.judged_function import GradedFunctions
+from grader.suites.settings import read_settings
 
 # For one test on the reference, unless the rubric allows a student more.
 _SECONDS = 20
@@ -62,11 +64,16 @@ class FoundTest:
 def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
     """Every test, but for those that are skipped or expected to fail, in the solution's order."""
     paths = files_for_tests(rubric)
-    if not any(map(is_test_file, paths)):
+    files = [
+        file
+        for file, why in files_with_tests(paths, read_settings(*rubric.references)).items()
+        if not why and file.endswith(".py")
+    ]
+    if not files:
         return []
     with _child(rubric, sources) as exam:
         surveyor = _Surveyor(rubric, sources, paths, exam)
-        tests = [test for file in filter(is_test_file, paths) for test in surveyor.tests_in(file)]
+        tests = [test for file in files for test in surveyor.tests_in(file)]
     # Students are told to fix the first failure, and unittest's own order is alphabetical.
     return sorted(tests, key=lambda test: surveyor.graded.names.index(test.function))
 
