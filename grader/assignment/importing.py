@@ -1,43 +1,69 @@
 """Importing an instructor's Python files, and pointing at the line of theirs that failed."""
 
-from collections.abc import Callable, Collection, Iterable
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable, Collection, Iterable, Mapping
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from traceback import walk_tb
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import NoReturn
 
 from grader.assignment.documents import read_text
+from grader.assignment.sources import Sources, root_of
 from grader.assignment.spelling import nearest
 from grader.errors import RubricError
+from grader.model.module_names import module_name, packages_around
 from grader.model.text import one_line
+from grader.runner.helpers import folder_spec
 
 
 class Modules:
-    """A finder and loader. It serves the assignment's files by name, and writes no bytecode."""
+    """A finder. It serves the assignment's files by name, and writes no bytecode."""
 
-    def __init__(self, paths: dict[str, Path], ungraded: Collection[str]) -> None:
-        self.paths, self._ungraded = paths, ungraded
+    def __init__(self, sources: Sources, ungraded: Collection[str]) -> None:
+        self.paths, self._ungraded = sources.modules, ungraded
         self.withheld: Collection[str] = ()
+        self.folders = {
+            module_name(folder): root_of(file, path) / folder
+            for file, path in sources.solution.items()
+            for folder in packages_around(file)
+            if f"{folder}/__init__.py" not in sources.given
+        }
+        """The packages of the solution."""
 
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if name in self.withheld:
             raise ImportError(f"{name}.py is not there yet when this file is loaded beside a student's code")
-        return ModuleSpec(name, self) if name in self.paths else None  # type: ignore[arg-type]
+        if name in self.paths:
+            file = str(self.paths[name])
+            return spec_from_file_location(name, file, loader=_Loader(name, file, name in self._ungraded))
+        return folder_spec(name, str(self.folders[name])) if name in self.folders else None
 
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, is_ungraded: bool) -> None:
+        super().__init__(name, path)
+        self._is_ungraded = is_ungraded
+
+    def get_code(self, fullname: str) -> CodeType:
+        return _compile(Path(self.path))
 
     def exec_module(self, module: ModuleType) -> None:
-        path = self.paths[module.__name__]
-        module.__file__ = str(path)
         try:
-            exec(compile(read_text(path), module.__file__, "exec", dont_inherit=True), vars(module))
+            super().exec_module(module)
         except ImportError as error:
-            if module.__name__ not in self._ungraded:
+            if not self._is_ungraded:
                 raise
             # A dropped part may lean on a file that was since replaced. That matters only if it is called.
             vars(module)["__getattr__"] = _deferring(error)
+
+
+def compiled(files: Mapping[str, Path]) -> dict[str, CodeType]:
+    return {file: _compile(path) for file, path in files.items()}
+
+
+def _compile(path: Path) -> CodeType:
+    return compile(read_text(path), str(path), "exec", dont_inherit=True)
 
 
 def _deferring(error: Exception) -> Callable[[str], object]:

@@ -7,7 +7,7 @@ from typing import Any
 from grader.assignment.compile_checks import Compiled
 from grader.assignment.documents import Document
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import Sources, every
+from grader.assignment.sources import Sources, every, root_of
 from grader.assignment.spelling import nearest, suggestion
 from grader.model.plan import Mistake
 from grader.model.result import Misconception
@@ -35,9 +35,8 @@ def load_mistakes(
         if file not in reference:
             continue
         solution = sources.solution[file]
-        is_inherited = rubric.references.index(document.path.parent) < rubric.references.index(
-            solution.parent
-        )
+        later = rubric.references[rubric.references.index(document.path.parent) + 1 :]
+        is_inherited = root_of(file, solution) in later
         try:
             text = _edited(reference[file], entry, solution)
             _must_compile(text, solution)

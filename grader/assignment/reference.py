@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -16,7 +17,7 @@ from typing import Any
 from grader.assignment.definitions import Cases
 from grader.assignment.documents import Document, read_text
 from grader.assignment.extraction import ChecksFile
-from grader.assignment.importing import Modules, blame
+from grader.assignment.importing import Modules, blame, compiled
 from grader.assignment.random_cases import generator_for
 from grader.assignment.reference_proxy import standing_for
 from grader.assignment.rubric import Rubric
@@ -24,6 +25,8 @@ from grader.assignment.sources import Sources
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
 from grader.model.domain import InPlanning
+from grader.model.module_names import is_program, module_name, top_name
+from grader.runner.helpers import Helpers
 from grader.runner.work import Work
 
 MOST_CASES = 20_000
@@ -61,15 +64,19 @@ class Reference:
         seed: str,
         domain: type[InPlanning],
         finder: Modules,
+        helpers: Helpers,
         watchdog: Watchdog,
     ) -> None:
         self.rubric = rubric
         self.sources = sources
         self.watchdog = watchdog
         self._seed = seed
-        self.paths = [*finder.paths.values(), *sources.checks.values()]
-        self.helpers = {**domain.modules, **_load_helpers(sources, finder)}
-        secret = finder.paths.keys() - self.helpers.keys()
+        self.paths = sources.paths
+        self.helpers = helpers
+        helpers.update(domain.modules)
+        helpers.update(_load_probes(sources, finder))
+        secret = {name.partition(".")[0] for name in finder.paths.keys() - helpers.keys()}
+        secret -= set(map(top_name, sources.given))
         self.layers = []
         for position, (document, folder) in enumerate(
             zip(rubric.documents, rubric.own_references, strict=True)
@@ -86,7 +93,7 @@ class Reference:
             name = file_name.removesuffix(".py")
             self.helpers[name] = sys.modules[name] = ModuleType(name)
             exec(text, vars(self.helpers[name]))
-        modules = [__import__(file.removesuffix(".py")) for file in sources.solution]
+        modules = [import_module(module_name(file)) for file in sources.solution if not is_program(file)]
         self.work = _Watched(
             self.found, modules, self.helpers, self.domain.renamed, self.domain.beside_reference
         )
@@ -144,22 +151,22 @@ def where_is(function: Callable[..., Any]) -> str:
     return f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name}()"
 
 
-def _load_helpers(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
+def _load_probes(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
     """As the student's process does: in order, and before any solution."""
-    helpers = {}
-    for file in (*sources.given, *sources.probes):
-        if file not in sources.built_in:
-            name = file.removesuffix(".py")
-            finder.withheld = finder.paths.keys() - {name}
-            helpers[name] = __import__(name)
+    probes = {}
+    for name in map(module_name, sources.probes):
+        finder.withheld = finder.paths.keys() - {name}
+        probes[name] = import_module(name)
     finder.withheld = ()
-    return helpers
+    return probes
 
 
 def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[ModuleType, str]]:
     found = {}
     for file, names in rubric.data["files"].items():
-        module = __import__(file.removesuffix(".py"))
+        if not names:
+            continue
+        module = import_module(module_name(file))
         defined = [name for name, value in vars(module).items() if callable(value)]
         lacking = [name for name in names if not callable(getattr(module, name, None))]
         rubric.must_be_among(
@@ -172,27 +179,28 @@ def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[Modul
 @contextmanager
 def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning]) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
-    paths, limits = sources.modules, rubric.data.get("limits", {})
+    limits = rubric.data.get("limits", {})
     # A dropped part may import from a file that was since replaced. That matters only if it is called.
-    finder = Modules(
-        paths, [file.removesuffix(".py") for file in sources.solution] if rubric.data["drop"] else []
-    )
+    ungraded = list(map(module_name, sources.solution)) if rubric.data["drop"] else []
+    finder = Modules(sources, ungraded)
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
-        displaced = {name: sys.modules.pop(name, None) for name in (*paths, *domain.modules, "checks")}
+        ours = {*finder.paths, *finder.folders, *domain.modules, "checks"}
+        displaced = {name: sys.modules.pop(name, None) for name in ours}
         sys.modules.update(domain.modules)
-        sys.meta_path.insert(0, finder)
         keyboard, sys.stdin = sys.stdin, io.StringIO()
         watchdog = Watchdog(**{key: limits[key] for key in ("cpu_seconds", "memory_mb") if key in limits})
         try:
             with ExitStack() as stack:
-                # The reference may open its data by a relative path, as it does in a child.
-                if homes := [
-                    each for each in rubric.references if any((each / name).exists() for name in sources.data)
-                ]:
+                if sources.data:
+                    # The reference may open its data by a relative path, as it does in a child.
                     stack.callback(os.chdir, Path.cwd())
-                    os.chdir(homes[-1])
+                    os.chdir(sources.data_folder)
+                helpers = Helpers(compiled(sources.own_given), roots=sources.given_roots)
+                stack.enter_context(helpers.installed())
+                sys.meta_path.insert(0, finder)
+                stack.callback(sys.meta_path.remove, finder)
                 stack.enter_context(watchdog)
-                reference = Reference(rubric, sources, seed, domain, finder, watchdog)
+                reference = Reference(rubric, sources, seed, domain, finder, helpers, watchdog)
                 stack.enter_context(standing_for(reference.work))
                 reference.load_cases()
                 yield reference
@@ -200,11 +208,9 @@ def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning
             raise
         except BaseException as error:
             stuck = f"this code {watchdog.reason}. Does it ever finish?" if isinstance(error, Stuck) else ""
-            theirs = [*paths.values(), *sources.checks.values()]
-            raise blame(error, theirs, str(rubric.documents[-1].path), stuck) from error
+            raise blame(error, sources.paths, str(rubric.documents[-1].path), stuck) from error
         finally:
             sys.stdin = keyboard
-            sys.meta_path.remove(finder)
             for name, module in displaced.items():
                 sys.modules.pop(name, None)
                 if module:

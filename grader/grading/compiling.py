@@ -17,6 +17,7 @@ from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
 from grader.model.codec import decode
 from grader.model.domain import InPlanning
+from grader.model.module_names import top_name
 from grader.model.plan import Check, LatePolicy, Limits, Plan
 from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
@@ -32,7 +33,7 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
     with running(rubric, sources, seed, joined) as reference:
         compiled = compile_checks(reference, _checks_of(reference, tests))
         written = _with_imported(compiled.files, compiled.withdrawn, sources)
-        files = {file: names for file, names in rubric.data["files"].items() if file in written}
+        files = {file: rubric.data["files"].get(file, []) for file in sources.solution if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
         units = units_of(
             list(dict.fromkeys(check.function for check in compiled.checks)),
@@ -105,11 +106,13 @@ def _checks_of(reference: Reference, tests: Sequence[FoundTest]) -> dict[str, En
 
 
 def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:
-    """These files of the solution, and those that they import."""
-    found = sorted(files)
+    """These files of the solution, and those that they import. A package is taken whole."""
+    code = {**sources.own_given, **sources.solution}
+    found = sorted(files & code.keys())
     for file in found:
-        imported = {f"{each.module}.py" for each in scan(read_text(sources.solution[file])).imports}
-        found += sorted(imported.intersection(sources.solution) - withdrawn - set(found))
+        imports = scan(read_text(code[file])).imports
+        tops = {top_name(file), *(each.module.partition(".")[0] for each in imports)}
+        found += sorted({each for each in code if top_name(each) in tops} - withdrawn - set(found))
     return found
 
 

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from grader.compare.base import Comparison
 from grader.judge.examination import Examination
 from grader.model.explanation import Example
+from grader.model.module_names import module_name
 from grader.model.result import Counterexample
 from grader.model.submission import Submission, Wanted
 from grader.model.text import first_sentence
@@ -32,7 +33,7 @@ def _imports(call: str, exam: Examination) -> str:
     offered |= {wanted.name: _home(wanted, exam.submission) for wanted in exam.plan.outline.wanted}
     for file, text in exam.plan.given.items():
         for name in re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE):
-            offered.setdefault(name, (file.removesuffix(".py"), name))
+            offered.setdefault(name, (module_name(file), name))
     offered |= {name: (module, name) for name, module in exam.domain.importable.items()}
     names = set(re.findall(r"[A-Za-z_]\w*", call))
     used: dict[str, list[str]] = {}
@@ -44,12 +45,14 @@ def _imports(call: str, exam: Examination) -> str:
 
 def _home(wanted: Wanted, submission: Submission) -> tuple[str, str]:
     """The student's own file and spelling. The handout's, if that file is none that Python can import."""
-    module, home = wanted.file.removesuffix(".py"), submission.homes.get(wanted.name)
+    module, home = module_name(wanted.file), submission.homes.get(wanted.name)
     source = next((each for each in submission.sources if each.module == home), None)
     if source is None:
         return module, wanted.name
     origin = PurePosixPath(source.origin)
-    if origin.suffix == ".py" and origin.stem.isidentifier():
+    if "/" in wanted.file:
+        module = source.module
+    elif origin.suffix == ".py" and origin.stem.isidentifier():
         module = source.module if origin.name == PurePosixPath(source.path).name else origin.stem
     spellings = (wanted.name, *wanted.spellings)
     defined = (name for name in spellings if re.search(rf"(?m)^(?:def |class )?{name} *[(:=]", source.text))

@@ -31,10 +31,13 @@ from grader.sandbox.sandbox import Sandbox
 _UNWRITTEN = "is not written yet."
 # A game's call may name the graded functions, and whatever the given files and the probes define.
 _BODY = """\
+import re
+
 def move(student, work, call):
     names = {"work": work}
-    for module in work.helpers.values():
-        names.update(vars(module))
+    for name in set(re.findall(r"\\w+", call)):
+        if module := work.helpers.holder_of(name):
+            names[name] = getattr(module, name)
     names.update({name: getattr(student, name) for name in (*work.renamed, *work.wanted)})
     return eval(call, names)
 """

@@ -1,20 +1,20 @@
 """An assignment's ``play.py``: all that is particular to its game. docs/reference/play.md describes it."""
 
 import inspect
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.assignment.documents import read_text
-from grader.assignment.importing import blame
+from grader.assignment.importing import blame, compiled
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import every
 from grader.errors import GraderError, RubricError, UsageError
 from grader.grading.planning import sources_of
+from grader.runner.helpers import Helpers
 
 FUNCTIONS = ("start", "show", "mover", "ask", "after", "describe", "ending", "call", "move_from")
 
@@ -65,9 +65,10 @@ def load_game(rubric: Rubric) -> PlayableGame:
             f"{rubric.name} cannot be played, since there is no file {missing}. "
             "docs/reference/play.md says what goes in it."
         )
-    paths = (*sources_of(rubric).given.values(), found[-1])
-    with blaming(paths):
-        rules = _load_last(paths)
+    sources = sources_of(rubric)
+    paths = (*sources.given.values(), found[-1])
+    with blaming(paths), Helpers(compiled({**sources.given, "play.py": found[-1]})).installed():
+        rules = import_module("play")
     if lacking := [name for name in FUNCTIONS if not callable(getattr(rules, name, None))]:
         raise RubricError(f"{found[-1]} must define {', '.join(f'{name}()' for name in lacking)}.")
     return PlayableGame(rubric, rules, paths)
@@ -82,19 +83,3 @@ def blaming(paths: tuple[Path, ...]) -> Iterator[None]:
         raise
     except Exception as error:
         raise blame(error, paths, str(paths[-1])) from error
-
-
-def _load_last(paths: tuple[Path, ...]) -> ModuleType:
-    """Each file can import those before it by their bare names, which are then forgotten."""
-    displaced = {path.stem: sys.modules.get(path.stem) for path in paths}
-    try:
-        for path in paths:
-            module = sys.modules[path.stem] = ModuleType(path.stem)
-            module.__file__ = str(path)
-            exec(compile(read_text(path), str(path), "exec", dont_inherit=True), vars(module))
-        return module
-    finally:
-        for name, before in displaced.items():
-            sys.modules.pop(name, None)
-            if before:
-                sys.modules[name] = before

@@ -4,6 +4,7 @@ from binascii import crc32
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from grader.model.module_names import module_name
 from grader.model.note import Note
 from grader.model.result import Comment, Location
 
@@ -60,7 +61,7 @@ class Source:
 
     @property
     def module(self) -> str:
-        return self.path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        return module_name(self.path)
 
     @property
     def lines(self) -> list[str]:

@@ -14,6 +14,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag
+from grader.model.module_names import absolute_name, module_name
 from grader.model.stubs import is_idle
 from grader.runner.crashes import describe_crash
 from grader.runner.demos import find_demos, unguarded
@@ -89,7 +90,7 @@ class Importer:
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
         ]
         files = [*(wanted["file"] for wanted in request["wanted"]), *request["withdrawn"]]
-        self._wanted_modules = {file.removesuffix(".py") for file in files}
+        self._wanted_modules = set(map(module_name, files))
         self._stopped = {(path, line): crash for path, line, crash in request["stopped"]}
         self._demos_end = time.process_time() + request["demo_seconds"]
 
@@ -148,7 +149,7 @@ class Importer:
             if (caught := self.refusals.take()) and not crash:
                 self.tell(Tag.DOUBTED, path, item.lineno, describe_crash(caught, self.files))
             # An import of a file that the student has not written yet is no setback, but work left to do.
-            is_own = isinstance(item, IMPORTS) and _module_of(item) in self._wanted_modules
+            is_own = isinstance(item, IMPORTS) and _module_of(item, path) in self._wanted_modules
             if (crash or caught) and not salvaged and not is_own and item not in demos:
                 self.setbacks.add(path, item)
             if source["cells"]:
@@ -236,8 +237,10 @@ def _compile(statement: ast.stmt, path: str, flags: int = _UNEVALUATED) -> CodeT
     return code
 
 
-def _module_of(item: ast.Import | ast.ImportFrom) -> str | None:
-    return item.module if isinstance(item, ast.ImportFrom) else item.names[0].name
+def _module_of(item: ast.Import | ast.ImportFrom, path: str) -> str:
+    if isinstance(item, ast.Import):
+        return item.names[0].name
+    return absolute_name("." * item.level + (item.module or item.names[0].name), path)
 
 
 def _defined_or_imported(item: Statement) -> list[str]:

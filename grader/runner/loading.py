@@ -5,12 +5,15 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import Any
 
 from grader.model.domain import InChild
 from grader.model.messages import Load, WantedName
+from grader.model.module_names import module_name
 from grader.runner import bytecode
 from grader.runner.definitions import is_stub
+from grader.runner.helpers import Helpers
 from grader.runner.importer import Importer, Placeholder
 from grader.runner.repeatable import number_instances
 from grader.runner.surroundings import furnish
@@ -19,10 +22,7 @@ from grader.runner.work import Work
 
 def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer]:
     furnish(request)
-    helpers = _load_helpers(domain.modules, request["helpers"])
-    for file in request["probes"]:
-        # The student may have a module of the same name.
-        del sys.modules[file.removesuffix(".py")]
+    helpers = _load_helpers(domain.modules, request)
     importer = Importer(request, tell)
     modules = _import_work(request, importer)
     found = {each["name"]: _find(each, request, modules, importer) for each in request["wanted"]}
@@ -43,17 +43,16 @@ def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:
     """The student's modules that should hold the graded names."""
     sys.meta_path.insert(0, importer)
     sys.path.insert(0, os.getcwd())
-    names = [
-        request["homes"].get(each["name"], each["file"].removesuffix(".py")) for each in request["wanted"]
-    ]
+    names = [request["homes"].get(each["name"], module_name(each["file"])) for each in request["wanted"]]
     modules = {}
     for name in dict.fromkeys(names):
         if name not in importer.sources:
             continue
         with suppress(ImportError):
             # The student's own module wins over one of ours, or the standard library's, that shares its name.
-            if sys.modules.get(name) not in importer.modules:
-                sys.modules.pop(name, None)
+            for each in {name, name.partition(".")[0]} & importer.sources.keys():
+                if sys.modules.get(each) not in importer.modules:
+                    sys.modules.pop(each, None)
             __import__(name)
             modules[name] = sys.modules[name]
     importer.tell = lambda *message: None
@@ -65,7 +64,7 @@ def _find(
     wanted: WantedName, request: Load, modules: Mapping[str, ModuleType], importer: Importer
 ) -> tuple[ModuleType, str] | None:
     """The module that defines a graded name, and the spelling that it uses."""
-    for name in (request["homes"].get(wanted["name"], ""), wanted["file"].removesuffix(".py"), *modules):
+    for name in (request["homes"].get(wanted["name"], ""), module_name(wanted["file"]), *modules):
         if (module := modules.get(name)) is None:
             continue
         spellings = [each for each in (wanted["name"], *wanted["spellings"]) if _defines(module, each)]
@@ -76,19 +75,28 @@ def _find(
     return None
 
 
-def _load_helpers(built_in: Mapping[str, ModuleType], files: Mapping[str, str]) -> dict[str, ModuleType]:
-    """Import the given modules and the assignment's probes from their bytecode, in order."""
-    helpers = dict(built_in)
+def _load_helpers(built_in: Mapping[str, ModuleType], request: Load) -> Helpers:
+    """Make the given files ready to import, and run the assignment's probes in order."""
+    given = {file: bytecode.unpack(code) for file, code in request["helpers"].items()}
+    probes = {module_name(file): given.pop(file) for file in request["probes"]}
     sys.modules.update(built_in)
-    for file, code in files.items():
-        name = file.removesuffix(".py")
+    helpers = Helpers(given, _run_helper)
+    helpers.install()
+    helpers.update({name: sys.modules[name] for name in built_in if name in sys.modules})
+    for name, code in probes.items():
         helpers[name] = sys.modules[name] = ModuleType(name)
-        exec(bytecode.unpack(code), vars(helpers[name]))
-        for kind in list(vars(helpers[name]).values()):
-            is_own_class = isinstance(kind, type) and kind.__module__ == name
-            if is_own_class and not any(kind in type(each).__mro__ for each in gc.get_referrers(kind)):
-                number_instances(kind)
+        _run_helper(code, vars(helpers[name]))
+    for name in probes:
+        del sys.modules[name]  # the student may have a module of the same name
     return helpers
+
+
+def _run_helper(code: CodeType, names: dict[str, Any]) -> None:
+    exec(code, names)
+    for kind in list(names.values()):
+        is_own_class = isinstance(kind, type) and kind.__module__ == names["__name__"]
+        if is_own_class and not any(kind in type(each).__mro__ for each in gc.get_referrers(kind)):
+            number_instances(kind)
 
 
 def _defines(module: ModuleType, name: str) -> bool:

@@ -12,6 +12,7 @@ from grader.model.domain import InChild
 from grader.model.messages import CrashKind, crash_report
 from grader.runner import signals
 from grader.runner.attributes import MISSING, sketch, stored
+from grader.runner.helpers import Helpers
 from grader.runner.values import CONTAINERS, pack
 
 
@@ -24,7 +25,7 @@ class Work:
         self,
         found: Mapping[str, tuple[ModuleType, str] | None],
         modules: list[ModuleType],
-        helpers: Mapping[str, ModuleType],
+        helpers: Helpers,
         renamed: Mapping[str, str],
         make_domain: Callable[["Work"], InChild],
         texts: Mapping[str, str] | None = None,
@@ -98,8 +99,7 @@ class Work:
         """The student's function of this name, or else that of a given file."""
         if self.is_wanted(name):
             return self[name]
-        given = (getattr(module, name) for module in self.helpers.values() if hasattr(module, name))
-        return next(given, None) or self.ungraded(name)
+        return getattr(self.helpers.holder_of(name), name, None) or self.ungraded(name)
 
     def beside(self, function: str, name: str, default: Any = None) -> Any:
         """A global, such as a constant, from the module in which ``function`` was defined."""
@@ -170,7 +170,8 @@ class Work:
         label = ("other", sketch(value))
         if type(value) is int:  # too large to print
             return {"is": label}
-        is_given = sys.modules.get(type(value).__module__) in self.helpers.values()
+        home = type(value).__module__
+        is_given = home in self.helpers and self.helpers[home] is sys.modules.get(home)
         if is_given or hasattr(type(value), "__dataclass_fields__"):
             return {"is": label, "fields": self.plain(stored(value))}
         return {"is": label, "opaque": "other"}
