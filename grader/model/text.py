@@ -1,6 +1,8 @@
 """Making text from outside safe to show. It stays readable, but cannot act on a terminal or a parser."""
 
 import re
+from collections.abc import Sequence
+from itertools import zip_longest
 
 _MOST_LISTED = 12
 # Controls but tab and newline, line separators, bidirectional overrides, surrogates and non-characters.
@@ -30,3 +32,18 @@ def listing(items: list[str], last: str = ", ") -> str:
     if len(items) < 2:
         return "".join(items)
     return ", ".join(items[:-1]) + last + items[-1]
+
+
+def first_difference(one: Sequence[str], other: Sequence[str]) -> tuple[int, str, str]:
+    """The number of the first line that differs, and each side's line in quotes, or nothing at its end.
+
+    A long line is shown from just before the place where the two part.
+    """
+    pairs = enumerate(zip_longest(one, other), 1)
+    number, lines = next(((at, pair) for at, pair in pairs if pair[0] != pair[1]), (0, (None, None)))
+    characters = enumerate(zip_longest(lines[0] or "", lines[1] or ""))
+    start = max(next((at for at, pair in characters if pair[0] != pair[1]), 0) - 40, 0)
+    left, right = (
+        "" if line is None else "..." * bool(start) + one_line(repr(line[start:]), 100) for line in lines
+    )
+    return number, left, right

@@ -31,7 +31,7 @@ from grader.runner.endless import watching_for_endless_loops
 from grader.runner.importer import Importer
 from grader.runner.lending import lend
 from grader.runner.loading import load
-from grader.runner.signals import Blocked, Fault, Skipped
+from grader.runner.signals import Blocked, Fault, Skipped, advice_on
 from grader.runner.stand_ins import StandIns
 from grader.runner.tracing import Trace, exit_if_endless
 
@@ -172,7 +172,7 @@ class _Conversation:
                 notes["label"] = fault.label
         except BaseException as error:
             tag, content = Tag.CRASH, describe_crash(error, self._importer.files)
-            if advice := self._work.domain.advice(error):
+            if advice := advice_on(error) or self._work.domain.advice(error):
                 notes["advice"] = advice
         if body.calls:
             notes["calls"] = body.calls

@@ -46,6 +46,15 @@ class Undefined(Exception):
         self.crash = crash
 
 
+def add_advice(error: BaseException, sentence: str) -> None:
+    """The sentence follows the crash in the feedback."""
+    vars(error)["__advice__"] = sentence
+
+
+def advice_on(error: BaseException) -> str:
+    return str(vars(error).get("__advice__", ""))
+
+
 def fail(sentence: str) -> NoReturn:
     """Fail this case. The sentence follows the call in the feedback: "changes its argument."."""
     raise Fault(sentence)

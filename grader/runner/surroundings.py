@@ -7,10 +7,17 @@ import re
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 from typing import Any
 
 from grader.model.messages import Load
 from grader.runner.signals import InputCalled
+
+_IN_DISPLAY = (
+    *("display", "clear_output", "update_display", "display_html", "display_markdown", "Audio", "Code"),
+    *("HTML", "IFrame", "Image", "Javascript", "JSON", "Latex", "Markdown", "Math", "SVG", "Video"),
+)
 
 
 def furnish(request: Load) -> None:
@@ -18,6 +25,8 @@ def furnish(request: Load) -> None:
     if request["data"]:
         _link_other_spellings(request["data"], "\n".join(source["text"] for source in request["sources"]))
     _furnish_builtins()
+    if any("IPython" in source["text"] for source in request["sources"]):
+        _furnish_ipython()
     vars(os).update(chmod=_harmless_here(os.chmod), utime=_harmless_here(os.utime))
 
 
@@ -70,6 +79,25 @@ class _Shell:
 
     def __getattr__(self, name: str) -> Callable[..., None]:
         return lambda *args, **keywords: None
+
+
+class _Shown(_Shell):
+    """What ``HTML(...)``, ``display(...)`` and the rest of ``IPython.display`` give. Nobody is looking."""
+
+    def __init__(self, *args: object, **keywords: object) -> None:
+        pass
+
+
+def _furnish_ipython() -> None:
+    """The same whether or not IPython is installed, so that a score does not depend on that."""
+    package, core, display = map(ModuleType, ("IPython", "IPython.core", "IPython.display"))
+    vars(display).update(dict.fromkeys(_IN_DISPLAY, _Shown))
+    vars(core).update(__path__=[], display=display)
+    vars(package).update(__path__=[], __spec__=ModuleSpec("IPython", None), display=display, core=core)
+    # Libraries such as matplotlib look at these, to learn whether they run in a notebook.
+    vars(package).update(get_ipython=lambda: None, version_info=(9, 0, 0, ""))
+    sys.modules.update({each.__name__: each for each in (package, core, display)})
+    sys.modules["IPython.core.display"] = display
 
 
 def _furnish_builtins() -> None:

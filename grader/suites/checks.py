@@ -96,6 +96,8 @@ def _body(
         "test": test.name,
         "files": dict(test.files),
         "modules": dict(test.modules),
+        "values": dict(test.values),
+        "handed_out": dict(test.handed_out),
         "function": function,
         "seconds": seconds or usual_seconds,
         "may_be_unwritten": "NotImplementedError" in test.source,

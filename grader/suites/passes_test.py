@@ -12,7 +12,7 @@ from grader.model.explanation import Explanation
 from grader.model.plan import Check, Json, Question
 from grader.model.text import one_line
 
-_is_answer = row(is_text, is_text, is_text)
+_is_answer = row(is_text, is_text, is_text, is_text)
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,18 @@ class PassesTest(Comparison):
         return _is_answer(value)
 
     def judge(self, answered: Answered, context: Context) -> Sequence[Finding | None]:
-        return [self._failure(problem, line) if problem else RIGHT for _, (problem, line, _) in answered]
+        answers = (answer for _, answer in answered)
+        return [
+            self._failure(problem, line, name) if problem else RIGHT for problem, line, _, name in answers
+        ]
 
-    def _failure(self, problem: str, line: str) -> Finding:
-        problem = one_line(problem, 400)
+    def _failure(self, problem: str, line: str, blamed: str) -> Finding:
+        problem = one_line(problem, 700)
         explanation = Explanation(
             f"fails: {problem.removesuffix('.')}.",
             f"it fails at: {one_line(line, 200)}" if line else "it fails",
             subject=one_line(self.test.partition("::")[2], 70),
+            blamed=one_line(blamed, 60),
         )
         return Finding(0, problem, lambda: explanation)
 

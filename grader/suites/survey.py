@@ -26,6 +26,7 @@ from grader.model.text import one_line
 from grader.runner.values import pack, unpack
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
+from grader.source.imports import imported_paths
 from grader.source.names import defined_names
 from grader.suites import PYTEST_ENTRY
 from grader.suites.cutting import Cutter
@@ -33,6 +34,7 @@ from grader.suites.discovery import files_with_tests
 from grader.suites.files import files_for_tests
 from grader.suites.judged_function import GradedFunctions
 from grader.suites.settings import read_settings
+from grader.suites.values import as_handed_out, names_used, values_in
 
 # For one test on the reference, unless the rubric allows a student more.
 _SECONDS = 20
@@ -51,8 +53,12 @@ class FoundTest:
     """From its ``timeout`` mark."""
     files: Mapping[str, str] = field(default_factory=dict)
     """All that it needs in a child, in base 64."""
-    modules: Mapping[str, list[str]] = field(default_factory=dict)
-    """The solution's modules that it mentions, each with the names that it defines."""
+    modules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """The solution's modules that it mentions, each with its names, and the path of any that it imports."""
+    values: Mapping[str, bool] = field(default_factory=dict)
+    """The constants and classes of exceptions that it uses. True for the latter."""
+    handed_out: Mapping[str, str] = field(default_factory=dict)
+    """The source of all those that the skeleton has."""
     function: str = ""
     effects: Mapping[str, str] = field(default_factory=dict)
     """What each graded function that it calls did on the reference."""
@@ -96,7 +102,10 @@ class _Surveyor:
         }
         solution, skeleton = texts(sources.solution), texts(sources.skeleton)
         self.graded = GradedFunctions(solution, skeleton, rubric.wanted)
-        self._defined = {file.removesuffix(".py"): _top_level_names(text) for file, text in solution.items()}
+        self._defined = {
+            file.removesuffix(".py"): _top_level_names(file, text) for file, text in solution.items()
+        }
+        self._values, self._handed_out = values_in(solution.values()), as_handed_out(skeleton.values())
         if not self.graded.names:
             raise rubric.fault(["files"], "the skeleton leaves no function for the tests to judge.")
 
@@ -136,9 +145,12 @@ class _Surveyor:
             folders = {PurePosixPath(name).parent for name in least}
             if (report := run(least))["problem"]:
                 report = run([name for name in self._data if PurePosixPath(name).parent in folders])
-        known = {
+        known: dict[str, Any] = {
             key: report[key] for key in ("files", "modules", "effects", "seconds", "problem") if key in report
         }
+        used = [name for name in names_used(code.values(), self._defined) if name in self._values]
+        known["values"] = {name: isinstance(self._values[name], ast.ClassDef) for name in used}
+        known["handed_out"] = self._handed_out
         return replace(test, function=self.graded.judged_by(test.name, [*report.get("effects", ())]), **known)
 
     def _staging(self, code: Mapping[str, str], data: Collection[str]) -> dict[str, Any]:
@@ -146,7 +158,7 @@ class _Surveyor:
         words = {word for text in code.values() for word in re.findall(r"\w+", text)}
         # A name that the skeleton lacks may give the solution away, so it goes only to a test that uses it.
         modules = {
-            module: [name for name in names if name in words or name in self._wanted]
+            module: {name: path for name, path in names.items() if name in words or name in self._wanted}
             for module, names in self._defined.items()
             if module in words
         }
@@ -190,8 +202,10 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Examination]:
         yield exam
 
 
-def _top_level_names(text: str) -> list[str]:
-    return [name for node in ast.parse(text).body for name in defined_names(node)]
+def _top_level_names(file: str, text: str) -> dict[str, str]:
+    """Each with its path, if it is imported."""
+    body, package = ast.parse(text).body, ".".join(PurePosixPath(file).parent.parts)
+    return dict(imported_paths(body, package)) | {name: "" for node in body for name in defined_names(node)}
 
 
 def _without_coding(text: str) -> str:

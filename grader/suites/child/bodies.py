@@ -8,7 +8,7 @@ import reprlib
 import sys
 import time
 import unittest
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from traceback import walk_tb
 from typing import Any
 
@@ -17,14 +17,16 @@ import pytest
 from grader.model.messages import NOTHING, RAISED, CrashKind, crash_report
 from grader.runner.definitions import code_of, describe_definition
 from grader.runner.importer import Importer
-from grader.runner.signals import Undefined
+from grader.runner.signals import TimedOut, Undefined, add_advice
 from grader.runner.work import Work
+from grader.suites.child.blame import altered, unusable
 from grader.suites.child.call_watch import CallWatch
+from grader.suites.child.patches import patches_reaching
 from grader.suites.child.run import PytestRun
 from grader.suites.child.staging import staged
 
 Files = Mapping[str, str]
-Modules = Mapping[str, Sequence[str]]
+Modules = Mapping[str, Mapping[str, str]]
 
 _SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 _FAILURES = (AssertionError, pytest.fail.Exception)
@@ -44,11 +46,14 @@ def run_test(
     seconds: float,
     procedure: bool,
     may_be_unwritten: bool,
+    values: Mapping[str, bool],
+    handed_out: Mapping[str, str],
 ) -> list[str]:
-    """Why the test failed or else nothing, the line of it that failed, and what the judged function did.
+    """Why the test failed or else nothing, the line of it that failed, what the judged function did, and the
+    constant or class that is to blame if there is one.
 
     A ``procedure`` is a function that neither returns anything nor changes its arguments on the reference.
-    ``may_be_unwritten`` is for a test that asks for a NotImplementedError.
+    ``may_be_unwritten`` is for a test that asks for a NotImplementedError. ``blame.py`` explains the rest.
     """
     importer = _importer()
     if describe_definition(work, function, importer)["state"] == "stub":
@@ -57,15 +62,31 @@ def run_test(
     # The child keeps whatever is alive after a check for good, and each run of pytest leaves a megabyte.
     work.until_observed.callback(gc.collect)
     run = PytestRun(test, seconds, lambda: work.uses_stand_ins)
+
+    def passes() -> bool:
+        again = PytestRun(test, seconds)
+        with staged(work, files, modules) as root, patches_reaching(importer, modules):
+            again.run(root, test.partition("::")[0])
+        return again.has_run and not again.error
+
     with staged(work, files, modules) as root, CallWatch(work, [function], importer.files) as watch:
-        run.run(root, test.partition("::")[0])
-        effect = watch.effects.get(function, "")
-        problem, line = _problem(run, root, importer, has_answered=effect not in ("", RAISED))
+        with patches_reaching(importer, modules):
+            run.run(root, test.partition("::")[0])
+        line = _failing_line(run, root)
+    effect = watch.effects.get(function, "")
+    has_failed = run.error or not run.has_run
+    may_blame = has_failed and not isinstance(run.error, (TimedOut, MemoryError, Undefined))
+    if may_blame and (blame := unusable(work, values) or altered(work, handed_out, passes)):
+        return [blame.sentence, line, "", blame.name]
+    when = f"That was in the subtest with {_steady(run.subtest, root)}." if run.subtest else ""
+    if run.error:
+        add_advice(run.error, when)
+    problem = _problem(run, root, importer, has_answered=effect not in ("", RAISED))
     if watch.unwritten and not problem and not may_be_unwritten:
         raise watch.unwritten  # it is no refusal, though it satisfies ``pytest.raises(Exception)``
     if procedure and effect == NOTHING and (code := code_of(work, function)) and code.co_names:
         effect = ""  # it may have printed, or written a file
-    return [problem, line, effect]
+    return [f"{problem.removesuffix('.')}. {when}".rstrip() if problem else "", line, effect, ""]
 
 
 def list_tests(work: Work, file: str, files: Files, modules: Modules) -> list[dict[str, Any]]:
@@ -88,7 +109,8 @@ def try_test(work: Work, test: str, files: Files, modules: Modules, functions: l
     with staged(work, files, modules) as root, CallWatch(work, functions, _importer().files) as watch:
         sys.addaudithook(note_opening)
         start = time.process_time()
-        run.run(root, test.partition("::")[0])
+        with patches_reaching(_importer(), modules):
+            run.run(root, test.partition("::")[0])
         marks = (mark for item in run.items if item.nodeid == test for mark in item.iter_markers("xfail"))
         is_xfail = any(not mark.args or mark.args[0] for mark in marks)
         return {
@@ -104,25 +126,30 @@ def _importer() -> Importer:
     return next(finder for finder in sys.meta_path if isinstance(finder, Importer))
 
 
-def _problem(run: PytestRun, root: str, importer: Importer, has_answered: bool) -> tuple[str, str]:
+def _problem(run: PytestRun, root: str, importer: Importer, has_answered: bool) -> str:
     """Raises whatever is to be reported as a crash."""
     error = run.error
     if error is None:
-        return "" if run.has_run else "it could not be run on this work.", ""
-    frames = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
-    is_from_student = any(file in importer.files for file, _ in frames)
+        return "" if run.has_run else "it could not be run on this work."
+    is_from_student = any(
+        frame.f_code.co_filename in importer.files for frame, _ in walk_tb(error.__traceback__)
+    )
     if isinstance(error, _SKIPS):
-        problem = "it was skipped, which earns nothing."
-    elif isinstance(error, _FAILURES) and not is_from_student:
-        problem = _explanation(error, root)
-    elif has_answered and not is_from_student and isinstance(error, (TypeError, LookupError, AttributeError)):
-        problem = f"it cannot use what it was given: {type(error).__name__}: {_explanation(error, root)}"
-    else:
-        raise error
+        return "it was skipped, which earns nothing."
+    if isinstance(error, _FAILURES) and not is_from_student:
+        return "; ".join(filter(None, [_explanation(error, root), _steady(run.difference, root)]))
+    if has_answered and not is_from_student and isinstance(error, (TypeError, LookupError, AttributeError)):
+        return f"it cannot use what it was given: {type(error).__name__}: {_explanation(error, root)}"
+    raise error
+
+
+def _failing_line(run: PytestRun, root: str) -> str:
+    stack = walk_tb(run.error.__traceback__) if run.error else ()
+    frames = [(frame.f_code.co_filename, line) for frame, line in stack]
     for file, number in [frame for frame in frames if frame[0].startswith(root)][-1:]:
         with open(file, encoding="utf-8") as source:
-            return problem, source.readlines()[number - 1].strip()[:200]
-    return problem, ""
+            return source.readlines()[number - 1].strip()[:200]
+    return ""
 
 
 def _survey_problem(run: PytestRun, root: str) -> str:

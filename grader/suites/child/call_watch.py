@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
-from types import MethodType
+from types import MethodType, ModuleType
 from typing import Any
 
 from grader.model.messages import NOTHING, RAISED, VARIED
@@ -82,6 +82,8 @@ class CallWatch:
             if vars(owner).get(key, MISSING) is old:
                 if new is MISSING:
                     delattr(owner, key)
+                elif isinstance(owner, ModuleType):
+                    vars(owner)[key] = new  # so that it is not taken for a patch by the test
                 else:
                     setattr(owner, key, new)
 

@@ -6,13 +6,16 @@ import signal
 import sys
 from collections.abc import Callable, Generator
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from traceback import walk_tb
 from types import FrameType
 from typing import Any
 from unittest.mock import patch
 
 import pytest
 
+from grader.model.text import first_difference
 from grader.runner.signals import TimedOut
+from grader.suites.child.subtests import noting_subtests
 
 try:
     import pytest_timeout
@@ -48,6 +51,21 @@ class PytestRun:
         self.error: BaseException | None = None
         """The first exception that ended any part of the test. Skipping is one too."""
         self.has_run = False
+        self.subtest = ""
+        """The values of the subtest that the error ended."""
+        self._compared: tuple[object, object] = (None, None)
+
+    @property
+    def difference(self) -> str:
+        """Where the test failed on comparing two texts of several lines, the first line that differs."""
+        one, other = self._compared
+        for frame, _ in walk_tb(self.error.__traceback__ if self.error else None):
+            if frame.f_code.co_name == "assertMultiLineEqual":
+                one, other = frame.f_locals.get("first"), frame.f_locals.get("second")
+        if type(one) is not str or type(other) is not str or "\n" not in one.rstrip() + other.rstrip():
+            return ""
+        number, *lines = first_difference(one.splitlines(True), other.splitlines(True))
+        return f"the texts differ first in line {number}: " + " != ".join(each or "no line" for each in lines)
 
     def run(self, root: str, file: str) -> None:
         """No settings file is read, and no conftest.py outside ``root``."""
@@ -69,8 +87,10 @@ class PytestRun:
                 patch.dict(os.environ, environment),
                 redirect_stdout(io.StringIO()),
                 redirect_stderr(io.StringIO()),
+                noting_subtests() as subtests,
             ):
                 pytest.main(arguments, plugins)
+                self.subtest = subtests.get(id(self.error), "")
         except BaseException as error:
             self._note(error)
         finally:
@@ -92,6 +112,10 @@ class PytestRun:
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         self._note(call.excinfo.value if call.excinfo else None)
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        if op == "==" and self.error is None:
+            self._compared = left, right
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self._note(excinfo.value)

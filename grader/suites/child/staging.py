@@ -21,10 +21,11 @@ _REAL_INPUT = input
 
 
 @contextmanager
-def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
     """Gives the tests' folder, which is the working folder inside the block and is removed after it.
 
-    ``files`` are in base 64. ``modules`` has the names that each module of the solution defines.
+    ``files`` are in base 64. ``modules`` has the names in each module of the solution, with the path of any
+    that it imports.
     """
     home = os.getcwd()
     with ExitStack() as undo:
@@ -39,8 +40,8 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Sequence[
         undo.enter_context(patch.object(sys, "path", [root, *sys.path]))
         undo.enter_context(patch.object(builtins, "input", _input_for_tests()))
         undo.enter_context(_tests_first(files))
-        for name, defined in modules.items():
-            _offer(work, name, defined, undo)
+        for name, paths in modules.items():
+            _offer(work, name, [key for key, path in paths.items() if not path], undo)
         yield root
 
 
@@ -110,7 +111,7 @@ def _offer(work: Work, name: str, defined: Sequence[str], undo: ExitStack) -> No
             holder = next((each for each in work.modules if key in vars(each)), None)
             return vars(holder)[key] if holder and not work.is_wanted(key) else work[key]
         except Undefined as error:
-            return Placeholder(key, (), {"crash": error.crash})
+            return Placeholder(key, (), {"crash": error.crash, "__module__": name})
 
     # A stub may be left here when the graded definition is in another file, or has another spelling.
     stale = {key: lookup(key) for key in defined if work.is_wanted(key) and key in vars(module)}
