@@ -34,7 +34,8 @@ def list_assignments() -> list[Assignment]:
 
     listed = []
     for rubric in (load_rubric(ROOT / "rubrics" / f"{name}.toml") for name in shipped_names()):
-        total = sum((Decimal(str(check["points"])) for check in declared_checks(rubric).values()), Decimal(0))
+        required = (check for check in declared_checks(rubric).values() if not check.get("extra"))
+        total = sum((Decimal(str(check["points"])) for check in required), Decimal(0))
         listed.append(Assignment(rubric.name, rubric.data["title"], total))
     return listed
 

@@ -139,9 +139,14 @@ class CheckItem(pytest.Item):
 
         result = self.parent.result
         check = next(check for check in result.checks if check.id == self._check.id)
-        self.user_properties += [("points", points(check.score)), ("max_points", points(check.max_score))]
+        self.user_properties += [
+            ("points", points(check.score)),
+            ("max_points", points(check.required_points)),
+        ]
         if result.status is Status.NOT_GRADABLE:
             pytest.fail(" ".join(result.notes), pytrace=False)
+        if check.extra and not check.passed:
+            pytest.skip(f"{check.call_to_action}: {check.message}")
         if not check.passed:
             pytest.fail(explain(check), pytrace=False)
 

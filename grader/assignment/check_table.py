@@ -61,6 +61,7 @@ class Entry(ABC):
             function=self.table["function"],
             body=body,
             hidden=self.table.get("hidden", False),
+            extra=self.table.get("extra", False),
         )
 
     def validate(self, reference: Reference) -> None:
@@ -87,10 +88,10 @@ def check_table(rubric: Rubric, written: Iterable[Entry]) -> dict[str, Entry]:
     entries: dict[str, Entry] = {}
     for layer, document in enumerate(rubric.documents):
         for entry in (each for each in written if each.layer == layer):
-            # A check that replaces an inherited one keeps these two keys, unless it sets them.
+            # A check that replaces an inherited one keeps these keys, unless it sets them.
             inherited = entries[entry.id].table if entry.id in entries else {}
             entry.table = {
-                key: inherited[key] for key in ("points", "hidden") if key in inherited
+                key: inherited[key] for key in ("points", "hidden", "extra") if key in inherited
             } | entry.table
             entries[entry.id] = entry
         for id, table in checks_in(document.data).items():

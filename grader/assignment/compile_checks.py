@@ -50,5 +50,7 @@ def compile_checks(reference: Reference, table: Mapping[str, Entry]) -> Compiled
             break
     if not any(check.points for check in checks if check.counted):
         raise rubric.fault(["checks"], "no check is worth any points.")
+    if not any(check.points for check in checks if check.counted and not check.extra):
+        raise rubric.fault(["checks"], "all the points are extra credit, so the maximum would be 0.")
     files = frozenset(file for file in still_set | used if file and file not in withdrawn)
     return Compiled(tuple(checks), tuple(table), files, frozenset(withdrawn))

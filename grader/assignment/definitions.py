@@ -34,6 +34,7 @@ class CheckDefinition:
     id: str | None
     function: str | None
     hidden: bool
+    extra: bool
     all_or_nothing: bool
     body: BodyDefinition
     others: dict[str, BodyDefinition] = field(default_factory=dict)
@@ -87,6 +88,7 @@ def check(
     all_or_nothing: bool = False,
     seconds: float | None = None,
     hidden: bool = False,
+    extra: bool = False,
     shown: str | None = None,
     advice: str = "",
 ) -> Callable[[BodyFunction], CheckDefinition]:
@@ -105,6 +107,7 @@ def check(
         all_or_nothing: Give no partial credit.
         seconds: Processor time for all the cases together, in place of the rubric's limit.
         hidden: Show students only the title, the verdict and the points.
+        extra: Extra credit: leave its points out of the maximum.
         shown: The call to print in the feedback, with ``{field}`` for each field of the case.
         advice: A sentence added to any failure.
     """
@@ -120,7 +123,7 @@ def check(
 
     def record(body: BodyFunction) -> CheckDefinition:
         first = BodyDefinition(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)
-        return CheckDefinition(title, points, id, function, hidden, all_or_nothing, first)
+        return CheckDefinition(title, points, id, function, hidden, extra, all_or_nothing, first)
 
     return record
 

@@ -120,6 +120,8 @@ def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterato
             table["points"] = definition.points
         if definition.hidden:
             table["hidden"] = True
+        if definition.extra:
+            table["extra"] = True
         yield PythonEntry(id, table, definition, layer, names)
 
 

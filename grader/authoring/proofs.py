@@ -11,6 +11,7 @@ from grader.errors import GraderError
 from grader.grading.grader import Grader
 from grader.model.plan import Mistake, Plan
 from grader.model.result import CheckResult, Result, Status, points
+from grader.reports.totals import extra_credit_words
 from grader.sandbox.sandbox import Sandbox
 
 
@@ -34,6 +35,7 @@ def prove_reference_and_skeleton(plan: Plan, pool: SandboxPool) -> tuple[Claim, 
     trial = Graders(plan, naming=False).grade
     reference, skeleton = pool.each("reference and skeleton", trial, [plan.reference, plan.outline.skeleton])
     total = points(plan.max_score)
+    extra = f", {extra_credit_words(reference)}" if plan.extra_credit else ""
     earned = [
         f"The skeleton earns {points(check.score)} in {check.id}. Work that is handed out should be worth 0."
         for check in skeleton.checks
@@ -41,7 +43,7 @@ def prove_reference_and_skeleton(plan: Plan, pool: SandboxPool) -> tuple[Claim, 
     ]
     return (
         Claim(
-            f"The reference gets {_score(reference)} of {total}.",
+            f"The reference gets {_score(reference)} of {total}{extra}.",
             tuple(_shortfalls("The reference", reference, [check.id for check in reference.checks])),
         ),
         Claim(f"The skeleton gets {_score(skeleton)} of {total}.", tuple(earned)),

@@ -79,7 +79,8 @@ def write_class(folder: ResultsFolder, entries: Sequence[LedgerEntry], changes: 
 
 
 def over_the_maximum(rows: Iterable[ClassRow | Result]) -> Iterator[str]:
+    """Those who are over it by more than extra credit can explain."""
     for row in rows:
-        if row.student and row.score is not None and row.score > row.max_score:
+        if row.student and row.score is not None and row.score > row.max_score + row.extra_credit:
             student = label(row.student.name, row.student.id)
             yield f"{student} has {points(row.score)}, which is over the maximum of {points(row.max_score)}."

@@ -20,7 +20,14 @@ def command(assignment: str | None) -> None:
         from grader.grading.planning import declared_checks
 
         checks = declared_checks(load_rubric(assignment))
-        rows = [(id, Decimal(str(check["points"])), check["title"]) for id, check in checks.items()]
+        rows = [
+            (
+                id,
+                Decimal(str(check["points"])),
+                check["title"] + (" (extra credit)" if check.get("extra") else ""),
+            )
+            for id, check in checks.items()
+        ]
     room = max((len(name) for name, _, _ in rows), default=0)
     digits = max((len(points(worth)) for _, worth, _ in rows), default=0)
     for name, worth, title in rows:

@@ -14,7 +14,7 @@ from grader.judge.criteria import automatic_part, with_criteria
 from grader.judge.feedback import blank
 from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
-from grader.model.result import Result, Status, Verdict
+from grader.model.result import CheckResult, Result, Status, Verdict
 from grader.model.submission import Files, Submission
 from grader.model.text import one_line
 from grader.repair.slip_cost import forgive_slips
@@ -109,11 +109,15 @@ class Grader:
 def not_gradable(plan: Plan, cause: str, kind: NoteKind = NoteKind.NOT_GRADABLE) -> Result:
     message = "Not run: no readable work was handed in."
     checks = tuple(blank(check, Verdict.SKIPPED, message) for check in plan.checks if check.counted)
-    return Result(plan.name, Status.NOT_GRADABLE, Decimal(0), plan.max_score, checks, (Note(kind, cause),))
+    return _without_grading(plan, Status.NOT_GRADABLE, Decimal(0), checks, Note(kind, cause))
 
 
 def grader_error(plan: Plan, cause: str) -> Result:
     note = f"The grader itself failed, so this work has no score yet ({one_line(cause)})."
-    return Result(
-        plan.name, Status.GRADER_ERROR, None, plan.max_score, notes=(Note(NoteKind.GRADER_ERROR, note),)
-    )
+    return _without_grading(plan, Status.GRADER_ERROR, None, (), Note(NoteKind.GRADER_ERROR, note))
+
+
+def _without_grading(
+    plan: Plan, status: Status, score: Decimal | None, checks: tuple[CheckResult, ...], note: Note
+) -> Result:
+    return Result(plan.name, status, score, plan.max_score, checks, (note,), extra_credit=plan.extra_credit)

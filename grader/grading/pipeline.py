@@ -79,6 +79,7 @@ class Pipeline:
             tuple(checks),
             tuple(notes),
             repairs=tuple(found.repairs),
+            extra_credit=plan.extra_credit,
         )
         was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
         return replace(trimmed(result), still_failing=still_failing, was_cut_short=was_cut_short)

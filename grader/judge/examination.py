@@ -69,7 +69,11 @@ class Examination:
         defined = self.defined(check.function)
         if defined.state in ("absent", "unloadable"):
             return Mark(check, Verdict.CRASHED if defined.crash else Verdict.UNWRITTEN)
-        siblings = [mark for mark in earlier.values() if mark.check.function == check.function]
+        siblings = [
+            mark
+            for mark in earlier.values()
+            if mark.check.function == check.function and mark.bears_on(check)
+        ]
         if stuck := next(filter(_never_answered, siblings), None):
             # Each further check would cost the whole time limit, to learn the same thing.
             return Mark(check, stuck.verdict, follows=stuck.check.id)
@@ -185,7 +189,7 @@ def _without_shared_crashes(mark: Mark, marks: Sequence[Mark]) -> Mark:
     # A check passes only on positive evidence.
     if not outcome.credit or len(outcome.failures) > len(outcome.judged) * 3 / 4:
         return mark
-    for other in marks:
+    for other in (each for each in marks if each.bears_on(mark.check)):
         charged = [
             each.accident for each in other.failures if each.accident and not other.check.shares_crashes
         ]

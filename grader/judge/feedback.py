@@ -35,6 +35,7 @@ def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
         message,
         hidden=check.hidden,
         function=check.function,
+        extra=check.extra,
     )
 
 

@@ -112,6 +112,10 @@ class Mark:
     def passed(self) -> bool:
         return self.verdict is Verdict.PASSED
 
+    def bears_on(self, check: Check) -> bool:
+        """How extra credit went makes no difference to a required check."""
+        return check.extra or not self.check.extra
+
     @property
     def failures(self) -> tuple[Failure, ...]:
         return self.outcome.failures if self.outcome and not self.passed else ()
@@ -158,8 +162,13 @@ class Run:
         return all(mark.passed for mark in self.marks)
 
     @property
+    def essential(self) -> tuple[Mark, ...]:
+        """Those that say whether the function is sound: the required ones, or all if it has none."""
+        return tuple(mark for mark in self.marks if not mark.check.extra) or self.marks
+
+    @property
     def fails(self) -> bool:
-        return any(not mark.passed and not mark.waits for mark in self.marks)
+        return any(not mark.passed and not mark.waits for mark in self.essential)
 
     @property
     def used(self) -> frozenset[str]:

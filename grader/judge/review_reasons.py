@@ -3,6 +3,7 @@
 These sentences quote nothing that the child sent about a hidden case, so students may see them.
 """
 
+import ast
 import re
 import sys
 from collections.abc import Collection, Iterator, Mapping
@@ -15,9 +16,12 @@ from grader.judge.newer_python import version_with_feature, version_with_syntax
 from grader.judge.outcomes import Mark, Run
 from grader.model.messages import CrashKind
 from grader.model.note import Note, NoteKind
+from grader.model.plan import Plan
 from grader.model.result import Location, Verdict
 from grader.model.submission import Source
 from grader.model.text import first_sentence
+from grader.source.names import defined_names, mentioned_names
+from grader.source.slicing import Names, needed_names
 
 Sources = Mapping[str, Source]
 
@@ -48,7 +52,7 @@ _CLASS = re.compile(r"^class (\w+)([^:]*).*(?:\n(?:[ \t#].*)?)*", re.MULTILINE)
 def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note]:
     """``endless`` has the ids of the checks that the work would never finish, on any machine."""
     exam = marking.exam
-    reasons = []
+    reasons = list(_left_to_extra_credit(marking))
     for run in marking.runs.values():
         failed = [mark for mark in run.marks if mark.check.counted and not mark.passed]
         if not failed:
@@ -63,6 +67,27 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
     return [
         Note(NoteKind.LOST_POINTS, f"{each} A person should look.") for each in dict.fromkeys(reasons) if each
     ]
+
+
+def _left_to_extra_credit(marking: Marking) -> Iterator[str]:
+    """A faulty extra-credit function costs nothing, so its stand-in could do required work for free."""
+    plan = marking.exam.plan
+    optional = {name for name, run in marking.runs.items() if run.fails and run.essential[0].check.extra}
+    for mark in marking.marks.values():
+        function = mark.check.function
+        if plan.reference and mark.passed and mark.check.counted and not mark.check.extra:
+            for helper in sorted(mark.used & optional):
+                if not _reference_uses(plan, function, helper):
+                    yield (
+                        f"{function} passes with a right {helper} in place of the student's, "
+                        "which is extra credit and does not work."
+                    )
+
+
+def _reference_uses(plan: Plan, function: str, helper: str) -> bool:
+    statements = (each for text in plan.reference.values() for each in ast.parse(text).body)
+    names = (Names(set(defined_names(each)), mentioned_names(each)) for each in statements)
+    return helper.rpartition(".")[2] in needed_names([function.partition(".")[0]], names)
 
 
 def _reasons_of_ours(mark: Mark, accident: Accident | None, exam: Examination) -> Iterator[str]:
@@ -173,12 +198,13 @@ def _not_run(name: str, sources: Sources) -> Iterator[str]:
 
 
 def _slowness(run: Run, endless: Collection[str]) -> Iterator[str]:
-    """For a function that lost points."""
+    """For a function that lost points. Extra credit may well be for speed, so it raises no doubt."""
     function = run.marks[0].check.function
-    failures = [failure for mark in run.marks for outcome in mark.tried for failure in outcome.failures]
+    marks = [mark for mark in run.marks if not mark.check.extra]
+    failures = [failure for mark in marks for outcome in mark.tried for failure in outcome.failures]
     has_wrong_answer = any(not (failure.accident and failure.accident.hit_limit) for failure in failures)
-    is_wrong = has_wrong_answer or any(mark.check.id in endless for mark in run.marks)
-    stopped = [each for mark in run.marks if mark.check.counted for each in mark.tried if each.hit_limit]
+    is_wrong = has_wrong_answer or any(mark.check.id in endless for mark in marks)
+    stopped = [each for mark in marks if mark.check.counted for each in mark.tried if each.hit_limit]
     for outcome in stopped:
         stop = outcome.failures[-1]
         assert stop.accident

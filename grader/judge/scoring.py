@@ -40,26 +40,31 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
 
 def _without_lucky_passes(run: Run) -> Iterator[Mark]:
     """A function with one answer to everything earns nothing, even in a check where that answer is right."""
-    failed = next((mark for mark in run.marks if mark.failures), None)
-    outcomes = [outcome for mark in run.marks for outcome in mark.tried] if failed else []
-    is_constant = (
-        any(mark.passed for mark in run.marks)
-        and len(set().union(*(outcome.answer_keys for outcome in outcomes))) == 1
-        and len({each.comparison.group(q) for each in outcomes if each.answer_keys for q in each.judged}) > 1
-    )
+    shown_up = {True: _shows_constant(run.marks), False: _shows_constant(run.essential)}
     for mark in run.marks:
-        if is_constant and failed and mark.passed:
+        if mark.passed and (failed := shown_up[mark.check.extra]):
             remark = f"{mark.check.function}() does the same whatever it is given, so this earns nothing yet."
             yield Mark(mark.check, Verdict.WRONG, follows=failed.check.id, remark=remark)
         else:
             yield mark
 
 
+def _shows_constant(marks: Sequence[Mark]) -> Mark | None:
+    """The first that failed, if the function gave one answer throughout where the right answer varies."""
+    failed = next((mark for mark in marks if mark.failures), None)
+    outcomes = [outcome for mark in marks for outcome in mark.tried] if failed else []
+    is_constant = (
+        len(set().union(*(outcome.answer_keys for outcome in outcomes))) == 1
+        and len({each.comparison.group(q) for each in outcomes if each.answer_keys for q in each.judged}) > 1
+    )
+    return failed if is_constant else None
+
+
 def _repeated(mark: Mark, marks: Sequence[Mark]) -> str | None:
     """The earlier check whose fault this failure only repeats."""
     accident = mark.accident
     for earlier in marks[: marks.index(mark)]:
-        if earlier.passed or not earlier.check.counted:
+        if earlier.passed or not earlier.check.counted or not earlier.bears_on(mark.check):
             continue
         if earlier.check.hidden and not mark.check.hidden:
             continue
@@ -78,8 +83,13 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
         if mark.check.points or mark.passed or mark.waits:
             continue
         owed = FORFEIT
-        payers = (other.check.id for other in marks if other.check.part == mark.check.part)
-        for id in sorted(payers, key=lambda id: -scores[id].points):
+        payers = [
+            other.check
+            for other in marks
+            if other.check.part == mark.check.part and mark.bears_on(other.check)
+        ]
+        payers.sort(key=lambda check: (check.extra, -scores[check.id].points))
+        for id in (check.id for check in payers):
             if taken := min(owed, scores[id].points):
                 remark = f'This check gives up {points(taken)} because "{mark.check.title}" fails.'
                 scores[id] = Score(scores[id].points - taken, f"{scores[id].remark} {remark}".strip())

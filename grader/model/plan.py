@@ -112,6 +112,8 @@ class Check:
     """Whether it overlooks a crash that another check of its function is charged for."""
     corners: Body | None = None
     """Rare cases, asked only of work that has passed the others."""
+    extra: bool = False
+    """Extra credit: its points are no part of the maximum."""
 
     @property
     def bodies(self) -> tuple[Body, ...]:
@@ -180,7 +182,12 @@ class Plan:
     @property
     def max_score(self) -> Decimal:
         """Of the checks alone."""
-        return sum((check.points for check in self.checks if check.counted), Decimal(0))
+        return sum((check.points for check in self.checks if check.counted and not check.extra), Decimal(0))
+
+    @property
+    def extra_credit(self) -> Decimal:
+        """The most that can be earned on top of the maximum."""
+        return sum((check.points for check in self.checks if check.counted and check.extra), Decimal(0))
 
     @property
     def total_points(self) -> Decimal:

@@ -136,6 +136,8 @@ class CheckResult:
     """Where the function starts, when no line of it can be blamed. There is no location then."""
     function: str = ""
     """The one that the check is about."""
+    extra: bool = False
+    """Extra credit: its ``max_score`` is no part of the result's."""
 
     @property
     def passed(self) -> bool:
@@ -147,8 +149,27 @@ class CheckResult:
         return self.verdict in (Verdict.UNWRITTEN, Verdict.SKIPPED) and not self.cause
 
     @property
+    def failed(self) -> bool:
+        """Extra credit that was not attempted has neither passed nor failed."""
+        return not self.passed and not (self.extra and self.is_pending)
+
+    @property
+    def required_points(self) -> Decimal:
+        """What it adds to the maximum."""
+        return Decimal(0) if self.extra else self.max_score
+
+    @property
+    def full_title(self) -> str:
+        return f"{self.title} (extra credit)" if self.extra else self.title
+
+    @property
     def label(self) -> str:
         return self.cause or self.verdict.label
+
+    @property
+    def call_to_action(self) -> str:
+        """What stands before the headline, where a report leads with this check."""
+        return "For extra credit" if self.extra else "Fix this first"
 
     @property
     def headline(self) -> str:
@@ -162,9 +183,8 @@ class CheckResult:
         if not self.hidden:
             return self
         message = "" if self.passed else "This check is hidden, so its cases are not shown."
-        return CheckResult(
-            self.id, self.part, self.title, self.verdict, self.score, self.max_score, message, hidden=True
-        )
+        shown = CheckResult(self.id, self.part, self.title, self.verdict, self.score, self.max_score, message)
+        return replace(shown, hidden=True, extra=self.extra)
 
 
 @dataclass(frozen=True)
@@ -262,6 +282,8 @@ class Result:
     criteria: tuple[Criterion, ...] = ()
     """Their points are part of ``max_score``."""
     comments: tuple[Comment, ...] = ()
+    extra_credit: Decimal = Decimal(0)
+    """The most that the checks can give on top of ``max_score``."""
     still_failing: tuple[CheckResult, ...] | None = field(default=None, compare=False)
     """The checks that fail once the slips are mended, if any were. It is for staff, and not in the JSON."""
     was_cut_short: bool = field(default=False, compare=False)
@@ -280,10 +302,20 @@ class Result:
         return sum((check.score for check in self.checks), Decimal(0)) if self.checks else None
 
     @property
+    def passed(self) -> bool:
+        """Whether every check passes, extra credit aside."""
+        return self.score is not None and all(check.passed or check.extra for check in self.checks)
+
+    @property
+    def failures(self) -> list[CheckResult]:
+        """The most pressing first: those that are visible, required, and have a fault of their own."""
+        failed = (check for check in self.checks if check.failed)
+        return sorted(failed, key=lambda check: (check.hidden, check.extra, check.follows is not None))
+
+    @property
     def fix_first(self) -> CheckResult | None:
-        """The failed check to lead with: the earliest one that is visible and has a fault of its own."""
-        failed = [check for check in self.checks if not check.passed]
-        return min(failed, key=lambda check: (check.hidden, check.follows is not None), default=None)
+        """The failed check to lead with."""
+        return next(iter(self.failures), None)
 
     @property
     def mended_scores(self) -> dict[str, Decimal]:
@@ -296,7 +328,7 @@ class Result:
     @property
     def fault_locations(self) -> list[Location]:
         """The lines that staff should look at."""
-        failed = (check for check in self.checks if not check.passed and not check.follows)
+        failed = (check for check in self.checks if check.failed and not check.follows)
         edits = (edit for repair in self.repairs for edit in repair.edits)
         return [*(check.location for check in failed if check.location), *(edit.location for edit in edits)]
 

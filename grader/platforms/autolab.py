@@ -3,6 +3,7 @@
 import io
 import sys
 import tarfile
+from collections import defaultdict
 from decimal import Decimal
 from pathlib import Path
 
@@ -38,11 +39,11 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
 
 
 def _advice(parts: BundleParts) -> list[str]:
-    counted = [check for check in parts.plan.checks if check.counted]
-    problems = (
-        f"{part} ({points(sum((check.points for check in counted if check.part == part), start=Decimal(0)))})"
-        for part in dict.fromkeys(check.part for check in counted)
-    )
+    most: dict[str, Decimal] = defaultdict(Decimal)
+    for check in parts.plan.checks:
+        if check.counted:
+            most[check.part] += 0 if check.extra else check.points
+    problems = (f"{part} ({points(worth)})" for part, worth in most.items())
     return [
         f"Upload both files under Autograder Settings, with an image that has Python {parts.python}.",
         f"Set the handin's file name to handin.zip, and add exactly these problems: {', '.join(problems)}.",

@@ -107,6 +107,11 @@ def assemble(
             f"The bundle scores only the automatic {points(plan.max_score)} of {points(plan.total_points)} "
             "points, and tells students so. The rubric's [manual] criteria are for you to mark."
         )
+    if plan.extra_credit and chosen.is_capped:
+        warnings.append(
+            f"{chosen.title} takes no score over the maximum, so extra credit only makes up for lost points "
+            "there. The feedback gives the whole score."
+        )
     if plan.needs_pytest and chosen.pytest_advice:
         warnings.append(f"The checks need pytest. {chosen.pytest_advice}: {INSTALL_PYTEST}")
     plan = _with_late_policy(_within_time(plan, chosen, warnings), chosen, warnings)

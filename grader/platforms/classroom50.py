@@ -36,7 +36,7 @@ def _advice(parts: BundleParts) -> list[str]:
 
 
 # The job's 15 minutes include setting the runner up.
-PLATFORM = Platform("Classroom 50", _files, _advice, 720, "3.14", is_public=True)
+PLATFORM = Platform("Classroom 50", _files, _advice, 720, "3.14", is_public=True, is_capped=True)
 
 
 def run(job: PlatformJob, checkout: Path) -> None:

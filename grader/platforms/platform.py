@@ -39,6 +39,8 @@ class Platform:
     is_public: bool = False
     """Whether students can read the bundle."""
     applies_late_policy: bool = False
+    is_capped: bool = False
+    """Whether it takes no score over the maximum."""
     pytest_advice: str = ""
     """How to get pytest there, where the bundle cannot install it."""
     single_file: str = ""

@@ -74,6 +74,7 @@ PLATFORM = Platform(
     _advice,
     600,
     "3.12",
+    is_capped=True,
     pytest_advice="In info.json, name an image that was built with",
 )
 

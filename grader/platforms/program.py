@@ -6,7 +6,6 @@ _OWN = (
     "platforms/__init__.py",
     "platforms/platform.py",
     "platforms/job.py",
-    "reports/totals.py",
     "selfcheck/archive.py",
 )
 _FOR_PLATFORM = {

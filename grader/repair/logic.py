@@ -47,9 +47,9 @@ class LogicSearch:
             except StoppedAt as refuted:
                 failed = [refuted.mark] if refuted.mark.check.function == self._function else []
             else:
-                failed = version.failed(self._function, self._with_hidden)
-                if not failed and version.improves_on(self._start, self._with_hidden):
+                if version.puts_right(self._start, self._function, self._with_hidden):
                     return version
+                failed = version.failed(self._function, self._with_hidden)
             # The case that caught this edit will catch others like it.
             for mark in [mark for mark in failed if mark.failures][:1]:
                 stand_ins = self._start.marking.marks[mark.check.id].stand_ins
@@ -59,9 +59,10 @@ class LogicSearch:
     def _refutes(self, mark: Mark) -> bool:
         """Whether a check that must pass has failed, and no fault that was there before can excuse it."""
         check, runs = mark.check, self._start.marking.runs
-        faulty = {name for name, run in runs.items() if not run.passed} - {self._function}
+        faulty = {name for name, run in runs.items() if run.fails} - {self._function}
         replaced = set().union(*mark.stand_ins.replaces.values()) if mark.stand_ins else set()
         must_pass = check.counted and is_seen(check, self._with_hidden) and check.function not in faulty
+        must_pass = must_pass and any(mark.bears_on(each.check) for each in self._failed)
         return must_pass and bool(mark.failures) and faulty <= replaced and not mark.used
 
     def most_promising(self) -> list[Line]:

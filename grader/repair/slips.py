@@ -32,7 +32,7 @@ class SlipSearch:
         """The fewest mends that make the function right. Failing that, the plain ones that help most."""
         helpful, best = None, self.start
         for each in self._breadth_first(room):
-            if self._is_right(each) and each.version.improves_on(self.start, self.with_hidden):
+            if each.version.puts_right(self.start, self.function, self.with_hidden):
                 return each
             if not each.has_guess and each.version.improves_on(best, self.with_hidden):
                 helpful, best = each, each.version
@@ -68,9 +68,6 @@ class SlipSearch:
         if is_guess:
             return any(not failure.accident for failure in after)
         return [each.finding.signature for each in after] == [each.finding.signature for each in sample]
-
-    def _is_right(self, mended: Mended) -> bool:
-        return not mended.version.failed(self.function, self.with_hidden)
 
     def _symptoms(self, version: Version) -> list[object]:
         """An edit that leaves all of this as it was has mended nothing."""

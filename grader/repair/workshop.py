@@ -47,10 +47,20 @@ class Version:
     marking: Marking
 
     def failed(self, function: str, with_hidden: bool) -> list[Mark]:
-        """The function's checks that count, and fail through no other function's fault."""
+        """The function's checks that count, and fail through no other function's fault.
+
+        Extra credit is among them only once the required ones pass.
+        """
         own = (mark for mark in self.marking.marks.values() if mark.check.function == function)
         seen = (mark for mark in own if mark.check.counted and is_seen(mark.check, with_hidden))
-        return [mark for mark in seen if not mark.passed and not mark.waits]
+        failed = [mark for mark in seen if not mark.passed and not mark.waits]
+        return [mark for mark in failed if not mark.check.extra] or failed
+
+    def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:
+        """Mending a required check is enough, whatever extra credit is still to be had."""
+        old, new = before.failed(function, with_hidden), self.failed(function, with_hidden)
+        is_right = not any(mark.bears_on(each.check) for mark in new for each in old)
+        return is_right and self.improves_on(before, with_hidden)
 
     def gains(self, before: "Version", with_hidden: bool = True) -> list[Decimal]:
         """For each check, how many more points it has here."""

@@ -37,7 +37,7 @@ def _other_assignment(rows: Sequence[ClassRow], total: int, titles: dict[str, st
 
 
 def _limits(rows: Sequence[ClassRow], total: int, titles: dict[str, str]) -> list[str]:
-    hits = [fault for row in rows for fault in row.faults if fault.verdict in _LIMITS]
+    hits = [fault for row in rows for fault in row.faults if fault.verdict in _LIMITS and not fault.extra]
     counts = Counter(fault.check for fault in hits)
     checks = [check for check, count in counts.most_common() if _is_large(count, total)]
     if not checks:

@@ -38,6 +38,7 @@ class FailedCheck:
     actual: str = ""
     cause: str | None = None
     function: str = ""
+    extra: bool = False
 
     @property
     def group(self) -> tuple[str, str]:
@@ -79,6 +80,7 @@ class ClassRow:
     marks: tuple[Decimal | None, ...] = ()
     """For each criterion that is marked by hand."""
     comments: tuple[Comment, ...] = ()
+    extra_credit: Decimal = Decimal(0)
 
     @property
     def mended_score(self) -> Decimal | None:
@@ -110,10 +112,12 @@ def summarise(result: Result, page: str) -> ClassRow:
         score=result.score,
         automatic_score=result.automatic_score,
         max_score=result.max_score,
-        rubric="\n".join("\t".join(map(one_line, (check.id, check.part, check.title))) for check in checks),
+        rubric="\n".join(
+            "\t".join(map(one_line, (check.id, check.part, check.full_title))) for check in checks
+        ),
         part_scores=tuple(part.score for part in parts(result)) if checks else (),
         failed=tuple(one_line(check.id) for check in failed),
-        faults=tuple(_fault(check) for check in faults if not check.follows),
+        faults=tuple(_fault(check) for check in faults if check.failed and not check.follows),
         adjustments=result.adjustments,
         notes=()
         if result.status.is_settled
@@ -122,6 +126,7 @@ def summarise(result: Result, page: str) -> ClassRow:
         mistakes=tuple(repair for repair in result.repairs if repair.kind == "logic"),
         marks=tuple(criterion.score for criterion in result.criteria),
         comments=result.comments,
+        extra_credit=result.extra_credit,
     )
 
 
@@ -151,4 +156,5 @@ def _fault(check: CheckResult) -> FailedCheck:
         expected=one_line(example.expected, 200) if example else "",
         actual=one_line(example.actual, 200) if example else "",
         function=check.function,
+        extra=check.extra,
     )

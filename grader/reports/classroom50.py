@@ -13,17 +13,18 @@ from grader.reports.wording import feedback, overview
 
 def render_classroom50(result: Result) -> str:
     result = result.for_student()
-    scores = settled_scores(result)
+    scores = settled_scores(result, is_capped=True)
     scale = _scale([*scores, *(check.max_score for check in result.checks)])
     tests = [
         {
-            "test-name": one_line(check.title),
+            "test-name": one_line(check.full_title),
             "passed": check.passed,
             "score": int(score * scale),
-            "max-score": int(check.max_score * scale),
+            "max-score": int(check.required_points * scale),
             "output": feedback(check, result),
         }
         for check, score in zip(result.checks, scores, strict=True)
+        if check.passed or check.failed
     ]
     # The schema allows keys of our own only inside a test.
     for test in tests[:1]:

@@ -18,10 +18,7 @@ def render_github(result: Result) -> str:
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
             file.write(render_markdown(result))
-    failed = [check for check in result.checks if not check.passed]
-    if result.status is Status.NOT_GRADABLE:
-        failed = []
-    failed.sort(key=lambda check: (check.hidden, check.follows is not None))
+    failed = [] if result.status is Status.NOT_GRADABLE else result.failures
     lines = [_annotation(check, result) for check in failed[:_MOST_ERRORS]]
     closing = [score_line(result), overview(result)]
     if len(failed) > _MOST_ERRORS:
@@ -37,7 +34,10 @@ def _annotation(check: CheckResult, result: Result) -> str:
         where["file"] = check.location.file
         if check.location.cell is None:  # A line of a cell is not a line of the notebook's file.
             where["line"] = str(check.location.line)
-    return _command("error", {**where, "title": check.headline}, feedback(check, result))
+    level, title = "error", check.headline
+    if check.extra:
+        level, title = "warning", f"{check.call_to_action}: {title}"
+    return _command(level, {**where, "title": title}, feedback(check, result))
 
 
 def _command(level: str, properties: dict[str, str], text: str) -> str:

@@ -33,11 +33,13 @@ def render_gradescope(result: Result) -> str:
 
 
 def _test(check: CheckResult, result: Result) -> dict[str, Any]:
+    # With no status, and nothing to fall short of, extra credit that was not attempted shows as no failure.
+    status = {"status": "passed"} if check.passed else {"status": "failed"} if check.failed else {}
     return {
-        "name": one_line(check.title),
+        "name": one_line(check.full_title),
         "score": encode(check.score),
-        "max_score": encode(check.max_score),
-        "status": "passed" if check.passed else "failed",
+        "max_score": encode(check.required_points),
+        **status,
         "output": feedback(check, result),
         "output_format": "text",
         "name_format": "text",

@@ -46,15 +46,15 @@ def _status_suite(root: Element, result: Result) -> None:
 
 
 def _case(suite: Element, check: CheckResult, result: Result) -> None:
-    case = SubElement(suite, "testcase", name=one_line(check.title), classname=one_line(check.id))
+    case = SubElement(suite, "testcase", name=one_line(check.full_title), classname=one_line(check.id))
     if check.location:
         case.set("file", one_line(check.location.file))
         if check.location.cell is None:
             case.set("line", str(check.location.line))
-    _properties(case, {"points": points(check.score), "max_points": points(check.max_score)})
+    _properties(case, {"points": points(check.score), "max_points": points(check.required_points)})
     text = feedback(check, result)
     if not check.passed:
-        tag = _TAGS.get(check.verdict, "error")
+        tag = "skipped" if check.extra else _TAGS.get(check.verdict, "error")
         outcome = SubElement(case, tag, message=one_line(check.message or check.verdict.label))
         if tag != "skipped":
             outcome.set("type", check.verdict.value)

@@ -17,13 +17,13 @@ def render_markdown(result: Result) -> str:
         blocks.append("\n".join([*head, *map(_row, result.checks)]))
         for check in sorted(result.checks, key=lambda check: check is not result.fix_first):
             if text := feedback(check, result):
-                blocks += [f"### {_inline(check.title)}", _fenced(text)]
+                blocks += [f"### {_inline(check.full_title)}", _fenced(text)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _row(check: CheckResult) -> str:
-    verdict = check.label if check.passed else f"**{check.label}**"
-    return f"| {_inline(check.title)} | {verdict} | {points(check.score)} / {points(check.max_score)} |"
+    verdict = f"**{check.label}**" if check.failed else check.label
+    return f"| {_inline(check.full_title)} | {verdict} | {points(check.score)} / {points(check.max_score)} |"
 
 
 def _inline(text: str) -> str:

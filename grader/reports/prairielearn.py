@@ -24,10 +24,10 @@ def _report(result: Result) -> dict[str, Any]:
         "message": f"{score_line(result)}\n{overview(result)}".strip(),
         "tests": [
             {
-                "name": one_line(check.title),
+                "name": one_line(check.full_title),
                 "description": f"{check.id}: {check.label}",
                 "points": encode(check.score),
-                "max_points": encode(check.max_score),
+                "max_points": encode(check.required_points),
                 "output": feedback(check, result),
             }
             for check in result.checks

@@ -6,7 +6,7 @@ from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.reports.pages import assets, template
 from grader.reports.statuses import STATUS_SENTENCES
-from grader.reports.totals import parts
+from grader.reports.totals import all_pass_sentence, extra_credit_words, parts
 
 
 def render_student_page(result: Result, submission: Submission | None) -> str:
@@ -14,7 +14,7 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
     result = result.for_student()
     checked = bool(result.checks) and result.status is not Status.NOT_GRADABLE
     first = result.fix_first if checked else None
-    faults = [check for check in result.checks if check is first or not (check.passed or check.follows)]
+    faults = [check for check in result.checks if check is first or (check.failed and not check.follows)]
     locations = [check.location for check in faults if check.location]
     drawn = any(check.counterexample for check in result.checks)
     return template("student.html").render(
@@ -23,6 +23,8 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
         status_sentence=STATUS_SENTENCES.get(result.status),
         checked=checked,
         first=first,
+        all_pass=all_pass_sentence(result),
+        extra_credit=extra_credit_words(result),
         parts=parts(result) if checked else [],
         titles={check.id: check.title for check in result.checks},
         code=SubmissionCode(submission.sources if submission else (), locations, result.comments),

@@ -8,6 +8,7 @@ from grader.model.result import Adjustment, CheckResult, Repair, Result, Status,
 from grader.model.text import one_line, printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
+from grader.reports.totals import extra_credit_words, parts
 
 Paint = Callable[[str, str], str]
 """Takes a text and one of the styles good, bad, warn, strong and faint."""
@@ -27,6 +28,13 @@ def explain(check: CheckResult) -> str:
     return "\n".join(_details(check, _plain, None, ""))
 
 
+def score_words(result: Result) -> str:
+    if result.score is None:
+        return "no score"
+    score = f"{points(result.score)} / {points(result.max_score)}"
+    return ", ".join(filter(None, (score, extra_credit_words(result))))
+
+
 def adjusted_by(adjustment: Adjustment) -> str:
     sign = "+" if adjustment.change > 0 else ""
     return f"Adjusted by {sign}{points(adjustment.change)}: {one_line(adjustment.reason, 3000)}"
@@ -34,15 +42,16 @@ def adjusted_by(adjustment: Adjustment) -> str:
 
 def _report(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
     first = result.fix_first
-    score = "no score" if result.score is None else f"{points(result.score)} / {points(result.max_score)}"
-    style = "good" if result.checks and not first else "strong"
-    yield paint(f"{one_line(result.assignment)}: {score}", style)
+    yield paint(
+        f"{one_line(result.assignment)}: {score_words(result)}", "good" if result.passed else "strong"
+    )
     if result.status in STATUS_SENTENCES:
         yield from (paint(line, "warn") for line in _wrapped(STATUS_SENTENCES[result.status], width, ""))
     if result.status in (Status.GRADED, Status.NEEDS_REVIEW):
         if first:
             yield ""
-            yield paint("Fix this first: ", "bad") + paint(one_line(first.headline), "strong")
+            lead = paint(f"{first.call_to_action}: ", "warn" if first.extra else "bad")
+            yield lead + paint(one_line(first.headline), "strong")
             yield from _details(first, paint, width, "  ")
         for repair in result.repairs:
             yield ""
@@ -66,16 +75,16 @@ def _repair(repair: Repair, said: str, paint: Paint, width: int) -> Iterator[str
 def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterator[str]:
     scores = {check.id: f"{points(check.score)}/{points(check.max_score)}" for check in result.checks}
     room = max(map(len, scores.values()), default=0)
-    for part in dict.fromkeys(check.part for check in result.checks):
-        checks = [check for check in result.checks if check.part == part]
-        earned, most = sum(check.score for check in checks), sum(check.max_score for check in checks)
-        yield paint(one_line(part), "strong") + paint(f"  {points(earned)}/{points(most)}", "faint")  # type: ignore[arg-type]
-        for check in checks:
+    first = result.fix_first
+    for part in parts(result):
+        total = f"  {points(part.score)}/{points(part.out_of)}{' extra' if part.is_extra else ''}"
+        yield paint(one_line(part.name), "strong") + paint(total, "faint")
+        for check in part.checks:
             mark = (
                 paint("ok  ", "good")
                 if check.passed
                 else paint("todo", "warn")
-                if check.is_pending
+                if check.is_pending or check.extra
                 else paint("FAIL", "bad")
             )
             verdict = (
@@ -83,10 +92,10 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
                 if check.passed or check.label == Verdict.WRONG.label
                 else paint(f" ({check.label})", "faint")
             )
-            yield f"  {mark} {scores[check.id]:>{room}}  {one_line(check.title)}{verdict}"
+            yield f"  {mark} {scores[check.id]:>{room}}  {one_line(check.full_title)}{verdict}"
             indent = " " * (room + 9)
             if (
-                check is result.fix_first
+                check is first
                 or (check.follows and check.verdict is not Verdict.SKIPPED)
                 or (check.verdict is Verdict.UNWRITTEN and check.is_pending and not everything)
             ):

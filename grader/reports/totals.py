@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from grader.errors import GraderError
-from grader.model.result import CheckResult, Result
+from grader.model.result import CheckResult, Result, points
 from grader.model.text import one_line
 
 
@@ -19,13 +19,38 @@ class PartTotal:
 
     @property
     def max_score(self) -> Decimal:
-        return sum((check.max_score for check in self.checks), Decimal(0))
+        return sum((check.required_points for check in self.checks), Decimal(0))
+
+    @property
+    def is_extra(self) -> bool:
+        return all(check.extra for check in self.checks)
+
+    @property
+    def out_of(self) -> Decimal:
+        """What its score is shown against. A part that is all extra credit has no maximum to show."""
+        return (
+            sum((check.max_score for check in self.checks), Decimal(0)) if self.is_extra else self.max_score
+        )
 
 
 def parts(result: Result) -> list[PartTotal]:
     """The checks by part, in the rubric's order."""
     names = dict.fromkeys(check.part for check in result.checks)
     return [PartTotal(name, tuple(check for check in result.checks if check.part == name)) for name in names]
+
+
+def extra_credit_words(result: Result) -> str:
+    """To stand beside the score. Empty where the assignment has none."""
+    if not result.extra_credit or result.score is None:
+        return ""
+    earned = sum((check.score for check in result.checks if check.extra), Decimal(0))
+    return f"with {points(earned)} of {points(result.extra_credit)} for extra credit"
+
+
+def all_pass_sentence(result: Result) -> str:
+    """For a result that has no failure to show."""
+    is_all = all(check.passed for check in result.checks)
+    return "Every check passes." if is_all else "Every required check passes."
 
 
 def required_score(result: Result) -> Decimal:
@@ -35,14 +60,19 @@ def required_score(result: Result) -> Decimal:
     return result.score
 
 
-def settled_scores(result: Result) -> list[Decimal]:
-    """Each check's score with the adjustments worked in, for a platform that does its own adding up."""
-    scores = [check.score for check in result.checks]
+def settled_scores(result: Result, is_capped: bool = False) -> list[Decimal]:
+    """Each check's score with the adjustments worked in, for a platform that does its own adding up.
+
+    Where no score may be over its maximum, extra credit makes up for points lost in the other checks.
+    """
+    scores = [
+        min(check.score, check.required_points) if is_capped else check.score for check in result.checks
+    ]
     owed = required_score(result) - sum(scores)
     for index, check in reversed(list(enumerate(result.checks))):
-        change = max(-check.score, min(owed, check.max_score - check.score))
+        change = max(-scores[index], min(owed, max(check.required_points - scores[index], Decimal(0))))
         scores[index] += change
         owed -= change
-    if scores:
+    if scores and not is_capped:
         scores[-1] += owed  # A bonus above full marks has no check with room for it.
     return scores

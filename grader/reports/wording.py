@@ -2,11 +2,11 @@
 
 import json
 
-from grader.model.result import CheckResult, Result, Status, points
+from grader.model.result import CheckResult, Result, Status
 from grader.model.text import one_line, printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
-from grader.reports.text import adjusted_by, explain
+from grader.reports.text import adjusted_by, explain, score_words
 
 # The tightest cap is a mebibyte, for PrairieLearn's file and for GitHub's summary.
 _ALL_CHECKS_BYTES = 600_000
@@ -31,9 +31,7 @@ def feedback(check: CheckResult, result: Result) -> str:
 
 
 def score_line(result: Result) -> str:
-    if result.score is None:
-        return "No score"
-    return f"Score: {points(result.score)} / {points(result.max_score)}"
+    return "No score" if result.score is None else f"Score: {score_words(result)}"
 
 
 def overview(result: Result) -> str:
@@ -41,7 +39,7 @@ def overview(result: Result) -> str:
     lines = [STATUS_SENTENCES[result.status]] if result.status in STATUS_SENTENCES else []
     first = result.fix_first
     if first and not first.hidden and result.status is not Status.NOT_GRADABLE:
-        lines.append(f"Fix this first: {one_line(first.headline)}")
+        lines.append(f"{first.call_to_action}: {one_line(first.headline)}")
     for repair in result.for_student().slips:
         lines += [
             f"{repair_title(repair)}. {' '.join(repair.slips)}",

@@ -131,7 +131,7 @@ def find_undue(desk: Desk, seat: Seat) -> list[Undue]:
         left = sum((lost.get(fault, Decimal(0)) for fault in faults), Decimal(0))
         if not faults:
             has_risen = each.basis is not None and (each.basis.score or 0) < (seat.basis.score or 0)
-            if amount > 0 and has_risen and not desk.row(seat).failed:
+            if amount > 0 and has_risen and not result.failures:
                 found.append(Undue(each, "every check passes now"))
         elif not left:
             found.append(Undue(each, "its fault is gone"))

@@ -90,7 +90,7 @@ class Seat:
 
     @property
     def is_over_the_maximum(self) -> bool:
-        return (self.result.score or 0) > self.result.max_score
+        return (self.result.score or 0) > self.result.max_score + self.result.extra_credit
 
     @property
     def is_open(self) -> bool:

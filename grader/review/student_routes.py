@@ -8,6 +8,7 @@ from grader.batch.job import GradingJob, render_output
 from grader.model.submission import Submission
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
+from grader.reports.totals import all_pass_sentence, extra_credit_words
 from grader.results.adjustments import adjust
 from grader.results.records import submission_in
 from grader.review import copies, forms, pair_records
@@ -42,7 +43,9 @@ def show(slug: str) -> str:
             seat=seat,
             group=desk.group_of(seat),
             result=result,
-            failed=[check for check in result.checks if not check.passed] if is_checked else [],
+            failed=[check for check in result.checks if check.failed] if is_checked else [],
+            all_pass=all_pass_sentence(result),
+            extra_credit=extra_credit_words(result),
             code=SubmissionCode(sources, result.fault_locations, result.comments),
             versions=_versions(handed_in, submission),
             version_diff=list(copies.version_differences(handed_in)) if handed_in else [],

@@ -41,6 +41,7 @@ ENGINE = (
     "reports/diffs.py",
     "reports/text.py",
     "reports/statuses.py",
+    "reports/totals.py",
     "reports/wording.py",
     "reports/markdown.py",
     "selfcheck/__init__.py",

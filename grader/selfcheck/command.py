@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def main(archive: Path, arguments: list[str]) -> int:
-    """0 when every check passes, 1 when one does not, 2 for wrong usage and 3 for a failure of our own."""
+    """0 when every required check passes, 1 when one does not, 2 for wrong usage, 3 for our own failure."""
     parser = _parser()
     options = parser.parse_args(arguments)
     if options.zip and options.part is not None:
@@ -89,7 +89,7 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
         closing = _closing(result, options.part is None, frozen.withheld, hand_in)
         report += "\n" + closing if closing else ""
     print(report, end="", flush=True)
-    return 3 if result.score is None else int(result.fix_first is not None)
+    return 3 if result.score is None else int(not result.passed)
 
 
 def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -> Result:
@@ -108,10 +108,11 @@ def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | No
     from grader.intake.names import listed
     from grader.model.result import Status
 
-    all_pass = result.score is not None and result.fix_first is None
+    all_pass = result.score is not None and result.passed
     lines = []
     if all_pass and is_whole and not hand_in:
-        lines.append("Every check here passes. 'python check.pyz --zip' writes the file to hand in.")
+        which = "check" if all(check.passed for check in result.checks) else "required check"
+        lines.append(f"Every {which} here passes. 'python check.pyz --zip' writes the file to hand in.")
     if withheld and is_whole:
         count = "1 hidden check runs" if withheld == 1 else f"{withheld} hidden checks run"
         lines.append(f"{count} only when your work is graded.")
@@ -128,7 +129,7 @@ def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | No
 
 
 def _for_tests(result: Result, plan: Plan) -> str:
-    """JSON: for each check, its feedback; null when it passed; or why it was skipped, to wait for another."""
+    """JSON: for each check, its feedback; null when it passed; or why it was skipped, as no failure."""
     import json
 
     from grader.model.result import Status, Verdict
@@ -137,5 +138,10 @@ def _for_tests(result: Result, plan: Plan) -> str:
     feedback: dict[str, object] = {check.id: " ".join(result.notes) for check in plan.checks}
     for check in result.checks if result.status is not Status.NOT_GRADABLE else ():
         waits = check.verdict is Verdict.SKIPPED and check.follows
-        feedback[check.id] = None if check.passed else {"skipped": check.message} if waits else explain(check)
+        if check.passed:
+            feedback[check.id] = None
+        elif check.extra:
+            feedback[check.id] = {"skipped": f"{check.call_to_action}: {check.message}"}
+        else:
+            feedback[check.id] = {"skipped": check.message} if waits else explain(check)
     return json.dumps(feedback) + "\n"

@@ -62,8 +62,12 @@ def _points(plan: Plan) -> str:
     lines = ["## Points", "", "| Part | Check | Points |", "|---|---|---|"]
     for check in filter(lambda check: check.counted, plan.checks):
         title = check.title.replace("|", "\\|") + (" (hidden)" if check.hidden else "")
-        lines.append(f"| {check.part} | {title} | {points(check.points)} |")
+        worth = points(check.points) + (" extra" if check.extra else "")
+        lines.append(f"| {check.part} | {title} | {worth} |")
     for criterion in plan.manual:
         title = criterion.title.replace("|", "\\|")
         lines.append(f"| marked by hand | {title} | {points(criterion.max_score)} |")
-    return "\n".join([*lines, f"| | Total | {points(plan.total_points)} |", ""])
+    lines.append(f"| | Total | {points(plan.total_points)} |")
+    if plan.extra_credit:
+        lines.append(f"| | Extra credit, on top of that | {points(plan.extra_credit)} |")
+    return "\n".join([*lines, ""])

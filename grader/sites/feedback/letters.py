@@ -9,7 +9,8 @@ from grader.model.result import Result, Status, Verdict, points
 from grader.model.submission import Source, code_at, place_today
 from grader.model.text import one_line, printable
 from grader.reports.statuses import STATUS_SENTENCES
-from grader.reports.text import adjusted_by, render_text
+from grader.reports.text import adjusted_by, render_text, score_words
+from grader.reports.totals import all_pass_sentence
 
 _WIDTH = 96
 _MOST_FAILURES_NAMED = 5
@@ -31,7 +32,7 @@ def full_letter(result: Result, sources: Sequence[Source]) -> str:
 
 def short_letter(result: Result) -> str:
     shown = _shown(result)
-    lines = [f"{one_line(shown.assignment)}: {points(shown.score or Decimal(0))} / {points(shown.max_score)}"]
+    lines = [f"{one_line(shown.assignment)}: {score_words(replace(shown, score=shown.score or Decimal(0)))}"]
     lines += filter(None, [STATUS_SENTENCES.get(shown.status)])
     lines += (adjusted_by(each) for each in shown.adjustments if each.kind != "manual" and each.change)
     lines += (each.reason for each in shown.adjustments if each.kind == "override" and not each.change)
@@ -40,26 +41,28 @@ def short_letter(result: Result) -> str:
         lines += shown.notes[:1]
     if first := shown.fix_first:
         place = f" ({first.location})" if first.location and not first.cause else ""
-        lines.append(one_line(f"Fix this first: {first.headline}{place}. {first.message}", 600))
+        lines.append(one_line(f"{first.call_to_action}: {first.headline}{place}. {first.message}", 600))
         if example := first.counterexample:
             said = {"Try": example.call, "Expected": example.expected, "Actual": example.actual}
             lines += (f"{title}: {one_line(text, 200)}" for title, text in said.items() if text)
-        others = [check for check in shown.checks if not check.passed and check is not first]
+        others = [check for check in shown.checks if check.failed and check is not first]
         lines += (
-            f"Also failed: {check.title} ({points(check.score)} / {points(check.max_score)})"
+            f"Also failed: {check.full_title} ({points(check.score)} / {points(check.max_score)})"
             for check in others[:_MOST_FAILURES_NAMED]
         )
         if unnamed := others[_MOST_FAILURES_NAMED:]:
             lines.append(f"... and {len(unnamed)} more.")
     elif shown.checks:
-        lines.append("Every check passes.")
+        lines.append(all_pass_sentence(shown))
     return "\n".join(filter(None, lines))
 
 
 def _shown(result: Result) -> Result:
     """Without what is hidden, and without the checks if none ran, as when staff marked a link by hand."""
     has_run = any(check.verdict is not Verdict.SKIPPED or check.cause for check in result.checks)
-    return result.for_student() if has_run else replace(result, checks=(), repairs=())
+    return (
+        result.for_student() if has_run else replace(result, checks=(), repairs=(), extra_credit=Decimal(0))
+    )
 
 
 def _from_staff(result: Result, sources: Sequence[Source] = ()) -> Iterator[tuple[str, str | None]]:
