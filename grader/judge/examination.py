@@ -32,7 +32,10 @@ class Examination:
         deadline: float | None = None,
     ) -> None:
         """``deadline`` is that of an earlier examination of the same student, if there was one."""
-        self.plan = plan
+        self._whole_plan = plan
+        self.rules = [check for check in plan.checks if check.rule]
+        """They run no code, so ``judge/rules.py`` marks them, apart from the checks that are asked here."""
+        self.plan = plan = replace(plan, checks=tuple(check for check in plan.checks if not check.rule))
         self.domain = domain
         self.submission = submission
         self.deadline = deadline or sandbox.clock.now() + plan.limits.total_seconds
@@ -40,7 +43,7 @@ class Examination:
         self.sources = self.loader.sources
         self.choices = domain.new_choices()
         """What the answers so far show of the choices that were the student's to make."""
-        self._sandbox = sandbox
+        self.sandbox = sandbox
         self._session = Session(self.loader, plan.limits, domain, sandbox.clock, self.deadline)
         self.names = self._session.names
         """The attribute names that the student chose."""
@@ -49,11 +52,11 @@ class Examination:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._sandbox.end_child()
+        self.sandbox.end_child()
 
     def of_edited(self, submission: Submission) -> "Examination":
         """For another version of the same student's work, within the same time."""
-        return Examination(self._sandbox, self.plan, self.domain, submission, self.deadline)
+        return Examination(self.sandbox, self._whole_plan, self.domain, submission, self.deadline)
 
     def load(self) -> None:
         """Learn what the work defines."""

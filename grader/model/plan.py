@@ -93,6 +93,22 @@ class Body:
     """What the sandbox allows beyond the limit, for a body that keeps to the limit by itself."""
 
 
+NO_BODY = Body("", "", "", ())
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What the code must not use. It is about the check's function, or else ``files``."""
+
+    imports: tuple[str, ...] = ()
+    calls: tuple[str, ...] = ()
+    constructs: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    apart: tuple[str, ...] = ()
+    """The other graded functions that are no helpers of this code, and so are not read with it."""
+    advice: str = ""
+
+
 @dataclass(frozen=True)
 class Check:
     id: str
@@ -114,10 +130,12 @@ class Check:
     """Rare cases, asked only of work that has passed the others."""
     extra: bool = False
     """Extra credit: its points are no part of the maximum."""
+    rule: Rule | None = None
+    """For a check that reads the code, and has ``NO_BODY`` to run. Its ``function`` may be empty."""
 
     @property
     def bodies(self) -> tuple[Body, ...]:
-        return (self.body, *filter(None, (self.also, self.corners)))
+        return () if self.rule else (self.body, *filter(None, (self.also, self.corners)))
 
 
 @dataclass(frozen=True)
@@ -197,7 +215,7 @@ class Plan:
     @property
     def functions(self) -> list[str]:
         """What the checks judge, in the order of their first checks."""
-        return list(dict.fromkeys(check.function for check in self.checks))
+        return list(dict.fromkeys(check.function for check in self.checks if not check.rule))
 
     def is_class(self, function: str) -> bool:
         """Whether what a check judges is a class, and not a function or a method."""

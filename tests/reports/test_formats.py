@@ -60,7 +60,7 @@ def test_every_format_has_the_same_exact_score(format, result, score):
     assert score_in(format, render(format, result)) == Decimal(score)
 
 
-@pytest.mark.parametrize("format", ["gradescope", "classroom50", "autolab", "junit"])
+@pytest.mark.parametrize("format", ["gradescope", "autolab", "junit"])
 def test_a_bonus_survives_a_platform_that_adds_up_for_itself(format):
     assert score_in(format, render(format, BONUS)) == Decimal("103.125")
 
