@@ -83,8 +83,13 @@ def candidates(
             strength = Strength.UNLIKELY
         return Candidate(script, definitions[place], strength, likeness)
 
+    # Two files of the skeleton may each define a ``main``, and only one of those is graded.
+    namesakes = [file for file, text in outline.skeleton.items() if wanted.name in _defined(text)]
     found = []
     for script in scripts:
+        least = max(script.likeness(wanted.file) + 1, Likeness.VARIANT)
+        if any(script.likeness(file) >= least for file in namesakes):
+            continue
         here = [one for name in (wanted.name, *wanted.spellings) if (one := candidate(script, name))]
         if here:
             found.append(max(here, key=lambda one: one.strength))
@@ -95,6 +100,12 @@ def candidates(
 def _supplied(skeleton: str) -> frozenset[str]:
     bindings = scan(skeleton).bindings.values()
     return frozenset(line.code for each in bindings for binding in each for line in binding.lines)
+
+
+@lru_cache(maxsize=64)
+def _defined(skeleton: str) -> frozenset[str]:
+    bindings = scan(skeleton).bindings.items()
+    return frozenset(name for name, each in bindings if each[-1].how is How.DEFINED)
 
 
 def _own(script: Script, name: str) -> list[Binding]:

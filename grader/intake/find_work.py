@@ -9,9 +9,11 @@ from grader.intake.files import unpack
 from grader.intake.follow_imports import ImportLink, follow_imports, skeleton_replacements
 from grader.intake.imports import Finder
 from grader.intake.other_assignment import is_skeleton, other_assignment
+from grader.intake.packages import Packages, copies_of_given
 from grader.intake.placement import Placement
 from grader.intake.scripts import Script
 from grader.intake.sort_files import sort_files
+from grader.model.module_names import module_name
 from grader.model.note import Note, NoteKind
 from grader.model.submission import Files, Outline, Source, Submission
 
@@ -32,9 +34,7 @@ def graded_files(files: Files, outline: Outline) -> set[str]:
 def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
     """The submission, and those of its scripts that are run."""
     contents = sort_files(unpack(files), outline)
-    copies = {
-        script: given for script in contents.scripts for given in outline.given if script.is_copy_of(given)
-    }
+    copies = copies_of_given(contents.scripts, outline)
     finder = Finder(contents.scripts)
     choice = choose_definitions(contents.scripts, copies, outline, finder)
     own = [script for script in contents.scripts if script not in copies or script in choice.homes.values()]
@@ -42,9 +42,12 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
         raise NotGradable(student_notes.nothing_readable(contents, list(copies), outline))
 
     replacements = skeleton_replacements(own, choice.homes, outline)
-    used, links = follow_imports(choice.homes, replacements, outline, finder)
+    packages = Packages(replacements)
+    others = (script for script in own if script not in replacements.values())
+    replacements = packages.files_in_place(others, outline) | replacements
+    used, links = follow_imports(choice.homes, replacements, copies, packages, outline, finder)
     unused = sorted(set(own) - set(used), key=lambda script: (script.path, script.origin))
-    layout = Placement(used, links, replacements, outline)
+    layout = Placement(used, links, replacements, packages, outline)
     layout.add_unused(unused)
     aliases = layout.aliases()
     to_self = [
@@ -54,6 +57,7 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
         Source(path, _text(script, to_self, copies), script.origin, script.cells, script.not_run)
         for script, path in layout.paths.items()
     ]
+    sources += [Source(file, outline.skeleton[file], file) for file in layout.supplied]
     sources += [Source(path, "", path) for path in layout.missing_packages(aliases)]
     own_data = {
         path: data for path, data in contents.data.items() if path.rpartition("/")[2] not in outline.given
@@ -97,5 +101,5 @@ def _text(script: Script, to_self: list[ImportLink], copies: Mapping[Script, str
         text = "\n".join(rows)
     if script in copies:
         # Work written into a copy of a given file must use the grader's classes, not that copy's.
-        text += f"\nfrom {copies[script].removesuffix('.py')} import *  # added for grading\n"
+        text += f"\nfrom {module_name(copies[script])} import *  # added for grading\n"
     return text

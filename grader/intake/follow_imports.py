@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.intake.imports import STANDARD_LIBRARY, Finder, relative_base
+from grader.intake.packages import Packages
 from grader.intake.scan import Import
 from grader.intake.scripts import Likeness, Script, name_key
+from grader.model.module_names import module_name
 from grader.model.submission import Outline
 
 
@@ -35,12 +37,21 @@ def skeleton_replacements(
 
 
 def follow_imports(
-    homes: Mapping[str, Script], replacements: Mapping[str, Script], outline: Outline, finder: Finder
+    homes: Mapping[str, Script],
+    replacements: Mapping[str, Script],
+    copies: Mapping[Script, str],
+    packages: Packages,
+    outline: Outline,
+    finder: Finder,
 ) -> tuple[list[Script], list[ImportLink]]:
     """The scripts that can run, graded ones first, and each import of one by another."""
     graded = dict.fromkeys([*replacements.values(), *homes.values()])
     known: dict[str, Script | str] = {name_key(file[:-3]): script for file, script in replacements.items()}
     known |= {name_key(file[:-3]): file[:-3] for file in outline.given if file.endswith(".py")}
+
+    left_out = {
+        script: module_name(file) for script, file in copies.items() if "/" in file and script not in graded
+    }
 
     def link(script: Script, statement: Import, module: str) -> ImportLink | None:
         found = finder.find(script, module)
@@ -51,7 +62,11 @@ def follow_imports(
             # Course sites drop folders, so src.nim means nim. In "from game import Nim", Nim is no module.
             is_module = module == statement.module or f"{last}.py" in (*replacements, *outline.given)
             target = usual if is_module and module.partition(".")[0] not in STANDARD_LIBRARY else None
-        elif isinstance(usual, Script) and (found.script in graded or _needs(statement, found.script, usual)):
+        elif found.script in left_out:
+            target = left_out[found.script]
+        elif (found.package is not None and packages.place_of(found.script.folder)) or (
+            isinstance(usual, Script) and (found.script in graded or _needs(statement, found.script, usual))
+        ):
             target = found.script
         else:
             target = usual if usual and found.script.stem != "__init__" else found.script
@@ -60,7 +75,7 @@ def follow_imports(
         )
         return ImportLink(script, statement, module, target, package) if target else None
 
-    scripts, seen, links = list(graded), set(graded), []
+    scripts, seen, links = list(graded), {*graded, *left_out}, []
     for script in scripts:  # The loop appends to this list.
         for statement in script.scan.imports:
             first = link(script, statement, statement.module)

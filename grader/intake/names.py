@@ -17,7 +17,7 @@ _DEBRIS = re.compile(
       | \.(?:mypy|pytest|ruff)_cache | \.hypothesis | \.tox | \.nox | \.cache | \.trash(?:es|-\d+)?
       | node_modules | (?:site|dist)-packages | __pypackages__ | conda-meta | pyvenv\.cfg
       | \.pixi | \.conda | \.pythonlibs | \.?venv/(?:bin|scripts|lib|lib64|include|share|etc)
-      | lib(?:64)?/python\d\.\d+t? | tempcoderunnerfile\.py
+      | lib(?:64)?/python\d\.\d+t? | tempcoderunnerfile\.py | build/lib | [^/]*\.egg-info
       | (?:\._|\.\#|~\$|\.~lock\.)[^/]* | \#[^/]*\# | \.[^/]*\.sw[nop]
     )(?:/|\Z) | ~\Z""",
     re.VERBOSE,

@@ -8,8 +8,10 @@ from itertools import chain, count
 from grader.intake.follow_imports import ImportLink
 from grader.intake.imports import STANDARD_LIBRARY, outwards, parent
 from grader.intake.limits import MAX_DATA_BYTES
+from grader.intake.packages import Packages
 from grader.intake.scripts import Likeness, Script
-from grader.model.submission import Outline, Source
+from grader.model.module_names import absolute_name, module_name, packages_around
+from grader.model.submission import Outline
 
 _NOT_IN_NAME = re.compile(r"\W+")
 # Some system refuses each of these in a file's name, or Python would import the file.
@@ -23,20 +25,23 @@ _NAMELESS_PACKAGE = "submission"
 
 
 class Placement:
-    """The path of each file in the sandbox. A folder is kept only if an import treats it as a package."""
+    """The path of each file in the sandbox. A folder is kept only if it is a package of the handout, or an
+    import treats it as one."""
 
     def __init__(
         self,
         used: list[Script],
         links: list[ImportLink],
         replacements: Mapping[str, Script],
+        packages: Packages,
         outline: Outline,
     ):
-        self._links, self._replacements = links, replacements
-        self._given = {file.removesuffix(".py") for file in outline.given}
+        self._links, self._replacements, self._handed_out = links, replacements, packages
+        self._given = {module_name(each) for file in outline.given for each in (file, *packages_around(file))}
         self._packages = {link.package for link in links if link.package is not None}
         self._roots = {script.folder for script in used} | {parent(folder) for folder in self._packages}
-        self._taken: set[str] = set()
+        self._roots |= packages.roots
+        self._taken = {file.lower() for file in outline.given if "/" in file}
         self._folders: set[str] = set()
         self.paths: dict[Script, str] = {}
         self.clashes: list[Script] = []
@@ -46,13 +51,26 @@ class Placement:
         files = {script: [file for file in replacements if replacements[file] is script] for script in used}
         for script in used:
             self._folders.update(outwards(self._folder(script.folder).lower()))
+        for script in used:
+            for file in sorted(files[script], key=script.likeness, reverse=True)[:1]:
+                if (
+                    "/" in file
+                    and script.is_initialiser == file.endswith("/__init__.py")
+                    and self._claim(file)
+                ):
+                    self.paths[script] = file
+        # Students may hand in only what they changed, which leaves out a package's __init__.py.
+        unasked = outline.skeleton.keys() - replacements.keys() - {wanted.file for wanted in outline.wanted}
+        self.supplied = [file for file in sorted(unasked) if "/" in file and self._claim(file)]
+        """The files of the skeleton to use in place of those that are missing."""
         # When names clash, a file that already has the name, or is imported by it, keeps it.
         first = [script for script in used if script.name in files[script]]
         first += [script for script in used if script in imported and not files[script]]
         for script in dict.fromkeys([*first, *used]):
-            names = [
-                file.removesuffix(".py") for file in sorted(files[script], key=script.likeness, reverse=True)
-            ]
+            if script in self.paths:
+                continue
+            likeliest = sorted(files[script], key=script.likeness, reverse=True)
+            names = [module_name(file) for file in likeliest if "/" not in file]
             own = _identifier(script.stem)
             if own == "__init__" and self._folder(script.folder):
                 names = []
@@ -68,16 +86,17 @@ class Placement:
                 self._place(script, [_identifier(script.stem)])
 
     def module(self, target: Script | str) -> str:
-        return target if isinstance(target, str) else Source(self.paths[target], "", "").module
+        return target if isinstance(target, str) else module_name(self.paths[target])
 
     def aliases(self) -> dict[str, str]:
-        wishes = [(self._absolute(link), link.target) for link in self._links]
-        wishes += [
-            (file.removesuffix(".py").replace("/", "."), script)
-            for file, script in self._replacements.items()
+        wishes = [
+            (absolute_name(link.module, self.paths[link.importer]), link.target) for link in self._links
         ]
+        wishes += [(module_name(file), script) for file, script in self._replacements.items()]
         wishes += [
-            (script.stem, script) for script in self._replacements.values() if script.stem.isidentifier()
+            (script.stem, script)
+            for file, script in self._replacements.items()
+            if "/" not in file and script.stem.isidentifier()
         ]
         real: dict[str, Script | str] = {self.module(script): script for script in self.paths}
         packages = {
@@ -153,7 +172,10 @@ class Placement:
     def _folder(self, folder: str, for_data: bool = False) -> str:
         around = list(outwards(folder))
         package = next((each for each in reversed(around) if each in self._packages), None)
-        if package is None:
+        if place := self._handed_out.place_of(folder):
+            top, _, rest = place.partition("/")
+            top += "/"
+        elif package is None:
             rest = folder[len(next((each for each in around if each in self._roots), "")) :]
             top = ""
         else:
@@ -161,20 +183,14 @@ class Placement:
             top = self._unreserved(_identifier(package[len(parent(package)) : -1] or _NAMELESS_PACKAGE) + "/")
         if for_data:
             return top + rest
-        path = self._unreserved(top + "".join(f"{_identifier(part)}/" for part in rest.split("/")[:-1]))
+        path = top + "".join(f"{_identifier(part)}/" for part in rest.split("/")[:-1])
+        path = path if top else self._unreserved(path)
         return path if len(path.encode()) <= _MAX_PATH_BYTES // 2 else ""
 
     def _unreserved(self, folder: str) -> str:
         """A package must not hide a given module, or one of the standard library."""
         top, _, rest = folder.partition("/")
         return f"{top}_/{rest}" if top in STANDARD_LIBRARY or top in self._given else folder
-
-    def _absolute(self, link: ImportLink) -> str:
-        name = link.module.lstrip(".")
-        if name == link.module:
-            return name
-        package = self.paths[link.importer].split("/")[: len(name) - len(link.module)]
-        return ".".join(filter(None, [*package, name]))
 
 
 def _stem(target: Script | str) -> str:

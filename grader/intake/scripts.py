@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache
 
 from grader.intake.scan import How, Scan, scan
+from grader.model.module_names import module_name
 
 _ENDING = re.compile(r"\.(?:py[w3]?|ipynb|txt)\b.*", re.IGNORECASE)
 # What browsers, course sites and file managers add to a name that is taken.
@@ -28,6 +29,8 @@ class Likeness(IntEnum):
     VARIANT = 2
     """``Nim.py``, ``nim (2).py``, ``nim.py.txt``"""
     SAME = 3
+    IN_PLACE = 4
+    """A file of a package, in a folder of that package's name."""
 
 
 @lru_cache(maxsize=256)
@@ -36,6 +39,11 @@ def name_key(stem: str) -> str:
     for _ in range(3):
         stem = _COPY_NUMBER.sub("", stem.strip()[-100:])
     return "".join(filter(str.isalnum, stem.lower()))
+
+
+def folder_key(folder: str) -> str:
+    """The same for every variant of the innermost folder's name."""
+    return name_key(folder.removesuffix("/").rpartition("/")[2])
 
 
 def _words_in(path: str) -> list[str]:
@@ -57,6 +65,7 @@ class Script:
         self.folder = folder + slash
         self.stem = _ENDING.sub("", self.name)
         self.key = name_key(self.stem)
+        self.is_initialiser = self.stem == "__init__"
         self.words = _words_in(self.path)
         self.aside = 0
         """How many signs there are that it is a backup, a test or scratch work."""
@@ -71,9 +80,10 @@ class Script:
         return {name for name, each in bindings if any(binding.how is not How.IMPORTED for binding in each)}
 
     def likeness(self, file: str) -> Likeness:
-        name = file.rpartition("/")[2]
+        package, _, name = file.rpartition("/")
         if self.name == name:
-            return Likeness.SAME
+            is_in_place = package and folder_key(package) == folder_key(self.folder)
+            return Likeness.IN_PLACE if is_in_place else Likeness.SAME
         key = name_key(name.removesuffix(".py"))
         if key == self.key:
             return Likeness.VARIANT
@@ -88,4 +98,5 @@ class Script:
         """Whether this is a copy of a given file. A file of that name that imports it is the student's."""
         if self.likeness(given) < Likeness.VARIANT or self.cells:
             return False
-        return all(item.module != given.removesuffix(".py") for item in self.scan.imports)
+        # The __init__.py of a package may well import from that package by its name.
+        return self.is_initialiser or all(item.module != module_name(given) for item in self.scan.imports)

@@ -34,7 +34,7 @@ def what_was_graded(
     notes = [
         f"Graded {quoted(origin)} as {listed(names)}."
         for origin, names in files.items()
-        if names != [origin.rpartition("/")[2]]
+        if [name.rpartition("/")[2] for name in names] != [origin.rpartition("/")[2]]
     ]
     strays: dict[str, list[str]] = defaultdict(list)
     for wanted in outline.wanted:

@@ -59,7 +59,7 @@ def is_assignment_file(item: Item, outline: Outline) -> bool:
     names = (*outline.skeleton, *outline.given)
     return (
         not item.is_folder
-        and any(stem == name.casefold().removesuffix(".py") for name in names)
+        and any(stem == name.rpartition("/")[2].casefold().removesuffix(".py") for name in names)
         and (not is_archive_name(item.name))
     )
 
