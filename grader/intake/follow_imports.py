@@ -1,9 +1,9 @@
 """Following imports outwards from the graded files, to learn what else they need and by what names."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
-from grader.intake.imports import STANDARD_LIBRARY, Finder, relative_base
+from grader.intake.imports import STANDARD_LIBRARY, Finder, ResolvedImport, relative_base
 from grader.intake.packages import Packages
 from grader.intake.scan import Import
 from grader.intake.scripts import Likeness, Script, name_key
@@ -64,9 +64,7 @@ def follow_imports(
             target = usual if is_module and module.partition(".")[0] not in STANDARD_LIBRARY else None
         elif found.script in left_out:
             target = left_out[found.script]
-        elif (found.package is not None and packages.place_of(found.script.folder)) or (
-            isinstance(usual, Script) and (found.script in graded or _needs(statement, found.script, usual))
-        ):
+        elif _is_meant(found, statement, usual, graded, packages):
             target = found.script
         else:
             target = usual if usual and found.script.stem != "__init__" else found.script
@@ -93,6 +91,19 @@ def follow_imports(
                     scripts += [new for new in dict.fromkeys([each.target, *around]) if new not in seen]
                     seen.update([each.target, *around])
     return scripts, links
+
+
+def _is_meant(
+    found: ResolvedImport,
+    statement: Import,
+    usual: Script | str | None,
+    graded: Container[Script],
+    packages: Packages,
+) -> bool:
+    """Whether the import is of the script that was found, and not of the ``usual`` one of that name."""
+    if found.package is not None and packages.place_of(found.script.folder):
+        return True
+    return isinstance(usual, Script) and (found.script in graded or _needs(statement, found.script, usual))
 
 
 def _needs(statement: Import, script: Script, replacement: Script) -> bool:

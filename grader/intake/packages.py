@@ -17,7 +17,7 @@ class Packages:
 
     def __init__(self, replacements: Mapping[str, Script]) -> None:
         self._meant: dict[str, list[str]] = defaultdict(list)
-        """For each folder of the student's, the handout's folders whose files it has. The likeliest is first."""
+        """For each folder of the student's, the handout's folders whose files it has, likeliest first."""
         for file, script in sorted(replacements.items(), key=lambda pair: _order(*pair)):
             theirs, ours = script.folder, parent(file + "/")
             if script.is_initialiser and folder_key(theirs) == name_key(file[len(ours) : -3]):

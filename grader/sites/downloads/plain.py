@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from grader.intake.file_types import is_archive_name, may_hold_work
 from grader.intake.names import is_debris, listed, quoted
+from grader.model.module_names import top_name
 from grader.model.result import Submitter
 from grader.model.submission import Outline
 from grader.sites.downloads.items import Item, shown_name
@@ -29,7 +30,7 @@ def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
     pieces = []
     for owner, group in by_owner.items():
         # ada.pdf simply goes with ada.py.
-        works = [item for item in group if item.is_folder or may_hold_work(item.name)]
+        works = [item for item in group if _may_be_work(item)]
         doubt = ""
         if works[1:]:
             names = listed((quoted(shown_name(item)) for item in works), 8)
@@ -47,6 +48,10 @@ def _stem(item: Item) -> str:
     return item.name if item.is_folder else _ENDING.sub("", item.name) or item.name
 
 
+def _may_be_work(item: Item) -> bool:
+    return item.is_folder or may_hold_work(item.name)
+
+
 def may_be_student(item: Item) -> bool:
     if is_debris(item.name) or item.name.startswith((".", "/")):
         return False
@@ -54,21 +59,23 @@ def may_be_student(item: Item) -> bool:
 
 
 def is_assignment_file(item: Item, outline: Outline) -> bool:
-    """``nim.py`` and ``Nim (1).py`` are named after the work, not after a student."""
+    """``nim.py`` and ``Nim (1).py`` are named after the work, not after a student. So is a package."""
+    if item.is_folder:
+        packages = {top_name(file) for file in (*outline.skeleton, *outline.given) if "/" in file}
+        inside = item.children() if packages and item.name == "src" else [item]
+        return any(each.name in packages for each in inside)
     stem = re.sub(r"(?: ?\(\d+\)|-\d)\Z", "", _ENDING.sub("", item.name)).casefold()
     names = (*outline.skeleton, *outline.given)
-    return (
-        not item.is_folder
-        and any(stem == name.rpartition("/")[2].casefold().removesuffix(".py") for name in names)
-        and (not is_archive_name(item.name))
+    return any(stem == name.rpartition("/")[2].casefold().removesuffix(".py") for name in names) and (
+        not is_archive_name(item.name)
     )
 
 
 def is_one_submission(items: Sequence[Item], outline: Outline) -> bool:
     """Whether these are one student's files, rather than a class with the handout lying among it."""
-    own = [item for item in items if is_assignment_file(item, outline) and may_hold_work(item.name)]
+    own = [item for item in items if is_assignment_file(item, outline) and _may_be_work(item)]
     others = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
-    code = [item for item in others if item.is_folder or may_hold_work(item.name)]
+    code = [item for item in others if _may_be_work(item)]
     if not own or len(code) > len(own) + 3:
         return False
     copies = [item for item in code if _may_be_whole_submission(item, outline)]

@@ -28,6 +28,8 @@ def recognise(root: Item, outline: Outline) -> Download:
         students = [item for item in levels[-1] if plain.may_be_student(item)]
         if len(students) != 1 or not students[0].is_folder or len(levels) > _MOST_WRAPPERS:
             break
+        if plain.is_assignment_file(students[0], outline):
+            break
         levels.append(_contents(students[0]))
 
     if plain.is_one_submission(levels[0], outline):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
+from grader.model.module_names import top_name
 from grader.model.submission import Outline
 
 _WORDS = (
@@ -34,7 +35,7 @@ def owners(stems: Collection[str], outline: Outline) -> dict[str, str]:
 
 def without_version(stem: str, outline: Outline) -> str:
     """Less what people and programs add to tell copies apart, and less the name of an assignment's file."""
-    words = "|".join([_WORDS, *(re.escape(file.removesuffix(".py")) for file in outline.skeleton)])
+    words = "|".join([_WORDS, *(re.escape(top_name(file)) for file in outline.skeleton)])
     word = rf"(?i:(?:{words})(?:[ _-]?\d{{1,2}})?|(?:{_NUMBERED})[ _-]?\d{{1,2}}(?:\.\d)?)"
     ending = re.compile(
         rf"(?: ?\((?:\d+|{word})\)|[ _.-]+(?:{word}|\d{{4}}-\d\d-\d\d)|(?<=[a-z])(?=[A-Z]){word})\Z"
