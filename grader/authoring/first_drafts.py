@@ -65,7 +65,7 @@ def rubric_text(
     if folder.given:
         lines += [
             "# Handed out as they are, from the template folder.",
-            f"given = {_quoted([*folder.given])}",
+            f"given = {_quoted(folder.given_entries)}",
         ]
     if folder.data:
         lines += [

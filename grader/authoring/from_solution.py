@@ -3,7 +3,7 @@
 import ast
 import re
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
@@ -15,21 +15,26 @@ from grader.errors import RubricError, UsageError
 from grader.grading.compiling import found_tests
 from grader.grading.planning import sources_of
 from grader.intake.names import listed
+from grader.model.module_names import top_name
 from grader.suites.files import is_test_file
 from grader.suites.judged_function import GradedFunctions
 from grader.suites.survey import FoundTest
 
 
-def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], list[str]]:
+def assignment_from(
+    source: Path, name: str, root: Path, given: Iterable[Path] = ()
+) -> tuple[list[Path], list[str]]:
     """Write all of it or none of it, never over anything. Gives the files' paths, and what to do next."""
     rubric, reference, template = free_places(name, root)
-    folder = read_solution_folder(source)
-    skeletons = Skeletons(folder.solution, _taken_by_tests(folder))
+    folder = read_solution_folder(source, given)
+    skeletons = Skeletons(
+        folder.solution, _taken_by_tests(folder), {*map(top_name, (*folder.tests, *folder.left_out))}
+    )
     skeleton = {file: skeletons.text_of(file) for file in folder.solution}
-    graded = {file: skeletons.graded_in(file) for file in folder.solution}
+    graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
     if not any("raise NotImplementedError" in text for text in skeleton.values()):
         raise UsageError(f"{source} leaves students nothing to write: no public function in it has a body.")
-    has_tests = any(map(is_test_file, folder.tests))
+    has_tests = folder.has_tests
 
     texts = {reference / path: text for path, text in {**folder.solution, **folder.tests}.items()}
     if not has_tests:
@@ -39,14 +44,18 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
     files = {rubric: rubric_text(name, folder, graded, []).encode()}
     files |= {path: text.encode() for path, text in texts.items()}
     files |= {reference / path: data for path, data in {**folder.data, **folder.test_data}.items()}
+    files |= {template / path: data for path, data in folder.given_data.items()}
 
-    tests = _tried({path.relative_to(root): data for path, data in files.items()}, name, source)
+    tests = _tried({path.relative_to(root): data for path, data in files.items()}, name, source, folder)
     if has_tests and not tests:
-        raise UsageError(f"pytest finds no test to run in {listed(filter(is_test_file, folder.tests))}.")
-    _refuse_doubtful_modules(source, folder, skeleton, graded, tests)
+        where = listed(filter(is_test_file, folder.tests)) or source
+        raise UsageError(f"pytest finds no test to run in {where}.")
+    _refuse_doubtful_modules(folder, skeleton, graded, tests)
     files[rubric] = rubric_text(name, folder, graded, tests).encode()
     paths = write_all_or_none(files, reference, template)
-    advice = _cautions(folder, skeletons.left_out)
+    advice = _cautions(folder, skeletons)
+    if namesakes:
+        advice.append(f"A name can be graded in only one file, so no check judges {listed(namesakes, 8)}.")
     if tests:
         stubs = GradedFunctions(
             folder.solution, skeleton, [each for names in graded.values() for each in names]
@@ -63,8 +72,15 @@ def assignment_from(source: Path, name: str, root: Path) -> tuple[list[Path], li
     return paths, advice
 
 
+def _graded_once(defined: Mapping[str, list[str]]) -> tuple[dict[str, list[str]], list[str]]:
+    """Each name under the first file that has it, and the definitions that are left over."""
+    homes = {name: file for file, names in reversed([*defined.items()]) for name in names}
+    graded = {file: [name for name in names if homes[name] == file] for file, names in defined.items()}
+    others = [f"{name} in {file}" for file, names in defined.items() for name in names if homes[name] != file]
+    return graded, others
+
+
 def _refuse_doubtful_modules(
-    source: Path,
     folder: SolutionFolder,
     skeleton: Mapping[str, str],
     graded: Mapping[str, list[str]],
@@ -79,9 +95,10 @@ def _refuse_doubtful_modules(
         )
         if has_constants and judged.isdisjoint(graded[file]):
             raise UsageError(
-                f"{source / file} may hold answers: only tests import it, and none judges a function in it. "
+                f"{folder.origins[file]} may hold answers: only tests import it, and none judges a function in it. "
                 "If it serves the tests, move it and them into a folder called tests. If students write it, "
-                "add a test of one of its functions. Nothing was written."
+                "add a test of one of its functions. If they get it as it is, name it with --given. "
+                "Nothing was written."
             )
 
 
@@ -96,7 +113,7 @@ def _taken_by_tests(folder: SolutionFolder) -> set[str]:
     return names
 
 
-def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTest]:
+def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: SolutionFolder) -> list[FoundTest]:
     """Load the solution and run its tests, on a temporary copy of the assignment."""
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
@@ -108,8 +125,8 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
         except RubricError as error:
             # The instructor knows these files by where they came from.
             message = re.sub(
-                re.escape(str(root)) + r".(reference|student_template).[\w-]+",
-                lambda _: str(source),
+                re.escape(str(root)) + r".(?:reference|student_template).[\w-]+(?:[/\\]([\w/\\]+\.py))?",
+                lambda found: str(folder.origins.get(Path(found[1] or "").as_posix(), source)),
                 str(error),
             )
             raise UsageError(message) from None
@@ -129,12 +146,21 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path) -> list[FoundTe
     return tests
 
 
-def _cautions(folder: SolutionFolder, left_out: set[str]) -> list[str]:
-    cautions = []
+def _cautions(folder: SolutionFolder, skeletons: Skeletons) -> list[str]:
+    cautions, left_out = [], skeletons.left_out
+    if len(files := [file for file in folder.solution if skeletons.graded_in(file)]) > 1:
+        cautions.append(f"Students write {listed(files, 20)}. Use --given for any that they do not.")
+    if folder.given:
+        cautions.append(f"Students get {listed(folder.given_entries, 20)} in full.")
+    if skeletons.emptied_guards:
+        cautions.append(
+            f"The main guard of {listed(skeletons.emptied_guards)} does more than call the solution, so it is "
+            "empty in the skeleton. If students need its code, copy it in."
+        )
     if folder.left_out:
         cautions.append(f"Not copied: {listed(folder.left_out, 8)}.")
     if folder.data:
-        cautions.append(f"Students get {listed(folder.data, 8)}, since the solution names that data.")
+        cautions.append(f"Students get {listed(folder.data, 8)} as data.")
     if public := sorted(name for name in left_out if name[0].isupper()):
         cautions.append(f"The skeleton lacks {listed(public, 12)}, which the solution's own code works out.")
     if needed := sorted(left_out & _taken_by_tests(folder)):

@@ -4,8 +4,9 @@ import ast
 import copy
 import io
 import tokenize
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
+from grader.model.module_names import is_program, top_name
 from grader.source.blocks import margin_of
 from grader.source.names import assigned_names, changed_names, mentioned_names, stored_names, targets_of
 from grader.source.slicing import Names, dependent_names
@@ -13,12 +14,19 @@ from grader.source.statements import DEFINITIONS, FUNCTIONS, IMPORTS, last_line
 from grader.suites.judged_function import Function, does_work, functions_in, is_private
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+# All that a main guard may hold, if it is to be handed out.
+_PLAIN = (
+    *(*IMPORTS, ast.alias, ast.Expr, ast.Assign, ast.Raise, ast.Try, ast.ExceptHandler, ast.Pass),
+    *(ast.Call, ast.keyword, ast.Starred, ast.Name, ast.Attribute, ast.Subscript, ast.Slice),
+    *(ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.expr_context),
+)
+_RUNNERS = {"doctest", "unittest"}
 _Definition = Function | ast.ClassDef
 
 
 class Skeletons:
-    def __init__(self, solution: Mapping[str, str], tested: Collection[str]) -> None:
-        """A private name stays if it is among those that are ``tested``."""
+    def __init__(self, solution: Mapping[str, str], tested: Collection[str], withheld: Set[str]) -> None:
+        """A private name stays if it is ``tested``. The ``withheld`` modules are not handed out."""
         self._texts = solution
         self._modules = {file: ast.parse(text) for file, text in solution.items()}
         statements = [node for module in self._modules.values() for node in module.body]
@@ -33,9 +41,19 @@ class Skeletons:
         self._show_what_public_names_need(statements)
         self.left_out = self._names_to_leave_out(statements)
         """The top-level names that the skeleton lacks."""
+        self._withheld = withheld - set(map(top_name, solution))
+        self.emptied_guards = [
+            file
+            for file, module in self._modules.items()
+            if any(is_main(node) and not self._only_starts([node]) for node in module.body)
+        ]
+        """The files whose ``if __name__ == "__main__"`` may hold part of the solution."""
 
     def text_of(self, file: str) -> str:
-        return "\n".join(self._block(self._modules[file].body, self._texts[file], gap=2)) + "\n"
+        body, text = self._modules[file].body, self._texts[file]
+        if is_program(file) and self._only_starts(body):
+            return f"{ast.unparse(self._modules[file])}\n"
+        return "".join(f"{line}\n" for line in self._block(body, text, gap=2))
 
     def graded_in(self, file: str) -> list[str]:
         """The functions and classes for the rubric's [files]."""
@@ -95,6 +113,39 @@ class Skeletons:
                 return True
         return False
 
+    def _only_starts(self, statements: Sequence[ast.stmt]) -> bool:
+        """Whether they do no more than pass input to the student's code and show what it gives.
+
+        A value that is spelt out in a call of that code may be a hidden test's, and any logic is the
+        solution's own.
+        """
+        guards = [node for node in statements if isinstance(node, ast.If) and is_main(node)]
+        steps = [each for node in statements if node not in guards for each in ast.walk(node)]
+        steps += [each for node in guards for inner in (*node.body, *node.orelse) for each in ast.walk(inner)]
+        imported = [node.name for node in steps if isinstance(node, ast.alias)]
+        imported += [
+            node.module or "" for node in steps if isinstance(node, ast.ImportFrom) and not node.level
+        ]
+        names = set().union(*map(mentioned_names, statements))
+        calls = [
+            node for node in steps if isinstance(node, ast.Call) and mentioned_names(node.func) & self._stubs
+        ]
+        values = [node.value for node in steps if isinstance(node, ast.Assign)]
+        values += [each for call in calls for each in (*call.args, *(word.value for word in call.keywords))]
+        return (
+            bool(calls or names & _RUNNERS)
+            and all(isinstance(node, _PLAIN) for node in steps)
+            and not any(isinstance(value, ast.Constant) for value in values)
+            and self.left_out.isdisjoint(names)
+            and self._withheld.isdisjoint(map(top_name, imported))
+        )
+
+    def _guard(self, node: ast.If) -> list[str]:
+        if not self._only_starts([node]):
+            return ['if __name__ == "__main__":', "    pass"]
+        # Its comments go, like all others.
+        return ast.unparse(node).replace("'__main__'", '"__main__"', 1).split("\n")
+
     def _block(self, body: Sequence[ast.stmt], text: str, gap: int) -> Iterator[str]:
         """``gap`` is the number of empty lines around a definition."""
         previous: ast.stmt | None = None
@@ -103,7 +154,7 @@ class Skeletons:
             if not lines:
                 continue
             if previous is not None:
-                if isinstance(node, DEFINITIONS) or isinstance(previous, DEFINITIONS):
+                if isinstance(node, DEFINITIONS) or isinstance(previous, DEFINITIONS) or is_main(node):
                     yield from [""] * gap
                 elif node.lineno > last_line(previous) + 1:
                     yield ""
@@ -113,6 +164,8 @@ class Skeletons:
     def _statement(self, node: ast.stmt, text: str, is_first: bool) -> list[str]:
         if isinstance(node, DEFINITIONS):
             return self._definition(node, text) if self._is_shown(node.name) else []
+        if isinstance(node, ast.If) and is_main(node):
+            return self._guard(node)
         if isinstance(node, ast.ImportFrom) and any(alias.name in self.left_out for alias in node.names):
             names = [alias for alias in node.names if alias.name not in self.left_out]
             return [ast.unparse(ast.ImportFrom(node.module, names, node.level))] if names else []

@@ -2,110 +2,209 @@
 
 import ast
 import keyword
+import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from grader.assignment.documents import read_text
+from grader.assignment.spelling import nearest
+from grader.authoring.layout import Layout, imported_modules
 from grader.authoring.skeleton import is_main
 from grader.errors import UsageError
+from grader.model.module_names import module_name, packages_around, top_name
 from grader.source.statements import DEFINITIONS
-from grader.suites.files import MOST_DATA_BYTES, files_in, is_test_file
+from grader.suites.files import MOST_DATA_BYTES, files_in
+from grader.suites.settings import SETTINGS_FILES
 
 _MOST_FILES = 1000
 _RESERVED = ("cases", "checks", "states", "probes", "toys", "grader", "pytest", "unittest")
 _HELPER = re.compile("test|helper|fixture|support|util")
-_NOT_CODE = ("__init__.py", "__main__.py", "setup.py")
-_SETTINGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini")
 
 
 @dataclass(frozen=True)
 class SolutionFolder:
-    """Every key is a path within the folder."""
+    """Every key is a path in the assignment, where ``src/nimlib/rules.py`` is ``nimlib/rules.py``."""
 
     solution: dict[str, str]
     """The modules that students write."""
     given: dict[str, str]
-    """The solution's modules of constants, handed out as they are. Each comes after those that it imports."""
+    """Handed out as they are: what ``--given`` names, and the solution's modules of constants."""
+    given_packages: list[str]
+    """The folders that are handed out whole."""
+    given_data: dict[str, bytes]
+    """What those hold besides Python."""
     tests: dict[str, str]
     """With their conftest.py and helpers."""
+    has_tests: bool
     data: dict[str, bytes]
     """What the solution names, and so is handed out."""
     test_data: dict[str, bytes]
+    """With pytest's settings."""
     left_out: list[str]
     only_tests_import: list[str]
     """The modules of the solution that a test imports, and no other module does."""
+    origins: dict[str, Path]
+    """Where each Python file came from."""
+
+    @property
+    def given_entries(self) -> list[str]:
+        """As a rubric lists them, where a package stands for its files."""
+        single = [file for file in self.given if not {*self.given_packages} & {*packages_around(file)}]
+        return [*self.given_packages, *single]
 
 
-def read_solution_folder(folder: Path) -> SolutionFolder:
+def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> SolutionFolder:
+    paths = _files_of(folder)
+    named = {each: _files_named(folder, each, paths) for each in given_paths}
+    layout = Layout(folder, paths, {path for _, files in named.values() for path in files})
+    for each, (_, files) in named.items():
+        if all(path in layout.tests or path.endswith(".py") for path in files):
+            if all(map(layout.is_beside_tests, files)):
+                raise UsageError(f"--given {each} names tests, which stay with the solution. Leave it out.")
+    chosen = [path for _, files in named.values() for path in files if path not in layout.tests]
+    tests = [path for path in paths if path.endswith(".py") and layout.is_beside_tests(path)]
+    tests = [path for path in tests if not path.startswith("solutions/")]
+
+    origins = {place: folder / path for place, path in {**layout.modules, **{t: t for t in tests}}.items()}
+    texts = {place: read_text(origin) for place, origin in origins.items()}
+    trees = {place: _parsed(origins[place], text) for place, text in texts.items()}
+    roles = _Roles(trees, tests, {layout.place(path) for path in chosen})
+    if not roles.solution:
+        raise UsageError(_no_solution(folder, paths, layout, roles))
+    for place in (*roles.solution, *roles.given, *roles.helpers):
+        _check_name(origins[place], place, trees[place])
+    tests += roles.helpers
+
+    packages = [
+        layout.place(path)
+        for path, files in named.values()
+        if any(file.endswith(".py") for file in files) and path not in files and layout.place(path + "/")
+    ]
+    others = [path for path in paths if not path.endswith((".py", ".pyc")) and path not in SETTINGS_FILES]
+    given_data = [
+        path for path in others if path in chosen and {*packages} & {*packages_around(layout.place(path))}
+    ]
+    data, test_data = _sorted_data(
+        [path for path in others if path not in chosen],
+        {path for path in others if layout.is_beside_tests(path)},
+        {word for place in (*roles.solution, *roles.given) for word in _path_parts(trees[place])},
+        [parts for place in tests for parts in _paths_in(trees[place])],
+    )
+    data += [path for path in others if path in chosen and path not in given_data]
+    if layout.tests and layout.settings.file:
+        test_data.append(layout.settings.file)
+    copied = {origins[place] for place in (*roles.solution, *roles.given, *tests)}
+    copied |= {folder / path for path in (*given_data, *data, *test_data)}
+    return SolutionFolder(
+        {place: texts[place] for place in roles.solution},
+        {place: texts[place] for place in roles.given},
+        packages,
+        {layout.place(path): _read_data(folder / path) for path in given_data},
+        {place: texts[place] for place in tests},
+        bool(layout.tests),
+        {layout.place(path): _read_data(folder / path) for path in data},
+        {path: _read_data(folder / path) for path in test_data},
+        [path for path in paths if folder / path not in copied],
+        roles.only_tests_import,
+        origins,
+    )
+
+
+class _Roles:
+    """Which modules students write, which they are given, and which are helpers of the tests."""
+
+    def __init__(self, trees: Mapping[str, ast.Module], tests: Collection[str], chosen: Set[str]) -> None:
+        """``chosen`` are the files that ``--given`` names."""
+        imports = {path: set(imported_modules(tree, path)) for path, tree in trees.items()}
+        own = [path for path in trees if path not in tests]
+        helpers = [path for path in own if path not in chosen and _is_helper(path, imports[path])]
+        own = [path for path in own if path not in helpers]
+        needs = {path: {each for each in own if module_name(each) in imports[path]} for path in trees}
+        written = {
+            path
+            for path in own
+            if path not in chosen and any(isinstance(node, DEFINITIONS) for node in trees[path].body)
+        }
+        # A package is taken whole.
+        tops = set(map(top_name, _closure(written | chosen.intersection(own), needs)))
+        taken = [path for path in own if top_name(path) in tops]
+        packages = {folder for path in written for folder in packages_around(path)}
+
+        def goes_with_the_work(path: str) -> bool:
+            """Students may add to their package's __init__.py, and what builds on their work is theirs."""
+            folder, _, name = path.rpartition("/")
+            return (name == "__init__.py" and folder in packages) or bool(_closure([path], needs) & written)
+
+        solution = [path for path in taken if path not in chosen and goes_with_the_work(path)]
+        self.solution = _in_import_order(solution, needs)
+        self.given = _in_import_order([path for path in taken if path not in solution], needs)
+        # What only the tests import may hold their answers, so it stays with them.
+        self.helpers = sorted(_closure([*tests, *helpers], needs) - {*taken, *tests})
+        self.only_tests_import = [
+            path
+            for path in self.solution
+            if "/" not in path
+            and (users := {each for each in needs if path in needs[each]})
+            and users <= {*tests, *self.helpers}
+        ]
+
+
+def _files_of(folder: Path) -> list[str]:
     if not folder.is_dir():
         problem = "is a file. Name the folder that it is in" if folder.exists() else "is not there"
         raise UsageError(f"{folder} {problem}. --from takes a folder with a solution's .py files.")
     paths = list(islice(files_in(folder), _MOST_FILES + 1))
     if len(paths) > _MOST_FILES:
         raise UsageError(f"{folder} has more than {_MOST_FILES} files. Name a folder with only the solution.")
-    homes = {path.partition("/")[0] for path in paths if is_test_file(path)} - {"solutions"}
-    python = [path for path in paths if path.endswith(".py") and path not in _NOT_CODE]
-    texts = {
-        path: read_text(folder / path)
-        for path in python
-        if "/" not in path or path.partition("/")[0] in homes
-    }
-    trees = {path: _parsed(folder / path, text) for path, text in texts.items()}
-    imports = {path: _imports(tree) for path, tree in trees.items()}
-    tests = [path for path in texts if _is_for_tests(path, imports[path])]
-    own = [path for path in texts if path not in tests]
-    needs = {path: {f"{name}.py" for name in imports[path]}.intersection(own) for path in texts}
-    solution = [path for path in own if any(isinstance(node, DEFINITIONS) for node in trees[path].body)]
-    if not solution:
-        inner = next(
-            (f" {path} is in a subfolder: name that one." for path in python if path not in texts), ""
+    return paths
+
+
+def _files_named(folder: Path, given: Path, paths: list[str]) -> tuple[str, list[str]]:
+    """The path within the folder that a ``--given`` stands for, and the files that it covers.
+
+    It may start at the folder, at the working folder as a shell completes it, or at the folder's ``src``.
+    """
+    for start in (folder, Path(), folder / "src"):
+        whole = Path(os.path.abspath(start / given))  # noqa: PTH100 (a link keeps its own name)
+        for base in (Path(os.path.abspath(folder)), folder.resolve()):  # noqa: PTH100
+            name = whole.relative_to(base).as_posix() if whole.is_relative_to(base) else ""
+            if name == ".":
+                raise UsageError(
+                    f"--given {given} is all of {folder}, which leaves students nothing to write."
+                )
+            if files := [path for path in paths if name in (path, *packages_around(path))]:
+                return name, files
+    near = nearest(given.as_posix(), [each for path in paths for each in (path, *packages_around(path))])
+    hint = f" Did you mean {near}?" if near else ""
+    raise UsageError(f"--given {given}: there is no such file or package in {folder}.{hint}")
+
+
+def _no_solution(folder: Path, paths: list[str], layout: Layout, roles: _Roles) -> str:
+    if roles.given:
+        return (
+            f"--given leaves students nothing to write: no other file in {folder} has a function or a class."
         )
-        raise UsageError(f"{folder} has no solution: no .py file in it defines a function or a class.{inner}")
-    imported = _closure(solution, needs)
-    # What only the tests import may hold their answers, so it stays with them.
-    helpers = sorted(_closure(tests, needs) - imported - {*tests})
-    tests += helpers
-    # A module of constants that builds on the solution must be loaded with it, and cannot be given.
-    solution += [
-        path for path in own if path in imported - {*solution} and _closure([path], needs) & {*solution}
-    ]
-    given = _in_import_order([path for path in own if path in imported - {*solution}], needs)
-    for path in (*solution, *given, *helpers):
-        _check_name(folder, path)
-    data, test_data = _sorted_data(
-        [path for path in paths if not path.endswith((".py", ".pyc")) and path not in _SETTINGS],
-        homes,
-        {word for path in (*solution, *given) for word in _path_parts(trees[path])},
-        [parts for path in tests for parts in _paths_in(trees[path])],
-    )
-    for path in (*data, *test_data):
-        if (folder / path).stat().st_size > MOST_DATA_BYTES:
-            raise UsageError(f"{folder / path} is larger than the limit of {MOST_DATA_BYTES >> 20} MB.")
-    taken = {*solution, *given, *tests, *data, *test_data}
-    return SolutionFolder(
-        {path: texts[path] for path in _in_import_order(solution, needs)},
-        {path: texts[path] for path in given},
-        {path: texts[path] for path in tests},
-        {path: (folder / path).read_bytes() for path in data},
-        {path: (folder / path).read_bytes() for path in test_data},
-        [path for path in paths if path not in taken],
-        [
-            path
-            for path in solution
-            if (users := {each for each in needs if path in needs[each]}) and users <= {*tests}
-        ],
-    )
+    known = layout.modules.values()
+    python = [path for path in paths if "/" in path and path.endswith(".py") and path not in known]
+    inner = next((path for path in python if not layout.is_beside_tests(path)), "")
+    hint = f" {inner} is in a subfolder: name that one, or give it an __init__.py." if inner else ""
+    return f"{folder} has no solution: no .py file in it defines a function or a class.{hint}"
+
+
+def _read_data(path: Path) -> bytes:
+    if path.stat().st_size > MOST_DATA_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MOST_DATA_BYTES >> 20} MB.")
+    return path.read_bytes()
 
 
 def _sorted_data(
-    paths: list[str], test_folders: set[str], solution_words: set[str], test_paths: list[set[str]]
+    paths: list[str], beside_tests: set[str], solution_words: set[str], test_paths: list[set[str]]
 ) -> tuple[list[str], list[str]]:
     """The files to hand out, and those that stay with the tests."""
-    beside_tests = {path for path in paths if path.partition("/")[0] in test_folders}
     # A test that spells out a file's whole path opens it for itself, even in a folder of the solution's.
     opened_by_tests = {
         path
@@ -117,10 +216,11 @@ def _sorted_data(
     return data, sorted({*_named(paths, set().union(*test_paths)), *beside_tests}.difference(data))
 
 
-def _is_for_tests(path: str, imports: set[str]) -> bool:
+def _is_helper(path: str, imports: set[str]) -> bool:
     """A module in doubt is taken for part of the solution, since students can read a test's helpers."""
-    is_helper = bool(_HELPER.search(path) and imports & {"pytest", "unittest"})
-    return "/" in path or is_test_file(path) or path == "conftest.py" or is_helper
+    return "/" not in path and bool(
+        _HELPER.search(path) and {*map(top_name, imports)} & {"pytest", "unittest"}
+    )
 
 
 def _parsed(path: Path, text: str) -> ast.Module:
@@ -134,18 +234,14 @@ def _parsed(path: Path, text: str) -> ast.Module:
         raise UsageError(f"{path} is not Python: {error}") from None
 
 
-def _check_name(folder: Path, file: str) -> None:
-    module = file.removesuffix(".py")
-    if not (module.isidentifier() and module.isascii()) or keyword.iskeyword(module):
-        raise UsageError(f"{folder / file} cannot be imported by that name. Use letters, digits and _.")
-    if module in _RESERVED:
-        raise UsageError(f"{folder / file}: that name has a meaning of its own in an assignment. Rename it.")
-
-
-def _imports(tree: ast.Module) -> set[str]:
-    names = [alias.name for node in ast.walk(tree) if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module or "" for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
-    return {name.partition(".")[0] for name in names}
+def _check_name(origin: Path, place: str, tree: ast.Module) -> None:
+    names = module_name(place).split(".")
+    if not all(name.isidentifier() and name.isascii() and not keyword.iskeyword(name) for name in names):
+        raise UsageError(f"{origin} cannot be imported by that name. Use letters, digits and _.")
+    if names[0] in _RESERVED:
+        raise UsageError(f"{origin}: that name has a meaning of its own in an assignment. Rename it.")
+    if "/" not in place and any(isinstance(node, ast.ImportFrom) and node.level for node in tree.body):
+        raise UsageError(f"{origin} is part of a package. Name the folder that holds {origin.parent}.")
 
 
 def _closure(start: Iterable[str], needs: dict[str, set[str]]) -> set[str]:

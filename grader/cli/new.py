@@ -14,9 +14,18 @@ from grader.model.text import one_line
     type=click.Path(path_type=Path),
     help="Start from the solution in this folder, and from its pytest or unittest files if it has any.",
 )
-def command(name: str, solution: Path | None) -> None:
+@click.option(
+    "--given",
+    metavar="PATH",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A file or package in DIR that students do not write, and get as it is. Repeat it for each.",
+)
+def command(name: str, solution: Path | None, given: tuple[Path, ...]) -> None:
     """Write an assignment under the current folder: from your own solution, or else a complete tic-tac-toe
     to change into your own."""
+    if given and solution is None:
+        raise click.UsageError("--given names a file in the folder of --from, so it needs that option too.")
     if solution is None:
         from grader.authoring.new import new_assignment
 
@@ -25,6 +34,6 @@ def command(name: str, solution: Path | None) -> None:
     else:
         from grader.authoring.from_solution import assignment_from
 
-        paths, advice = assignment_from(solution, name, Path())
+        paths, advice = assignment_from(solution, name, Path(), given)
     click.echo("\n".join(one_line(str(path), 1000) for path in paths))
     click.echo("\n" + "\n".join(one_line(line, 1000) for line in advice), err=True)

@@ -7,13 +7,17 @@ from typing import Any
 
 import nbformat
 
+from grader.errors import UsageError
 from grader.intake.scan import scan
+from grader.model.module_names import top_name
 from grader.model.plan import Plan
 
 
 def skeleton_notebook(plan: Plan, handout: str, solution: bool = False) -> str:
     """The text of an .ipynb file: the handout, then one code cell for each file that the student fills in."""
     files = plan.reference if solution else plan.outline.skeleton
+    if package := next((top_name(file) for file in files if "/" in file), None):
+        raise UsageError(f"Students write the package {package}, which cannot be handed out as a notebook.")
     names = [name for name in files if name.endswith(".py") and name not in plan.outline.given]
     modules = {name.removesuffix(".py"): files[name] for name in names}
     # Start from the order in which the assignment asks for things.
