@@ -95,10 +95,10 @@ def _refuse_doubtful_modules(
         )
         if has_constants and judged.isdisjoint(graded[file]):
             raise UsageError(
-                f"{folder.origins[file]} may hold answers: only tests import it, and none judges a function in it. "
-                "If it serves the tests, move it and them into a folder called tests. If students write it, "
-                "add a test of one of its functions. If they get it as it is, name it with --given. "
-                "Nothing was written."
+                f"{folder.origins[file]} may hold answers: only tests import it, and none judges a function "
+                "in it. If it serves the tests, move it and them into a folder called tests. If students "
+                "write it, add a test of one of its functions. If they get it as it is, name it with "
+                "--given. Nothing was written."
             )
 
 
@@ -154,8 +154,8 @@ def _cautions(folder: SolutionFolder, skeletons: Skeletons) -> list[str]:
         cautions.append(f"Students get {listed(folder.given_entries, 20)} in full.")
     if skeletons.emptied_guards:
         cautions.append(
-            f"The main guard of {listed(skeletons.emptied_guards)} does more than call the solution, so it is "
-            "empty in the skeleton. If students need its code, copy it in."
+            f"The main guard of {listed(skeletons.emptied_guards)} does more than call the solution, so it "
+            "is empty in the skeleton. If students need its code, copy it in."
         )
     if folder.left_out:
         cautions.append(f"Not copied: {listed(folder.left_out, 8)}.")

@@ -1,4 +1,4 @@
-"""How a course's folder is laid out: where its modules are imported from, and which folders are its tests'."""
+"""How a course's folder is laid out: where its modules are imported from, and where its tests are."""
 
 import ast
 import posixpath
@@ -36,7 +36,11 @@ class Layout:
         return path.removeprefix(max((root for root in self._roots if path.startswith(root)), key=len))
 
     def is_beside_tests(self, path: str) -> bool:
-        return path in self.tests or serves_tests(path) or top_name(self.place(path)) in self._homes
+        if path in self.tests or ("/" in path and top_name(self.place(path)) in self._homes):
+            return True
+        # A solution may keep data in a folder of any name.
+        holders = {posixpath.dirname(test) for test in self.tests}
+        return serves_tests(path) and (path.endswith(".py") or not holders.isdisjoint(packages_around(path)))
 
     def _find_roots(self) -> list[str]:
         """The settings' ``pythonpath``, ``src``, and wherever else alone has a module that a test imports."""

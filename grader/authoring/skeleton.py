@@ -18,7 +18,7 @@ _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 _PLAIN = (
     *(*IMPORTS, ast.alias, ast.Expr, ast.Assign, ast.Raise, ast.Try, ast.ExceptHandler, ast.Pass),
     *(ast.Call, ast.keyword, ast.Starred, ast.Name, ast.Attribute, ast.Subscript, ast.Slice),
-    *(ast.Constant, ast.JoinedStr, ast.FormattedValue, ast.expr_context),
+    *(ast.Constant, ast.List, ast.Tuple, ast.JoinedStr, ast.FormattedValue, ast.expr_context),
 )
 _RUNNERS = {"doctest", "unittest"}
 _Definition = Function | ast.ClassDef
@@ -114,11 +114,7 @@ class Skeletons:
         return False
 
     def _only_starts(self, statements: Sequence[ast.stmt]) -> bool:
-        """Whether they do no more than pass input to the student's code and show what it gives.
-
-        A value that is spelt out in a call of that code may be a hidden test's, and any logic is the
-        solution's own.
-        """
+        """Whether they do no more than pass input to the student's code and show what it gives."""
         guards = [node for node in statements if isinstance(node, ast.If) and is_main(node)]
         steps = [each for node in statements if node not in guards for each in ast.walk(node)]
         steps += [each for node in guards for inner in (*node.body, *node.orelse) for each in ast.walk(inner)]
@@ -131,11 +127,10 @@ class Skeletons:
             node for node in steps if isinstance(node, ast.Call) and mentioned_names(node.func) & self._stubs
         ]
         values = [node.value for node in steps if isinstance(node, ast.Assign)]
-        values += [each for call in calls for each in (*call.args, *(word.value for word in call.keywords))]
         return (
             bool(calls or names & _RUNNERS)
             and all(isinstance(node, _PLAIN) for node in steps)
-            and not any(isinstance(value, ast.Constant) for value in values)
+            and not any(isinstance(value, (ast.Constant, ast.List, ast.Tuple)) for value in values)
             and self.left_out.isdisjoint(names)
             and self._withheld.isdisjoint(map(top_name, imported))
         )

@@ -62,10 +62,9 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
     named = {each: _files_named(folder, each, paths) for each in given_paths}
     layout = Layout(folder, paths, {path for _, files in named.values() for path in files})
     for each, (_, files) in named.items():
-        if all(path in layout.tests or path.endswith(".py") for path in files):
-            if all(map(layout.is_beside_tests, files)):
-                raise UsageError(f"--given {each} names tests, which stay with the solution. Leave it out.")
-    chosen = [path for _, files in named.values() for path in files if path not in layout.tests]
+        if all(map(layout.is_beside_tests, files)):
+            raise UsageError(f"--given {each} is for the tests, and stays with the solution. Leave it out.")
+    chosen = [path for _, files in named.values() for path in files if not layout.is_beside_tests(path)]
     tests = [path for path in paths if path.endswith(".py") and layout.is_beside_tests(path)]
     tests = [path for path in tests if not path.startswith("solutions/")]
 
@@ -82,7 +81,7 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
     packages = [
         layout.place(path)
         for path, files in named.values()
-        if any(file.endswith(".py") for file in files) and path not in files and layout.place(path + "/")
+        if any(file.endswith(".py") for file in files) and path not in files and layout.place(f"{path}/")
     ]
     others = [path for path in paths if not path.endswith((".py", ".pyc")) and path not in SETTINGS_FILES]
     given_data = [
@@ -130,7 +129,7 @@ class _Roles:
             if path not in chosen and any(isinstance(node, DEFINITIONS) for node in trees[path].body)
         }
         # A package is taken whole.
-        tops = set(map(top_name, _closure(written | chosen.intersection(own), needs)))
+        tops = set(map(top_name, _closure(written | (chosen & {*own}), needs)))
         taken = [path for path in own if top_name(path) in tops]
         packages = {folder for path in written for folder in packages_around(path)}
 
