@@ -7,6 +7,7 @@ from itertools import product
 
 from grader.batch.input_files import InputFiles
 from grader.batch.moodle_worksheet import with_worksheet
+from grader.batch.repositories import with_handles
 from grader.batch.worklist import StudentTask
 from grader.model.plan import LatePolicy, Plan
 from grader.results import lateness
@@ -42,9 +43,10 @@ def read_class_list(
 ) -> ClassList:
     """Raises UsageError for a faulty file, or a policy that lacks something. Nothing has changed by then."""
     rosters = [file.saved for file in files["roster"]]
-    download, extensions = with_worksheet(download, rosters, plan.late)
+    roster = [person for file in rosters for person in read_roster(file)]
+    download, extensions = with_worksheet(with_handles(download, roster, plan.outline), rosters, plan.late)
     students = [handin.student for handin in download.handins]
-    enrolment = enrol(students, [person for file in rosters for person in read_roster(file)])
+    enrolment = enrol(students, roster)
     members = group_members([*enrolment.students, *enrolment.missing])
     override_sheets = [
         read_overrides(file.saved, plan.total_points, file.is_new) for file in files["overrides"]

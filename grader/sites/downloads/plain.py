@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.intake.file_types import is_archive_name, may_hold_work
 from grader.intake.names import is_debris, listed, quoted
@@ -21,12 +21,15 @@ _STAFF_FILE = re.compile(
 )
 
 
-def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
+def read(items: Sequence[Item], outline: Outline, known: Mapping[str, Submitter] | None = None) -> SiteMatch:
+    """``known`` says whose some of the names are. The others are taken for their students' own."""
+    known = known or {}
     items = [item for item in items if may_be_student(item) and not is_assignment_file(item, outline)]
-    owner_of = owners(dict.fromkeys(map(_stem, items)), outline)
+    others = owners(dict.fromkeys(stem for stem in map(stem_of, items) if stem not in known), outline)
+    owner_of = {stem: Submitter(name, name) for stem, name in others.items()} | dict(known)
     by_owner = defaultdict(list)
     for item in items:
-        by_owner[owner_of[_stem(item)]].append(item)
+        by_owner[owner_of[stem_of(item)]].append(item)
     pieces = []
     for owner, group in by_owner.items():
         # ada.pdf simply goes with ada.py.
@@ -40,11 +43,11 @@ def read(items: Sequence[Item], outline: Outline) -> SiteMatch:
             )
         for item in group:
             name = "" if item.is_folder and not doubt else item.name
-            pieces.append(UploadedItem(Submitter(owner, owner), item, name, doubt=doubt))
+            pieces.append(UploadedItem(owner, item, name, doubt=doubt))
     return SiteMatch(pieces)
 
 
-def _stem(item: Item) -> str:
+def stem_of(item: Item) -> str:
     return item.name if item.is_folder else _ENDING.sub("", item.name) or item.name
 
 

@@ -39,7 +39,7 @@ def recognise(root: Item, outline: Outline) -> Download:
         )
     # If the single folder holds no class, it is not a wrapper but the only student's work.
     reading = plain.read(levels[-1], outline)
-    if levels[1:] and (plain.is_one_submission(levels[-1], outline) or len(_handins(reading.pieces)) < 2):
+    if levels[1:] and (plain.is_one_submission(levels[-1], outline) or len(by_student(reading.pieces)) < 2):
         levels.pop()
         reading = plain.read(levels[-1], outline)
     if not reading.pieces:
@@ -70,15 +70,15 @@ def _download(platform: str, reading: SiteMatch, levels: Sequence[Sequence[Item]
     if platform == "plain" and len(reading.pieces) == 1 and is_archive_name(reading.pieces[0].name):
         name = quoted(reading.pieces[0].name)
         notices.append(f"Took {name} for one student's work. If it is the whole download, give its own path.")
-    return Download(platform, _handins(reading.pieces), tuple(notices))
+    return Download(platform, by_student(reading.pieces), tuple(notices))
 
 
-def _handins(pieces: Iterable[UploadedItem]) -> tuple[StudentUploads, ...]:
-    by_student: dict[str, dict[str, list[UploadedItem]]] = defaultdict(lambda: defaultdict(list))
+def by_student(pieces: Iterable[UploadedItem]) -> tuple[StudentUploads, ...]:
+    uploads_of: dict[str, dict[str, list[UploadedItem]]] = defaultdict(lambda: defaultdict(list))
     for piece in pieces:
-        by_student[piece.student.id][piece.upload].append(piece)
+        uploads_of[piece.student.id][piece.upload].append(piece)
     handins = []
-    for uploads in by_student.values():
+    for uploads in uploads_of.values():
         newest_first = tuple(tuple(uploads[upload]) for upload in sorted(uploads, reverse=True))
         # An attempt that is only a receipt does not make the work before it late.
         with_work = (piece for upload in newest_first for piece in upload if piece.is_work)

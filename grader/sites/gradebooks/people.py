@@ -27,6 +27,8 @@ class Person:
     section: str = field(default="", compare=False)
     canvas_id: str = field(default="", compare=False)
     """The one of the ids that is known to be Canvas's own."""
+    github: str = ""
+    """Their handle there, in lower case. It names their repositories, and may be anybody's name elsewhere."""
 
     def __str__(self) -> str:
         identity = next(iter(self.ids), self.doubtful_id or self.username or self.email)

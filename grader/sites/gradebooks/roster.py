@@ -1,7 +1,7 @@
 """The people in a sheet. A roster is any sheet that names them, so a gradebook serves as one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grader.errors import UsageError
 from grader.sites.gradebooks.people import Person
@@ -10,9 +10,10 @@ from grader.sites.gradebooks.spreadsheet import SavedFile, Sheet, SheetRow, read
 _ID = (
     *("id", "identifier", "userid", "canvasid", "studentid", "sid", "sisuserid", "orgdefinedid"),
     *("idnumber", "studentnumber", "studentno", "uid"),
-    *("identifiant", "identificador", "identificativo"),
+    *("rosteridentifier", "identifiant", "identificador", "identificativo"),
 )
 _USERNAME = ("username", "user", "login", "loginid", "sisloginid", "netid")
+_GITHUB = ("githubusername", "githubhandle", "githublogin", "githubuser", "github")
 _EMAIL = (
     *("email", "emailaddress", "mail", "studentemail"),
     *("emailadresse", "emailadres", "indirizzoemail", "adressedecourriel"),
@@ -34,7 +35,7 @@ GROUP_HEADINGS = ("group", "groupname", "team", "gruppe", "groupe", "grupo", "gr
 _PARTICIPANT = r"(?:Participante?|Partecipante|Teilnehmer(?:\W?in)?|Deelnemer) ?(?=\d+$)"
 
 NAME_HEADINGS = frozenset((*_NAME, *_FIRST, *_LAST, *_EMAIL))
-PERSON_HEADINGS = frozenset((*_ID, *_USERNAME, *NAME_HEADINGS))
+PERSON_HEADINGS = frozenset((*_ID, *_USERNAME, *_GITHUB, *NAME_HEADINGS))
 TEST_STUDENT = "Student, Test"
 """Canvas makes this one up when a teacher uses the student view."""
 WHO = "an id, username, email or name column"
@@ -61,7 +62,8 @@ class PersonColumns:
         username, email, group = (sheet.column(*headings) for headings in (_USERNAME, _EMAIL, GROUP_HEADINGS))
         ids = tuple(sheet.columns(*_ID))
         if not ids and not names and username is None and email is None:
-            raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
+            if not (ids := tuple(sheet.columns(*_GITHUB))):
+                raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
         # Only Canvas's gradebook has a column "SIS Login ID".
         canvas_id = sheet.column("id") if sheet.columns("sisloginid") else sheet.column("canvasid")
         return cls(ids, username, email, names, group, sheet.column(*_SECTION), canvas_id)
@@ -87,6 +89,24 @@ def _identifier(text: str) -> str:
     return re.sub(rf"""^(?:[#']|{_PARTICIPANT})|^="(.*)"$""", r"\1", text, flags=re.IGNORECASE)
 
 
+def _with_handle(person: Person | None, row: SheetRow, column: int | None) -> Person | None:
+    """In GitHub Classroom's roster, the identifier is whatever staff typed: an id, an address or a name.
+
+    Its ``name`` is that of the GitHub profile, which may be a nickname or empty.
+    """
+    if column is None:
+        return person
+    handle = row.text(column).rstrip("/").rpartition("/")[2].removeprefix("@")
+    if person is None:
+        return Person(ids=(handle,), github=handle.casefold()) if handle else None
+    identifier = next(iter(person.ids), "")
+    if "@" in identifier:
+        person = replace(person, email=person.email or identifier)
+    elif re.fullmatch(r"\D+[ ,]\D+", identifier):
+        person = replace(person, name=identifier)
+    return replace(person, github=handle.casefold())
+
+
 def read_roster_sheet(file: SavedFile) -> Sheet:
     return read_sheet(file, PERSON_HEADINGS.__contains__, WHO)
 
@@ -96,7 +116,10 @@ def read_roster(file: SavedFile) -> tuple[Person, ...]:
     columns = PersonColumns.of(sheet)
     for row in sheet.rows:
         sheet.check_width(row)
-    listed = filter(None, map(columns.read, sheet.rows))
+    github = sheet.column(*_GITHUB)
+    if github is None and sheet.columns("githubid"):
+        github = columns.username
+    listed = filter(None, (_with_handle(columns.read(row), row, github) for row in sheet.rows))
     people = tuple(dict.fromkeys(person for person in listed if person.name != TEST_STUDENT))
     if not people:
         raise UsageError(f"{file.name} lists no students.")
