@@ -61,9 +61,9 @@ class PersonColumns:
         names = tuple(dict.fromkeys(column for column in parts if column is not None))
         username, email, group = (sheet.column(*headings) for headings in (_USERNAME, _EMAIL, GROUP_HEADINGS))
         ids = tuple(sheet.columns(*_ID))
-        if not ids and not names and username is None and email is None:
-            if not (ids := tuple(sheet.columns(*_GITHUB))):
-                raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
+        has_nobody = not ids and not names and username is None and email is None
+        if has_nobody and not (ids := tuple(sheet.columns(*_GITHUB))):
+            raise UsageError(f"{sheet.name} needs {WHO}. It has: {', '.join(sheet.header)}.")
         # Only Canvas's gradebook has a column "SIS Login ID".
         canvas_id = sheet.column("id") if sheet.columns("sisloginid") else sheet.column("canvasid")
         return cls(ids, username, email, names, group, sheet.column(*_SECTION), canvas_id)
