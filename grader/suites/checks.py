@@ -1,5 +1,6 @@
 """Making a check of each pytest or unittest test: its id, its title and its body."""
 
+import binascii
 import re
 import textwrap
 from collections import Counter
@@ -15,14 +16,23 @@ from grader.errors import RubricError
 from grader.model.messages import NOTHING, RAISED
 from grader.model.plan import Body, Check, Limits, Question
 from grader.model.text import one_line
-from grader.suites.passes_test import PassesTest
-from grader.suites.survey import FoundTest, body_for
+from grader.suites import DOCSTRING_SUFFIX
+from grader.suites.passes_test import OLDEST_PYTEST, PassesTest
+from grader.suites.surveyor import FoundTest, body_for
 
 # For starting pytest and collecting the test, so that pytest-timeout stops a test before the sandbox does.
 SPARE_SECONDS = 1
 
 _MOST_SHOWN = 25  # lines
 _MOST_CASE = 40  # characters
+# What came to pytest after the oldest version that the self-check takes.
+_NEWER = {
+    "RaisesGroup": "8.4",
+    "RaisesExc": "8.4",
+    "capteesys": "8.4",
+    "HIDDEN_PARAM": "8.4",
+    "subtests": "9.0",
+}
 
 
 @dataclass
@@ -46,21 +56,35 @@ class SuiteEntry(Entry):
         check = self.as_check(_body(test, self.table, [each.test for each in tests], seconds))
         if not check.hidden:
             return check
-        family = [each for each in tests if _family_of(each.test) == _family_of(test)]
-        if shown := [each.id for each in family if not each.table.get("hidden")]:
-            problem = f"{shown[0]} has the same source and would give it away. Hide both, or make two tests."
+        shown = (each for each in tests if not each.table.get("hidden"))
+        if other := next((each.id for each in shown if _gives_away(each.test, test)), None):
+            problem = f"{other} has the same source and would give it away. Hide both, or make two tests."
             raise rubric.fault([*self.key, "hidden"], problem)
-        if not test.parameters:
+        if test.doctest and test.is_in_skeleton:
+            raise rubric.fault(
+                [*self.key, "hidden"], "the skeleton shows its examples. Take them out of that."
+            )
+        if "[" not in test.name:
             return check
+        family = [each for each in tests if _family_of(each.test) == _family_of(test)]
         # Students see a hidden check's id and title, so its parameters give way to a number.
         number = [each.id for each in family].index(self.id) + 1
         title = checks_in(rubric.data).get(self.id, {}).get("title") or _title_of(test, number)
+        title = check.title if test.marks.is_unseen else title
         return replace(check, id=f"{self.id.partition('[')[0]}[{number}]", title=title)
 
 
 def suite_entries(tests: Sequence[FoundTest]) -> Iterator[SuiteEntry]:
+    unseen = 0
     for id, test in with_ids(tests):
-        yield SuiteEntry(id, {"title": _title_of(test), "points": 1, "function": test.function}, test)
+        marks, title = test.marks, _title_of(test)
+        if marks.is_unseen:
+            # Its author did not expect students to read the docstring, which may well give the case.
+            unseen += 1
+            title = f"{marks.number}) Hidden test" if marks.number else f"Hidden test {unseen}"
+        points = 1 if marks.weight is None else round(marks.weight, 4)
+        table = {"title": title, "points": points, "function": test.function}
+        yield SuiteEntry(id, table | ({"hidden": True} if marks.is_hidden else {}), test)
 
 
 def with_ids(tests: Sequence[FoundTest]) -> Iterator[tuple[str, FoundTest]]:
@@ -70,7 +94,8 @@ def with_ids(tests: Sequence[FoundTest]) -> Iterator[tuple[str, FoundTest]]:
         *names, case = _parts(test)
         if len(case) > _MOST_CASE:
             case = f"{case[: _MOST_CASE - 8]}~{digest([case])[:6]}]"
-        id = f"{_bare(test.path.stem).replace('.', '_')}.{'_'.join(map(_bare, names))}{case}"
+        part = test.path.parent.name if test.path.stem == "__init__" else _bare(test.path.stem)
+        id = f"{part.replace('.', '_')}.{'_'.join(map(_bare, names))}{case}"
         seen[id] += 1
         yield id if seen[id] == 1 else f"{id}-{seen[id]}", test
 
@@ -78,9 +103,14 @@ def with_ids(tests: Sequence[FoundTest]) -> Iterator[tuple[str, FoundTest]]:
 def _title_of(test: FoundTest, case_number: int | None = None) -> str:
     """With a ``case_number``, that stands for the parameters, which may hold an answer."""
     *names, case = _parts(test)
+    if test.doctest:
+        return f"The examples of {'.'.join(names[:-1])}" if names[1:] else f"The examples in {test.path.name}"
     spoken = ": ".join(_bare(name).replace("_", " ") for name in names)
     case = f"[case {case_number}]" if case and case_number else one_line(case, _MOST_CASE + 20)
-    return " ".join(filter(None, [test.docstring.partition("\n")[0].removesuffix(".") or spoken, case]))
+    number = test.marks.number and f"{test.marks.number})"
+    return " ".join(
+        filter(None, [number, test.docstring.partition("\n")[0].removesuffix(".") or spoken, case])
+    )
 
 
 def _family_of(test: FoundTest) -> str:
@@ -88,14 +118,28 @@ def _family_of(test: FoundTest) -> str:
     return test.name.partition("[")[0]
 
 
+def _gives_away(shown: FoundTest, hidden: FoundTest) -> bool:
+    """Two classes that inherit one test are no family. Their data is what differs, and that is cut out."""
+    if shown.doctest or hidden.doctest:
+        return hidden.doctest + DOCSTRING_SUFFIX in shown.files
+    if "::load_tests::" in shown.name and "::load_tests::" in hidden.name and shown.path == hidden.path:
+        return True  # that function holds the data of both
+    if _family_of(shown) == _family_of(hidden):
+        return True
+    file = binascii.a2b_base64(shown.files.get(hidden.name.partition("::")[0], "")).decode()
+    return bool(hidden.source) and hidden.source != shown.source and hidden.source.rstrip() in file
+
+
 def _body(
     test: FoundTest, table: Mapping[str, Any], every: Sequence[FoundTest], usual_seconds: float
 ) -> Body:
     function, seconds = table["function"], table.get("seconds", test.limit)
     arguments: dict[str, Any] = {
-        "test": test.name,
+        "test": test.node,
         "files": dict(test.files),
         "modules": dict(test.modules),
+        "options": [*test.options],
+        "may_skip": len(test.skipped_parts),
         "values": dict(test.values),
         "handed_out": dict(test.handed_out),
         "function": function,
@@ -105,15 +149,24 @@ def _body(
     }
     lines = textwrap.dedent(test.source).rstrip().split("\n")
     # The decorators hold the cases of the other instances.
-    lines = lines[next((at for at, line in enumerate(lines) if re.match("(async )?def ", line)), 0) :]
+    lines = lines[
+        0
+        if test.doctest
+        else next((at for at, line in enumerate(lines) if re.match("(async )?def ", line)), 0) :
+    ]
     shown = [f"# {test.name}", *(f"# with {each}" for each in test.parameters), *lines[:_MOST_SHOWN]]
     if len(lines) > _MOST_SHOWN:
         shown.append("    ...")
     question = Question(arguments, "\n".join(shown), test.effects.get(function, ""))
+    if test.doctest:
+        question = replace(question, call="\n".join(shown[1:]), words="what the examples show")
+    oldest = max(
+        (version for name, version in _NEWER.items() if name in test.mentions), default=OLDEST_PYTEST
+    )
     body = body_for("run_test", PassesTest.path(), question)
     return replace(
         body,
-        options=PassesTest(test.name).options(),
+        options=PassesTest(test.name, oldest).options(),
         advice=table.get("advice", ""),
         seconds=seconds,
         spare_seconds=SPARE_SECONDS,
@@ -122,7 +175,7 @@ def _body(
 
 def _parts(test: FoundTest) -> list[str]:
     """Its classes, its own name, and its parameters in their brackets."""
-    name, bracket, case = test.name.partition("::")[2].partition("[")
+    name, bracket, case = test.name.partition("::")[2].removeprefix("load_tests::").partition("[")
     return [*name.split("::"), bracket + case]
 
 

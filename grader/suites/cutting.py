@@ -5,6 +5,7 @@ What is cut out leaves empty lines, so a line keeps its number.
 
 import ast
 import re
+import textwrap
 import unittest
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from grader.source.statements import (
     last_line,
     one_name_each,
 )
+from grader.suites.discovery import is_test_name
+from grader.suites.settings import Settings
 
 # pytest and unittest look these up by name, so no test has to mention them.
 _IMPLICIT = re.compile(r"pytest.*|collect_ignore.*|__\w+__|(set_?up|tear_?down).*", re.IGNORECASE)
@@ -42,9 +45,9 @@ class _Piece:
 
 
 class Cutter:
-    def __init__(self, texts: Mapping[str, str]) -> None:
+    def __init__(self, texts: Mapping[str, str], settings: Settings) -> None:
         """``texts`` are the tests' Python files, by path."""
-        self._texts = texts
+        self._texts, self._settings = dict(texts), settings
         self._parsed: dict[str, list[_Piece]] = {}
 
     def whole(self, file: str) -> dict[str, str]:
@@ -68,14 +71,24 @@ class Cutter:
             kept = chosen
         return {path: self._written(path, kept) for path in paths}
 
+    def for_doctest(self, file: str, code: ast.Module) -> dict[str, str]:
+        """What the examples in a text file need, such as a conftest.py's fixtures."""
+        as_test = f"{file}.py"
+        self._texts[as_test] = "def test():\n" + textwrap.indent(ast.unparse(code) or "pass", "    ")
+        needed = self.cut(f"{as_test}::test")
+        del self._texts[as_test], self._parsed[as_test], needed[as_test]
+        return needed
+
     def _choose(self, paths: Sequence[str], kept: set[_Piece], test_names: Sequence[str]) -> set[_Piece]:
         """The pieces of these files that a test in the first needs. Only a ``kept`` class offers members."""
         offered: dict[_Piece, Names] = {}
         required: set[_Piece] = set()
+        # A test that load_tests makes is named after that function, and then its own class.
+        outermost = test_names[: 2 if test_names[0] == "load_tests" else 1]
         for path in paths:
             for piece in self._pieces(path):
                 if piece.owner is None:
-                    is_the_test = path == paths[0] and not piece.provides.isdisjoint(test_names[:1])
+                    is_the_test = path == paths[0] and not piece.provides.isdisjoint(outermost)
                 elif piece.owner in kept:
                     # In any file, since the test may be a method that its class inherits.
                     is_the_test = not piece.provides.isdisjoint(test_names[1:])
@@ -85,6 +98,7 @@ class Cutter:
                 if is_the_test or not piece.provides:
                     required.add(piece)
         wanted = {name for piece in required for name in piece.uses}
+        wanted.update(self._settings.words("usefixtures"))
         return required.union(needed_statements(wanted, offered))
 
     def _around(self, file: str) -> list[str]:
@@ -96,12 +110,12 @@ class Cutter:
     def _imported(self, statement: ast.stmt) -> Iterator[str]:
         """The files that it may import, going by the last part of each name."""
         names: set[str] = set()
-        for node in _own_nodes(statement):
+        for node in _own_nodes(statement, self._settings):
             if isinstance(node, IMPORTS):
                 dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
                 names.update(part for name in dotted for part in name.split("."))
         if "pytest_plugins" in _variables(statement):
-            names |= _names_in(statement)
+            names |= _names_in(statement, self._settings)
         if not names:
             return
         for path in map(PurePosixPath, self._texts):
@@ -115,7 +129,7 @@ class Cutter:
             variables = frozenset(name for node in body for name in _variables(node))
             pieces: list[_Piece] = []
             for node in body:
-                pieces += list(self._pieces_of_import(node)) or _pieces_of(node, variables)
+                pieces += list(self._pieces_of_import(node)) or _pieces_of(node, variables, self._settings)
             self._parsed[path] = pieces
         return self._parsed[path]
 
@@ -141,27 +155,30 @@ class Cutter:
             if not piece.lines and isinstance(piece.node, ast.ImportFrom):
                 at, code = piece.node.lineno - 1, ast.unparse(piece.node)
                 written[at] = f"{written[at]}; {code}" if written[at] else code
-            elif _holds_tests(piece.node) and not any(each.owner is piece for each in pieces):
+            elif _holds_tests(piece.node, self._settings) and not any(each.owner is piece for each in pieces):
                 at = piece.lines.stop - 1  # the first line of the class's body
                 written[at] = margin_of(lines[at]) + "pass"
         return "\n".join(written).rstrip() + "\n"
 
 
-def _pieces_of(node: ast.stmt, variables: frozenset[str], owner: _Piece | None = None) -> Iterator[_Piece]:
-    provides, uses = _provided(node, variables), frozenset(_names_in(node))
+def _pieces_of(
+    node: ast.stmt, variables: frozenset[str], settings: Settings, owner: _Piece | None = None
+) -> Iterator[_Piece]:
+    uses = frozenset(_names_in(node, settings))
+    provides = _provided(node, variables, uses)
     if any(_IMPLICIT.fullmatch(name) or (owner and name in _OF_A_TEST_CASE) for name in provides):
         provides = frozenset()
-    if not (isinstance(node, ast.ClassDef) and _holds_tests(node)):
+    if not (isinstance(node, ast.ClassDef) and _holds_tests(node, settings)):
         yield _Piece(node, range(first_line(node), last_line(node) + 1), provides, uses, owner)
         return
     heading = _Piece(node, range(first_line(node), first_line(node.body[0])), provides, uses, owner)
     yield heading
     for member in node.body:
         if not _is_inert(member):
-            yield from _pieces_of(member, frozenset(), heading)
+            yield from _pieces_of(member, frozenset(), settings, heading)
 
 
-def _provided(node: ast.stmt, variables: frozenset[str]) -> frozenset[str]:
+def _provided(node: ast.stmt, variables: frozenset[str], uses: frozenset[str]) -> frozenset[str]:
     """The names whose use keeps this statement. ``variables`` are all that its file assigns."""
     if isinstance(node, DEFINITIONS):
         if _is_autouse(node):
@@ -175,7 +192,7 @@ def _provided(node: ast.stmt, variables: frozenset[str]) -> frozenset[str]:
     changed = changed_names(node)
     # A statement that also changes something else, as ``sys.path.insert(...)`` does, is always kept.
     changes_something_else = not changed <= variables | _variables(node)
-    may_add_tests = not _names_in(node).isdisjoint({"setattr", "globals"})
+    may_add_tests = not uses.isdisjoint({"setattr", "globals"})
     if changes_something_else or may_add_tests:
         return frozenset()
     return variables & changed
@@ -191,10 +208,10 @@ def _variables(statement: ast.stmt) -> set[str]:
     return set() if isinstance(statement, DEFINITIONS) else stored_names(statement)
 
 
-def _names_in(statement: ast.stmt) -> set[str]:
+def _names_in(statement: ast.stmt, settings: Settings) -> set[str]:
     """With its parameters and its strings, since either may ask for a fixture."""
     names: set[str] = set()
-    for node in _own_nodes(statement):
+    for node in _own_nodes(statement, settings):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             names.update(node.value.split("."))
         elif isinstance(node, ast.ImportFrom):
@@ -204,17 +221,18 @@ def _names_in(statement: ast.stmt) -> set[str]:
     return names
 
 
-def _own_nodes(statement: ast.stmt) -> Iterator[ast.AST]:
+def _own_nodes(statement: ast.stmt, settings: Settings) -> Iterator[ast.AST]:
     """The members of a class of tests are pieces of their own."""
     for child in ast.iter_child_nodes(statement):
-        if not (_holds_tests(statement) and isinstance(child, ast.stmt)):
+        if not (_holds_tests(statement, settings) and isinstance(child, ast.stmt)):
             yield from ast.walk(child)
     yield statement
 
 
-def _holds_tests(node: ast.stmt) -> bool:
+def _holds_tests(node: ast.stmt, settings: Settings) -> bool:
     members = node.body if isinstance(node, ast.ClassDef) else []
-    return any(getattr(each, "name", "").lower().startswith("test") for each in members)
+    names = (each.name for each in members if isinstance(each, DEFINITIONS))
+    return any(name.startswith("Test") or is_test_name(name, settings) for name in names)
 
 
 def _is_inert(node: ast.stmt) -> bool:

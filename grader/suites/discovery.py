@@ -41,7 +41,7 @@ def files_with_tests(files: Mapping[str, Path], settings: Settings) -> dict[str,
             found[path] = f"its name does not match python_files in {settings.file}" if patterns else ""
         elif _is_all_test_cases(file):
             found[path] = "no runner finds a file of that name. Start it with test_"
-    return {path: _why_passed_over(path, settings) or why for path, why in found.items()}
+    return {path: why_passed_over(path, settings) or why for path, why in found.items()}
 
 
 def is_test_name(name: str, settings: Settings) -> bool:
@@ -54,7 +54,8 @@ def is_test_case(node: ast.AST) -> bool:
     return isinstance(node, ast.ClassDef) and any(ast.unparse(b).endswith("TestCase") for b in node.bases)
 
 
-def _why_passed_over(path: str, settings: Settings) -> str:
+def why_passed_over(path: str, settings: Settings) -> str:
+    """Empty if pytest would look at the file."""
     folders = [str(folder) for folder in PurePosixPath(path).parents][:-1]
 
     def is_under(patterns: Sequence[str]) -> bool:

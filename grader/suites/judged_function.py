@@ -51,6 +51,17 @@ class GradedFunctions:
             for name, mentioned in mentions.items()
         ]
 
+    def is_constructor(self, name: str) -> bool:
+        return name in self._constructors
+
+    def reached_by(self, names: Collection[str]) -> list[str]:
+        """Those that code which mentions these names may call, directly or through other functions."""
+        mentioned = (
+            name for each in self._uses for name in each.provides if name.rpartition(".")[2] in names
+        )
+        reached = needed_names(mentioned, self._uses)
+        return [name for name in self.names if name in reached]
+
     def judged_by(self, test: str, called: Sequence[str]) -> str:
         """``called`` are those that the test itself calls on the reference, the last call last.
 

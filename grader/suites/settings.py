@@ -21,6 +21,18 @@ SETTINGS_FILES = (
     "tox.ini",
     "setup.cfg",
 )
+# What says which functions are tests, and whether one has passed. ``discovery.py`` reads those about files.
+_PASSED_ON = (
+    "python_classes",
+    "python_functions",
+    "markers",
+    "usefixtures",
+    "filterwarnings",
+    "xfail_strict",
+    "strict_xfail",
+    "empty_parameter_set_mark",
+    "doctest_optionflags",
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,27 @@ class Settings:
     def option(self, name: str) -> list[str]:
         """The value of each use of an option in ``addopts``. That of a flag is empty."""
         return ["".join(values[:1]) for each, *values in self.options if each == name]
+
+    def arguments(self, conftests: str) -> list[str]:
+        """For pytest in a child, where no plugin is loaded. ``conftests`` is source that may add options."""
+        values = {key: self.values[key] for key in _PASSED_ON if key in self.values}
+        if strict := values.pop("strict_xfail", values.get("xfail_strict", self.values.get("strict"))):
+            values["xfail_strict"] = strict  # the name that every version knows
+        arguments = []
+        for key, value in values.items():
+            text = "\n".join(map(str, value)) if isinstance(value, list) else str(value)
+            arguments += ["-o", f"{key}={text}"]
+        for name, *rest in self.options:
+            if name == "--runxfail" or f'"{name}"' in conftests.replace("'", '"'):
+                arguments += [f"{name}={rest[0]}" if rest else name]
+        return arguments
+
+    @property
+    def selecting(self) -> list[str]:
+        """The further arguments for listing the tests."""
+        return [
+            word for name in ("-m", "-k", "--deselect") for each in self.option(name) for word in (name, each)
+        ]
 
 
 def read_settings(*folders: Path) -> Settings:

@@ -1,218 +1,162 @@
-"""Collecting the tests and running each on the reference, in confined children just as for a student."""
+"""Deciding which of a course's tests are checks. Every other one is named, with the reason."""
 
-import ast
-import binascii
-import os
-import re
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from pathlib import Path, PurePosixPath
-from typing import Any
 
 from grader.assignment.documents import read_text
-from grader.assignment.rubric import Rubric, checks_in
+from grader.assignment.rubric import Rubric
 from grader.assignment.sources import Sources, texts
-from grader.compare.equal import Equal
 from grader.errors import RubricError
-from grader.judge.examination import Examination
-from grader.judge.session import FRESH
-from grader.judge.stand_ins import as_submission
-from grader.model.domain import InJudge
-from grader.model.plan import Body, Check, Limits, Plan, Question
-from grader.model.submission import Outline, Wanted
-from grader.model.text import one_line
-from grader.runner.values import pack, unpack
-from grader.sandbox.confinement import Confinement
-from grader.sandbox.sandbox import Sandbox
-from grader.source.imports import imported_paths
-from grader.source.names import defined_names
-from grader.suites import PYTEST_ENTRY
-from grader.suites.cutting import Cutter
+from grader.source.names import mentioned_names
 from grader.suites.discovery import files_with_tests
+from grader.suites.doctests import Doctests, code_of, transcript
 from grader.suites.files import files_for_tests
-from grader.suites.judged_function import GradedFunctions
+from grader.suites.gradescope import usual_visibility
 from grader.suites.settings import read_settings
-from grader.suites.values import as_handed_out, names_used, values_in
+from grader.suites.surveyor import FoundTest, Surveyor, surveying
+from grader.suites.uncollected import tests_in_solution, uncollected_tests
 
-# For one test on the reference, unless the rubric allows a student more.
-_SECONDS = 20
+__all__ = ["FoundTest", "Suite", "collect_suite", "survey"]
 
 
 @dataclass(frozen=True)
-class FoundTest:
-    name: str
-    """As pytest names it: ``test_board.py::TestWinner::test_row[X]``."""
-    path: Path
-    docstring: str
-    source: str
-    parameters: list[str]
-    """Each as ``name = value``."""
-    limit: float | None
-    """From its ``timeout`` mark."""
-    files: Mapping[str, str] = field(default_factory=dict)
-    """All that it needs in a child, in base 64."""
-    modules: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """The solution's modules that it mentions, each with its names, and the path of any that it imports."""
-    values: Mapping[str, bool] = field(default_factory=dict)
-    """The constants and classes of exceptions that it uses. True for the latter."""
-    handed_out: Mapping[str, str] = field(default_factory=dict)
-    """The source of all those that the skeleton has."""
-    function: str = ""
-    effects: Mapping[str, str] = field(default_factory=dict)
-    """What each graded function that it calls did on the reference."""
-    seconds: float = 0
-    problem: str = ""
-    """Why it fails on the reference."""
+class Suite:
+    tests: list[FoundTest] = field(default_factory=list)
+    """Each with how it went on the reference, in the order that students should take them."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The reason for each test, subtest or file that does not count."""
 
 
 def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
-    """Every test, but for those that are skipped or expected to fail, in the solution's order."""
-    paths = files_for_tests(rubric)
-    files = [
-        file
-        for file, why in files_with_tests(paths, read_settings(*rubric.references)).items()
-        if not why and file.endswith(".py")
-    ]
-    if not files:
-        return []
-    with _child(rubric, sources) as exam:
-        surveyor = _Surveyor(rubric, sources, paths, exam)
-        tests = [test for file in files for test in surveyor.tests_in(file)]
-    # Students are told to fix the first failure, and unittest's own order is alphabetical.
-    return sorted(tests, key=lambda test: surveyor.graded.names.index(test.function))
+    return collect_suite(rubric, sources).tests
 
 
-def body_for(name: str, comparison: str, question: Question) -> Body:
-    """A call of a function in ``grader.suites.child.bodies``, whose arguments are still plain values."""
-    packed = {key: pack(value, str) for key, value in question.arguments.items()}
-    code = f"from grader.suites.child.bodies import {name}"
-    return Body(code, name, comparison, (replace(question, arguments=packed),))
-
-
-class _Surveyor:
-    def __init__(
-        self, rubric: Rubric, sources: Sources, paths: Mapping[str, Path], exam: Examination
-    ) -> None:
-        self._paths, self._exam, self._wanted = paths, exam, rubric.wanted
-        self._cutter = Cutter({name: read_text(path) for name, path in paths.items() if path.suffix == ".py"})
-        self._data = {
-            name: _encoded(path.read_bytes()) for name, path in paths.items() if path.suffix != ".py"
-        }
-        solution, skeleton = texts(sources.solution), texts(sources.skeleton)
-        self.graded = GradedFunctions(solution, skeleton, rubric.wanted)
-        self._defined = {
-            file.removesuffix(".py"): _top_level_names(file, text) for file, text in solution.items()
-        }
-        self._values, self._handed_out = values_in(solution.values()), as_handed_out(skeleton.values())
-        if not self.graded.names:
-            raise rubric.fault(["files"], "the skeleton leaves no function for the tests to judge.")
-
-    def tests_in(self, file: str) -> Iterator[FoundTest]:
-        path = self._paths[file]
-        try:
-            whole = self._cutter.whole(file)
-        except SyntaxError as error:
-            where = self._paths[error.filename or file]
-            raise RubricError(f"{where}, line {error.lineno}: SyntaxError: {error.msg}") from None
-        listed = self._ask("list_tests", file=file, **self._staging(whole, self._data))
-        for each in listed if isinstance(listed, list) else [listed]:
-            if "problem" in each:
-                raise RubricError(
-                    one_line(f"{path}: pytest cannot collect its tests: {each['problem']}", 600)
-                )
-            if found := self._tried(FoundTest(each.pop("test"), path, **each)):
-                yield found
-
-    def _tried(self, test: FoundTest) -> FoundTest | None:
-        code = self._cutter.cut(test.name)
-
-        def run(data: Collection[str]) -> dict[str, Any]:
-            staging = self._staging(code, data)
-            return {
-                **self._ask("try_test", test=test.name, functions=self.graded.names, **staging),
-                **staging,
-            }
-
-        report = run(self._data)
-        if report.get("skipped"):
-            return None
-        if self._data and not report["problem"]:
-            # Other data may belong to a hidden test, so this one takes the least with which it passes.
-            named = (name for name in self._data if any(PurePosixPath(name).name in t for t in code.values()))
-            least = {*named, *self._data.keys() & report["opened"]}
-            folders = {PurePosixPath(name).parent for name in least}
-            if (report := run(least))["problem"]:
-                report = run([name for name in self._data if PurePosixPath(name).parent in folders])
-        known: dict[str, Any] = {
-            key: report[key] for key in ("files", "modules", "effects", "seconds", "problem") if key in report
-        }
-        used = [name for name in names_used(code.values(), self._defined) if name in self._values]
-        known["values"] = {name: isinstance(self._values[name], ast.ClassDef) for name in used}
-        known["handed_out"] = self._handed_out
-        return replace(test, function=self.graded.judged_by(test.name, [*report.get("effects", ())]), **known)
-
-    def _staging(self, code: Mapping[str, str], data: Collection[str]) -> dict[str, Any]:
-        files = {name: _encoded(_without_coding(text).encode()) for name, text in code.items()}
-        words = {word for text in code.values() for word in re.findall(r"\w+", text)}
-        # A name that the skeleton lacks may give the solution away, so it goes only to a test that uses it.
-        modules = {
-            module: {name: path for name, path in names.items() if name in words or name in self._wanted}
-            for module, names in self._defined.items()
-            if module in words
-        }
-        return {"files": files | {name: self._data[name] for name in sorted(data)}, "modules": modules}
-
-    def _ask(self, name: str, **arguments: Any) -> Any:
-        """In a fresh child, so that no test can rely on another."""
-        body = body_for(name, Equal.path(), Question(arguments, ""))
-        check = Check("", "", "", Decimal(0), "", body)
-        answer = self._exam.ask(check, body, body.questions, watch=FRESH).answers[0]
-        return {"problem": f"it {answer.accident.sentence}"} if answer.accident else unpack(answer.value, str)
-
-
-@contextmanager
-def _child(rubric: Rubric, sources: Sources) -> Iterator[Examination]:
-    limits = rubric.data.get("limits", {})
-    allowed = [
-        limits.get("cpu_seconds", 0),
-        *(each.get("seconds", 0) for each in checks_in(rubric.data).values()),
-    ]
-    seconds = max(_SECONDS, *allowed)
-    wanted = (Wanted(name, file) for file, names in rubric.data["files"].items() for name in names)
-    plan = Plan(
-        rubric.name,
-        rubric.name,
-        Outline(tuple(wanted), {}),
-        checks=(),
-        given={file: text for file, text in texts(sources.given).items() if file not in sources.built_in},
-        probes=texts(sources.probes),
-        units={},
-        limits=Limits(seconds, seconds, limits.get("memory_mb", Limits.memory_mb), total_seconds=86_400),
-        reference=texts(sources.solution),
-        data=sources.encoded_data,
-        needs_pytest=True,
+def collect_suite(rubric: Rubric, sources: Sources) -> Suite:
+    paths, settings = files_for_tests(rubric), read_settings(*rubric.references)
+    files = files_with_tests(paths, settings)
+    doctests = Doctests(rubric, sources, paths, settings)
+    left_out = {file: why for file, why in files.items() if why} | dict(
+        tests_in_solution(texts(sources.solution))
     )
-    is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
-    with (
-        Sandbox(Confinement.PLAIN if is_plain else Confinement.AUTO, entry=PYTEST_ENTRY) as sandbox,
-        Examination(sandbox, plan, InJudge(), as_submission(plan, {})) as exam,
-    ):
-        yield exam
+    if all(files.values()) and not doctests.asked_for:
+        return Suite([], left_out | doctests.left_out(()))
+
+    with surveying(rubric, sources, paths, settings) as surveyor:
+        collector = _Collector(surveyor, doctests, left_out)
+        for file in (file for file, why in files.items() if not why):
+            collector.add_file(file)
+        for docstring in doctests.asked_for:
+            collector.add_docstring(docstring.name)
+        python = [(file, surveyor.texts[file]) for file in collector.listed_whole if file in surveyor.texts]
+        uncollected = dict(uncollected_tests(python, [*collector.tests, *left_out], settings))
+        tests = [*collector.tried()]
+    left_out |= uncollected | doctests.left_out(collector.tests)
+    # Students are told to fix the first failure, and unittest's own order is alphabetical.
+    tests.sort(key=lambda test: (test.marks.place, surveyor.graded.names.index(test.function)))
+    tests = _as_gradescope_would(tests, usual_visibility(surveyor.texts.values()))
+    return Suite(tests, dict(sorted(left_out.items())))
 
 
-def _top_level_names(file: str, text: str) -> dict[str, str]:
-    """Each with its path, if it is imported."""
-    body, package = ast.parse(text).body, ".".join(PurePosixPath(file).parent.parts)
-    return dict(imported_paths(body, package)) | {name: "" for node in body for name in defined_names(node)}
+class _Collector:
+    def __init__(self, surveyor: Surveyor, doctests: Doctests, left_out: dict[str, str]) -> None:
+        self._surveyor, self._doctests, self._left_out = surveyor, doctests, left_out
+        self.tests: dict[str, FoundTest] = {}
+        """By name, since a test that is found in two ways counts once."""
+        self.listed_whole: list[str] = []
+
+    def add_file(self, file: str) -> None:
+        if _only_runs_tests(self._surveyor.texts.get(file, "")):
+            return
+        listing = self._surveyor.listing(file, self._doctests.text_files)
+        # A file that another imports is one of its helpers, whatever its name.
+        for helper in self._surveyor.needed_by(file):
+            self._left_out.pop(helper, None)
+        self._left_out |= listing.left_out
+        self.listed_whole += [] if file in listing.left_out else [file]
+        tests = listing.tests
+        for other in dict.fromkeys(name.partition("::")[0] for name in listing.elsewhere):
+            if other in self._surveyor.texts:
+                self._left_out.pop(other, None)
+                tests += (
+                    each for each in self._surveyor.listing(other, {}).tests if each.name in listing.elsewhere
+                )
+        for test in tests:
+            if test.marks.leaderboard_column:
+                self._left_out[test.name] = (
+                    "it is for Gradescope's leaderboard, and earns no points there either"
+                )
+            elif docstring := self._doctests.called(test.doctest):
+                self.add_docstring(docstring.name, test.name)
+            elif test.doctest and not file.endswith(".py"):
+                name, source = f"{file}::doctest", transcript(read_text(test.path))
+                self.tests[name] = replace(test, name=name, runs_as=test.name, source=source)
+            else:
+                self.tests.setdefault(test.name, test)
+
+    def add_docstring(self, name: str, runs_as: str = "") -> None:
+        docstring = self._doctests.usable[name]
+        [file] = docstring.text_file
+        test = FoundTest(
+            name,
+            self._doctests.paths[docstring.file],
+            source=docstring.examples,
+            doctest=docstring.dotted_name,
+            is_in_skeleton=self._doctests.is_in_skeleton(docstring),
+            runs_as=runs_as or f"{file}::{file}",
+        )
+        self.tests.setdefault(name, test)
+
+    def tried(self) -> Iterator[FoundTest]:
+        for test in self.tests.values():
+            test = (
+                self._tried_doctest(test)
+                if test.doctest
+                else self._surveyor.tried(test, self._doctests.text_files)
+            )
+            if test.left_out:
+                self._left_out[test.name] = test.left_out
+                continue
+            for values, why in test.skipped_parts:
+                self._left_out[f"{test.name}, its subtest ({values})"] = f"it is skipped: {why}".removesuffix(
+                    ": "
+                )
+            yield test
+
+    def _tried_doctest(self, test: FoundTest) -> FoundTest:
+        graded, docstring = self._surveyor.graded, self._doctests.usable.get(test.name)
+        if docstring is None:  # It is a text file, or is made by load_tests.
+            file = test.node.partition("::")[0]
+            return self._surveyor.tried(test, {} if file.endswith(".py") else {file: read_text(test.path)})
+        test = self._surveyor.tried(test, docstring.text_file)
+        # A class's own docstring is about all of it, and not its constructor.
+        owner = ".".join(docstring.owner).removesuffix(".__init__")
+        if owner in test.effects and (len(docstring.owner) > 1 or not graded.is_constructor(owner)):
+            return replace(test, function=owner)
+        if test.effects or test.problem or test.left_out:
+            return test
+        if reached := graded.reached_by(mentioned_names(code_of(test.source))):
+            return replace(test, function=graded.judged_by(test.name, reached))
+        return replace(test, left_out="its examples call nothing that students write")
 
 
-def _without_coding(text: str) -> str:
-    """A comment in the first two lines may name an encoding, and the child gets the file in UTF-8."""
-    first = text.split("\n", 2)
-    return "\n".join("" if at < 2 and line.startswith("#") else line for at, line in enumerate(first))
+def _only_runs_tests(text: str) -> bool:
+    """Gradescope's run_tests.py may have no main block, and would then run all the others."""
+    return "JSONTestRunner" in text and "def test" not in text
 
 
-def _encoded(data: bytes) -> str:
-    return binascii.b2a_base64(data, newline=False).decode()
+def _as_gradescope_would(tests: list[FoundTest], visibility: str) -> list[FoundTest]:
+    """Once any test has a weight, one without is worth nothing."""
+    is_weighted = any(test.marks.weight is not None for test in tests)
+    marked = []
+    for test in tests:
+        weight = 0 if test.marks.weight is None and is_weighted and not test.doctest else test.marks.weight
+        if weight is not None and not (isinstance(weight, (int, float)) and 0 <= weight < math.inf):
+            name = test.name.partition("::")[2]
+            raise RubricError(
+                f"{test.path}: the weight of {name} must be a number from 0 up, and not {weight!r}."
+            )
+        usual = "" if test.doctest else visibility
+        marks = replace(test.marks, weight=weight, visibility=test.marks.visibility or usual)
+        marked.append(replace(test, marks=marks))
+    return marked

@@ -1,14 +1,15 @@
 """The body of every check that is a pytest test, and the two that survey the tests on the reference."""
 
+import doctest
 import gc
 import inspect
+import math
 import os
 import re
 import reprlib
 import sys
 import time
-import unittest
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from traceback import walk_tb
 from typing import Any
 
@@ -21,14 +22,18 @@ from grader.runner.signals import TimedOut, Undefined, add_advice
 from grader.runner.work import Work
 from grader.suites.child.blame import altered, unusable
 from grader.suites.child.call_watch import CallWatch
+from grader.suites.child.doctests import failed_example
+from grader.suites.child.gradescope import marks_of
 from grader.suites.child.patches import patches_reaching
 from grader.suites.child.run import PytestRun
+from grader.suites.child.selection import Selection
 from grader.suites.child.staging import staged
+from grader.suites.child.subtests import SKIPS
+from grader.suites.passes_test import Report
 
 Files = Mapping[str, str]
 Modules = Mapping[str, Mapping[str, str]]
 
-_SKIPS = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 _FAILURES = (AssertionError, pytest.fail.Exception)
 _FUNCTION = re.compile(r"<(?:function|class|module) '?([\w.]+)[^<>]*>")
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
@@ -42,15 +47,16 @@ def run_test(
     test: str,
     files: Files,
     modules: Modules,
+    options: Sequence[str],
+    may_skip: int,
     function: str,
     seconds: float,
     procedure: bool,
     may_be_unwritten: bool,
     values: Mapping[str, bool],
     handed_out: Mapping[str, str],
-) -> list[str]:
-    """Why the test failed or else nothing, the line of it that failed, what the judged function did, and the
-    constant or class that is to blame if there is one.
+) -> list[Any]:
+    """How the test goes on the student's work, as the fields of a ``Report``.
 
     A ``procedure`` is a function that neither returns anything nor changes its arguments on the reference.
     ``may_be_unwritten`` is for a test that asks for a NotImplementedError. ``blame.py`` explains the rest.
@@ -61,24 +67,29 @@ def run_test(
         raise Undefined(function, crash_report(CrashKind.UNWRITTEN))
     # The child keeps whatever is alive after a check for good, and each run of pytest leaves a megabyte.
     work.until_observed.callback(gc.collect)
-    run = PytestRun(test, seconds, lambda: work.uses_stand_ins)
+    run = PytestRun(options, test, may_skip, seconds, lambda: work.uses_stand_ins)
 
     def passes() -> bool:
-        again = PytestRun(test, seconds)
+        again = PytestRun(options, test, may_skip, seconds)
         with staged(work, files, modules) as root, patches_reaching(importer, modules):
             again.run(root, test.partition("::")[0])
-        return again.has_run and not again.error
+        return again.has_run and not again.error and again.share in (None, 1)
 
     with staged(work, files, modules) as root, CallWatch(work, [function], importer.files) as watch:
         with patches_reaching(importer, modules):
             run.run(root, test.partition("::")[0])
         line = _failing_line(run, root)
     effect = watch.effects.get(function, "")
-    has_failed = run.error or not run.has_run
+    has_failed = run.error or not run.has_run or run.share not in (None, 1)
     may_blame = has_failed and not isinstance(run.error, (TimedOut, MemoryError, Undefined))
     if may_blame and (blame := unusable(work, values) or altered(work, handed_out, passes)):
-        return [blame.sentence, line, "", blame.name]
+        return [*Report(blame.sentence, line, blamed=blame.name, share=run.share or 0)]
     when = f"That was in the subtest with {_steady(run.subtest, root)}." if run.subtest else ""
+    example = [_ADDRESS.sub(" at 0x...", text) for text in failed_example(run.example)] if run.example else []
+    if example:
+        when = f"That was in the example {example[0]}" + (
+            f", which should give {example[2]}." if example[2] else "."
+        )
     if run.error:
         add_advice(run.error, when)
     problem = _problem(run, root, importer, has_answered=effect not in ("", RAISED))
@@ -86,21 +97,35 @@ def run_test(
         raise watch.unwritten  # it is no refusal, though it satisfies ``pytest.raises(Exception)``
     if procedure and effect == NOTHING and (code := code_of(work, function)) and code.co_names:
         effect = ""  # it may have printed, or written a file
-    return [f"{problem.removesuffix('.')}. {when}".rstrip() if problem else "", line, effect, ""]
+    if not problem:
+        return [*Report(effect=effect)]
+    problem = f"{problem.removesuffix('.')}. {when}".rstrip()
+    shown = example if isinstance(run.error, doctest.DocTestFailure) else []
+    return [*Report(problem, line, effect, share=run.share or 0, example=shown)]
 
 
-def list_tests(work: Work, file: str, files: Files, modules: Modules) -> list[dict[str, Any]]:
-    run = PytestRun()
+def list_tests(
+    work: Work, file: str, files: Files, modules: Modules, options: Sequence[str]
+) -> dict[str, Any]:
+    run, selection = PytestRun(options), Selection()
     with staged(work, files, modules) as root:
-        run.run(root, file)
+        run.run(root, file, selection)
         if run.error:
-            return [{"problem": _survey_problem(run, root)}]
-        return [_described(item, root) for item in run.items]
+            return {"problem": _survey_problem(run, root)}
+        if not selection.is_done:
+            return {"problem": run.complaint}
+        return {
+            "tests": [_described(item, root) for item in run.items if item.nodeid not in selection.left_out],
+            "left_out": selection.left_out,
+            "elsewhere": selection.elsewhere,
+        }
 
 
-def try_test(work: Work, test: str, files: Files, modules: Modules, functions: list[str]) -> dict[str, Any]:
+def try_test(
+    work: Work, test: str, files: Files, modules: Modules, options: Sequence[str], functions: list[str]
+) -> dict[str, Any]:
     """How the test goes on the reference, which of the ``functions`` it calls, and which files it opens."""
-    run, opened = PytestRun(test), set[str]()
+    run, opened = PytestRun(options, test, may_skip=math.inf), set[str]()
 
     def note_opening(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], (str, os.PathLike)):
@@ -111,15 +136,27 @@ def try_test(work: Work, test: str, files: Files, modules: Modules, functions: l
         start = time.process_time()
         with patches_reaching(_importer(), modules):
             run.run(root, test.partition("::")[0])
-        marks = (mark for item in run.items if item.nodeid == test for mark in item.iter_markers("xfail"))
-        is_xfail = any(not mark.args or mark.args[0] for mark in marks)
         return {
             "seconds": time.process_time() - start,
-            "skipped": isinstance(run.error, _SKIPS) or is_xfail,
+            "left_out": _why_left_out(run, has_called=bool(watch.effects)),
+            "skipped_parts": [[_steady(values, root), str(why)] for values, why in run.subtests.skipped],
             "problem": _survey_problem(run, root),
+            "share": 1 if run.share is None else run.share,
             "effects": watch.effects,
             "opened": [path for path in files if os.path.realpath(os.path.join(root, path)) in opened],
         }
+
+
+def _why_left_out(run: PytestRun, has_called: bool) -> str:
+    if run.xfail is not None and run.error is None:
+        return "it is marked xfail. The solution passes it, so take the mark off to count it"
+    if run.xfail is not None:
+        return f"it is expected to fail: {run.xfail.removeprefix('reason: ')}".removesuffix(": ")
+    if isinstance(run.error, SKIPS):
+        return f"it is skipped: {run.error}".removesuffix(": ")
+    if run.subtests.skipped and not (run.subtests.passed or has_called or run.error):
+        return "all of its subtests are skipped"
+    return ""
 
 
 def _importer() -> Importer:
@@ -128,18 +165,32 @@ def _importer() -> Importer:
 
 def _problem(run: PytestRun, root: str, importer: Importer, has_answered: bool) -> str:
     """Raises whatever is to be reported as a crash."""
-    error = run.error
-    if error is None:
-        return "" if run.has_run else "it could not be run on this work."
+    error, share = run.error, run.share
+    # Like Gradescope, keep a score that was set before an error. Our own signals are no Exceptions.
+    keeps_score = (
+        bool(share) and isinstance(error, Exception) and not isinstance(error, (Undefined, MemoryError))
+    )
+    if error is None and not run.has_run:
+        return "it could not be run on this work."
+    if error is None or (keeps_score and share == 1):
+        return (
+            ""
+            if share in (None, 1)
+            else f"it gives {math.floor(round(100 * (share or 0), 6))}% of its points."
+        )
+    if isinstance(error, doctest.DocTestFailure):
+        return "an example gives something else."
     is_from_student = any(
         frame.f_code.co_filename in importer.files for frame, _ in walk_tb(error.__traceback__)
     )
-    if isinstance(error, _SKIPS):
+    if isinstance(error, SKIPS):
         return "it was skipped, which earns nothing."
     if isinstance(error, _FAILURES) and not is_from_student:
         return "; ".join(filter(None, [_explanation(error, root), _steady(run.difference, root)]))
     if has_answered and not is_from_student and isinstance(error, (TypeError, LookupError, AttributeError)):
         return f"it cannot use what it was given: {type(error).__name__}: {_explanation(error, root)}"
+    if keeps_score:
+        return f"it stops part of the way: {type(error).__name__}: {_explanation(error, root)}"
     raise error
 
 
@@ -155,6 +206,10 @@ def _failing_line(run: PytestRun, root: str) -> str:
 def _survey_problem(run: PytestRun, root: str) -> str:
     if (error := run.error) is None:
         return "" if run.has_run else "pytest does not find it when it is the only test in its file."
+    if run.example:
+        source, _, expected, got = failed_example(run.example)
+        got = got if error is run.example else f"{type(error).__name__}: {error}"
+        return f"{source} gives {got or 'nothing'}, where the example shows {expected or 'nothing'}"
     if isinstance(error, pytest.FixtureLookupError):
         return f"there is no fixture {error.argname!r}. Plugins of pytest are not loaded."
     places = [
@@ -195,8 +250,12 @@ def _described(item: pytest.Item, root: str) -> dict[str, Any]:
         source = inspect.getsource(function)  # type: ignore[arg-type]
     except (OSError, TypeError):
         source = ""
+    # What load_tests has given to a test's constructor.
+    parameters = parameters or getattr(item, "parameters", {})
     return {
-        "test": item.nodeid,
+        "name": item.nodeid,
+        "doctest": getattr(getattr(item, "dtest", None), "name", ""),
+        "marks": marks_of(item),
         "docstring": inspect.cleandoc(getattr(function, "__doc__", None) or ""),
         "source": source,
         "parameters": [f"{name} = {_steady(short.repr(value), root)}" for name, value in parameters.items()],

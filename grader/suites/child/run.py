@@ -1,10 +1,11 @@
 """One run of real pytest in this process, with a plugin that picks one test and notes how it went."""
 
+import doctest
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import redirect_stderr, redirect_stdout, suppress
 from traceback import walk_tb
 from types import FrameType
@@ -15,7 +16,10 @@ import pytest
 
 from grader.model.text import first_difference
 from grader.runner.signals import TimedOut
-from grader.suites.child.subtests import noting_subtests
+from grader.suites.child import loaded_tests
+from grader.suites.child.doctests import Failure, failure_in
+from grader.suites.child.gradescope import share_set_by
+from grader.suites.child.subtests import Subtests
 
 try:
     import pytest_timeout
@@ -25,7 +29,6 @@ except ImportError:  # the sandbox's own limit then stops a test that hangs
 # Built-in plugins that cost time, write files, or take over what the sandbox has set up.
 _UNUSED = (
     "cacheprovider",
-    "doctest",
     "faulthandler",
     "junitxml",
     "pastebin",
@@ -42,18 +45,47 @@ Hook = Generator[None, Any, None]
 
 
 class PytestRun:
-    """With no ``test``, it only collects. ``is_slowed`` says whether a stand-in has been called."""
+    """With no ``test``, it only collects. ``is_slowed`` says whether a stand-in has been called.
 
-    def __init__(self, test: str = "", seconds: float = 0, is_slowed: Callable[[], bool] = bool) -> None:
-        self._test, self._seconds, self._is_slowed = test, seconds, is_slowed
+    ``options`` are the course's own arguments for pytest, and ``may_skip`` is a number of subtests.
+    """
+
+    def __init__(
+        self,
+        options: Sequence[str],
+        test: str = "",
+        may_skip: float = 0,
+        seconds: float = 0,
+        is_slowed: Callable[[], bool] = bool,
+    ) -> None:
+        self._options, self._test, self._seconds, self._is_slowed = options, test, seconds, is_slowed
         self._streams = sys.stdout, sys.stderr
         self.items: list[pytest.Item] = []
         self.error: BaseException | None = None
         """The first exception that ended any part of the test. Skipping is one too."""
         self.has_run = False
-        self.subtest = ""
-        """The values of the subtest that the error ended."""
+        self.xfail: str | None = None
+        """The reason, if the test is expected to fail."""
+        self.example: Failure | None = None
+        """The example of a doctest that the error ended."""
+        self.subtests = Subtests(may_skip)
+        self._complaints = io.StringIO()
         self._compared: tuple[object, object] = (None, None)
+
+    @property
+    def complaint(self) -> str:
+        """What pytest says of settings that it cannot use."""
+        return " ".join(self._complaints.getvalue().split()).removeprefix("ERROR: ")[-400:]
+
+    @property
+    def subtest(self) -> str:
+        """The values of the subtest that the error ended."""
+        return self.subtests.failed.get(id(self.error), "")
+
+    @property
+    def share(self) -> float | None:
+        """How much of its points the test itself has awarded, if it does that."""
+        return next((share_set_by(item) for item in self.items if item.nodeid == self._test), None)
 
     @property
     def difference(self) -> str:
@@ -67,7 +99,7 @@ class PytestRun:
         number, *lines = first_difference(one.splitlines(True), other.splitlines(True))
         return f"the texts differ first in line {number}: " + " != ".join(each or "no line" for each in lines)
 
-    def run(self, root: str, file: str) -> None:
+    def run(self, root: str, file: str, *more_plugins: object) -> None:
         """No settings file is read, and no conftest.py outside ``root``."""
         outer = os.path.dirname(root)
         settings = os.path.join(outer, "pytest.ini")
@@ -76,8 +108,10 @@ class PytestRun:
         arguments = [os.path.join(root, file), "-c", settings, f"--rootdir={root}", f"--confcutdir={root}"]
         arguments += [f"--basetemp={os.path.join(outer, 'tmp')}", "--capture=no", "--tb=native", "--color=no"]
         arguments += ["--no-header", "--no-summary", *(f"-pno:{name}" for name in _UNUSED)]
-        plugins: list[object] = [self]
-        if pytest_timeout and hasattr(signal, "setitimer") and self._seconds:
+        arguments += [*self._options, "-pno:doctest" if file.endswith(".py") else "--doctest-glob=*"]
+        plugins: list[object] = [loaded_tests, *more_plugins, self]
+        # Before it had these hooks, pytest-timeout could only read the clock.
+        if hasattr(pytest_timeout, "TimeoutHooks") and hasattr(signal, "setitimer") and self._seconds:
             plugins.insert(0, pytest_timeout)
             arguments.append(f"--timeout={self._seconds}")
         environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -86,11 +120,10 @@ class PytestRun:
             with (
                 patch.dict(os.environ, environment),
                 redirect_stdout(io.StringIO()),
-                redirect_stderr(io.StringIO()),
-                noting_subtests() as subtests,
+                redirect_stderr(self._complaints),
+                self.subtests.noting(),
             ):
                 pytest.main(arguments, plugins)
-                self.subtest = subtests.get(id(self.error), "")
         except BaseException as error:
             self._note(error)
         finally:
@@ -98,15 +131,22 @@ class PytestRun:
 
     def _note(self, error: BaseException | None) -> None:
         is_wrapper = type(error).__name__ in ("CollectError", "ConftestImportFailure")
-        if self.error is None:
-            self.error = (error and error.__cause__) or error if is_wrapper else error
+        if self.error is not None:
+            return
+        self.example = failure_in(error)
+        if isinstance(self.example, doctest.UnexpectedException):
+            self.error = self.example.exc_info[1]
+        else:
+            self.error = self.example or ((error and error.__cause__) or error if is_wrapper else error)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_load_initial_conftests(self) -> Hook:
         if failure := (yield).excinfo:
             self._note(failure[1])
 
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Hook:
+        yield
         self.items = items[:]
         items[:] = [item for item in items if item.nodeid == self._test][:1]
 
@@ -131,8 +171,11 @@ class PytestRun:
     def pytest_runtest_makereport(self, call: pytest.CallInfo[Any]) -> Hook:
         """Called for the setup, each subtest, the call and the teardown."""
         self.pytest_exception_interact(call)
-        yield
+        report = (yield).get_result()
         self.pytest_exception_interact(call)  # what a unittest test raised is filled in only now
+        self.xfail = getattr(report, "wasxfail", self.xfail)
+        if report.failed and not call.excinfo:
+            self._note(AssertionError("it passes, but has a strict xfail mark."))
         if call.when == "call":
             self.has_run = True
 

@@ -16,6 +16,8 @@ from unittest.mock import patch
 from grader.runner.importer import Placeholder
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
+from grader.suites.child.doctests import instructors_docstrings
+from grader.suites.child.gradescope import gradescope_utils
 
 _REAL_INPUT = input
 
@@ -39,6 +41,10 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[s
         undo.callback(os.chdir, home)
         undo.enter_context(patch.object(sys, "path", [root, *sys.path]))
         undo.enter_context(patch.object(builtins, "input", _input_for_tests()))
+        undo.enter_context(
+            gradescope_utils([each.__name__ for each in (*work.modules, *work.helpers.values())])
+        )
+        undo.enter_context(instructors_docstrings(root, files, modules))
         undo.enter_context(_tests_first(files))
         for name, paths in modules.items():
             _offer(work, name, [key for key, path in paths.items() if not path], undo)
