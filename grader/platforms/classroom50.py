@@ -19,7 +19,7 @@ sys.exit(subprocess.call([sys.executable, str(Path(__file__).with_name("grader.p
 '''
 # Isolated, so that nothing in the student's checkout is imported. If it fails, the grader says so.
 _INSTALL = (
-    b'subprocess.call([sys.executable, "-I", "-m", "pip", "install", "-q", "pytest", "pytest-timeout"])\n'
+    b'subprocess.call([sys.executable, "-I", "-m", "pip", "install", "-qU", "pytest", "pytest-timeout"])\n'
 )
 
 

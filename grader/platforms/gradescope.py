@@ -40,7 +40,7 @@ fi
 _SETUP_PYTEST = f"""\
 
 # These checks are pytest tests.
-if ! python3 -c 'import pytest, pytest_timeout' 2>/dev/null; then
+if ! python3 -c 'import pytest, pytest_timeout; assert pytest.version_tuple >= (9,)' 2>/dev/null; then
     if ! python3 -m pip --version >/dev/null 2>&1; then
         apt-get update
         DEBIAN_FRONTEND=noninteractive apt-get install -y python3-pip

@@ -18,7 +18,7 @@ from grader.model.text import one_line
 from grader.platforms.platform import INSTALL_PYTEST, SPARE_SECONDS
 from grader.sandbox.clock import Clock
 from grader.sandbox.sandbox import Sandbox
-from grader.selfcheck.frozen import PLAN_FILE, lacks_pytest, thaw
+from grader.selfcheck.frozen import PLAN_FILE, pytest_wanted, thaw
 
 
 class _Overtime(BaseException):
@@ -35,8 +35,8 @@ class PlatformJob:
         self, work: Callable[[Grader], Result], secrets: Sequence[Path] = (), private: Sequence[Path] = ()
     ) -> Result:
         """Student code is kept from all these paths. The ``secrets`` are closed by their modes as well."""
-        if lacks_pytest(self.plan):
-            return grader_error(self.plan, f"pytest is not installed. Staff must run: {INSTALL_PYTEST}")
+        if wanted := pytest_wanted(self.plan):
+            return grader_error(self.plan, f"the checks need {wanted}. Staff must run: {INSTALL_PYTEST}")
         secrets = [path for path in (self.bundle / PLAN_FILE, *secrets) if path.exists()]
         private = [path for path in (self.bundle, *secrets, *private) if path.exists()]
         try:

@@ -11,7 +11,7 @@ ZONES = "zoneinfo"
 #: A job needs this much beyond the plan's ``total_seconds``, to start, name mistakes and report.
 SPARE_SECONDS = 40
 #: For an assignment whose checks are pytest tests. A bundle does not carry these packages.
-INSTALL_PYTEST = "python3 -m pip install pytest pytest-timeout"
+INSTALL_PYTEST = "python3 -m pip install pytest pytest-timeout --upgrade"
 
 
 @dataclass(frozen=True)

@@ -62,15 +62,18 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
     from grader.reports.text import render_text
     from grader.selfcheck import terminal
     from grader.selfcheck.folder import write_zip
-    from grader.selfcheck.frozen import PLAN_FILE, lacks_pytest, thaw
+    from grader.selfcheck.frozen import PLAN_FILE, pytest_wanted, thaw
     from grader.selfcheck.selection import select
 
     terminal.accept_any_text()
     frozen = thaw(zipimport.zipimporter(str(archive)).get_data(PLAN_FILE))
     plan = frozen.plan if options.part is None else select(frozen.plan, options.part)
-    if lacks_pytest(plan):
+    if wanted := pytest_wanted(plan):
         python = Path(sys.executable).stem
-        raise UsageError(f"This self-check needs pytest. Install it with: {python} -m pip install pytest")
+        raise UsageError(
+            f"This self-check needs {wanted}. Your work has not been checked yet. "
+            f"Run this first: {python} -m pip install --upgrade pytest"
+        )
     hand_in = write_zip(archive.parent, plan.name) if options.zip else None
     result = _grade(plan, sandbox, archive.parent, hand_in)
     if result.score is None and sys.platform == "linux":

@@ -1,13 +1,14 @@
 """A plan as a file, for the self-check and the platform bundles."""
 
 import json
+import re
 from dataclasses import dataclass
 from importlib.util import find_spec
 
 from grader.errors import GraderError
 from grader.model.codec import decode, encode
 from grader.model.plan import Mistake, Plan
-from grader.suites.passes_test import is_test
+from grader.suites.passes_test import OLDEST_PYTEST, is_test
 
 PLAN_FILE = "plan.json"
 _VERSION = 2
@@ -46,9 +47,32 @@ def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
     return Frozen(public, sum(check.hidden and check.counted for check in plan.checks))
 
 
-def lacks_pytest(plan: Plan) -> bool:
-    """A frozen plan travels with the grader's own code, but not with pytest."""
-    return plan.needs_pytest and find_spec("pytest") is None
+def pytest_wanted(plan: Plan) -> str:
+    """What follows "needs", where pytest is missing or too old. Otherwise it is empty.
+
+    A frozen plan travels with the grader's own code, but not with pytest.
+    """
+    if not plan.needs_pytest:
+        return ""
+    if find_spec("pytest") is None:
+        return "pytest"
+    from importlib import metadata  # slow to import
+
+    versions = (str(check.body.options["oldest_pytest"]) for check in plan.checks if is_test(check))
+    needed = max(versions, key=_numbers, default=OLDEST_PYTEST)
+    try:
+        installed = metadata.version("pytest")  # one that is very old cannot even be imported
+    except metadata.PackageNotFoundError:
+        return ""
+    return (
+        f"pytest {needed} or later, and {installed} is too old"
+        if _numbers(installed) < _numbers(needed)
+        else ""
+    )
+
+
+def _numbers(version: str) -> list[int]:
+    return [*map(int, re.findall("[0-9]+", version)[:2])]
 
 
 def freeze(frozen: Frozen) -> bytes:

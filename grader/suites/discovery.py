@@ -54,13 +54,16 @@ def is_test_case(node: ast.AST) -> bool:
     return isinstance(node, ast.ClassDef) and any(ast.unparse(b).endswith("TestCase") for b in node.bases)
 
 
-def why_passed_over(path: str, settings: Settings) -> str:
-    """Empty if pytest would look at the file."""
+def why_passed_over(path: str, settings: Settings, roots: Sequence[str] = ()) -> str:
+    """Empty if pytest would look at the file. It may have been in one of the ``roots``, such as src."""
     folders = [str(folder) for folder in PurePosixPath(path).parents][:-1]
+    places = [
+        posixpath.normpath(f"{root}/{each}") for root in (".", *roots) for each in (path, *folders, ".")
+    ]
 
     def is_under(patterns: Sequence[str]) -> bool:
         tidied = [posixpath.normpath(pattern) for pattern in patterns]
-        return any(fnmatchcase(each, pattern) for each in (path, *folders, ".") for pattern in tidied)
+        return any(fnmatchcase(each, pattern) for each in places for pattern in tidied)
 
     if (wanted := settings.words("testpaths")) and not is_under(wanted):
         return f"it is outside the testpaths in {settings.file}"

@@ -97,7 +97,8 @@ class Doctests:
         if self._choice:
             return ""
         is_set = self._choice is None and self._settings.option("--doctest-modules")
-        why = why_passed_over(docstring.file, self._settings) if is_set else "pytest would not run it"
+        roots = ["src", *self._settings.words("pythonpath")] if docstring.file in self._skeleton else []
+        why = why_passed_over(docstring.file, self._settings, roots) if is_set else "pytest would not run it"
         return why and f"{why}. Set doctests = true in the rubric to count it"
 
     def _why_unusable(self, docstring: Docstring) -> str:

@@ -256,6 +256,12 @@ def test_the_self_check_passes_the_solution_or_asks_for_pytest(rubric, tmp_path)
     assert without.returncode == 2
     assert without.stderr.startswith("This self-check needs pytest.")
 
+    old = {"pytest.py": "raise TypeError", "pytest-7.4.4.dist-info/METADATA": "Name: pytest\nVersion: 7.4.4"}
+    write(next((tmp_path / "bare").rglob("site-packages")), old)
+    with_old = subprocess.run([bare, "check.pyz"], cwd=tmp_path / "work", capture_output=True, text=True)
+    assert (with_old.returncode, with_old.stdout) == (2, "")
+    assert with_old.stderr.startswith("This self-check needs pytest 8.0 or later, and 7.4.4 is too old.")
+
 
 def test_a_test_that_is_added_later_is_a_check(tmp_path):
     rubric = made(tmp_path, {**DOUBLE, "test_m.py": TEST_DOUBLE})
