@@ -14,6 +14,7 @@ from grader.compare.any_order import AnyOrder
 from grader.compare.close import Close
 from grader.compare.equal import Equal
 from grader.compare.one_of import OneOf
+from grader.compare.prints import Prints
 from grader.compare.raises import Raises
 from grader.compare.unchanged import Unchanged
 from grader.games.child.adapter import Game
@@ -36,6 +37,7 @@ __all__ = [
     "Game",
     "KeepsBoard",
     "OneOf",
+    "Prints",
     "Raises",
     "Student",
     "Successors",

@@ -12,6 +12,7 @@ from grader.assignment.reference import Reference
 from grader.assignment.spelling import nearest, suggestion
 from grader.compare.base import Unusable
 from grader.errors import RubricError
+from grader.model.module_names import is_script
 from grader.model.text import one_line
 from grader.runner.signals import Blocked, Fault, Skipped, Undefined
 from grader.runner.transport import CannotTravel
@@ -40,6 +41,8 @@ def blaming(id: str, reference: Reference, fault: Callable[[str], RubricError]) 
         problem = describe(error)
         if isinstance(error, Undefined):
             problem = f"{error.name!r} is not under [files]. {suggestion(error.name, reference.work.wanted)}"
+            if is_script(error.name):
+                problem = f"{error.name!r} is not among the rubric's programs."
         if places := places_of(error, reference.paths):
             raise RubricError(one_line(f"{places[-1]}: in the check {id}, {problem}", 600)) from error
         raise fault(problem) from error

@@ -22,32 +22,41 @@ _VARIABLES = {"made": "state"}
 
 
 def call_template(
-    body: ast.FunctionDef, fields: Collection[str], supplied: Collection[str], domain: InPlanning
+    body: ast.FunctionDef, fields: Collection[str], public: Collection[str], domain: InPlanning
 ) -> str | None:
     """What a student would type to do as the body does, with ``{field}`` for each field.
 
-    None for a longer body that they could not paste: one that names a helper of its own, say.
+    None for a body that they could not paste: one that names a helper of its own, say. ``public`` are the
+    other names that they can import.
     """
     *steps, last = copy.deepcopy(body.body)
     if not isinstance(last, ast.Return) or last.value is None:
         return None
     names = [node for node in ast.walk(ast.Module([*steps, last], [])) if isinstance(node, ast.Name)]
     assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
-    known = {"student", *supplied, *fields, *dir(builtins), *assigned}
-    if steps and (len(steps) > MOST_STEPS or any(name.id not in known for name in names)):
+    parameters = (node.arg for each in (*steps, last) for node in ast.walk(each) if isinstance(node, ast.arg))
+    known = {"student", *public, *fields, *dir(builtins), *assigned, *parameters}
+    if len(steps) > MOST_STEPS or any(name.id not in known for name in names):
         return None
     # A field that is used twice may be changed in between, so it keeps its name.
     named = [field for field in fields if steps and [name.id for name in names].count(field) > 1]
     as_typed = _AsTyped([field for field in fields if field not in named], domain)
     lines = [f"{field} = {_OPEN}{field}{_CLOSE}" for field in named]
-    text = "\n".join(lines + [ast.unparse(as_typed.visit(node)) for node in (*steps, last.value)])
+    nodes = [as_typed.visit(node) for node in (*steps, last.value)]
+    if any(getattr(each, "id", "") == "student" for node in nodes for each in ast.walk(node)):
+        return None
+    text = "\n".join(lines + list(map(ast.unparse, nodes)))
     return text.replace("{", "{{").replace("}", "}}").replace(_OPEN, "{").replace(_CLOSE, "}")
 
 
 def member_of(owner: str, node: ast.AST) -> str:
-    """``solve`` for ``student.solve``, if the owner is ``student``. Otherwise nothing."""
-    if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == owner:
-        return node.attr
+    """``solve`` for ``student.solve`` or ``student["solve"]``, if the owner is ``student``. Or nothing."""
+    match node:
+        case (
+            ast.Attribute(value=ast.Name(id=holder), attr=name)
+            | ast.Subscript(value=ast.Name(id=holder), slice=ast.Constant(value=str(name)))
+        ) if holder == owner:
+            return name
     return ""
 
 
@@ -58,10 +67,12 @@ class _AsTyped(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> ast.AST:
         return ast.Name(f"{_OPEN}{node.id}{_CLOSE}") if node.id in self._fields else node
 
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+    def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
         if name := member_of("student", node):
             return ast.Name(self._domain.renamed.get(name, name))
         return self.generic_visit(node)
+
+    visit_Subscript = visit_Attribute
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
@@ -78,7 +89,7 @@ def filled(template: str, case: Case, named: str = "") -> str:
     While a line is too long, the longest field moves to a line of its own: ``state = ...``. The field
     ``named`` does so whatever its length, and comes first.
     """
-    codes = {name: _code(case[name]) for name in fields_of(template)}
+    codes = {name: code_for(case[name]) for name in fields_of(template)}
     if not named and _fits(call := template.format(**codes)):
         return call
     movable = _movable(template, codes)
@@ -92,7 +103,7 @@ def filled(template: str, case: Case, named: str = "") -> str:
     return "\n".join([*(_assignment(_VARIABLES.get(name, name), case[name]) for name in order), call])
 
 
-def _code(value: Any) -> str:
+def code_for(value: Any) -> str:
     return getattr(value, "__name__", None) or repr(value)
 
 
@@ -118,7 +129,7 @@ def _movable(template: str, codes: Mapping[str, str]) -> list[str]:
 
 def _assignment(variable: str, value: Any) -> str:
     """A list or dictionary that is too long for one line takes several."""
-    start, code = f"{variable} = ", _code(value)
+    start, code = f"{variable} = ", code_for(value)
     if len(start + code) <= WIDTH or type(value) not in (list, dict):
         return start + code
     room = WIDTH - len(start)

@@ -10,6 +10,7 @@ from grader.assignment.reference import Reference
 from grader.assignment.rubric import Rubric, checks_in
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
+from grader.model.module_names import is_script, owner_of
 from grader.model.plan import Body, Check
 
 
@@ -42,7 +43,7 @@ class Entry(ABC):
     @property
     def owner(self) -> str:
         """The name under [files] that it judges."""
-        return str(self.table["function"]).partition(".")[0]
+        return owner_of(self.table["function"])
 
     @property
     def key(self) -> list[str]:
@@ -71,7 +72,11 @@ class Entry(ABC):
             raise self.fault(rubric, "points", "a check needs points.")
         if (points := Decimal(str(self.table["points"]))) != round(points, 4):
             raise self.fault(rubric, "points", "points may have at most four decimal places.")
-        owner, _, method = self.table["function"].partition(".")
+        owner, method = self.owner, self.table["function"].removeprefix(self.owner)[1:]
+        if is_script(owner) and owner not in rubric.wanted:
+            raise self.fault(
+                rubric, "function", f'to run it, add programs = ["{owner}"] at the top of the rubric.'
+            )
         if owner not in rubric.wanted:
             problem = f"there is no name under [files] called {owner!r}. {suggestion(owner, rubric.wanted)}"
             raise self.fault(rubric, "function", problem)

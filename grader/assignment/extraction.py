@@ -93,6 +93,12 @@ class ChecksFile:
                     raise self._fault(node, root, f"{package}.py")
         return ast.fix_missing_locations(module)
 
+    def definitions_of(self, names: Collection[str]) -> str:
+        """The source of those that are functions or classes here, with all that they need."""
+        defined = {node.name for node in self._names if isinstance(node, DEFINITIONS)}
+        needed = needed_statements(defined.intersection(names), self._names)
+        return self.source_of(ast.Module(list(needed), [])) if needed else ""
+
     def source_of(self, module: ast.Module) -> str:
         """What ``cut`` gave, as text that runs on every Python that the file itself runs on."""
         return ast.unparse(_AsWritten(self._text).visit(copy.deepcopy(module)))

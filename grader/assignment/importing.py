@@ -1,5 +1,6 @@
 """Importing an instructor's Python files, and pointing at the line of theirs that failed."""
 
+import ast
 from collections.abc import Callable, Collection, Iterable, Mapping
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
@@ -15,13 +16,14 @@ from grader.errors import RubricError
 from grader.model.module_names import module_name, packages_around
 from grader.model.text import one_line
 from grader.runner.helpers import folder_spec
+from grader.source.dialogue import dialogue
 
 
 class Modules:
     """A finder. It serves the assignment's files by name, and writes no bytecode."""
 
-    def __init__(self, sources: Sources, ungraded: Collection[str]) -> None:
-        self.paths, self._ungraded = sources.modules, ungraded
+    def __init__(self, sources: Sources, ungraded: Collection[str], programs: Collection[str]) -> None:
+        self.paths, self._ungraded, self._programs = sources.modules, ungraded, programs
         self.withheld: Collection[str] = ()
         self.folders = {
             module_name(folder): root_of(file, path) / folder
@@ -36,17 +38,24 @@ class Modules:
             raise ImportError(f"{name}.py is not there yet when this file is loaded beside a student's code")
         if name in self.paths:
             file = str(self.paths[name])
-            return spec_from_file_location(name, file, loader=_Loader(name, file, name in self._ungraded))
+            return spec_from_file_location(
+                name, file, loader=_Loader(name, file, name in self._ungraded, name in self._programs)
+            )
         return folder_spec(name, str(self.folders[name])) if name in self.folders else None
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, is_ungraded: bool) -> None:
+    def __init__(self, name: str, path: str, is_ungraded: bool, is_program: bool) -> None:
         super().__init__(name, path)
-        self._is_ungraded = is_ungraded
+        self._is_ungraded, self._is_program = is_ungraded, is_program
 
     def get_code(self, fullname: str) -> CodeType:
-        return _compile(Path(self.path))
+        if not self._is_program:
+            return _compile(Path(self.path))
+        tree = ast.parse(read_text(Path(self.path)), self.path)
+        talking = dialogue(tree.body)
+        tree.body = [statement for statement in tree.body if statement not in talking]
+        return compile(tree, self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:
         try:

@@ -9,6 +9,7 @@ from grader.assignment.documents import Document
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import Sources, every, root_of
 from grader.assignment.spelling import nearest, suggestion
+from grader.model.module_names import owner_of
 from grader.model.plan import Mistake
 from grader.model.result import Misconception
 
@@ -23,7 +24,7 @@ def load_mistakes(
     rubric: Rubric, sources: Sources, reference: Mapping[str, str], compiled: Compiled
 ) -> tuple[Mistake, ...]:
     counted = [check for check in compiled.checks if check.counted]
-    files = {check.id: rubric.home_of(check.function.partition(".")[0]) for check in counted}
+    files = {check.id: rubric.home_of(owner_of(check.function)) for check in counted}
     mistakes = []
     for id, document in _entries(rubric, compiled.every_id).items():
         entry = document.data[id]

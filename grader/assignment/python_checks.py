@@ -14,7 +14,10 @@ from grader.assignment.questions import BodyCompiler
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric
 from grader.assignment.sources import every
+from grader.compare.equal import Equal
+from grader.compare.prints import Prints
 from grader.errors import RubricError
+from grader.model.module_names import is_script
 from grader.model.plan import Body, Check
 
 
@@ -54,11 +57,23 @@ class PythonEntry(Entry):
         """None if all its cases need something that the rubric has dropped."""
         if definition is None:
             return None
+        if type(definition.compare) is Equal and self._returns_output(definition):
+            definition = replace(definition, compare=Prints())
         compiler = BodyCompiler(
             self.id, self.table["function"], definition, self.source, self.names, reference
         )
         body = compiler.compile()
         return replace(body, advice=self.table["advice"]) if body and "advice" in self.table else body
+
+    def _returns_output(self, definition: BodyDefinition) -> bool:
+        """Whether it ends in ``return student["sticks.py"].run(...)``."""
+        node = self.source.checks and self.source.checks.function_at(
+            definition.function.__code__.co_firstlineno
+        )
+        match node and node.body[-1]:
+            case ast.Return(value=ast.Call(func=ast.Attribute(value=program, attr="run"))):
+                return is_script(member_of("student", program))
+        return False
 
     def _corners(self, reference: Reference) -> Body | None:
         """Inherited corners are left out if a course has its own cases, or rules that they do not fit."""

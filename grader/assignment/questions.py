@@ -3,8 +3,10 @@
 import ast
 import inspect
 import json
+import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import Any
 
 from grader.assignment.author_errors import blaming, check_case
@@ -12,14 +14,19 @@ from grader.assignment.calls import call_template, fields_of, filled
 from grader.assignment.definitions import BodyDefinition, Case
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.spelling import suggestion
+from grader.assignment.steps import Steps, latest_run
 from grader.compare.base import Context, Unusable
+from grader.compare.equal import Equal
 from grader.errors import RubricError
+from grader.model.module_names import module_name
 from grader.model.plan import Body, Json, Question
 from grader.model.text import one_line
 from grader.runner.bodies import BodyRunner, supplied
 from grader.runner.signals import Skipped
 from grader.runner.transport import Transport
-from grader.source.names import mentioned_names
+from grader.source.names import defined_names, mentioned_names
+
+_WORKED_OUT = "The check works this answer out from what the code shown gives."
 
 
 def as_json(value: Any) -> Any:
@@ -31,7 +38,12 @@ class _Sample:
     """One case, as a comparison gets it: see ``grader.compare.base.Sample``."""
 
     def __init__(
-        self, case: Case, arguments: dict[str, Json], runner: BodyRunner, reference: Reference
+        self,
+        case: Case,
+        arguments: dict[str, Json],
+        runner: BodyRunner,
+        reference: Reference,
+        is_watched: bool,
     ) -> None:
         self.case: Mapping[str, Any] = case
         self.domain: Any = reference.domain
@@ -39,12 +51,18 @@ class _Sample:
         self.settings: dict[str, Json] = {}
         self.observed: list[Any] = []
         """The reference's answer, once it has given one."""
+        self.steps = Steps(reference.work)
+        self.command = ""
+        """How the body ran a program, if it did."""
+        self._is_watched = is_watched
         self._runner = runner
         self._work = reference.work
 
     def observe(self) -> Any:
         if not self.observed:
-            self.observed.append(as_json(self._runner.observe(self.arguments, self.settings)))
+            with self.steps.watching() if self._is_watched else nullcontext():
+                self.observed.append(as_json(self._runner.observe(self.arguments, self.settings)))
+            self.command = latest_run(self._work)
         return self.observed[0]
 
     def plain(self, value: Any) -> Json:
@@ -163,14 +181,20 @@ class BodyCompiler:
         )
         self._uses = mentioned_names(module)
         self._uses |= {node.name for node in ast.walk(module) if isinstance(node, ast.alias)}  # skip as s
-        template = definition.shown or call_template(
-            self._node, self._fields, work.domain.supplied, self._reference.domain
-        )
+        public = [*work.domain.supplied, *filter(self._is_handed_out, self._uses & self._names.keys())]
+        template = definition.shown or call_template(self._node, self._fields, public, self._reference.domain)
         self._template = template and self._reword(template)
+
+    def _is_handed_out(self, name: str) -> bool:
+        """Whether a name in checks.py is that of a function or a class of a given file."""
+        thing = self._names[name]
+        is_given = getattr(thing, "__module__", "") in map(module_name, self._reference.sources.given)
+        return is_given and getattr(thing, "__name__", "") == name
 
     def _sample(self, case: Case, arguments: dict[str, Json]) -> _Sample:
         self._reference.domain.take_case(case, self._where)
-        sample = _Sample(case, arguments, self._runner, self._reference)
+        is_watched = not self._template and not case.keys() & {"made", "shown"}
+        sample = _Sample(case, arguments, self._runner, self._reference, is_watched)
         sample.settings = self._definition.compare.settings(sample)
         return sample
 
@@ -210,6 +234,7 @@ class BodyCompiler:
             one_of=case.get("one_of", "") if is_skippable else "",
             named={name: call for name, call in calls.items() if call.startswith(f"{name} = ")},
         )
+        question = self._pasteable(question, sample)
         parts: dict[str, Question | None] = {repr(sample.arguments): None}
 
         def ask_part(part: Mapping[str, Any]) -> Question | None:
@@ -222,6 +247,34 @@ class BodyCompiler:
 
         # A part's right answer is the reference's, which will not do where the case accepts another.
         return domain.complete(question, case, self._layer, ask_part if expected == sample.observed else None)
+
+    def _pasteable(self, question: Question, sample: _Sample) -> Question:
+        """With a call that needs nothing of the checks' own, unless the author has written one."""
+        if self._definition.shown or "shown" in sample.case:
+            return question
+        if sample.command:
+            return replace(question, call=sample.command)
+        if sample.observed and (code := sample.steps.code):
+            is_direct = as_json(sample.plain(sample.steps.last_answer)) == sample.observed[0]
+            is_value = isinstance(self._definition.compare, Equal)
+            about = question.about if is_direct or not is_value else f"{question.about} {_WORKED_OUT}".strip()
+            question = replace(question, call=code, about=about)
+        passed = {
+            name
+            for home, name in self._named
+            if home == "checks" and re.search(rf"\b{name}\b", question.call)
+        }
+        if not passed:
+            return question
+        setup = self._file.definitions_of(passed)
+        # The student is given these, so they are private no longer.
+        private = {name for node in ast.parse(setup).body for name in defined_names(node)}
+
+        def public(code: str) -> str:
+            return re.sub(r"\w+", lambda word: word[0].lstrip("_") if word[0] in private else word[0], code)
+
+        named = {name: public(call) for name, call in question.named.items()}
+        return replace(question, call=public(question.call), named=named, setup=public(setup))
 
     def _shown(self, case: Mapping[str, Any], named: str = "") -> str:
         """The call that the feedback prints. The field ``named`` is first assigned to its name."""

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -25,8 +26,9 @@ from grader.assignment.sources import Sources
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
 from grader.model.domain import InPlanning
-from grader.model.module_names import is_program, module_name, top_name
+from grader.model.module_names import is_program, is_script, module_name, top_name
 from grader.runner.helpers import Helpers
+from grader.runner.programs import Program
 from grader.runner.work import Work
 
 MOST_CASES = 20_000
@@ -93,7 +95,8 @@ class Reference:
             name = file_name.removesuffix(".py")
             self.helpers[name] = sys.modules[name] = ModuleType(name)
             exec(text, vars(self.helpers[name]))
-        modules = [import_module(module_name(file)) for file in sources.solution if not is_program(file)]
+        imported = (file for file in sources.solution if rubric.data["files"].get(file) != [file])
+        modules = [import_module(module_name(file)) for file in imported if not is_program(file)]
         self.work = _Watched(
             self.found, modules, self.helpers, self.domain.renamed, self.domain.beside_reference
         )
@@ -103,6 +106,13 @@ class Reference:
         self._makers: dict[str, FunctionType] = {}
         """The public functions of cases.py, by name."""
         self._made: dict[object, list[Any]] = {}
+
+    def is_value(self, name: str) -> bool:
+        """Whether a graded name is a constant, or a class of exceptions with no code of its own."""
+        thing = self.work.as_handed_in(name)
+        if isinstance(thing, type) and issubclass(thing, BaseException):
+            return not any(isinstance(member, FunctionType) for member in vars(thing).values())
+        return not callable(thing) and not is_script(name)
 
     def load_cases(self) -> None:
         self._makers = {
@@ -163,12 +173,16 @@ def _load_probes(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
 
 def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[ModuleType, str]]:
     found = {}
-    for file, names in rubric.data["files"].items():
-        if not names:
+    for file, listed in rubric.data["files"].items():
+        if file in listed:
+            execute = partial(exec, compiled({file: sources.solution[file]})[file])
+            modules = list(map(module_name, sources.solution))
+            found[file] = Program(file, str(sources.solution[file]), execute, modules).place()
+        if not (names := [name for name in listed if name != file]):
             continue
         module = import_module(module_name(file))
-        defined = [name for name, value in vars(module).items() if callable(value)]
-        lacking = [name for name in names if not callable(getattr(module, name, None))]
+        defined = [name for name, value in vars(module).items() if not isinstance(value, ModuleType)]
+        lacking = [name for name in names if not hasattr(module, name)]
         rubric.must_be_among(
             ["files", file], f"definition in {sources.solution[file]} called", lacking, defined
         )
@@ -182,7 +196,7 @@ def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning
     limits = rubric.data.get("limits", {})
     # A dropped part may import from a file that was since replaced. That matters only if it is called.
     ungraded = list(map(module_name, sources.solution)) if rubric.data["drop"] else []
-    finder = Modules(sources, ungraded)
+    finder = Modules(sources, ungraded, list(map(module_name, filter(is_script, rubric.wanted))))
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
         ours = {*finder.paths, *finder.folders, *domain.modules, "checks"}
         displaced = {name: sys.modules.pop(name, None) for name in ours}

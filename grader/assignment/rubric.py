@@ -39,7 +39,7 @@ class Rubric:
 
     @property
     def wanted(self) -> list[str]:
-        """The names under [files]."""
+        """The names under [files], and the programs."""
         return [name for names in self.data["files"].values() for name in names]
 
     @property
@@ -97,6 +97,9 @@ def _assemble(documents: Sequence[Document]) -> Rubric:
         data = overlay(data, document.data)
         dropped += document.data.get("drop", [])
     data["drop"] = dropped
+    # A program is graded as a name in its file is.
+    for file in data.get("programs", []):
+        data["files"] = overlay(data.get("files", {}), {file: [*data.get("files", {}).get(file, []), file]})
     if not data.get("files"):
         raise documents[-1].fault([], 'a rubric needs a [files] table, or extends = "NAME" at its top.')
     name = documents[-1].data.get("name", documents[-1].path.stem)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from grader.authoring.mutants import Change, Mutant, normal_form
 from grader.compare.base import comparison_of
 from grader.compare.equal import Equal, accepted
+from grader.model.module_names import is_script
 from grader.model.plan import Plan
 from grader.runner.values import unpack
 
@@ -16,6 +17,8 @@ _CONSTANTS = ("True", "False", "0", "1", "-1", "[]")
 
 def idle_versions(plan: Plan, function: str) -> Iterator[tuple[Mutant, bool]]:
     """Each with whether its answer is constant. One that hands back its argument may be partly right."""
+    if is_script(function):
+        return
     owner, _, method = function.partition(".")
     file = next(wanted.file for wanted in plan.outline.wanted if wanted.name == owner)
     node = _find(ast.parse(plan.reference[file]), owner)

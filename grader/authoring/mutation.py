@@ -15,6 +15,7 @@ from grader.grading.pipeline import Pipeline
 from grader.grading.planning import compile_plan, declared_checks
 from grader.judge.marking import first_failed, points_of
 from grader.judge.stand_ins import as_submission
+from grader.model.module_names import owner_of
 from grader.model.plan import Plan
 from grader.model.result import points
 from grader.sandbox.sandbox import Sandbox
@@ -124,7 +125,7 @@ def _caught_by_dropped_checks(
     wanted = {each.name for each in plan.outline.wanted}
     try:
         every = declared_checks(replace(rubric, data={**rubric.data, "drop": []}))
-        gone = [id for id, check in every.items() if check.get("function", "").split(".")[0] not in wanted]
+        gone = [id for id, check in every.items() if owner_of(check.get("function", "")) not in wanted]
         if len(every) - len(gone) == sum(check.counted for check in plan.checks):
             return {}
         whole = compile_plan(replace(rubric, data={**rubric.data, "drop": gone}), seed)

@@ -9,6 +9,7 @@ from grader.assignment.rubric import Rubric
 from grader.assignment.shipped import ROOT, shipped_names
 from grader.assignment.sources import every
 from grader.grading.planning import declared_checks
+from grader.model.module_names import owner_of
 from grader.model.plan import Plan
 
 
@@ -71,6 +72,6 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
         check.id
         for check in counted
         if known.get(check.id, {}).get("function") == check.function
-        and not every(later, homes[check.function.partition(".")[0]])
-        and homes[check.function.partition(".")[0]] in files
+        and not every(later, homes[owner_of(check.function)])
+        and homes[owner_of(check.function)] in files
     )

@@ -17,7 +17,7 @@ from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
 from grader.model.codec import decode
 from grader.model.domain import InPlanning
-from grader.model.module_names import top_name
+from grader.model.module_names import is_script, top_name
 from grader.model.plan import Check, LatePolicy, Limits, Plan
 from grader.model.result import Criterion
 from grader.model.submission import Outline, Wanted, checksum
@@ -35,8 +35,9 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         written = _with_imported(compiled.files, compiled.withdrawn, sources)
         files = {file: rubric.data["files"].get(file, []) for file in sources.solution if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
+        values = set(filter(reference.is_value, rubric.wanted))
         units = units_of(
-            list(dict.fromkeys(check.function for check in compiled.checks)),
+            list(dict.fromkeys(check.function for check in compiled.checks if not is_script(check.function))),
             reference.work,
             skeleton,
             reference.domain.partners,
@@ -47,7 +48,9 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         ["spellings"], "name under [files] called", spellings.keys() - domain.renamed.keys(), rubric.wanted
     )
     wanted = (
-        Wanted(name, file, tuple(spellings.get(name, ()))) for file, names in files.items() for name in names
+        Wanted(name, file, tuple(spellings.get(name, ())), name in values)
+        for file, names in files.items()
+        for name in names
     )
     solution = texts({file: sources.solution[file] for file in files})
     given = {file: domain.rewritten.get(file, text) for file, text in texts(sources.given).items()}

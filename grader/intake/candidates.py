@@ -10,9 +10,10 @@ from typing import NamedTuple
 from grader.intake.imports import Finder
 from grader.intake.scan import Binding, How, scan
 from grader.intake.scripts import Likeness, Script
+from grader.model.module_names import is_script
 from grader.model.stubs import is_idle
 from grader.model.submission import Outline, Wanted
-from grader.source.blocks import Line
+from grader.source.blocks import Line, logical_lines
 
 _NAME = re.compile(r"\w+")
 _HEADERS = ("def ", "class ", "async def ")
@@ -60,6 +61,8 @@ class Candidate(NamedTuple):
 def candidates(
     wanted: Wanted, scripts: Sequence[Script], outline: Outline, finder: Finder
 ) -> list[Candidate]:
+    if is_script(wanted.name):
+        return _programs(wanted.file, scripts, outline)
     supplied = _supplied(outline.skeleton.get(wanted.file, ""))
     # Many scripts can import one definition.
     definitions: dict[tuple[Script, str], Definition] = {}
@@ -94,6 +97,42 @@ def candidates(
         if here:
             found.append(max(here, key=lambda one: one.strength))
     return found
+
+
+def _programs(file: str, scripts: Sequence[Script], outline: Outline) -> list[Candidate]:
+    """A program has no name in it to look for, so the file's own name must do.
+
+    Where the assignment has one file and none of that name has work in it, any that is not imported will do.
+    """
+    supplied = {line.code for line in _lines(outline.skeleton.get(file, ""))}
+
+    def candidate(script: Script) -> Candidate:
+        lines = _lines(script.text)
+        work = sum(line.code not in supplied and not is_idle(_body(line.code)) for line in lines)
+        definition = Definition(
+            script, lines, work, sum("raise NotImplemented" in line.code for line in lines)
+        )
+        return Candidate(
+            script, definition, Strength.WRITTEN if work else Strength.STUB, script.likeness(file)
+        )
+
+    def closest(script: Script) -> Likeness:
+        return max(map(script.likeness, [file, *outline.skeleton]))
+
+    imported = {each.module.rpartition(".")[2] for script in scripts for each in script.scan.imports}
+    mains = [each for each in scripts if each.likeness(file) >= Likeness.VARIANT or each.stem not in imported]
+    found = [
+        candidate(script) for script in mains if Likeness.NONE < script.likeness(file) == closest(script)
+    ]
+    if len(outline.skeleton) == 1 and not any(each.definition.work for each in found):
+        others = (each for each in mains if not each.aside and not any(map(each.is_copy_of, outline.given)))
+        found += [candidate(script) for script in others if not script.likeness(file)]
+    return found
+
+
+def _lines(text: str) -> list[Line]:
+    rows = text.split("\n")
+    return logical_lines(rows, 1, len(rows))
 
 
 @lru_cache(maxsize=64)

@@ -8,6 +8,7 @@ from grader.intake.names import listed, quoted
 from grader.intake.scan import How
 from grader.intake.scripts import Script, name_key
 from grader.intake.sort_files import SortedFiles, UnreadFile
+from grader.model.module_names import is_script
 from grader.model.submission import Outline, checksum
 
 _MOST_FILES = 3
@@ -85,6 +86,16 @@ def not_found(choice: ChosenDefinitions, scripts: Sequence[Script], outline: Out
         and name not in (wanted.name, *wanted.spellings)
         and not any(name == other.name or name in other.spellings for other in outline.wanted)
     }
+    # Nothing but its name says which program a file is.
+    unplaced = [quoted(each.origin) for each in scripts if each not in choice.considered and not each.aside]
+    programs = [
+        each.name for each in outline.wanted if is_script(each.name) and each.name not in choice.homes
+    ]
+    if programs and unplaced:
+        return [
+            *near.values(),
+            f"Found no {listed(programs)}. It may be {listed(unplaced)} under another name.",
+        ]
     return list(near.values())
 
 

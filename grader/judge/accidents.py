@@ -90,8 +90,12 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
     kind, frames, error = crash.kind, crash.frames, _error(crash)
     if kind is CrashKind.UNWRITTEN:
         name = crash.name or (f"{frames[-1].function}()" if frames else "a function")
+        name = f"the code at line {frames[-1].line}" if name == "<module>()" else name
         sentence = f"needs {name}, which is not written yet."
         return Accident(kind, Verdict.UNWRITTEN, sentence, "not written yet", frames, name, needs=name)
+    if kind is CrashKind.SIGNATURE:
+        sentence = _closed(f"fails because the constructor of {crash.name} has the wrong parameters: {error}")
+        return Accident(kind, Verdict.CRASHED, sentence, crash.type, frames, error, error)
     if crash.name:
         sentence = f"needs {crash.name}, which {why_unloadable(crash)}"
         return Accident(kind, Verdict.CRASHED, sentence, crash.type, frames, crash.type, error, crash.name)
@@ -120,6 +124,8 @@ def why_unloadable(crash: Crash) -> str:
         return "is not written yet."
     if crash.kind is CrashKind.SYNTAX:
         return _closed(f"has a syntax error: {steady(crash.text)}")
+    if crash.kind in _SENTENCES:
+        return _closed(f"could not be loaded: its line {_SENTENCES[crash.kind].format(steady(crash.text))}")
     return _closed(f"could not be loaded: {_error(crash)}")
 
 

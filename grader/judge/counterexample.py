@@ -6,13 +6,15 @@ from pathlib import PurePosixPath
 from grader.compare.base import Comparison
 from grader.judge.examination import Examination
 from grader.model.explanation import Example
-from grader.model.module_names import module_name
+from grader.model.module_names import is_script, module_name
 from grader.model.result import Counterexample
 from grader.model.submission import Submission, Wanted
 from grader.model.text import first_sentence
 
 
-def counterexample(example: Example, comparison: Comparison, exam: Examination) -> Counterexample:
+def counterexample(
+    example: Example, comparison: Comparison, judged: str, exam: Examination
+) -> Counterexample:
     question, explanation, domain = example.question, example.explanation, exam.domain
     earlier = [comparison.about(each.call, domain) for each in example.earlier]
     call = "\n".join([*earlier, explanation.call or comparison.about(question.call, domain)])
@@ -20,7 +22,9 @@ def counterexample(example: Example, comparison: Comparison, exam: Examination) 
         call,
         explanation.expected or question.words or comparison.describe(question, domain),
         explanation.actual or f"it {first_sentence(explanation.sentence)}",
-        _imports(call, exam),
+        ""
+        if is_script(judged)
+        else "\n".join(filter(None, [_imports(f"{question.setup} {call}", exam), question.setup])),
         tree=explanation.tree,
         tree_key=explanation.key if explanation.tree else "",
     )
@@ -30,7 +34,11 @@ def counterexample(example: Example, comparison: Comparison, exam: Examination) 
 def _imports(call: str, exam: Examination) -> str:
     # For each name that a call may use: its module, and what follows "import".
     offered = {"Mock": ("unittest.mock", "Mock")}
-    offered |= {wanted.name: _home(wanted, exam.submission) for wanted in exam.plan.outline.wanted}
+    offered |= {
+        wanted.name: _home(wanted, exam.submission)
+        for wanted in exam.plan.outline.wanted
+        if not is_script(wanted.name)
+    }
     for file, text in exam.plan.given.items():
         for name in re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE):
             offered.setdefault(name, (module_name(file), name))

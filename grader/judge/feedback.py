@@ -11,6 +11,7 @@ from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Crash, Frame
 from grader.model.explanation import Example
 from grader.model.messages import CrashKind
+from grader.model.module_names import is_script, owner_of
 from grader.model.plan import Check
 from grader.model.result import CheckResult, Location, Verdict
 from grader.model.text import listing, one_line
@@ -39,6 +40,13 @@ def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
     )
 
 
+def _spoken_run(call: str) -> str:
+    """The call of a program is its command, and then the lines that are typed."""
+    command, *typed = call.split("\n")
+    lines = one_line(listing(list(map(repr, typed)), " and "), 100)
+    return f"{one_line(command, MOST_CALL)}, with {lines} typed," if typed else one_line(command, MOST_CALL)
+
+
 class Feedback:
     def __init__(self, marking: Marking) -> None:
         self._marks = marking.marks
@@ -56,13 +64,19 @@ class Feedback:
             result = self._not_run(mark)
         else:
             result = self._failed(mark, mark.outcome, clues)
-        if clues.suspect and not mark.remark:
+        if clues.suspect and not mark.remark and not self._blames_a_value(mark):
             result = self._blamed(result, clues.suspect)
         # A slip can give the same answers as a wrong idea, whose hint would then mislead.
         hint = result.misconception.hint if result.misconception and not result.cause else ""
         score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
+
+    def _blames_a_value(self, mark: Mark) -> bool:
+        """Whether the fault is known to be in a constant or a class, and so in no line of the function."""
+        if not mark.outcome or not mark.failures:
+            return False
+        return bool(as_seen(mark.outcome.lead, mark.outcome, self._exam.domain).explanation.blamed)
 
     def _failed(self, mark: Mark, outcome: Outcome, clues: Clues) -> CheckResult:
         check, accident = mark.check, mark.accident
@@ -71,14 +85,16 @@ class Feedback:
         if function not in self._loader.functions:
             function = check.function
         location = locate(self._culprits(clues.frames, check), self._sources)
-        definition = None if location else self._definition_of(function)
+        definition = None if location or example.explanation.blamed else self._definition_of(function)
+        if definition and self._plan.is_value(function):
+            location, definition = definition, None
         sentences = self._sentences(mark, outcome, example, clues)
         if not clues.suspect:
             if definition and mark.verdict is not Verdict.UNWRITTEN:
                 sentences.append(
-                    f"The fault is somewhere in {self._whole(function)}: no one line stands out."
+                    f"The fault is somewhere in {self._plan.spoken(function)}: no one line stands out."
                 )
-            elif location and not accident:
+            elif location and not accident and not self._plan.is_value(function):
                 sentences.append("The call ended on the line shown, so the fault is there or before it.")
         message = " ".join(filter(None, sentences))
         result = replace(
@@ -91,7 +107,7 @@ class Feedback:
             return replace(result, message=self._unwritten(check) if is_own else message, location=location)
         return replace(
             result,
-            counterexample=counterexample(example, outcome.comparison, self._exam),
+            counterexample=counterexample(example, outcome.comparison, check.function, self._exam),
             traceback=format_traceback(clues.frames, self._sources) if accident else "",
             behaviour=clues.behaviour,
             misconception=clues.misconception,
@@ -103,8 +119,11 @@ class Feedback:
         """What went wrong, and what may lie behind it."""
         question, explanation = example.question, example.explanation
         subject = explanation.subject or outcome.comparison.about(question.call, self._exam.domain)
-        if len(subject) > MOST_CALL or "\n" in subject:
-            subject = f"{mark.check.function}(...)"
+        if subject.startswith("python ") and is_script(mark.check.function):
+            subject = _spoken_run(subject)
+        elif len(subject) > MOST_CALL or "\n" in subject:
+            subject = self._plan.spoken(mark.check.function).removesuffix("()")
+            subject += "" if is_script(subject) or self._plan.is_value(subject) else "(...)"
         sentences = [subject, explanation.sentence]
         if explanation.is_nothing and self._fell_off(clues.frames):
             sentences.append("Does every path through it end in a return?")
@@ -123,7 +142,7 @@ class Feedback:
         if outcome.hit_limit and last is not outcome.lead and last.accident:
             sentences.append(f"On a later case it {last.accident.sentence}")
         if mark.used and (self._plan.reference or not mark.blocked_by):
-            names = listing([self._whole(name) for name in sorted(mark.used)], " and ")
+            names = listing([self._plan.spoken(name) for name in sorted(mark.used)], " and ")
             sentences.append(f"This was with your {names} put right, so it is a separate fault.")
         return sentences
 
@@ -142,7 +161,7 @@ class Feedback:
 
     def _not_run(self, mark: Mark) -> CheckResult:
         check, defined = mark.check, self._loader.found(mark.check.function)
-        owner, _, method = check.function.partition(".")
+        owner, method = owner_of(check.function), check.function.partition(".")[2]
         if mark.follows:
             other = self._marks[mark.follows].check
             needs = f"It needs {self._spoken(other.function)}" if mark.waits else "Not run"
@@ -152,8 +171,12 @@ class Feedback:
             return blank(check, mark.verdict, message)
         if defined.crash:
             return self._unloadable(mark, defined.crash)
-        if defined.state == "absent":
-            file = next(wanted.file for wanted in self._plan.outline.wanted if wanted.name == owner)
+        file = next(wanted.file for wanted in self._plan.outline.wanted if wanted.name == owner)
+        if defined.state == "absent" and is_script(owner):
+            message = f"{owner} is not written yet: no file of that name was found."
+        elif defined.state == "absent" and self._plan.is_value(owner):
+            message = f"{owner} is missing: nothing of that name was found. It belongs in {file}."
+        elif defined.state == "absent":
             message = f"{owner} is not written yet: nothing of that name was found. It belongs in {file}."
         elif defined.near:
             near = one_line(defined.near, 60)
@@ -203,16 +226,16 @@ class Feedback:
         return frames[: own[-1] + 1] if below and below[0].function in sound else frames
 
     def _unwritten(self, check: Check) -> str:
+        if is_script(check.function):
+            return f"{check.function} is not written yet."
         return f"{self._spoken(check.function)} is not written yet. Its docstring says what it must do."
 
-    def _whole(self, function: str) -> str:
-        """``Stack``, ``Stack.push()`` or ``solve()``."""
-        return function if self._plan.is_class(function) else f"{function}()"
-
     def _spoken(self, function: str) -> str:
-        """The same, but a class stands for its constructor."""
-        return f"{function}.__init__()" if self._plan.is_class(function) else f"{function}()"
+        """A class stands for its constructor."""
+        return f"{function}.__init__()" if self._plan.is_class(function) else self._plan.spoken(function)
 
     def _in_a_frame(self, function: str) -> str:
         """The name that a traceback gives it."""
+        if is_script(function):
+            return "<module>"
         return "__init__" if self._plan.is_class(function) else function.rpartition(".")[2]

@@ -15,6 +15,7 @@ from grader.judge.marking import Marking
 from grader.judge.newer_python import version_with_feature, version_with_syntax
 from grader.judge.outcomes import Mark, Run
 from grader.model.messages import CrashKind
+from grader.model.module_names import is_script
 from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
 from grader.model.result import Location, Verdict
@@ -63,7 +64,7 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
         for mark in failed:
             reasons += _reasons_of_ours(mark, unloadable or mark.accident, exam)
         reasons += _outside_reasons(run, exam.loader, unloadable)
-        reasons += _slowness(run, endless)
+        reasons += _slowness(run, exam.plan, endless)
     return [
         Note(NoteKind.LOST_POINTS, f"{each} A person should look.") for each in dict.fromkeys(reasons) if each
     ]
@@ -145,7 +146,9 @@ def _outside_reasons(run: Run, loader: Loader, unloadable: Accident | None) -> I
         elif (name := _UNDEFINED.match(accident.error)) and not is_hidden:
             yield from _not_run(name[1], sources)
     if any(map(_caught_a_refusal, failed)):
-        found.setdefault(_REFUSED, f": {function}() caught the error")
+        found.setdefault(
+            _REFUSED, f": {function if is_script(function) else function + '()'} caught the error"
+        )
     yield from (f"Points were lost to {cause}{detail}." for cause, detail in found.items())
 
     for place, accident in loader.setbacks(function):
@@ -197,9 +200,9 @@ def _not_run(name: str, sources: Sources) -> Iterator[str]:
                 yield f"{name} is in {source.origin}, cell {cell}, but that is a {kind} cell and is not run."
 
 
-def _slowness(run: Run, endless: Collection[str]) -> Iterator[str]:
+def _slowness(run: Run, plan: Plan, endless: Collection[str]) -> Iterator[str]:
     """For a function that lost points. Extra credit may well be for speed, so it raises no doubt."""
-    function = run.marks[0].check.function
+    function = plan.spoken(run.marks[0].check.function)
     marks = [mark for mark in run.marks if not mark.check.extra]
     failures = [failure for mark in marks for outcome in mark.tried for failure in outcome.failures]
     has_wrong_answer = any(not (failure.accident and failure.accident.hit_limit) for failure in failures)
@@ -211,9 +214,9 @@ def _slowness(run: Run, endless: Collection[str]) -> Iterator[str]:
         if not is_wrong:
             doing = _SLOW_WAYS.get(stop.accident.kind, "computes")
             yield (
-                f"{function}() may be right and only slow: it gave no wrong answer, "
+                f"{function} may be right and only slow: it gave no wrong answer, "
                 f"but {doing} so much that it was stopped at the limit."
             )
         elif stop.accident.was_answering and 2 * stop.position > len(outcome.body.questions):
             # On a faster machine it would have finished, and earned partial credit.
-            yield f"{function}() is wrong, but also lost its partial credit by being a little too slow."
+            yield f"{function} is wrong, but also lost its partial credit by being a little too slow."

@@ -22,7 +22,7 @@ class Score:
 
 def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -> dict[str, Mark]:
     """The mark that counts for each check, in the rubric's order, and each tied to the fault it repeats."""
-    found = {mark.check.id: mark for run in runs.values() for mark in _without_lucky_passes(run)}
+    found = {mark.check.id: mark for run in runs.values() for mark in _without_lucky_passes(plan, run)}
     marks = {check.id: found[check.id] for check in plan.checks if check.id in found}
     before = {mark.check.id: mark for run in first.values() for mark in run.marks}
     for id, mark in marks.items():
@@ -38,12 +38,13 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
     return marks
 
 
-def _without_lucky_passes(run: Run) -> Iterator[Mark]:
+def _without_lucky_passes(plan: Plan, run: Run) -> Iterator[Mark]:
     """A function with one answer to everything earns nothing, even in a check where that answer is right."""
     shown_up = {True: _shows_constant(run.marks), False: _shows_constant(run.essential)}
     for mark in run.marks:
         if mark.passed and (failed := shown_up[mark.check.extra]):
-            remark = f"{mark.check.function}() does the same whatever it is given, so this earns nothing yet."
+            function = plan.spoken(mark.check.function)
+            remark = f"{function} does the same whatever it is given, so this earns nothing yet."
             yield Mark(mark.check, Verdict.WRONG, follows=failed.check.id, remark=remark)
         else:
             yield mark

@@ -55,6 +55,8 @@ class CrashKind(str, Enum):
     RECURSION = "recursion"
     INPUT = "input"
     EXIT = "exit"
+    SIGNATURE = "signature"
+    """A constructor does not take the arguments that a check gave it."""
     OVERWRITTEN = "overwritten"
     """A top-level line put a value in place of a graded function."""
     REBOUND = "rebound"
@@ -95,6 +97,7 @@ class WantedName(TypedDict):
     name: str
     file: str
     spellings: Sequence[str]
+    is_value: bool
 
 
 class CrashReport(TypedDict):

@@ -28,3 +28,13 @@ def absolute_name(imported: str, importer: str) -> str:
     dots = len(imported) - len(name)
     package = importer.split("/")[:-dots] if dots else []
     return ".".join(filter(None, [*package, name]))
+
+
+def is_script(judged: str) -> bool:
+    """Whether what a check judges is a file that is run as a program, and not a name in a file."""
+    return judged.endswith(".py")
+
+
+def owner_of(judged: str) -> str:
+    """The graded name that holds what a check judges: ``Stack`` for ``Stack.push``. A script is its own."""
+    return judged if is_script(judged) else judged.partition(".")[0]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
+from grader.model.module_names import is_script
 from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
 
@@ -63,6 +64,9 @@ class Question:
     """Of the skippable questions that share this name, at least one must apply."""
     named: Mapping[str, str] = field(default_factory=dict)
     """For each watched argument: the call, after a first line that assigns that argument to its name."""
+
+    setup: str = ""
+    """The source of the functions and classes of checks.py that the call passes to the student's code."""
 
     # The domain fills these in and reads them, to draw the case.
     board: Json = None
@@ -217,6 +221,16 @@ class Plan:
         """What the checks judge, in the order of their first checks."""
         return list(dict.fromkeys(check.function for check in self.checks if not check.rule))
 
+    def is_value(self, function: str) -> bool:
+        """Whether what a check judges is a constant, or a class of exceptions with no code of its own."""
+        return any(wanted.is_value for wanted in self.outline.wanted if wanted.name == function)
+
+    def spoken(self, function: str) -> str:
+        """What a check judges, in a sentence: ``solve()``, ``Stack.push()``, ``Stack`` or ``sticks.py``."""
+        is_called = not (self.is_class(function) or self.is_value(function) or is_script(function))
+        return f"{function}()" if is_called else function
+
     def is_class(self, function: str) -> bool:
         """Whether what a check judges is a class, and not a function or a method."""
-        return "." not in function and function in self.units and bool(self.units[function].members)
+        has_members = function in self.units and bool(self.units[function].members)
+        return has_members and "." not in function and not self.is_value(function)

@@ -14,13 +14,15 @@ Files = Mapping[str, bytes]
 
 @dataclass(frozen=True)
 class Wanted:
-    """A top-level name that the student must define."""
+    """A top-level name that the student must define, or the name of a file that is run as a program."""
 
     name: str
     file: str
     """The skeleton file that holds it."""
     spellings: tuple[str, ...] = ()
     """Other accepted names."""
+    is_value: bool = False
+    """Whether it is a constant, or a class of exceptions with no code of its own."""
 
 
 @dataclass(frozen=True)

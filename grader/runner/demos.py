@@ -6,15 +6,23 @@ from collections.abc import Collection, Iterable
 from typing import TypeGuard
 
 from grader.runner.parsing import Broken, Statement
-from grader.source.names import changed_names, globals_changed, globals_read, reached_from, root_name
-from grader.source.slicing import Names, needed_statements
+from grader.source.dialogue import dialogue
+from grader.source.names import (
+    bound_names,
+    changed_names,
+    globals_changed,
+    globals_read,
+    reached_from,
+    root_name,
+)
+from grader.source.slicing import Names, needed_names, needed_statements
 from grader.source.statements import DEFINITIONS, IMPORTS, is_star_import
 
 _MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.stmt]:
-    """Those that print, wait or call a graded name, and change nothing that a definition reads."""
+    """Those that print, wait or call a graded name, and change nothing that a definition relies on."""
     calls = {"print", "input", "sleep", *wanted}
     candidates = [
         statement
@@ -24,8 +32,28 @@ def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.s
     ]
     if not candidates:
         return set()
-    needed = {*wanted, *_read_by_definitions(statements)}
-    return {statement for statement in candidates if needed.isdisjoint(changed_names(statement))}
+    return set(candidates) - _relied_on({*wanted, *_read_by_definitions(statements)}, statements)
+
+
+def without_dialogue(items: list[Statement], wanted: Collection[str]) -> list[Statement]:
+    """A program's statements, less those that talk to its user and that no graded name relies on."""
+    sound = [item for item in items if not isinstance(item, Broken)]
+    definitions = (Names({each.name}, globals_read(each)) for each in sound if isinstance(each, DEFINITIONS))
+    unneeded = set(dialogue(sound)) - _relied_on(needed_names(wanted, definitions), sound)
+    return [item for item in items if item not in unneeded and not isinstance(item, ast.Raise)]
+
+
+def _relied_on(names: set[str], statements: list[ast.stmt]) -> set[ast.stmt]:
+    """The statements that change these names, and the earlier ones that set what those read."""
+    found, inputs = set(), set[str]()
+    for each in reversed(statements):
+        if isinstance(each, DEFINITIONS + IMPORTS):
+            continue
+        if names & changed_names(each) or inputs.intersection(bound_names(each)):
+            found.add(each)
+            own = bound_names(each) if isinstance(each, (ast.For, ast.With)) else ()
+            inputs |= globals_read(each).difference(own)
+    return found
 
 
 def unguarded(items: list[Statement], wanted: Collection[str], is_notebook: bool) -> list[Statement]:

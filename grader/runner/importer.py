@@ -8,18 +8,21 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 from typing import Any
 
 from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag
-from grader.model.module_names import absolute_name, module_name
+from grader.model.module_names import absolute_name, is_script, module_name
 from grader.model.stubs import is_idle
 from grader.runner.crashes import describe_crash
-from grader.runner.demos import find_demos, unguarded
+from grader.runner.demos import find_demos, unguarded, without_dialogue
+from grader.runner.equality import Equality
 from grader.runner.kernel import Kernel
 from grader.runner.parsing import Broken, Statement, parse
+from grader.runner.programs import Program
 from grader.runner.refusals import CaughtRefusals
 from grader.runner.repeatable import number_instances, serial_id
 from grader.runner.setbacks import Setbacks
@@ -84,15 +87,27 @@ class Importer:
         self.stubs: set[tuple[str, int]] = set()
         """The file and the first line of each function that does nothing yet."""
         self.setbacks, self.refusals = Setbacks(self.modules), CaughtRefusals()
+        self.equality = Equality(self.files)
         self.tell = tell
+        self.after_statement: Callable[[dict[str, Any]], None] = lambda names: None
+        """Gets the globals of a module or a program, whenever one of its top-level statements has run."""
         self._aliases = request["aliases"]
         self._wanted = [
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
         ]
+        self.values = {wanted["name"] for wanted in request["wanted"] if wanted["is_value"]}
         files = [*(wanted["file"] for wanted in request["wanted"]), *request["withdrawn"]]
         self._wanted_modules = set(map(module_name, files))
         self._stopped = {(path, line): crash for path, line, crash in request["stopped"]}
         self._demos_end = time.process_time() + request["demo_seconds"]
+        self.programs: dict[str, Program] = {}
+        """By the name of the file in the rubric."""
+        self._scripts: dict[str, list[Statement]] = {}
+        self._programs_running = 0
+        for file in filter(is_script, self._wanted):
+            if source := self.sources.get(request["homes"].get(file, "")):
+                execute = partial(self._run_as_python, source)
+                self.programs[file] = Program(file, source["path"], execute, [*self.sources, *self._aliases])
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name not in self.sources and name not in self._aliases:
@@ -109,10 +124,49 @@ class Importer:
             sys.modules[name] = sys.modules[self._aliases[name]]
             return
         source = self.sources[name]
-        self.modules.append(module)
-        if "id(" in source["text"] or "=id" in source["text"]:
-            vars(module)["id"] = serial_id
-        self._run(source, vars(module))
+        # Once the work is loaded, a test that imports or reloads a program means to run it.
+        if (program := self._program_in(source)) and not Placeholder.loading:
+            program.execute(vars(module))
+        elif self._programs_running:
+            self._run_as_python(source, vars(module))
+        else:
+            self.modules.append(module)
+            self._run(source, vars(module))
+
+    def script(self, path: str) -> list[Statement]:
+        """All the statements of a file, as they run in a program."""
+        if path not in self._scripts:
+            source = next(each for each in self.sources.values() if each["path"] == path)
+            self._scripts[path] = self._watched(parse(source["text"], path, source["cells"]), source)
+        return self._scripts[path]
+
+    def syntax_error_in(self, path: str) -> BaseException | None:
+        """The first that keeps a program from starting. One in a graded function costs only that function."""
+        broken = (each for each in self.script(path) if isinstance(each, Broken))
+        return next((each.error for each in broken if each.name not in self._wanted), None)
+
+    def _program_in(self, source: SourceFile) -> Program | None:
+        return next((each for each in self.programs.values() if each.source == source["path"]), None)
+
+    def _run_as_python(self, source: SourceFile, names: dict[str, Any]) -> None:
+        """Nothing is left out, and the first error ends it."""
+        path = source["path"]
+        if error := self.syntax_error_in(path):
+            raise error
+        _furnish(names, source)
+        self._programs_running += 1
+        try:
+            for item in self.script(path):
+                if not isinstance(item, Broken):
+                    _execute(item, path, names)
+                elif item.name:
+                    crash = describe_crash(item.error, self.files)
+                    names[item.name] = self._salvage(item, path, names) or Placeholder(
+                        item.name, (), {"crash": crash}
+                    )
+                self.after_statement(names)
+        finally:
+            self._programs_running -= 1
 
     def _run(self, source: SourceFile, names: dict[str, Any]) -> None:
         path = source["path"]
@@ -122,10 +176,8 @@ class Importer:
         items = self._statements_of(source)
         sound = [item for item in items if not isinstance(item, Broken)]
         demos, kernel = find_demos(sound, self._wanted), Kernel(names)
-        self.setbacks.statements += items
-        if "except" in source["text"]:
-            for statement in sound:
-                self.refusals.watch(statement)
+        self.setbacks.add_statements(self._watched(items, source))
+        _furnish(names, source)
         stub_names: set[str] = set()
         for item in items:
             graded = {name: names[name] for name in self._wanted if callable(names.get(name))}
@@ -152,6 +204,7 @@ class Importer:
             is_own = isinstance(item, IMPORTS) and _module_of(item, path) in self._wanted_modules
             if (crash or caught) and not salvaged and not is_own and item not in demos:
                 self.setbacks.add(path, item)
+            self.after_statement(names)
             if source["cells"]:
                 kernel.ran(item, crash)
         for item, doubt in kernel.doubts():
@@ -161,29 +214,53 @@ class Importer:
     def _statements_of(self, source: SourceFile) -> list[Statement]:
         parsed = parse(source["text"], source["path"], source["cells"])
         statements: list[Statement] = []
-        for item in unguarded(parsed, self._wanted, is_notebook=bool(source["cells"])):
+        kept = unguarded(parsed, self._wanted, is_notebook=bool(source["cells"]))
+        if self._program_in(source):
+            kept = without_dialogue(kept, self._wanted)
+        for item in set(parsed).difference(kept):
+            self.setbacks.skipped(item)
+        for item in kept:
             # ``import a, b`` runs as two statements, since ``b`` may be there when ``a`` is not.
             statements += [item] if isinstance(item, Broken) else one_name_each(item)
         return statements
 
+    def _watched(self, items: list[Statement], source: SourceFile) -> list[Statement]:
+        """Most work has nothing to watch, and is spared the search for it."""
+        may_equal = any(word in source["text"] for word in ("__eq__", "__ne__", "ANY"))
+        may_catch = "except" in source["text"]
+        for item in (each for each in items if not isinstance(each, Broken)):
+            if may_catch:
+                self.refusals.watch(item)
+            if may_equal:
+                self.equality.watch(item)
+        return items
+
     def _try(self, item: Statement, demo: bool, path: str, names: dict[str, Any]) -> CrashReport | None:
         """Run one statement, and give its crash if it has one."""
         if (path, item.lineno) in self._stopped:
+            self.setbacks.skipped(item, self._stopped[path, item.lineno])
             return self._stopped[path, item.lineno]
         if demo and time.process_time() >= self._demos_end:
+            self.setbacks.skipped(item)
             return None
         try:
             if isinstance(item, Broken):
                 raise item.error
             self.tell(Tag.AT, path, item.lineno, demo)
             _execute(item, path, names)
-            if isinstance(item, ast.ClassDef) and isinstance(kind := names[item.name], type):
-                number_instances(kind)
         except BaseException as error:
             crash = describe_crash(error, self.files)
             crash["frames"] = crash["frames"] or [(path, item.lineno, "<module>", 1)]
-            self.tell(Tag.FAILED, path, item.lineno, crash)
+            causes = self.setbacks.causes_of(item) if crash["kind"] is CrashKind.RAISED else []
+            if crash["kind"] is CrashKind.INPUT and any(
+                each.source == path for each in self.programs.values()
+            ):
+                self.tell(Tag.DOUBTED, path, item.lineno, crash)  # a program is meant to ask
+            elif not causes:
+                self.tell(Tag.FAILED, path, item.lineno, crash)
+            self.setbacks.skipped(item, causes[0] if causes else crash)
             return crash
+        self.setbacks.ran(item)
         return None
 
     def _salvage(self, item: Statement, path: str, names: dict[str, Any]) -> type | None:
@@ -223,7 +300,18 @@ def _may_be_idle(statement: ast.stmt) -> bool:
     return isinstance(statement, (ast.Pass, ast.Expr, ast.Raise))
 
 
+def _furnish(names: dict[str, Any], source: SourceFile) -> None:
+    if "id(" in source["text"] or "=id" in source["text"]:
+        names["id"] = serial_id
+
+
 def _execute(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
+    _execute_leniently(statement, path, names)
+    if isinstance(statement, ast.ClassDef) and isinstance(kind := names[statement.name], type):
+        number_instances(kind)
+
+
+def _execute_leniently(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
     """A faulty annotation costs nothing: from Python 3.14 on, a class may name itself in one."""
     if isinstance(statement, DEFINITIONS) and names.get("annotations") is not __future__.annotations:
         # A decorator may want the annotations' values.

@@ -10,7 +10,7 @@ from typing import Any
 
 from grader.model.domain import InChild
 from grader.model.messages import Load, WantedName
-from grader.model.module_names import module_name
+from grader.model.module_names import is_script, module_name
 from grader.runner import bytecode
 from grader.runner.definitions import is_stub
 from grader.runner.helpers import Helpers
@@ -26,6 +26,7 @@ def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tup
     importer = Importer(request, tell)
     modules = _import_work(request, importer)
     found = {each["name"]: _find(each, request, modules, importer) for each in request["wanted"]}
+    found |= {file: program.place() for file, program in importer.programs.items()}
     texts = {
         name: importer.sources[home]["text"]
         for name, home in request["homes"].items()
@@ -43,7 +44,8 @@ def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:
     """The student's modules that should hold the graded names."""
     sys.meta_path.insert(0, importer)
     sys.path.insert(0, os.getcwd())
-    names = [request["homes"].get(each["name"], module_name(each["file"])) for each in request["wanted"]]
+    defined = (each for each in request["wanted"] if not is_script(each["name"]))
+    names = [request["homes"].get(each["name"], module_name(each["file"])) for each in defined]
     modules = {}
     for name in dict.fromkeys(names):
         if name not in importer.sources:
@@ -67,7 +69,9 @@ def _find(
     for name in (request["homes"].get(wanted["name"], ""), module_name(wanted["file"]), *modules):
         if (module := modules.get(name)) is None:
             continue
-        spellings = [each for each in (wanted["name"], *wanted["spellings"]) if _defines(module, each)]
+        spellings = [
+            each for each in (wanted["name"], *wanted["spellings"]) if _defines(module, each, wanted)
+        ]
         # Under two spellings, one may still be the skeleton's stub.
         written = [each for each in spellings if not is_stub(getattr(module, each), importer)]
         if spellings:
@@ -99,9 +103,9 @@ def _run_helper(code: CodeType, names: dict[str, Any]) -> None:
             number_instances(kind)
 
 
-def _defines(module: ModuleType, name: str) -> bool:
+def _defines(module: ModuleType, name: str, wanted: WantedName) -> bool:
     """An import of a name that nobody has written yet does not count."""
     thing = vars(module).get(name)
     if isinstance(thing, Placeholder):
         return thing.crash["type"] not in ("ImportError", "ModuleNotFoundError")
-    return callable(thing)
+    return name in vars(module) if wanted["is_value"] else callable(thing)

@@ -25,9 +25,10 @@ from grader.model.messages import (
 )
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import BodyRunner, run_module
-from grader.runner.crashes import describe_crash, describe_endless
-from grader.runner.definitions import code_of, describe_definition
+from grader.runner.crashes import describe_endless
+from grader.runner.definitions import code_of, describe_definition, describe_failure
 from grader.runner.endless import watching_for_endless_loops
+from grader.runner.equality import EQUALS_EVERYTHING
 from grader.runner.importer import Importer
 from grader.runner.lending import lend
 from grader.runner.loading import load
@@ -160,6 +161,7 @@ class _Conversation:
 
     def _answer(self, body: BodyRunner, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Answer:
         notes: Notes = {}
+        self._importer.equality.take()
         try:
             tag, content = Tag.VALUE, body.observe(arguments, settings)
         except Skipped:
@@ -171,9 +173,11 @@ class _Conversation:
             if fault.label:
                 notes["label"] = fault.label
         except BaseException as error:
-            tag, content = Tag.CRASH, describe_crash(error, self._importer.files)
+            tag, content = Tag.CRASH, describe_failure(error, self._importer)
             if advice := advice_on(error) or self._work.domain.advice(error):
                 notes["advice"] = advice
+        if self._importer.equality.take() and tag in (Tag.VALUE, Tag.SKIPPED):
+            tag, content = Tag.FAULT, EQUALS_EVERYTHING
         if body.calls:
             notes["calls"] = body.calls
         return tag, content, notes

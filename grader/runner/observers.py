@@ -37,6 +37,14 @@ def items(subject: Subject) -> Any:
     return subject.work.plain(answer)
 
 
+def printed(subject: Subject) -> Any:
+    """What a program printed, without its prompts and with them."""
+    text = subject.call()
+    if not isinstance(text, str):
+        raise TypeError("Prints() compares text, so the body must return some")
+    return [str(text), getattr(text, "with_prompts", str(text))]
+
+
 def exception(subject: Subject) -> Any:
     try:
         answer = subject.call()

@@ -11,18 +11,20 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import ModuleType
 
+from grader.model.messages import CrashReport
 from grader.runner.parsing import Broken, Statement
 from grader.source.names import (
     bound_names,
     called_names,
     changed_names,
+    defined_names,
     globals_changed,
     globals_read,
     reached_from,
     root_name,
 )
 from grader.source.slicing import Names, needed_names
-from grader.source.statements import DEFINITIONS, is_star_import
+from grader.source.statements import DEFINITIONS, IMPORTS, is_star_import
 
 Place = tuple[str, int]
 
@@ -35,6 +37,29 @@ class Setbacks:
         self.statements: list[Statement] = []
         """Those of all the student's modules."""
         self._troubled: list[tuple[Place, Statement, set[str]]] = []
+        self.unset: dict[str, CrashReport | None] = {}
+        """The variables that a skipped statement would have set or changed, with its crash if it had one."""
+
+    def add_statements(self, statements: Iterable[Statement]) -> None:
+        self.statements += statements
+        vars(self).pop("_names", None)
+
+    def skipped(self, statement: Statement, crash: CrashReport | None = None) -> None:
+        """A definition or an import leaves a placeholder instead, which carries its own crash."""
+        if not isinstance(statement, DEFINITIONS + IMPORTS) and not getattr(statement, "name", None):
+            names = self._names.get(statement) or _names_of(statement, set(), {})
+            self.unset |= dict.fromkeys(names.provides, crash)
+
+    def ran(self, statement: ast.stmt) -> None:
+        for name in defined_names(statement) if self.unset else ():
+            self.unset.pop(name, None)
+
+    def causes_of(self, statement: Statement) -> list[CrashReport | None]:
+        """The skipped statements that this one builds on. Its own failure then says nothing of the work."""
+        if not self.unset or isinstance(statement, (Broken, *DEFINITIONS)):
+            return []
+        used = reached_from(globals_read(statement), self.statements)
+        return [crash for name, crash in self.unset.items() if name in used]
 
     def add(self, path: str, statement: Statement, names: Iterable[str] = ()) -> None:
         """``names`` are the ones in doubt, where that is not all that the statement changes."""

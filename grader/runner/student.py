@@ -24,6 +24,8 @@ class Student:
             raise AttributeError(name)
         if not work.is_wanted(name):
             return work.ungraded(name)
+        if work.as_handed_in(name) is not None and not callable(work[name]):
+            return work[name]  # a graded constant
         vars(self)[name] = found = _Graded(work, name)
         return found
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from grader.errors import UsageError
 from grader.intake.names import listed, quoted
+from grader.model.module_names import owner_of
 from grader.model.plan import Check, Plan
 
 
@@ -24,7 +25,7 @@ def _named(plan: Plan, word: str) -> list[Check]:
     counted = [check for check in plan.checks if check.counted]
     in_file = {wanted.name for wanted in plan.outline.wanted if wanted.file.lower() in (key, f"{key}.py")}
     found = [check for check in counted if key in (check.part.lower(), check.id.lower())] or [
-        check for check in counted if check.function.partition(".")[0] in in_file
+        check for check in counted if owner_of(check.function) in in_file
     ]
     if not found:
         raise UsageError(f"There is no part called {quoted(word)}. The parts are {parts(plan)}.")

@@ -45,7 +45,7 @@ def test_the_child_gets_the_body_and_its_helpers_and_nothing_else(tmp_path):
     )
     body = visible.body
     assert [question.expected for question in body.questions] == [[1.5], [3.0]]
-    assert body.questions[0].call == "half(unboxed(Box(n=1)))"
+    assert body.questions[0].call == "half(3)"
     assert [word for word in ("double", "617", "staff", "check(") if word in body.code] == []
 
 
