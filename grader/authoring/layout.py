@@ -27,7 +27,7 @@ class Layout:
         self.tests = [*files_with_tests({path: folder / path for path in paths}, self.settings)]
         self._python = [path for path in paths if path.endswith(".py")]
         self._roots = self._find_roots()
-        self._homes = self._find_homes()
+        self._homes = self._find_homes(given)
         self.modules = self._find_modules(given)
         """The Python files that can be imported and are no tests, each by the path that its name spells."""
 
@@ -36,7 +36,7 @@ class Layout:
         return path.removeprefix(max((root for root in self._roots if path.startswith(root)), key=len))
 
     def is_beside_tests(self, path: str) -> bool:
-        if path in self.tests or ("/" in path and top_name(self.place(path)) in self._homes):
+        if path in self.tests or ("/" in path and self._top(path) in self._homes):
             return True
         # A solution may keep data in a folder of any name.
         holders = {posixpath.dirname(test) for test in self.tests}
@@ -67,17 +67,22 @@ class Layout:
                 roots += [holder for holder in holders if f"{holder}__init__.py" not in self._python]
         return roots
 
-    def _find_homes(self) -> set[str]:
+    def _find_homes(self, given: Collection[str]) -> set[str]:
         """The outermost folders that hold tests, but for a package of the solution that has its own."""
-        homes = {top_name(place) for place in map(self.place, self.tests) if "/" in place}
         code = [path for path in self._python if path not in self.tests and not serves_tests(path)]
-        outside = [path for path in code if top_name(self.place(path)) not in homes]
-        elsewhere = [path for path in outside if self._is_module(path) and self._defines_something(path)]
-        inside = {top_name(self.place(path)) for path in code if path not in outside}
-        packages = self._imported_by(self.tests) | {
-            top_name(self.place(path)) for path in code if path.endswith("/__init__.py")
-        }
-        return homes - (self._imported_by(elsewhere) if elsewhere else inside & packages)
+        packages = {self._top(path) for path in code if self._is_module(path)} | self._imported_by(self.tests)
+        packages &= {self._top(path) for path in code}
+        homes = {self._top(path) for path in self.tests if "/" in self.place(path)}
+        # Tests that lie among other modules make those their helpers, unless there is no other solution.
+        mixed = {self._top(path) for path in self.tests if not serves_tests(posixpath.dirname(path) + "/")}
+        others = [path for path in code if self._top(path) not in homes and path not in given]
+        others = [path for path in others if self._is_module(path) and self._defines_something(path)]
+        if others:
+            packages -= mixed - self._imported_by(others)
+        return homes - packages
+
+    def _top(self, path: str) -> str:
+        return top_name(self.place(path))
 
     def _find_modules(self, given: Collection[str]) -> dict[str, str]:
         """A folder with no ``__init__.py`` is a package only if something imports it."""
@@ -86,7 +91,7 @@ class Layout:
         users = [*found, *(path for path in self._python if path not in code)]
         while users:
             names = self._imported_by(users)
-            users = [path for path in code if path not in found and top_name(self.place(path)) in names]
+            users = [path for path in code if path not in found and self._top(path) in names]
             found += users
         modules: dict[str, str] = {}
         for path in filter(found.__contains__, code):

@@ -44,7 +44,8 @@ class SuiteEntry(Entry):
 
     @property
     def files(self) -> Collection[str]:
-        return [f"{module}.py" for module in self.test.modules]
+        paths = (module.replace(".", "/") for module in self.test.modules)
+        return [path + ending for path in paths for ending in (".py", "/__init__.py")]
 
     def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
         rubric, test = reference.rubric, self.test

@@ -42,7 +42,9 @@ class GradedFunctions:
             mentions[name] = mentioned_names(node)
             if node.name == "__init__":
                 self._constructors.add(name)
-            is_task = not does_work(handed_out[name]) if name in handed_out else not is_private(node.name)
+            is_task = (
+                _steps(handed_out[name]) != _steps(node) if name in handed_out else not is_private(node.name)
+            )
             if is_task and does_work(node) and name.partition(".")[0] in wanted and name not in self.names:
                 self.names.append(name)
         # The type of ``x`` in ``x.push()`` is not known, so that counts as a use of every ``push``.
@@ -88,6 +90,11 @@ class GradedFunctions:
             )
 
         return max(reversed(candidates), key=rank)
+
+
+def _steps(function: Function) -> list[str]:
+    """A course's stub may do anything, so only a difference from the solution shows that it is one."""
+    return [step for step in map(ast.unparse, function.body) if not is_idle(step)]
 
 
 def _parsed(text: str) -> Iterator[tuple[str, Function]]:

@@ -21,8 +21,10 @@ SETTINGS_FILES = (
     "tox.ini",
     "setup.cfg",
 )
-# What says which functions are tests, and whether one has passed. ``discovery.py`` reads those about files.
+# What says which functions are tests, where they import from, and whether one has passed. ``discovery.py``
+# reads those about files.
 _PASSED_ON = (
+    "pythonpath",
     "python_classes",
     "python_functions",
     "markers",

@@ -20,6 +20,7 @@ from grader.judge.examination import Examination
 from grader.judge.session import FRESH
 from grader.judge.stand_ins import as_submission
 from grader.model.domain import InJudge
+from grader.model.module_names import is_program, module_name
 from grader.model.plan import Body, Check, Limits, Plan, Question
 from grader.model.submission import Outline, Wanted
 from grader.model.text import one_line
@@ -133,7 +134,14 @@ class Surveyor:
         solution, skeleton = texts(sources.solution), texts(sources.skeleton)
         self.graded = GradedFunctions(solution, skeleton, rubric.wanted)
         self._defined = {
-            file.removesuffix(".py"): _top_level_names(file, text) for file, text in solution.items()
+            module_name(file): {
+                name: path
+                for name, path in _top_level_names(file, text).items()
+                # A namesake of what is graded in another file is left alone.
+                if path or rubric.home_of(name) in (None, file)
+            }
+            for file, text in solution.items()
+            if not is_program(file)
         }
         self._values, self._handed_out = values_in(solution.values()), as_handed_out(skeleton.values())
         if not self.graded.names:
@@ -211,11 +219,12 @@ class Surveyor:
     def _staging(self, code: Mapping[str, str], data: Collection[str]) -> dict[str, Any]:
         files = {name: _encoded(_without_coding(text).encode()) for name, text in code.items()}
         words = {word for text in code.values() for word in re.findall(r"\w+", text)}
+        folders = {folder for name in code for folder in name.split("/")[:-1]}  # for relative imports
         # A name that the skeleton lacks may give the solution away, so it goes only to a test that uses it.
         modules = {
             module: {name: path for name, path in names.items() if name in words or name in self._wanted}
             for module, names in self._defined.items()
-            if module in words
+            if {module.partition(".")[0], module.rpartition(".")[2]} <= words | folders
         }
         conftests = "".join(text for name, text in code.items() if name.endswith("conftest.py"))
         return {

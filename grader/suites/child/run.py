@@ -102,7 +102,7 @@ class PytestRun:
     def run(self, root: str, file: str, *more_plugins: object) -> None:
         """No settings file is read, and no conftest.py outside ``root``."""
         outer = os.path.dirname(root)
-        settings = os.path.join(outer, "pytest.ini")
+        settings = os.path.join(root, "pytest.ini")  # a pythonpath starts from its folder
         with open(settings, "w") as empty:
             empty.write("[pytest]\n")
         arguments = [os.path.join(root, file), "-c", settings, f"--rootdir={root}", f"--confcutdir={root}"]

@@ -6,13 +6,15 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 from unittest.mock import patch
 
+from grader.model.module_names import module_name, packages_around
 from grader.runner.importer import Placeholder
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
@@ -45,9 +47,15 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[s
             gradescope_utils([each.__name__ for each in (*work.modules, *work.helpers.values())])
         )
         undo.enter_context(instructors_docstrings(root, files, modules))
-        undo.enter_context(_tests_first(files))
-        for name, paths in modules.items():
-            _offer(work, name, [key for key, path in paths.items() if not path], undo)
+        packages = _packages_around_tests(files, modules)
+        undo.enter_context(_tests_first(files, packages))
+        for name in sorted({*modules, *packages}):
+            _offer(work, name, [key for key, path in modules.get(name, {}).items() if not path], undo)
+        for name, folder in packages.items():
+            # So that pytest imports those tests as part of the student's package.
+            _write(os.path.join(root, folder, "__init__.py"), b"")
+            places = [os.path.join(root, folder), *getattr(sys.modules[name], "__path__", ())]
+            undo.enter_context(patch.object(sys.modules[name], "__path__", places, create=True))
         yield root
 
 
@@ -72,18 +80,35 @@ def _input_for_tests() -> Any:
     return lambda prompt="": refuse(prompt) if sys.stdin is keyboard else _REAL_INPUT(prompt)
 
 
+def _packages_around_tests(files: Collection[str], modules: Collection[str]) -> dict[str, str]:
+    """The solution's packages that have tests inside them, each with its folder among the tests' files."""
+    known = {module_name(each) for name in modules for each in packages_around(name.replace(".", "/") + "/")}
+    folders = {folder for path in files if path.endswith(".py") for folder in packages_around(path)}
+    return {
+        name: folder
+        for folder in sorted(folders)
+        for name in sorted(known, key=len)
+        if f".{module_name(folder)}".endswith(f".{name}")
+    }
+
+
 @contextmanager
-def _tests_first(files: Mapping[str, str]) -> Iterator[None]:
+def _tests_first(files: Mapping[str, str], packages: Collection[str]) -> Iterator[None]:
     """The tests' modules win over the student's of the same name, and are forgotten afterwards."""
     names = {part for path in files if path.endswith(".py") for part in path[:-3].split("/")}
+    names -= {"__init__", *(part for package in packages for part in package.split("."))}
+
+    def is_for_tests(name: str) -> bool:
+        around = max((each for each in packages if name.startswith(f"{each}.")), key=len, default=None)
+        return name.removeprefix(f"{around}.").partition(".")[0] in names
 
     class Finder:
         @staticmethod
         def find_spec(name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
-            return PathFinder.find_spec(name, path) if name.partition(".")[0] in names else None
+            return PathFinder.find_spec(name, path) if is_for_tests(name) else None
 
     def take_out() -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in [*sys.modules] if name.partition(".")[0] in names}
+        return {name: sys.modules.pop(name) for name in [*sys.modules] if is_for_tests(name)}
 
     displaced = take_out()
     try:
@@ -106,6 +131,13 @@ def _offer(work: Work, name: str, defined: Sequence[str], undo: ExitStack) -> No
         undo.callback(sys.modules.__setitem__, name, before)
     else:
         undo.callback(sys.modules.pop, name, None)
+    package, _, own = name.rpartition(".")
+    if package and package not in sys.modules:
+        _offer(work, package, (), undo)
+    # ``from .rules import rules`` puts something else under the module's name, and that must stay.
+    if package and own not in vars(sys.modules[package]):
+        setattr(sys.modules[package], own, module)
+        undo.callback(vars(sys.modules[package]).pop, own, None)
 
     def lookup(key: str) -> Any:
         """For a name that is in another of their files. One that is nowhere fails only where it is used."""
@@ -127,9 +159,13 @@ def _offer(work: Work, name: str, defined: Sequence[str], undo: ExitStack) -> No
 
 
 def _module_for(work: Work, name: str, defined: Sequence[str]) -> ModuleType:
+    if "." in name:
+        with suppress(ImportError):  # the graded code may have no need of it
+            import_module(name)
     by_name = {module.__name__: module for module in work.modules}
     for key in filter(work.is_wanted, defined):
         with suppress(Undefined):
             if name not in by_name and (home := by_name.get(getattr(work[key], "__module__", ""))):
                 return home
-    return by_name.get(name) or ModuleType(name)
+    is_folder = hasattr(sys.modules.get(name), "__path__")  # its __init__.py is given, or it has none
+    return by_name.get(name) or (sys.modules[name] if is_folder else ModuleType(name))
