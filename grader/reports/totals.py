@@ -26,6 +26,11 @@ class PartTotal:
         return all(check.extra for check in self.checks)
 
     @property
+    def progress(self) -> Decimal:
+        """Towards ``out_of``. Extra credit does not hide a required check that fails."""
+        return sum((check.score for check in self.checks if self.is_extra or not check.extra), Decimal(0))
+
+    @property
     def out_of(self) -> Decimal:
         """What its score is shown against. A part that is all extra credit has no maximum to show."""
         return (
