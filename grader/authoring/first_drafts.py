@@ -10,13 +10,13 @@ from grader.authoring.solution_folder import SolutionFolder
 from grader.model.plan import Limits
 from grader.suites.checks import with_ids
 from grader.suites.judged_function import Function, does_work, functions_in, is_private
-from grader.suites.survey import FoundTest
+from grader.suites.surveyor import FoundTest
 
 # A right answer may be this many times slower than the solution.
 _SLOWER = 5
 
 _ABOUT_TESTS = """\
-# Each test is a check. One that is not listed here is worth 1 point. A line may also set:
+# Each test is a check. It is worth its points here, or else its @weight, or else 1. A line may also set:
 #   title = "..."      what students read, in place of the test's docstring or name
 #   hidden = true      keep the test out of the self-check, and its details out of the feedback
 #   function = "NAME"  what it judges, in place of the function named after the #
@@ -54,7 +54,11 @@ from grader.checks import check
 
 
 def rubric_text(
-    name: str, folder: SolutionFolder, graded: Mapping[str, list[str]], tests: Sequence[FoundTest]
+    name: str,
+    folder: SolutionFolder,
+    graded: Mapping[str, list[str]],
+    tests: Sequence[FoundTest],
+    doctests: bool = False,
 ) -> str:
     lines = [
         '# A rubric holds policy: points, limits and hidden checks. After a change, run "grader verify".',
@@ -62,6 +66,8 @@ def rubric_text(
         f"# Every pytest or unittest test under reference/{name}/ is a check, also one that is added later.",
         "tests = true",
     ]
+    if doctests:
+        lines += ["# So is each docstring with examples in the solution.", "doctests = true"]
     if folder.given:
         lines += [
             "# Handed out as they are, from the template folder.",
@@ -78,8 +84,11 @@ def rubric_text(
     for id, test in with_ids(tests):
         part, _, own = id.partition(".")
         needed = math.ceil(test.seconds * _SLOWER)
-        seconds = f", seconds = {needed}" if needed > Limits.cpu_seconds and not test.limit else ""
-        parts.setdefault(part, []).append(f"{_key(own)} = {{ points = 1{seconds} }}  # {test.function}")
+        # Points here would win over a weight, also after the instructor had changed that.
+        keys = ["points = 1"] if test.marks.weight is None else []
+        keys += [f"seconds = {needed}"] if needed > Limits.cpu_seconds and not test.limit else []
+        table = f"{{ {', '.join(keys)} }}" if keys else "{}"
+        parts.setdefault(part, []).append(f"{_key(own)} = {table}  # {test.function}")
     if tests:
         lines += ["", _ABOUT_TESTS.format(example=_quoted(next(with_ids(tests))[0]))]
     for part, entries in parts.items():

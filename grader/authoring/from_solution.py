@@ -3,7 +3,7 @@
 import ast
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
@@ -12,13 +12,17 @@ from grader.authoring.new import free_places, write_all_or_none
 from grader.authoring.skeleton import Skeletons
 from grader.authoring.solution_folder import SolutionFolder, read_solution_folder
 from grader.errors import RubricError, UsageError
-from grader.grading.compiling import found_tests
+from grader.grading.compiling import suite_of
 from grader.grading.planning import sources_of
 from grader.intake.names import listed
 from grader.model.module_names import top_name
-from grader.suites.files import is_test_file
+from grader.suites.doctests import docstrings_in
 from grader.suites.judged_function import GradedFunctions
-from grader.suites.survey import FoundTest
+from grader.suites.survey import Suite
+from grader.suites.surveyor import FoundTest
+
+_ALONE = "Each test must pass when it is run alone, with no network or subprocess."
+_SKIPPING = "Mend the example, or put # doctest: +SKIP after it."
 
 
 def assignment_from(
@@ -34,28 +38,38 @@ def assignment_from(
     graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
     if not any("raise NotImplementedError" in text for text in skeleton.values()):
         raise UsageError(f"{source} leaves students nothing to write: no public function in it has a body.")
-    has_tests = folder.has_tests
 
     texts = {reference / path: text for path, text in {**folder.solution, **folder.tests}.items()}
-    if not has_tests:
-        texts[reference / "checks.py"] = checks_text(folder.solution)
     texts |= {template / path: text for path, text in {**skeleton, **folder.given}.items()}
-    texts[template / "README.md"] = readme_text(name, skeleton, graded, has_tests)
     files = {rubric: rubric_text(name, folder, graded, []).encode()}
     files |= {path: text.encode() for path, text in texts.items()}
     files |= {reference / path: data for path, data in {**folder.data, **folder.test_data}.items()}
     files |= {template / path: data for path, data in folder.given_data.items()}
 
-    tests = _tried({path.relative_to(root): data for path, data in files.items()}, name, source, folder)
-    if has_tests and not tests:
-        where = listed(filter(is_test_file, folder.tests)) or source
-        raise UsageError(f"pytest finds no test to run in {where}.")
+    def tried() -> Suite:
+        return _tried({path.relative_to(root): data for path, data in files.items()}, name, source, folder)
+
+    suite = tried()
+    # Beside other tests, examples count only if the course's own run counts them.
+    if with_doctests := not suite.tests and bool(docstrings_in(folder.solution)):
+        files[rubric] = rubric_text(name, folder, graded, [], with_doctests).encode()
+        suite = tried()
+    tests = suite.tests
+    left_out = [f"{test}: {why}" for test, why in suite.left_out.items()]
+    if folder.test_files and not tests:
+        reasons = f" Left out: {'; '.join(left_out[:3])}." if left_out else ""
+        raise UsageError(f"pytest finds no test to run in {listed(folder.test_files)}.{reasons}")
     _refuse_doubtful_modules(folder, skeleton, graded, tests)
-    files[rubric] = rubric_text(name, folder, graded, tests).encode()
+    files[rubric] = rubric_text(name, folder, graded, tests, with_doctests).encode()
+    files[template / "README.md"] = readme_text(name, skeleton, graded, bool(tests)).encode()
+    if not tests:
+        files[reference / "checks.py"] = checks_text(folder.solution).encode()
     paths = write_all_or_none(files, reference, template)
     advice = _cautions(folder, skeletons)
     if namesakes:
         advice.append(f"A name can be graded in only one file, so no check judges {listed(namesakes, 8)}.")
+    if left_out:
+        advice += ["Left out:", *(f"  {line}" for line in left_out)]
     if tests:
         stubs = GradedFunctions(
             folder.solution, skeleton, [each for names in graded.values() for each in names]
@@ -64,12 +78,29 @@ def assignment_from(
             advice.append(
                 f"No test judges {listed(unjudged, 12)}. A fault there costs the tests that use it."
             )
-        count = "1 test is a check" if len(tests) == 1 else f"{len(tests)} tests are checks"
-        advice.append(f"{count} of 1 point. Set points, and hide tests, in {rubric}.")
+        advice += _about_points(tests, rubric)
     else:
         advice.append(f"There are no tests, so fill in the cases of each check in {reference / 'checks.py'}.")
     advice.append(f"Read {template} as a student would. Then run: grader verify {name}")
     return paths, advice
+
+
+def _about_points(tests: list[FoundTest], rubric: Path) -> Iterator[str]:
+    def names(some: Iterable[FoundTest]) -> str:
+        return listed((test.name.partition("::")[2] for test in some), 8)
+
+    count = "1 test is a check" if len(tests) == 1 else f"{len(tests)} tests are checks"
+    if all(test.marks.weight is None for test in tests):
+        yield f"{count} of 1 point. Set points, and hide tests, in {rubric}."
+    else:
+        total = sum(1 if test.marks.weight is None else test.marks.weight for test in tests)
+        yield f"{count}, worth {round(total, 4):g} by their weights. Points in {rubric} win over those."
+    if worthless := names(test for test in tests if test.marks.weight == 0):
+        yield f"Worth nothing, as on Gradescope: {worthless}."
+    if hidden := names(test for test in tests if test.marks.is_hidden):
+        yield f"Hidden from students: {hidden}."
+    if short := names(test for test in tests if test.share < 1):
+        yield f"The solution itself gets less than full marks from set_score in {short}. Mend or drop that."
 
 
 def _graded_once(defined: Mapping[str, list[str]]) -> tuple[dict[str, list[str]], list[str]]:
@@ -113,7 +144,7 @@ def _taken_by_tests(folder: SolutionFolder) -> set[str]:
     return names
 
 
-def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: SolutionFolder) -> list[FoundTest]:
+def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: SolutionFolder) -> Suite:
     """Load the solution and run its tests, on a temporary copy of the assignment."""
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
@@ -121,7 +152,7 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: Solutio
         write_all_or_none({root / path: data for path, data in files.items()}, reference, template)
         try:
             drafted = load_rubric(rubric)
-            tests = found_tests(drafted, sources_of(drafted))
+            suite = suite_of(drafted, sources_of(drafted))
         except RubricError as error:
             # The instructor knows these files by where they came from.
             message = re.sub(
@@ -130,7 +161,7 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: Solutio
                 str(error),
             )
             raise UsageError(message) from None
-    if failing := [test for test in tests if test.problem]:
+    if failing := [test for test in suite.tests if test.problem]:
         first, others = failing[0], [test.name.partition("::")[2] for test in failing[1:]]
         also = (
             f" So does {listed(others)}."
@@ -141,9 +172,9 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: Solutio
         )
         raise UsageError(
             f"{source / first.name} fails on the solution: {first.problem.removesuffix('.')}.{also} "
-            "Each test must pass when it is run alone, with no network or subprocess. Nothing was written."
+            f"{_SKIPPING if first.doctest else _ALONE} Nothing was written."
         )
-    return tests
+    return suite
 
 
 def _cautions(folder: SolutionFolder, skeletons: Skeletons) -> list[str]:

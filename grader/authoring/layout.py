@@ -24,7 +24,8 @@ class Layout:
     def __init__(self, folder: Path, paths: Collection[str], given: Collection[str]) -> None:
         self._folder, self.settings = folder, read_settings(folder)
         paths = [path for path in paths if path.partition("/")[0] not in _NOT_THE_SOLUTION or path in given]
-        self.tests = [*files_with_tests({path: folder / path for path in paths}, self.settings)]
+        self.tests = files_with_tests({path: folder / path for path in paths}, self.settings)
+        """Each with the reason why it is not run, if it is not."""
         self._python = [path for path in paths if path.endswith(".py")]
         self._roots = self._find_roots()
         self._homes = self._find_homes(given)

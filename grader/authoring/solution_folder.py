@@ -39,7 +39,8 @@ class SolutionFolder:
     """What those hold besides Python."""
     tests: dict[str, str]
     """With their conftest.py and helpers."""
-    has_tests: bool
+    test_files: list[str]
+    """Those that hold tests, whether or not they are run."""
     data: dict[str, bytes]
     """What the solution names, and so is handed out."""
     test_data: dict[str, bytes]
@@ -67,6 +68,9 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
     chosen = [path for _, files in named.values() for path in files if not layout.is_beside_tests(path)]
     tests = [path for path in paths if path.endswith(".py") and layout.is_beside_tests(path)]
     tests = [path for path in tests if not path.startswith("solutions/")]
+    # A test file that is never run may be broken. It is copied unread, so that it is still named as left out.
+    unread = [path for path in tests if layout.tests.get(path) and not _is_python(folder / path)]
+    tests = [path for path in tests if path not in unread]
 
     origins = {place: folder / path for place, path in {**layout.modules, **{t: t for t in tests}}.items()}
     texts = {place: read_text(origin) for place, origin in origins.items()}
@@ -94,7 +98,8 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
         [parts for place in tests for parts in _paths_in(trees[place])],
     )
     data += [path for path in others if path in chosen and path not in given_data]
-    if layout.tests and layout.settings.file:
+    test_data += unread
+    if layout.settings.file:
         test_data.append(layout.settings.file)
     copied = {origins[place] for place in (*roles.solution, *roles.given, *tests)}
     copied |= {folder / path for path in (*given_data, *data, *test_data)}
@@ -104,7 +109,7 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
         packages,
         {layout.place(path): _read_data(folder / path) for path in given_data},
         {place: texts[place] for place in tests},
-        bool(layout.tests),
+        [*layout.tests],
         {layout.place(path): _read_data(folder / path) for path in data},
         {path: _read_data(folder / path) for path in test_data},
         [path for path in paths if folder / path not in copied],
@@ -220,6 +225,13 @@ def _is_helper(path: str, imports: set[str]) -> bool:
     return "/" not in path and bool(
         _HELPER.search(path) and {*map(top_name, imports)} & {"pytest", "unittest"}
     )
+
+
+def _is_python(path: Path) -> bool:
+    try:
+        return bool(_parsed(path, read_text(path)))
+    except UsageError:
+        return False
 
 
 def _parsed(path: Path, text: str) -> ast.Module:

@@ -1,13 +1,14 @@
 """Proving a rubric, by grading work whose right marks are known."""
 
 import os
+from collections.abc import Mapping
 
 from grader.assignment.rubric import load_rubric
 from grader.authoring.equivalents import equivalent_file, read_equivalents
 from grader.authoring.laws import prove_laws
 from grader.authoring.mutation import prove_idle_versions, prove_mutants
 from grader.authoring.proofs import Graders, prove_mistakes, prove_reference_and_skeleton, prove_solutions
-from grader.authoring.report import Report
+from grader.authoring.report import Claim, Report
 from grader.authoring.sandbox_pool import Progress, open_pool
 from grader.authoring.solutions import find_solutions
 from grader.grading.planning import compile_plan, private_paths
@@ -28,13 +29,14 @@ def verify(
         plan = compile_plan(rubric, seed)
         listed = read_equivalents(rubric, plan)
         reference, skeleton = prove_reference_and_skeleton(plan, pool)
+        left_out = _tests_left_out(plan.left_out)
         if reference.faults:
             # Every mistake and mutant would fail for the same reason, which shows nothing.
-            return Report(plan.name, (reference, skeleton))
+            return Report(plan.name, (*left_out, reference, skeleton))
         solutions = prove_solutions(plan, find_solutions(rubric, plan), pool)
         graders = Graders(plan, naming=True)
         mistakes, alone = prove_mistakes(plan, graders, pool)
-        claims = (reference, skeleton, solutions, mistakes)
+        claims = (*left_out, reference, skeleton, solutions, mistakes)
         if not mutants:
             return Report(plan.name, claims)
         changed, survivors = prove_mutants(rubric, plan, seed, listed, pool)
@@ -46,3 +48,8 @@ def verify(
             survivors + idle_survivors,
             str(equivalent_file(rubric)),
         )
+
+
+def _tests_left_out(reasons: Mapping[str, str]) -> list[Claim]:
+    warnings = tuple(f"{name}: {why}" for name, why in reasons.items())
+    return [Claim("Some tests are left out.", warnings=warnings)] if warnings else []

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from decimal import Decimal
 
 import click
@@ -13,13 +14,15 @@ from grader.model.text import one_line
 def command(assignment: str | None) -> None:
     """List the assignments that come with the grader, or the checks of ASSIGNMENT by the names that a rubric
     uses."""
+    left_out: Mapping[str, str] = {}
     if assignment is None:
         rows = [(each.name, each.max_score, each.title) for each in list_assignments()]
     else:
         from grader.assignment.rubric import load_rubric
-        from grader.grading.planning import declared_checks
+        from grader.grading.planning import declared_checks, tests_left_out
 
-        checks = declared_checks(load_rubric(assignment))
+        rubric = load_rubric(assignment)
+        checks, left_out = declared_checks(rubric), tests_left_out(rubric)
         rows = [
             (
                 id,
@@ -34,3 +37,6 @@ def command(assignment: str | None) -> None:
         label = paint(name.ljust(room), "strong")
         unit = "point " if worth == 1 else "points"
         click.echo(f"{label}  {points(worth):>{digits}} {unit}  {one_line(title, 1000)}")
+    if left_out:
+        lines = (f"  {one_line(name)}: {one_line(why)}" for name, why in left_out.items())
+        click.echo("\n".join(["", "Left out:", *lines]), err=True)

@@ -24,14 +24,14 @@ from grader.model.submission import Outline, Wanted, checksum
 from grader.model.times import find_zone, read_time
 from grader.suites.checks import suite_entries
 from grader.suites.passes_test import is_test
-from grader.suites.survey import FoundTest, survey
+from grader.suites.survey import Suite, collect_suite
 
 
 def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPlanning) -> Plan:
     sources = gather(rubric, joined)
-    tests = found_tests(rubric, sources)
+    suite = suite_of(rubric, sources)
     with running(rubric, sources, seed, joined) as reference:
-        compiled = compile_checks(reference, _checks_of(reference, tests))
+        compiled = compile_checks(reference, _checks_of(reference, suite))
         written = _with_imported(compiled.files, compiled.withdrawn, sources)
         files = {file: rubric.data["files"].get(file, []) for file in sources.solution if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
@@ -83,29 +83,31 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         needs_pytest=any(map(is_test, compiled.checks)),
         slip_cost=Decimal(str(slips["cost"])) if "cost" in slips else None,
         manual=_criteria(rubric),
+        left_out=suite.left_out,
     )
 
 
-def work_out_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
+def work_out_checks(rubric: Rubric) -> tuple[dict[str, Mapping[str, Any]], Mapping[str, str]]:
+    """The table of each check that counts, and the reason for each test that is left out."""
     sources = gather(rubric, GameInPlanning)
-    tests = found_tests(rubric, sources)
+    suite = suite_of(rubric, sources)
     with running(rubric, sources, rubric.default_seed, GameInPlanning) as reference:
-        entries = _checks_of(reference, tests)
-    return {id: entries[id].table for id in counted_ids(rubric, entries)}
+        entries = _checks_of(reference, suite)
+    return {id: entries[id].table for id in counted_ids(rubric, entries)}, suite.left_out
 
 
-def found_tests(rubric: Rubric, sources: Sources) -> list[FoundTest]:
-    """The rubric's pytest and unittest tests, each with how it went on the reference."""
-    if not rubric.data.get("tests"):
-        return []
+def suite_of(rubric: Rubric, sources: Sources) -> Suite:
+    """The rubric's pytest tests, unittest tests and doctests, each with how it went on the reference."""
+    if not rubric.data.get("tests") and not rubric.data.get("doctests"):
+        return Suite()
     # A solution that cannot be imported is reported with its line here, and not as a failure of every test.
     with running(rubric, sources, rubric.default_seed, GameInPlanning):
         pass
-    return survey(rubric, sources)
+    return collect_suite(rubric, sources)
 
 
-def _checks_of(reference: Reference, tests: Sequence[FoundTest]) -> dict[str, Entry]:
-    return check_table(reference.rubric, [*suite_entries(tests), *python_entries(reference)])
+def _checks_of(reference: Reference, suite: Suite) -> dict[str, Entry]:
+    return check_table(reference.rubric, [*suite_entries(suite.tests), *python_entries(reference)])
 
 
 def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:

@@ -35,8 +35,16 @@ def compile_plan(rubric: Rubric, seed: str | None = None) -> Plan:
 
 def declared_checks(rubric: Rubric) -> dict[str, Mapping[str, Any]]:
     """The title, points and function of each check that counts, without working out any answers."""
+    return _declared(rubric)[0]
 
-    def work_out() -> dict[str, Mapping[str, Any]]:
+
+def tests_left_out(rubric: Rubric) -> Mapping[str, str]:
+    """Each of the course's tests that is no check, with the reason."""
+    return _declared(rubric)[1]
+
+
+def _declared(rubric: Rubric) -> tuple[dict[str, Mapping[str, Any]], Mapping[str, str]]:
+    def work_out() -> tuple[dict[str, Mapping[str, Any]], Mapping[str, str]]:
         from grader.grading.compiling import work_out_checks
 
         return work_out_checks(rubric)

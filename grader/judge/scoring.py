@@ -81,7 +81,7 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
     """Full marks mean that every check passed, so a failed check of no points takes one from its part."""
     scores = {mark.check.id: Score(_earned(mark)) for mark in marks}
     for mark in marks:
-        if mark.check.points or mark.passed or mark.waits:
+        if mark.check.points or mark.check.keeps_own_score or mark.passed or mark.waits:
             continue
         owed = FORFEIT
         payers = [
@@ -101,5 +101,7 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
 def _earned(mark: Mark) -> Decimal:
     if mark.passed:
         return mark.check.points
+    if mark.check.keeps_own_score:
+        return round(mark.check.points * Decimal(mark.credit), 4)
     share = 0 if mark.check.all_or_nothing else Decimal(f"{mark.credit:.6f}") * MOST_PARTIAL_CREDIT
     return (mark.check.points * share).quantize(Decimal("0.1"), ROUND_DOWN)

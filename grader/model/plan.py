@@ -134,6 +134,8 @@ class Check:
     """Rare cases, asked only of work that has passed the others."""
     extra: bool = False
     """Extra credit: its points are no part of the maximum."""
+    keeps_own_score: bool = False
+    """For a test that its course has weighted. It earns exactly its credit, and takes from no other check."""
     rule: Rule | None = None
     """For a check that reads the code, and has ``NO_BODY`` to run. Its ``function`` may be empty."""
 
@@ -200,6 +202,8 @@ class Plan:
     slip_cost: Decimal | None = None
     """The most that one slip costs. With None, it costs whatever it loses."""
     manual: tuple[Criterion, ...] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """For the author: each of the course's tests that is no check, with the reason."""
 
     @property
     def max_score(self) -> Decimal:

@@ -2,6 +2,7 @@
 
 import doctest
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -62,10 +63,19 @@ def failed_example(failure: Failure) -> list[str]:
     earlier = examples[: next(at for at, each in enumerate(examples) if each is example)]
     # An example that raises on purpose would stop the code when it is pasted.
     kept = [each for each in earlier if not each.exc_msg and not each.options.get(doctest.SKIP)]
-    code = [each.source for each in (*kept, example) if not each.source.startswith("__name__ = ")]
+    code = [line for each in (*kept, example) for line in _as_shown(each.source)]
     got = getattr(failure, "got", "")
     if _TRACEBACK in got:
         got = got.partition(_TRACEBACK)[0] + got.rstrip().rpartition("\n")[2]
     expected = (example.exc_msg or example.want).replace(doctest.BLANKLINE_MARKER, "")
     texts = (example.source, "".join(code[-_MOST_EXAMPLES:]), expected, got)
     return [text.removesuffix("\n")[:_MOST_CHARACTERS] for text in texts]
+
+
+def _as_shown(source: str) -> list[str]:
+    """Our own first example becomes its imports. The feedback imports the graded names by itself."""
+    if not (ours := re.match(r"__name__ = '([\w.]+)'", source)):
+        return [source]
+    lines = source.rstrip().split("; ")[1:]
+    is_graded = re.compile(f"from {ours[1]} import .*[a-z]").match
+    return [f"{line}\n" for line in lines if not is_graded(line)]
