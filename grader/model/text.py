@@ -47,3 +47,9 @@ def first_difference(one: Sequence[str], other: Sequence[str]) -> tuple[int, str
         "" if line is None else "..." * bool(start) + one_line(repr(line[start:]), 100) for line in lines
     )
     return number, left, right
+
+
+def spoken_run(command: str, typed: Sequence[str]) -> str:
+    """To start a sentence about a run of a program: ``python sticks.py, with '5' typed,``."""
+    lines = one_line(listing(list(map(repr, typed)), " and "), 100)
+    return one_line(command, 70) + (f", with {lines} typed," if typed else "")

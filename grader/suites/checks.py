@@ -141,6 +141,7 @@ def _body(
         "modules": dict(test.modules),
         "options": [*test.options],
         "may_skip": len(test.skipped_parts),
+        "has_wildcard": test.has_wildcard,
         "values": dict(test.values),
         "handed_out": dict(test.handed_out),
         "function": function,

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from grader.model.module_names import is_script
 from grader.model.stubs import is_idle
 from grader.source.names import mentioned_names
 from grader.source.slicing import Names, needed_names
@@ -31,7 +32,7 @@ def is_private(name: str) -> bool:
 
 
 class GradedFunctions:
-    """Those that the reference has and the skeleton leaves to the student."""
+    """Those that the reference has and the skeleton leaves to the student, and then the programs."""
 
     def __init__(self, solution: Mapping[str, str], skeleton: Mapping[str, str], wanted: Collection[str]):
         handed_out = {name: node for text in skeleton.values() for name, node in _parsed(text)}
@@ -47,11 +48,18 @@ class GradedFunctions:
             )
             if is_task and does_work(node) and name.partition(".")[0] in wanted and name not in self.names:
                 self.names.append(name)
+        for file in filter(is_script, wanted):
+            self.names.append(file)
+            mentions[file] = mentioned_names(ast.parse(solution[file]))
         # The type of ``x`` in ``x.push()`` is not known, so that counts as a use of every ``push``.
         self._uses = [
             Names({name}, {other for other in mentions if other.rpartition(".")[2] in mentioned})
             for name, mentioned in mentions.items()
         ]
+
+    def place_of(self, name: str) -> int:
+        """In the solution's order. A constant comes before any function."""
+        return self.names.index(name) if name in self.names else -1
 
     def is_constructor(self, name: str) -> bool:
         return name in self._constructors
@@ -74,7 +82,7 @@ class GradedFunctions:
         candidates = called or self.names[::-1]
 
         def rank(name: str) -> tuple[object, ...]:
-            short = name.rpartition(".")[2]
+            short = name.removesuffix(".py").rpartition(".")[2]
             # Nearly every test of a class makes an instance, and many compare or measure it in passing.
             is_constructor = name in self._constructors
             if is_constructor:
@@ -89,7 +97,7 @@ class GradedFunctions:
                 builds_on,
             )
 
-        return max(reversed(candidates), key=rank)
+        return max(reversed(candidates), key=rank, default="")
 
 
 def _steps(function: Function) -> list[str]:

@@ -53,7 +53,7 @@ def collect_suite(rubric: Rubric, sources: Sources) -> Suite:
         tests = [*collector.tried()]
     left_out |= uncollected | doctests.left_out(collector.tests)
     # Students are told to fix the first failure, and unittest's own order is alphabetical.
-    tests.sort(key=lambda test: (test.marks.place, surveyor.graded.names.index(test.function)))
+    tests.sort(key=lambda test: (test.marks.place, surveyor.graded.place_of(test.function)))
     tests = _as_gradescope_would(tests, usual_visibility(surveyor.texts.values()))
     return Suite(tests, dict(sorted(left_out.items())))
 

@@ -39,6 +39,10 @@ from grader.suites.values import as_handed_out, names_used, values_in
 
 # For one test on the reference, unless the rubric allows a student more.
 _SECONDS = 20
+_CUT_TOO_SHORT = (
+    "it passes in its whole file, but the grader sends a test to students with only the lines that it names, "
+    "so that no other test goes along. Name in it what it reaches through getattr, globals() or eval"
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,10 @@ class FoundTest:
     handed_out: Mapping[str, str] = field(default_factory=dict)
     """The source of all those that the skeleton has."""
     function: str = ""
+    value: str = ""
+    """The constant or class that it is about, if it calls no function. It judges that if [files] has it."""
+    has_wildcard: bool = False
+    """Whether the reference itself answers it with an object that equals everything."""
     effects: Mapping[str, str] = field(default_factory=dict)
     """What each graded function that it calls did on the reference."""
     seconds: float = 0
@@ -141,10 +149,10 @@ class Surveyor:
                 if path or rubric.home_of(name) in (None, file)
             }
             for file, text in solution.items()
-            if not is_program(file)
+            if not is_program(file) and rubric.data["files"].get(file) != [file]
         }
         self._values, self._handed_out = values_in(solution.values()), as_handed_out(skeleton.values())
-        if not self.graded.names:
+        if not self.graded.names and self._values.keys().isdisjoint(rubric.wanted):
             raise rubric.fault(["files"], "the skeleton leaves no function for the tests to judge.")
 
     def needed_by(self, file: str) -> dict[str, str]:
@@ -174,7 +182,7 @@ class Surveyor:
             if test.doctest or any("doctest" in text for text in code.values()):
                 code = self._with_helpers(doctests) | code
 
-        def run(data: Collection[str]) -> dict[str, Any]:
+        def run(data: Collection[str], code: Mapping[str, str] = code) -> dict[str, Any]:
             staging = self._staging(code, data)
             return {
                 **self._ask("try_test", test=test.node, functions=self.graded.names, **staging),
@@ -184,7 +192,10 @@ class Surveyor:
         report = run(self._data)
         if report.get("left_out"):
             return replace(test, left_out=report["left_out"])
-        if self._data and not report["problem"]:
+        if report["problem"] and not test.doctest and (file := test.node.partition("::")[0]) in self.texts:
+            if not run(self._data, code | self.needed_by(file))["problem"]:
+                report["problem"] = _CUT_TOO_SHORT
+        elif self._data and not report["problem"]:
             # Other data may belong to a hidden test, so this one takes the least with which it passes.
             named = (name for name in self._data if any(PurePosixPath(name).name in t for t in code.values()))
             least = {*named, *self._data.keys() & report["opened"]}
@@ -192,17 +203,24 @@ class Surveyor:
             if (report := run(least))["problem"]:
                 report = run([name for name in self._data if PurePosixPath(name).parent in folders])
         keys = ("files", "modules", "options", "effects", "seconds", "problem", "skipped_parts", "share")
-        known: dict[str, Any] = {key: report[key] for key in keys if key in report}
+        known: dict[str, Any] = {key: report[key] for key in (*keys, "has_wildcard") if key in report}
         python = [text if name.endswith(".py") else ast.unparse(code_of(text)) for name, text in code.items()]
         nodes = (node for text in python for node in ast.walk(ast.parse(text)))
         known["mentions"] = frozenset(
             getattr(node, "attr", None) or getattr(node, "arg", "") for node in nodes
         )
-        used = [name for name in names_used(python, self._defined) if name in self._values]
-        known["values"] = {name: isinstance(self._values[name], ast.ClassDef) for name in used}
+        used = names_used(python, self._defined)
+        values = [name for name in used if name in self._values]
+        known["values"] = {name: isinstance(self._values[name], ast.ClassDef) for name in values}
         known["handed_out"] = self._handed_out
-        function = self.graded.judged_by(test.name, [*report.get("effects", ())])
-        return replace(test, function=function, **known)
+        called = [*report.get("effects", ())]
+        if values and not called:
+            about = self.graded.judged_by(
+                test.name, [*(name for name in used if name in self.graded.names), *values]
+            )
+            known["value"] = about if about in values else ""
+            called = [about] if about in self._wanted else []
+        return replace(test, function=self.graded.judged_by(test.name, called), **known)
 
     def _with_helpers(self, doctests: Mapping[str, str]) -> dict[str, str]:
         examples = [statement for text in doctests.values() for statement in code_of(text).body]
@@ -249,7 +267,9 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Examination]:
         *(each.get("seconds", 0) for each in checks_in(rubric.data).values()),
     ]
     seconds = max(_SECONDS, *allowed)
-    wanted = (Wanted(name, file) for file, names in rubric.data["files"].items() for name in names)
+    values = values_in(texts(sources.solution).values())
+    files = rubric.data["files"].items()
+    wanted = (Wanted(name, file, is_value=name in values) for file, names in files for name in names)
     plan = Plan(
         rubric.name,
         rubric.name,

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from grader.runner.attributes import MISSING, sketch
+from grader.runner.importer import Importer, Placeholder
+from grader.runner.signals import Undefined
 from grader.runner.work import Work
 
 
@@ -15,10 +17,14 @@ class Blame(NamedTuple):
     sentence: str
 
 
-def unusable(work: Work, used: Mapping[str, bool]) -> Blame | None:
+def unusable(work: Work, importer: Importer, used: Mapping[str, bool]) -> Blame | None:
     """``used`` has the values that the test names, and says of each whether it is a class of exceptions."""
     for name, is_exception in used.items():
         own = _own(work, name)
+        if own is MISSING and (crash := importer.setbacks.unset.get(name)):
+            raise Undefined(name, crash)
+        if isinstance(own, Placeholder):
+            raise Undefined(name, own.crash)
         if own is MISSING:
             return Blame(name, f"{name} is missing: none of your files defines it.")
         if is_exception and not (isinstance(own, type) and issubclass(own, BaseException)):

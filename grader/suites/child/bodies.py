@@ -7,6 +7,7 @@ import math
 import os
 import re
 import reprlib
+import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -25,6 +26,7 @@ from grader.suites.child.call_watch import CallWatch
 from grader.suites.child.doctests import failed_example
 from grader.suites.child.gradescope import marks_of
 from grader.suites.child.patches import patches_reaching
+from grader.suites.child.program_watch import ProgramWatch
 from grader.suites.child.run import PytestRun
 from grader.suites.child.selection import Selection
 from grader.suites.child.staging import staged
@@ -53,13 +55,15 @@ def run_test(
     seconds: float,
     procedure: bool,
     may_be_unwritten: bool,
+    has_wildcard: bool,
     values: Mapping[str, bool],
     handed_out: Mapping[str, str],
 ) -> list[Any]:
     """How the test goes on the student's work, as the fields of a ``Report``.
 
     A ``procedure`` is a function that neither returns anything nor changes its arguments on the reference.
-    ``may_be_unwritten`` is for a test that asks for a NotImplementedError. ``blame.py`` explains the rest.
+    ``may_be_unwritten`` is for a test that asks for a NotImplementedError, and ``has_wildcard`` for one that
+    the reference answers with an object that equals everything. ``blame.py`` explains the rest.
     """
     importer = _importer()
     if describe_definition(work, function, importer)["state"] == "stub":
@@ -69,20 +73,23 @@ def run_test(
     work.until_observed.callback(gc.collect)
     run = PytestRun(options, test, may_skip, seconds, lambda: work.uses_stand_ins)
 
+    watch = CallWatch(work, [function], importer.files)
+    programs = ProgramWatch(importer, watch.note)
+
     def passes() -> bool:
         again = PytestRun(options, test, may_skip, seconds)
-        with staged(work, files, modules) as root, patches_reaching(importer, modules):
-            again.run(root, test.partition("::")[0])
-        return again.has_run and not again.error and again.share in (None, 1)
+        with staged(work, files, modules) as root:
+            _run(again, root, test, modules, ProgramWatch(importer))
+        return again.has_passed
 
-    with staged(work, files, modules) as root, CallWatch(work, [function], importer.files) as watch:
-        with patches_reaching(importer, modules):
-            run.run(root, test.partition("::")[0])
+    with staged(work, files, modules) as root, watch:
+        _run(run, root, test, modules, programs)
         line = _failing_line(run, root)
+    if has_wildcard:
+        importer.equality.take()
     effect = watch.effects.get(function, "")
-    has_failed = run.error or not run.has_run or run.share not in (None, 1)
-    may_blame = has_failed and not isinstance(run.error, (TimedOut, MemoryError, Undefined))
-    if may_blame and (blame := unusable(work, values) or altered(work, handed_out, passes)):
+    may_blame = not run.has_passed and not isinstance(run.error, (TimedOut, MemoryError, Undefined))
+    if may_blame and (blame := unusable(work, importer, values) or altered(work, handed_out, passes)):
         return [*Report(blame.sentence, line, blamed=blame.name, share=run.share or 0)]
     when = f"That was in the subtest with {_steady(run.subtest, root)}." if run.subtest else ""
     example = [_ADDRESS.sub(" at 0x...", text) for text in failed_example(run.example)] if run.example else []
@@ -90,8 +97,10 @@ def run_test(
         when = f"That was in the example {example[0]}" + (
             f", which should give {example[2]}." if example[2] else "."
         )
+    if may_blame and run.error and programs.crash:
+        run.error = programs.crash  # it says more than the output that the test then missed
     if run.error:
-        add_advice(run.error, when)
+        add_advice(run.error, f"{_steady(programs.account(with_output=False), root)} {when}".strip())
     problem = _problem(run, root, importer, has_answered=effect not in ("", RAISED))
     if watch.unwritten and not problem and not may_be_unwritten:
         raise watch.unwritten  # it is no refusal, though it satisfies ``pytest.raises(Exception)``
@@ -99,7 +108,8 @@ def run_test(
         effect = ""  # it may have printed, or written a file
     if not problem:
         return [*Report(effect=effect)]
-    problem = f"{problem.removesuffix('.')}. {when}".rstrip()
+    told = [f"{problem.removesuffix('.')}.", when, _steady(programs.account(with_output=True), root)]
+    problem = " ".join(filter(None, told))
     shown = example if isinstance(run.error, doctest.DocTestFailure) else []
     return [*Report(problem, line, effect, share=run.share or 0, example=shown)]
 
@@ -108,7 +118,7 @@ def list_tests(
     work: Work, file: str, files: Files, modules: Modules, options: Sequence[str]
 ) -> dict[str, Any]:
     run, selection = PytestRun(options), Selection()
-    with staged(work, files, modules) as root:
+    with staged(work, files, modules) as root, ProgramWatch(_importer()).watching(root):
         run.run(root, file, selection)
         if run.error:
             return {"problem": _survey_problem(run, root)}
@@ -134,8 +144,7 @@ def try_test(
     with staged(work, files, modules) as root, CallWatch(work, functions, _importer().files) as watch:
         sys.addaudithook(note_opening)
         start = time.process_time()
-        with patches_reaching(_importer(), modules):
-            run.run(root, test.partition("::")[0])
+        _run(run, root, test, modules, ProgramWatch(_importer(), watch.note))
         return {
             "seconds": time.process_time() - start,
             "left_out": _why_left_out(run, has_called=bool(watch.effects)),
@@ -143,8 +152,14 @@ def try_test(
             "problem": _survey_problem(run, root),
             "share": 1 if run.share is None else run.share,
             "effects": watch.effects,
+            "has_wildcard": _importer().equality.take(),
             "opened": [path for path in files if os.path.realpath(os.path.join(root, path)) in opened],
         }
+
+
+def _run(run: PytestRun, root: str, test: str, modules: Modules, programs: ProgramWatch) -> None:
+    with programs.watching(root), patches_reaching(_importer(), modules):
+        run.run(root, test.partition("::")[0])
 
 
 def _why_left_out(run: PytestRun, has_called: bool) -> str:
@@ -187,6 +202,8 @@ def _problem(run: PytestRun, root: str, importer: Importer, has_answered: bool) 
         return "it was skipped, which earns nothing."
     if isinstance(error, _FAILURES) and not is_from_student:
         return "; ".join(filter(None, [_explanation(error, root), _steady(run.difference, root)]))
+    if isinstance(error, subprocess.CalledProcessError) and not is_from_student:
+        return f"it expects the exit status 0, and gets {error.returncode}."
     if has_answered and not is_from_student and isinstance(error, (TypeError, LookupError, AttributeError)):
         return f"it cannot use what it was given: {type(error).__name__}: {_explanation(error, root)}"
     if keeps_score:

@@ -7,10 +7,12 @@ from collections.abc import Callable, Container, Iterable
 from contextlib import suppress
 from functools import cached_property
 from hashlib import blake2b
+from itertools import filterfalse
 from types import MethodType, ModuleType
 from typing import Any
 
 from grader.model.messages import NOTHING, RAISED, VARIED
+from grader.model.module_names import is_script
 from grader.runner.attributes import MISSING
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
@@ -32,7 +34,7 @@ class CallWatch:
         """What each function did when the test itself called it. The one that was called last is last."""
 
     def __enter__(self) -> "CallWatch":
-        for function in self._functions:
+        for function in filterfalse(is_script, self._functions):
             with suppress(Undefined, AttributeError):
                 self._places += self._places_of(function)
         self._put(wrappers=True)
@@ -61,7 +63,10 @@ class CallWatch:
         finally:
             self._put(wrappers=True)
             if is_direct:
-                self.effects[name] = effect if self.effects.pop(name, effect) == effect else VARIED
+                self.note(name, effect)
+
+    def note(self, name: str, effect: str) -> None:
+        self.effects[name] = effect if self.effects.pop(name, effect) == effect else VARIED
 
     def _places_of(self, function: str) -> list[tuple[Any, str, Any, Any]]:
         owner, _, method = function.partition(".")

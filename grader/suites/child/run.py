@@ -73,6 +73,10 @@ class PytestRun:
         self._compared: tuple[object, object] = (None, None)
 
     @property
+    def has_passed(self) -> bool:
+        return self.has_run and not self.error and self.share in (None, 1)
+
+    @property
     def complaint(self) -> str:
         """What pytest says of settings that it cannot use."""
         return " ".join(self._complaints.getvalue().split()).removeprefix("ERROR: ")[-400:]
@@ -92,8 +96,10 @@ class PytestRun:
         """Where the test failed on comparing two texts of several lines, the first line that differs."""
         one, other = self._compared
         for frame, _ in walk_tb(self.error.__traceback__ if self.error else None):
-            if frame.f_code.co_name == "assertMultiLineEqual":
+            if frame.f_code.co_name == "assertEqual":
                 one, other = frame.f_locals.get("first"), frame.f_locals.get("second")
+        if type(one) is bytes and type(other) is bytes:
+            one, other = one.decode(errors="replace"), other.decode(errors="replace")
         if type(one) is not str or type(other) is not str or "\n" not in one.rstrip() + other.rstrip():
             return ""
         number, *lines = first_difference(one.splitlines(True), other.splitlines(True))
