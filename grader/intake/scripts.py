@@ -85,7 +85,8 @@ class Script:
             is_in_place = package and folder_key(package) == folder_key(self.folder)
             return Likeness.IN_PLACE if is_in_place else Likeness.SAME
         key = name_key(name.removesuffix(".py"))
-        if key == self.key:
+        # In a package, a module may have grown into a package itself.
+        if key == self.key or (package and self.is_initialiser and key == folder_key(self.folder)):
             return Likeness.VARIANT
         return Likeness.CONTAINS if key in self.key else Likeness.NONE
 
