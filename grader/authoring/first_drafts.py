@@ -4,10 +4,13 @@ import ast
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from grader.authoring.solution_folder import SolutionFolder
+from grader.model.module_names import module_name
 from grader.model.plan import Limits
+from grader.source.dialogue import READING
+from grader.source.names import mentioned_names
 from grader.suites.checks import with_ids
 from grader.suites.judged_function import Function, does_work, functions_in, is_private
 from grader.suites.surveyor import FoundTest
@@ -52,6 +55,14 @@ Answers must be equal, unless a check says otherwise: compare=AnyOrder(), Close(
 from grader.checks import check
 '''
 
+_PROGRAM = """
+
+# Each case is what is typed: cases=["5", "3\\n4"], with \\n between its lines.
+@check("{file} prints what it should", id="{name}.output", points=1, cases=[])
+def run_{name}(student, typed):
+    return student["{file}"].run(typed)
+"""
+
 
 def rubric_text(
     name: str,
@@ -68,6 +79,11 @@ def rubric_text(
     ]
     if doctests:
         lines += ["# So is each docstring with examples in the solution.", "doctests = true"]
+    if folder.programs:
+        lines += [
+            "# Students write these, and checks run them as programs.",
+            f"programs = {_quoted([*folder.programs])}",
+        ]
     if folder.given:
         lines += [
             "# Handed out as they are, from the template folder.",
@@ -97,27 +113,36 @@ def rubric_text(
 
 
 def readme_text(
-    name: str, skeleton: Mapping[str, str], graded: Mapping[str, list[str]], has_tests: bool
+    name: str,
+    skeleton: Mapping[str, str],
+    graded: Mapping[str, list[str]],
+    programs: Collection[str],
+    has_tests: bool,
 ) -> str:
     lines = []
-    for file in filter(graded.__getitem__, graded):
+    for file in (file for file in graded if graded[file] or file in programs):
         summary = (ast.get_docstring(ast.parse(skeleton[file])) or "").partition("\n")[0]
-        lines.append(f"- `{file}`: {', '.join(f'`{each}`' for each in graded[file])}. {summary}".rstrip())
+        tasks = [*(f"`{each}`" for each in graded[file]), *["the program"] * (file in programs)]
+        lines.append(f"- `{file}`: {', '.join(tasks)}. {summary}".rstrip())
     needs = ", and pytest: `python -m pip install pytest`" if has_tests else ", and nothing else"
     return _README.format(name=name, files="\n".join(lines), needs=needs)
 
 
-def checks_text(solution: Mapping[str, str]) -> str:
-    """A check for each public function and method, with no cases yet."""
+def checks_text(solution: Mapping[str, str], programs: Collection[str]) -> str:
+    """A check for each public function and method, and for each program, with no cases yet."""
     functions: dict[str, Function] = {}
-    for text in solution.values():
+    for file, text in solution.items():
         for name, node in functions_in(ast.parse(text)):
-            functions.setdefault(name, node)  # a property's getter comes before its setter
-    return _CHECKS + "".join(
+            # One that reads input is tried as part of its program.
+            if file not in programs or READING.isdisjoint(mentioned_names(node)):
+                functions.setdefault(name, node)  # a property's getter comes before its setter
+    runs = (_PROGRAM.format(file=file, name=module_name(file).replace(".", "_")) for file in programs)
+    calls = (
         _check(name, functions)
         for name, node in functions.items()
         if does_work(node) and not any(map(is_private, name.split("."))) and node.name != "__post_init__"
     )
+    return "".join([_CHECKS, *calls, *runs])
 
 
 def _check(name: str, functions: Mapping[str, Function]) -> str:

@@ -3,25 +3,27 @@
 import ast
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from dataclasses import replace
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
 from grader.authoring.first_drafts import checks_text, readme_text, rubric_text
 from grader.authoring.new import free_places, write_all_or_none
+from grader.authoring.programs import without_program
 from grader.authoring.skeleton import Skeletons
 from grader.authoring.solution_folder import SolutionFolder, read_solution_folder
 from grader.errors import RubricError, UsageError
 from grader.grading.compiling import suite_of
 from grader.grading.planning import sources_of
 from grader.intake.names import listed
-from grader.model.module_names import top_name
+from grader.model.module_names import owner_of, top_name
 from grader.suites.doctests import docstrings_in
 from grader.suites.judged_function import GradedFunctions
 from grader.suites.survey import Suite
 from grader.suites.surveyor import FoundTest
 
-_ALONE = "Each test must pass when it is run alone, with no network or subprocess."
+_ALONE = "Each test must pass when it is run alone, with no network, and no process but the solution."
 _SKIPPING = "Mend the example, or put # doctest: +SKIP after it."
 
 
@@ -31,9 +33,7 @@ def assignment_from(
     """Write all of it or none of it, never over anything. Gives the files' paths, and what to do next."""
     rubric, reference, template = free_places(name, root)
     folder = read_solution_folder(source, given)
-    skeletons = Skeletons(
-        folder.solution, _taken_by_tests(folder), {*map(top_name, (*folder.tests, *folder.left_out))}
-    )
+    skeletons = _skeletons_of(folder)
     skeleton = {file: skeletons.text_of(file) for file in folder.solution}
     graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
     if not any("raise NotImplementedError" in text for text in skeleton.values()):
@@ -55,24 +55,33 @@ def assignment_from(
         files[rubric] = rubric_text(name, folder, graded, [], with_doctests).encode()
         suite = tried()
     tests = suite.tests
+    # Only running the tests shows which of them are about a constant or a class, and call no function.
+    if values := {test.value for test in tests if test.value and not test.doctest}:
+        skeletons = _skeletons_of(folder, values)
+        skeleton = {file: skeletons.text_of(file) for file in folder.solution}
+        graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
+        files |= {template / path: text.encode() for path, text in skeleton.items()}
+        tests = [replace(test, function=test.value) if test.value in values else test for test in tests]
     left_out = [f"{test}: {why}" for test, why in suite.left_out.items()]
     if folder.test_files and not tests:
         reasons = f" Left out: {'; '.join(left_out[:3])}." if left_out else ""
         raise UsageError(f"pytest finds no test to run in {listed(folder.test_files)}.{reasons}")
     _refuse_doubtful_modules(folder, skeleton, graded, tests)
     files[rubric] = rubric_text(name, folder, graded, tests, with_doctests).encode()
-    files[template / "README.md"] = readme_text(name, skeleton, graded, bool(tests)).encode()
+    files[template / "README.md"] = readme_text(name, skeleton, graded, folder.programs, bool(tests)).encode()
     if not tests:
-        files[reference / "checks.py"] = checks_text(folder.solution).encode()
+        files[reference / "checks.py"] = checks_text(folder.solution, folder.programs).encode()
     paths = write_all_or_none(files, reference, template)
-    advice = _cautions(folder, skeletons)
+    advice = _cautions(folder, skeletons, values)
     if namesakes:
         advice.append(f"A name can be graded in only one file, so no check judges {listed(namesakes, 8)}.")
     if left_out:
         advice += ["Left out:", *(f"  {line}" for line in left_out)]
     if tests:
         stubs = GradedFunctions(
-            folder.solution, skeleton, [each for names in graded.values() for each in names]
+            folder.solution,
+            skeleton,
+            [*(each for names in graded.values() for each in names), *folder.programs],
         )
         if unjudged := [each for each in stubs.names if each not in {test.function for test in tests}]:
             advice.append(
@@ -83,6 +92,14 @@ def assignment_from(
         advice.append(f"There are no tests, so fill in the cases of each check in {reference / 'checks.py'}.")
     advice.append(f"Read {template} as a student would. Then run: grader verify {name}")
     return paths, advice
+
+
+def _skeletons_of(folder: SolutionFolder, judged_values: Collection[str] = ()) -> Skeletons:
+    programs = {
+        file: without_program(folder.solution[file], is_used) for file, is_used in folder.programs.items()
+    }
+    withheld = {*map(top_name, (*folder.tests, *folder.left_out))}
+    return Skeletons(folder.solution | programs, _taken_by_tests(folder), withheld, judged_values)
 
 
 def _about_points(tests: list[FoundTest], rubric: Path) -> Iterator[str]:
@@ -119,12 +136,12 @@ def _refuse_doubtful_modules(
 ) -> None:
     """A module that the tests use and never judge may be theirs. A skeleton would give its constants away,
     and as a helper of a visible test it would give its functions away."""
-    judged = {test.function.partition(".")[0] for test in tests}
+    judged = {owner_of(test.function) for test in tests}
     for file in folder.only_tests_import:
         has_constants = any(
             isinstance(node, (ast.Assign, ast.AnnAssign)) for node in ast.parse(skeleton[file]).body
         )
-        if has_constants and judged.isdisjoint(graded[file]):
+        if has_constants and judged.isdisjoint([file, *graded[file]]):
             raise UsageError(
                 f"{folder.origins[file]} may hold answers: only tests import it, and none judges a function "
                 "in it. If it serves the tests, move it and them into a folder called tests. If students "
@@ -177,9 +194,25 @@ def _tried(files: Mapping[Path, bytes], name: str, source: Path, folder: Solutio
     return suite
 
 
-def _cautions(folder: SolutionFolder, skeletons: Skeletons) -> list[str]:
-    cautions, left_out = [], skeletons.left_out
-    if len(files := [file for file in folder.solution if skeletons.graded_in(file)]) > 1:
+def _cautions(folder: SolutionFolder, skeletons: Skeletons, judged_values: Set[str]) -> list[str]:
+    cautions, left_out = [], skeletons.left_out - judged_values
+    if folder.programs:
+        cautions.append(
+            f"Graded as a program: {listed(folder.programs, 20)}. Say in README.md what it must do."
+        )
+    if judged_values:
+        names = listed(sorted(judged_values), 12)
+        cautions.append(
+            f"A test judges {names}, so the skeleton leaves that to students. Describe it in README.md."
+        )
+    if (
+        len(
+            files := [
+                file for file in folder.solution if skeletons.graded_in(file) or file in folder.programs
+            ]
+        )
+        > 1
+    ):
         cautions.append(f"Students write {listed(files, 20)}. Use --given for any that they do not.")
     if folder.given:
         cautions.append(f"Students get {listed(folder.given_entries, 20)} in full.")

@@ -58,10 +58,11 @@ class _Site:
     is_condition: bool
 
 
-def mutants_of(file: str, text: str) -> list[Mutant]:
+def mutants_of(file: str, text: str, is_program: bool = False) -> list[Mutant]:
+    """What a program prints is its answer, so that is changed too."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return list(_mutants(file, text))
+        return list(_mutants(file, text, is_program))
 
 
 def normal_form(code: str) -> str:
@@ -70,10 +71,10 @@ def normal_form(code: str) -> str:
     return ast.unparse(statement.value if isinstance(statement, ast.Expr) else statement)
 
 
-def _mutants(file: str, text: str) -> Iterator[Mutant]:
+def _mutants(file: str, text: str, is_program: bool) -> Iterator[Mutant]:
     seen: Counter[Change] = Counter()
     lines = text.split("\n")
-    for site in _sites(ast.parse(text), None, ""):
+    for site in _sites(ast.parse(text), None, "", is_program):
         node = site.node
         assert isinstance(node, (ast.expr, ast.stmt))
         opposite = negated(node) if site.is_condition and isinstance(node, ast.expr) else ()
@@ -88,22 +89,28 @@ def _mutants(file: str, text: str) -> Iterator[Mutant]:
             yield Mutant(replace(change, occurrence=seen[change]), node.lineno, mutated)
 
 
-def _sites(parent: ast.AST, anchor: ast.AST | None, function: str) -> Iterator[_Site]:
+def _sites(parent: ast.AST, anchor: ast.AST | None, function: str, is_program: bool) -> Iterator[_Site]:
     if isinstance(parent, _SCOPES):
         function = f"{function}.{parent.name}".lstrip(".")
     for field, value in ast.iter_fields(parent):
         for node in value if isinstance(value, list) else [value]:
-            if field in _UNTOUCHED_FIELDS or not isinstance(node, ast.AST) or _is_untouched(node):
+            if field in _UNTOUCHED_FIELDS or not isinstance(node, ast.AST) or _is_untouched(node, is_program):
                 continue
             is_simple = isinstance(node, ast.stmt) and not {"body", "cases"} & set(node._fields)
             inner = anchor or (node if is_simple or isinstance(node, ast.expr) else None)
             if inner and isinstance(node, (ast.expr, ast.stmt)):
                 yield _Site(node, parent, inner, function, field in ("test", "ifs"))
             if number_in(node) is None:
-                yield from _sites(node, inner, function)
+                yield from _sites(node, inner, function, is_program)
 
 
-def _is_untouched(node: ast.AST) -> bool:
+def _is_untouched(node: ast.AST, is_program: bool) -> bool:
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "input":
+        return True
+    if is_program and isinstance(node, (ast.If, ast.Compare)):
+        return ast.unparse(node) == "__name__ == '__main__'"
+    if is_program and _name(node) == "print":
+        return False
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return True
     if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):

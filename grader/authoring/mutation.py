@@ -28,7 +28,11 @@ _A_DAY = 86_400
 def prove_mutants(
     rubric: Rubric, plan: Plan, seed: str | None, listed: Mapping[Change, Equivalent], pool: SandboxPool
 ) -> tuple[Claim, tuple[Survivor, ...]]:
-    mutants = [mutant for file, text in plan.reference.items() for mutant in mutants_of(file, text)]
+    mutants = [
+        mutant
+        for file, text in plan.reference.items()
+        for mutant in mutants_of(file, text, file in plan.functions)
+    ]
     catches = _catches("mutants", plan, mutants, pool)
     uncaught = [mutant for mutant in mutants if mutant.change not in catches]
     unlisted = [mutant for mutant in uncaught if mutant.change not in listed]

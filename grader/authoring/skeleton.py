@@ -8,10 +8,19 @@ from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
 from grader.model.module_names import is_program, top_name
 from grader.source.blocks import margin_of
-from grader.source.names import assigned_names, changed_names, mentioned_names, stored_names, targets_of
+from grader.source.names import (
+    assigned_names,
+    changed_names,
+    defined_names,
+    mentioned_names,
+    stored_names,
+    targets_of,
+)
 from grader.source.slicing import Names, dependent_names
 from grader.source.statements import DEFINITIONS, FUNCTIONS, IMPORTS, last_line
 from grader.suites.judged_function import Function, does_work, functions_in, is_private
+
+UNWRITTEN = "raise NotImplementedError"
 
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 # All that a main guard may hold, if it is to be handed out.
@@ -25,9 +34,18 @@ _Definition = Function | ast.ClassDef
 
 
 class Skeletons:
-    def __init__(self, solution: Mapping[str, str], tested: Collection[str], withheld: Set[str]) -> None:
-        """A private name stays if it is ``tested``. The ``withheld`` modules are not handed out."""
-        self._texts = solution
+    def __init__(
+        self,
+        solution: Mapping[str, str],
+        tested: Collection[str],
+        withheld: Set[str],
+        judged: Collection[str] = (),
+    ) -> None:
+        """A private name stays if it is ``tested``. The ``withheld`` modules are not handed out.
+
+        Nor are the ``judged`` constants and classes, since their tests would be passed in advance.
+        """
+        self._texts, self._judged = solution, judged
         self._modules = {file: ast.parse(text) for file, text in solution.items()}
         statements = [node for module in self._modules.values() for node in module.body]
         self._functions = {node.name for node in statements if isinstance(node, FUNCTIONS)}
@@ -45,20 +63,30 @@ class Skeletons:
         self.emptied_guards = [
             file
             for file, module in self._modules.items()
-            if any(is_main(node) and not self._only_starts([node]) for node in module.body)
+            if any(
+                is_main(node) and not self._only_starts([node]) and not _is_unwritten(node)
+                for node in module.body
+            )
         ]
         """The files whose ``if __name__ == "__main__"`` may hold part of the solution."""
 
     def text_of(self, file: str) -> str:
         body, text = self._modules[file].body, self._texts[file]
+        if body and _is_unwritten(body[-1]) and all(map(_is_docstring, body[:-1])):
+            return text  # all that there is of a program
         if is_program(file) and self._only_starts(body):
             return f"{ast.unparse(self._modules[file])}\n"
         return "".join(f"{line}\n" for line in self._block(body, text, gap=2))
 
     def graded_in(self, file: str) -> list[str]:
-        """The functions and classes for the rubric's [files]."""
-        definitions = (node for node in self._modules[file].body if isinstance(node, DEFINITIONS))
-        return list(dict.fromkeys(node.name for node in definitions if self._is_shown(node.name)))
+        """The functions, classes and judged constants for the rubric's [files]."""
+        names = (
+            name
+            for node in self._modules[file].body
+            for name in defined_names(node)
+            if name in self._judged or (isinstance(node, DEFINITIONS) and self._is_shown(name))
+        )
+        return list(dict.fromkeys(names))
 
     def _is_shown(self, name: str) -> bool:
         return not is_private(name) or name in self._shown
@@ -81,7 +109,7 @@ class Skeletons:
     def _names_to_leave_out(self, statements: Sequence[ast.stmt]) -> set[str]:
         """The private names, the variables whose values take work, and those that are made from either."""
         constants = {name for node in statements for name in _assigned(node)}
-        left_out: set[str] = set()
+        left_out = set(self._judged)
         assignments: list[Names] = []
         for node in statements:
             if isinstance(node, DEFINITIONS):
@@ -136,7 +164,7 @@ class Skeletons:
         )
 
     def _guard(self, node: ast.If) -> list[str]:
-        if not self._only_starts([node]):
+        if not self._only_starts([node]) and not _is_unwritten(node):
             return ['if __name__ == "__main__":', "    pass"]
         # Its comments go, like all others.
         return ast.unparse(node).replace("'__main__'", '"__main__"', 1).split("\n")
@@ -157,6 +185,10 @@ class Skeletons:
             previous = node
 
     def _statement(self, node: ast.stmt, text: str, is_first: bool) -> list[str]:
+        if node.col_offset == 0 and (
+            judged := [name for name in defined_names(node) if name in self._judged]
+        ):
+            return [f"# Define {' and '.join(judged)} here."]
         if isinstance(node, DEFINITIONS):
             return self._definition(node, text) if self._is_shown(node.name) else []
         if isinstance(node, ast.If) and is_main(node):
@@ -252,6 +284,12 @@ def _assigned(node: ast.AST) -> list[str]:
 
 def _is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
+
+
+def _is_unwritten(node: ast.stmt) -> bool:
+    """Whether it stands for the steps of a program, alone or in a main guard."""
+    steps = node.body if isinstance(node, ast.If) and not node.orelse else [node]
+    return list(map(ast.unparse, steps)) == [UNWRITTEN]
 
 
 def is_main(node: ast.stmt) -> bool:

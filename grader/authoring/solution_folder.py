@@ -13,12 +13,14 @@ from pathlib import Path, PurePosixPath
 from grader.assignment.documents import read_text
 from grader.assignment.spelling import nearest
 from grader.authoring.layout import Layout, imported_modules
+from grader.authoring.programs import programs_among
 from grader.authoring.skeleton import is_main
 from grader.errors import UsageError
 from grader.model.module_names import module_name, packages_around, top_name
 from grader.source.statements import DEFINITIONS
 from grader.suites.files import MOST_DATA_BYTES, files_in
 from grader.suites.settings import SETTINGS_FILES
+from grader.suites.values import names_used
 
 _MOST_FILES = 1000
 _RESERVED = ("cases", "checks", "states", "probes", "toys", "grader", "pytest", "unittest")
@@ -31,6 +33,8 @@ class SolutionFolder:
 
     solution: dict[str, str]
     """The modules that students write."""
+    programs: dict[str, bool]
+    """Those of them that are run as programs. True for one whose definitions are used from outside too."""
     given: dict[str, str]
     """Handed out as they are: what ``--given`` names, and the solution's modules of constants."""
     given_packages: list[str]
@@ -75,7 +79,11 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
     origins = {place: folder / path for place, path in {**layout.modules, **{t: t for t in tests}}.items()}
     texts = {place: read_text(origin) for place, origin in origins.items()}
     trees = {place: _parsed(origins[place], text) for place, text in texts.items()}
-    roles = _Roles(trees, tests, {layout.place(path) for path in chosen})
+    handed_out = {layout.place(path) for path in chosen}
+    own = {place: text for place, text in texts.items() if place not in (*tests, *handed_out)}
+    programs = programs_among(own, [texts[place] for place in tests] if layout.tests else [])
+    trees |= {place: ast.parse(texts[place]) for place in programs}  # with their main guards
+    roles = _Roles(trees, tests, handed_out, programs)
     if not roles.solution:
         raise UsageError(_no_solution(folder, paths, layout, roles))
     for place in (*roles.solution, *roles.given, *roles.helpers):
@@ -105,6 +113,7 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
     copied |= {folder / path for path in (*given_data, *data, *test_data)}
     return SolutionFolder(
         {place: texts[place] for place in roles.solution},
+        {place: not layout.tests or _is_used(place, trees, texts) for place in programs},
         {place: texts[place] for place in roles.given},
         packages,
         {layout.place(path): _read_data(folder / path) for path in given_data},
@@ -121,7 +130,13 @@ def read_solution_folder(folder: Path, given_paths: Iterable[Path] = ()) -> Solu
 class _Roles:
     """Which modules students write, which they are given, and which are helpers of the tests."""
 
-    def __init__(self, trees: Mapping[str, ast.Module], tests: Collection[str], chosen: Set[str]) -> None:
+    def __init__(
+        self,
+        trees: Mapping[str, ast.Module],
+        tests: Collection[str],
+        chosen: Set[str],
+        programs: Collection[str],
+    ) -> None:
         """``chosen`` are the files that ``--given`` names."""
         imports = {path: set(imported_modules(tree, path)) for path, tree in trees.items()}
         own = [path for path in trees if path not in tests]
@@ -133,6 +148,7 @@ class _Roles:
             for path in own
             if path not in chosen and any(isinstance(node, DEFINITIONS) for node in trees[path].body)
         }
+        written |= {*programs}
         # A package is taken whole.
         tops = set(map(top_name, _closure(written | (chosen & {*own}), needs)))
         taken = [path for path in own if top_name(path) in tops]
@@ -155,6 +171,16 @@ class _Roles:
             and (users := {each for each in needs if path in needs[each]})
             and users <= {*tests, *self.helpers}
         ]
+
+
+def _is_used(place: str, trees: Mapping[str, ast.Module], texts: Mapping[str, str]) -> bool:
+    """Whether a test or another module uses one of its functions or classes."""
+    defined = [node.name for node in trees[place].body if isinstance(node, DEFINITIONS)]
+    others = [text for other, text in texts.items() if other != place]
+    is_imported = place.count("/") and any(
+        module_name(place) in imported_modules(trees[each], each) for each in trees
+    )
+    return bool(defined) and bool(is_imported or names_used(others, {module_name(place): defined}))
 
 
 def _files_of(folder: Path) -> list[str]:

@@ -108,7 +108,11 @@ def run_test(
         effect = ""  # it may have printed, or written a file
     if not problem:
         return [*Report(effect=effect)]
-    told = [f"{problem.removesuffix('.')}.", when, _steady(programs.account(with_output=True), root)]
+    if account := _steady(programs.account(with_output=True), root):
+        # That says more plainly where the values came from.
+        problem = "; ".join(each for each in problem.split("; ") if not each.startswith(("where ", "and ")))
+        problem = line if problem == "assert False" else problem
+    told = [f"{problem.removesuffix('.')}.", when, account]
     problem = " ".join(filter(None, told))
     shown = example if isinstance(run.error, doctest.DocTestFailure) else []
     return [*Report(problem, line, effect, share=run.share or 0, example=shown)]
