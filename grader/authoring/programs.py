@@ -77,6 +77,11 @@ def without_program(text: str, keeps_definitions: bool) -> str:
     ]
     for step in steps:
         lines[first_line(step) - 1 : last_line(step)] = [""] * (last_line(step) - first_line(step) + 1)
-    only_starts = len(inner) == 1 and re.fullmatch(r"(sys\.exit\()?[^\W_]\w*\(\)\)?", ast.unparse(inner[0]))
-    start = ast.unparse(inner[0]) if only_starts else UNWRITTEN
-    return "\n".join([*lines, 'if __name__ == "__main__":', f"    {start}", ""])
+    start = [*map(ast.unparse, inner)] if inner and all(map(_only_starts, inner)) else [UNWRITTEN]
+    return "\n".join([*lines, 'if __name__ == "__main__":', *(f"    {line}" for line in start), ""])
+
+
+def _only_starts(step: ast.stmt) -> bool:
+    """As ``main()`` does, or ``game = Game()`` and then ``game.play()``."""
+    call = re.fullmatch(r"(\w+ = |sys\.exit\()?[^\W_][\w.]*\(\)\)?", ast.unparse(step))
+    return bool(call) and (READING | {"print"}).isdisjoint(mentioned_names(step))
