@@ -1,6 +1,5 @@
 """Making a check of each pytest or unittest test: its id, its title and its body."""
 
-import binascii
 import re
 import textwrap
 from collections import Counter
@@ -17,6 +16,7 @@ from grader.model.messages import NOTHING, RAISED
 from grader.model.plan import Body, Check, Limits, Question
 from grader.model.text import one_line
 from grader.suites import DOCSTRING_SUFFIX
+from grader.suites.doctests import as_code
 from grader.suites.passes_test import OLDEST_PYTEST, PassesTest
 from grader.suites.surveyor import FoundTest, body_for
 
@@ -55,6 +55,7 @@ class SuiteEntry(Entry):
         tests = [each for each in entries.values() if isinstance(each, SuiteEntry)]
         seconds = rubric.data.get("limits", {}).get("cpu_seconds", Limits.cpu_seconds)
         check = self.as_check(_body(test, self.table, [each.test for each in tests], seconds))
+        check = replace(check, keeps_own_score=test.marks.weight is not None)
         if not check.hidden:
             return check
         shown = (each for each in tests if not each.table.get("hidden"))
@@ -105,7 +106,7 @@ def _title_of(test: FoundTest, case_number: int | None = None) -> str:
     """With a ``case_number``, that stands for the parameters, which may hold an answer."""
     *names, case = _parts(test)
     if test.doctest:
-        return f"The examples of {'.'.join(names[:-1])}" if names[1:] else f"The examples in {test.path.name}"
+        return f"The examples of {'.'.join(names[:-1])}" if names[1:] else f"The examples in {test.doctest}"
     spoken = ": ".join(_bare(name).replace("_", " ") for name in names)
     case = f"[case {case_number}]" if case and case_number else one_line(case, _MOST_CASE + 20)
     number = test.marks.number and f"{test.marks.number})"
@@ -120,15 +121,11 @@ def _family_of(test: FoundTest) -> str:
 
 
 def _gives_away(shown: FoundTest, hidden: FoundTest) -> bool:
-    """Two classes that inherit one test are no family. Their data is what differs, and that is cut out."""
-    if shown.doctest or hidden.doctest:
-        return hidden.doctest + DOCSTRING_SUFFIX in shown.files
-    if "::load_tests::" in shown.name and "::load_tests::" in hidden.name and shown.path == hidden.path:
-        return True  # that function holds the data of both
-    if _family_of(shown) == _family_of(hidden):
+    if hidden.doctest + DOCSTRING_SUFFIX in shown.files or _family_of(hidden) in shown.companions:
         return True
-    file = binascii.a2b_base64(shown.files.get(hidden.name.partition("::")[0], "")).decode()
-    return bool(hidden.source) and hidden.source != shown.source and hidden.source.rstrip() in file
+    # That function holds the data of all the tests that it makes.
+    are_loaded = all("::load_tests::" in each.name for each in (shown, hidden))
+    return are_loaded and shown.path == hidden.path
 
 
 def _body(
@@ -151,17 +148,15 @@ def _body(
     }
     lines = textwrap.dedent(test.source).rstrip().split("\n")
     # The decorators hold the cases of the other instances.
-    lines = lines[
-        0
-        if test.doctest
-        else next((at for at, line in enumerate(lines) if re.match("(async )?def ", line)), 0) :
-    ]
+    lines = lines[next((at for at, line in enumerate(lines) if re.match("(async )?def ", line)), 0) :]
     shown = [f"# {test.name}", *(f"# with {each}" for each in test.parameters), *lines[:_MOST_SHOWN]]
     if len(lines) > _MOST_SHOWN:
         shown.append("    ...")
     question = Question(arguments, "\n".join(shown), test.effects.get(function, ""))
     if test.doctest:
-        question = replace(question, call="\n".join(shown[1:]), words="what the examples show")
+        question = replace(
+            question, call=as_code(test.source, _MOST_SHOWN) or question.call, words="what the examples show"
+        )
     oldest = max(
         (version for name, version in _NEWER.items() if name in test.mentions), default=OLDEST_PYTEST
     )

@@ -62,6 +62,11 @@ class Cutter:
         """``test`` is as pytest names it."""
         file, *test_names = test.partition("[")[0].split("::")
         paths = self._around(file)
+        # Libraries such as parameterized make a test_row_0_X of a test_row.
+        if not any(re.search(rf"\b{re.escape(test_names[-1])}\b", text) for text in self._texts.values()):
+            defined = re.findall(r"def (\w+)", self._texts[file])
+            makers = (name for name in defined if re.match(rf"{name}_\d", test_names[-1]))
+            test_names[-1] = max(makers, key=len, default=test_names[-1])
         kept: set[_Piece] = set()
         # A piece that is kept may import another file, or be the heading of a class. Either brings more
         # pieces to choose from, so choose again until nothing is added.

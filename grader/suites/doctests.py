@@ -145,6 +145,14 @@ def transcript(text: str) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
+def as_code(text: str, most_examples: int) -> str:
+    """The first examples as code to paste, with what each should give in a comment."""
+    lines = []
+    for example in doctest.DocTestParser().get_examples(text)[:most_examples]:
+        lines += [example.source.rstrip(), *(f"# {line}" for line in example.want.splitlines())]
+    return "\n".join(lines)
+
+
 def _names_defined_in(skeleton: str) -> list[str]:
     """With the members of its classes."""
     try:

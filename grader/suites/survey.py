@@ -17,8 +17,6 @@ from grader.suites.settings import read_settings
 from grader.suites.surveyor import FoundTest, Surveyor, surveying
 from grader.suites.uncollected import tests_in_solution, uncollected_tests
 
-__all__ = ["FoundTest", "Suite", "collect_suite", "survey"]
-
 
 @dataclass(frozen=True)
 class Suite:
@@ -26,10 +24,6 @@ class Suite:
     """Each with how it went on the reference, in the order that students should take them."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """The reason for each test, subtest or file that does not count."""
-
-
-def survey(rubric: Rubric, sources: Sources) -> list[FoundTest]:
-    return collect_suite(rubric, sources).tests
 
 
 def collect_suite(rubric: Rubric, sources: Sources) -> Suite:
@@ -133,7 +127,7 @@ class _Collector:
         owner = ".".join(docstring.owner).removesuffix(".__init__")
         if owner in test.effects and (len(docstring.owner) > 1 or not graded.is_constructor(owner)):
             return replace(test, function=owner)
-        if test.effects or test.problem or test.left_out:
+        if test.effects or test.problem or test.left_out or test.function == test.value:
             return test
         if reached := graded.reached_by(mentioned_names(code_of(test.source))):
             return replace(test, function=graded.judged_by(test.name, reached))

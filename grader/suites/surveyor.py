@@ -87,6 +87,8 @@ class FoundTest:
     """Why it is no check, such as that it is skipped on the reference."""
     skipped_parts: Sequence[Sequence[str]] = ()
     """The values of each subtest that is skipped on the reference, and the reason."""
+    companions: Sequence[str] = ()
+    """The tests that pytest still finds in its ``files``, without their parameters."""
     share: float = 1
     """How much of its points it awards the reference."""
     mentions: frozenset[str] = frozenset()
@@ -203,7 +205,9 @@ class Surveyor:
             if (report := run(least))["problem"]:
                 report = run([name for name in self._data if PurePosixPath(name).parent in folders])
         keys = ("files", "modules", "options", "effects", "seconds", "problem", "skipped_parts", "share")
-        known: dict[str, Any] = {key: report[key] for key in (*keys, "has_wildcard") if key in report}
+        known: dict[str, Any] = {
+            key: report[key] for key in (*keys, "has_wildcard", "companions") if key in report
+        }
         python = [text if name.endswith(".py") else ast.unparse(code_of(text)) for name, text in code.items()]
         nodes = (node for text in python for node in ast.walk(ast.parse(text)))
         known["mentions"] = frozenset(

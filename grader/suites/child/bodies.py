@@ -155,6 +155,7 @@ def try_test(
             "skipped_parts": [[_steady(values, root), str(why)] for values, why in run.subtests.skipped],
             "problem": _survey_problem(run, root),
             "share": 1 if run.share is None else run.share,
+            "companions": sorted({item.nodeid.partition("[")[0] for item in run.items}),
             "effects": watch.effects,
             "has_wildcard": _importer().equality.take(),
             "opened": [path for path in files if os.path.realpath(os.path.join(root, path)) in opened],
