@@ -15,6 +15,7 @@ from grader.assignment.sources import Sources, gather, texts
 from grader.assignment.units import units_of
 from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
+from grader.judge.untouched import ready_made
 from grader.model.codec import decode
 from grader.model.domain import InPlanning
 from grader.model.module_names import is_script, top_name
@@ -63,6 +64,7 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
             skeleton,
             tuple(given),
             {file: checksum(text) for file, text in given.items()},
+            ready_made(list(units), skeleton, solution),
         ),
         checks=compiled.checks,
         given={

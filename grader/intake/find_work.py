@@ -51,7 +51,11 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
     layout.add_unused(unused)
     aliases = layout.aliases()
     to_self = [
-        link for link in links if link.target is link.importer and link.module == link.statement.module
+        link
+        for link in links
+        if link.target is link.importer and link.module == link.statement.module
+        # In an __init__.py, ``from . import rules`` brings in another file.
+        if not link.importer.is_initialiser
     ]
     sources = [
         Source(path, _text(script, to_self, copies), script.origin, script.cells, script.not_run)

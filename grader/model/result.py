@@ -99,6 +99,8 @@ class Counterexample:
     """How to read the states that the message, the answers and the tree name."""
     tree_key: str = ""
     """How to read the tree."""
+    about: str = ""
+    """What the author says of the case, where that has several lines and so may hold a diagram."""
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Outline:
     """Files that came with the handout. A student's copy of one is never used."""
     checksums: Mapping[str, int] = field(default_factory=dict)
     """Of each given file, to tell a student that their changes to it have no effect."""
+    ready_made: tuple[str, ...] = ()
+    """The graded functions that the skeleton has just as the solution does, and which are so no stubs."""
 
 
 def checksum(text: str) -> int:

@@ -111,8 +111,9 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
     yield from _wrapped(check.message, width, indent)
     rows = []
     if example := check.counterexample:
-        # A call is never wrapped, so that it can be pasted.
+        # A call is never wrapped, so that it can be pasted, and nor is a diagram.
         rows += [
+            ("case", example.about.expandtabs(), ""),
             ("try", example.setup.replace("; ", "\n"), "faint"),
             ("" if example.setup else "try", example.call, "strong"),
         ]

@@ -34,7 +34,7 @@ def wins(n):
     return any(not wins(after) for after in moves(n))
 """
 PACKAGE = {
-    "sticks/__init__.py": "from .rules import moves, title\nfrom .ai.search import wins\n",
+    "sticks/__init__.py": "from . import ai\nfrom .rules import moves\nfrom .ai.search import wins\nAI = ai\n",
     "sticks/__main__.py": "from . import wins\nprint(wins(int(input())))\n",
     "sticks/rules.py": RULES,
     "sticks/ai/__init__.py": "",
@@ -130,6 +130,7 @@ HANDED_IN = {
 def test_a_right_package_earns_everything_however_it_is_handed_in(grade, way):
     result = grade(HANDED_IN[way])
     assert (result.score, result.status.value) == (3, "graded"), result.notes
+    assert not any("skipped" in note for note in result.notes)
 
 
 def test_a_fault_in_one_module_costs_once_and_is_mended_there(grade):
