@@ -34,7 +34,7 @@ def wins(n):
     return any(not wins(after) for after in moves(n))
 """
 PACKAGE = {
-    "sticks/__init__.py": "from . import ai\nfrom .rules import moves\nfrom .ai.search import wins\nAI = ai\n",
+    "sticks/__init__.py": "from . import ai\nfrom .rules import moves\nfrom .ai.search import wins\nA = ai\n",
     "sticks/__main__.py": "from . import wins\nprint(wins(int(input())))\n",
     "sticks/rules.py": RULES,
     "sticks/ai/__init__.py": "",
