@@ -47,7 +47,7 @@ def _is_run_by(tests: Collection[str], file: str, body: list[ast.stmt]) -> bool:
     if is_named and _RUNNERS.search(code) and (is_program(file) or any(map(is_main, body)) or dialogue(body)):
         return True
     imports = imported_paths(node for node in nodes if isinstance(node, IMPORTS))
-    is_imported = any(f"{path}.".startswith(f"{module}.") for _, path in imports)
+    is_imported = any(f"{path}.".startswith(f"{module_name(file)}.") for _, path in imports)
     signs = READING if _defines_something(body) else TALKING
     talks_on_import = bool(dialogue([each for each in body if not is_main(each)], signs))
     return talks_on_import and (is_imported or (is_named and bool(_LOADERS.search(code))))
