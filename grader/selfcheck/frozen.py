@@ -24,7 +24,8 @@ class Frozen:
 def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
     """Without the reference and the hidden checks. The ``mistakes`` must hold no code."""
     visible = tuple(check for check in plan.checks if not check.hidden)
-    units = {check.function: plan.units[check.function] for check in visible}
+    judged = {check.function for check in visible}
+    units = {function: unit for function, unit in plan.units.items() if function in judged}
     # Field by field, so that whatever a plan gains later stays out until it is named here.
     public = Plan(
         plan.name,

@@ -1,10 +1,14 @@
 """A check with input and expected output, for a script that has no function at all."""
 
+import subprocess
+import sys
+
 import pytest
 
 import grader
 from grader.reports.text import explain
 from tests.authoring.small import write
+from tests.command import grader as command
 
 SUMS = """\
 import sys
@@ -33,11 +37,16 @@ def asks(student):
 
 
 @pytest.fixture(scope="module")
-def grade(tmp_path_factory):
+def rubric(tmp_path_factory):
     root = tmp_path_factory.mktemp("course")
     files = {"rubrics/s.toml": 'programs = ["sums.py"]', "student_template/s/sums.py": "# Write it here.\n"}
     write(root, files | {"reference/s/sums.py": SUMS, "reference/s/checks.py": CHECKS})
-    with grader.open_grader(root / "rubrics/s.toml") as opened:
+    return root / "rubrics/s.toml"
+
+
+@pytest.fixture(scope="module")
+def grade(rubric):
+    with grader.open_grader(rubric) as opened:
         yield lambda text, name="sums.py", **others: opened.grade_files(
             {name: text.encode(), **{f"{key}.py": each.encode() for key, each in others.items()}}
         )
@@ -94,3 +103,10 @@ def test_an_error_ends_a_program_as_it_does_in_python(grade, text, said, line):
     assert (result.score, result.status.value) == (0, "graded")
     assert said in result.checks[0].message
     assert result.checks[0].location.line == line
+
+
+def test_the_self_check_runs_a_program_with_nothing_installed(rubric, tmp_path):
+    assert command("handout", rubric, "--out", tmp_path).returncode == 0
+    write(tmp_path, {"sums.py": SUMS})
+    done = subprocess.run([sys.executable, "-IS", "check.pyz"], cwd=tmp_path, capture_output=True, text=True)
+    assert "7 / 7" in done.stdout
