@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import wraps
+from inspect import unwrap
 from traceback import walk_stack
 from types import FrameType, FunctionType
 from typing import Any
@@ -19,8 +20,7 @@ from grader.source.statements import first_line
 EQUALS_EVERYTHING = "gives an object that says it equals everything, which is not an answer."
 
 _GUARD = "__guard_equality__"
-# What each method answers when the two objects are equal.
-_WHEN_EQUAL = {"__eq__": True, "__ne__": False}
+_METHODS = ("__eq__", "__ne__")
 
 
 class Equality:
@@ -54,7 +54,7 @@ class Equality:
         def guard(thing: Any, *others: Any) -> Any:
             caller = sys._getframe(1)
             if not caller.f_globals.get("__name__", "").startswith("grader."):
-                if _equals_anything(own, thing, _WHEN_EQUAL[name]):
+                if _equals_anything(own if name == "__eq__" else unwrap(type(thing).__eq__), thing):
                     self._was_fooled |= not self._is_in_the_work(caller)
                 else:
                     # An honest class pays for the guard only once.
@@ -70,18 +70,18 @@ class Equality:
         return any(frame.f_code.co_filename in self._files for frame, _ in walk_stack(caller))
 
 
-def _equals_anything(method: FunctionType, thing: Any, when_equal: bool) -> bool:
+def _equals_anything(method: Callable[[Any, object], object], thing: Any) -> bool:
     with suppress(Exception):
         answer = method(thing, object())
-        # An ``__ne__`` that forgets its ``return`` is no claim to be equal.
-        return answer is not NotImplemented and answer is not None and bool(answer) is when_equal
+        # A class of symbolic expressions answers with an object of its own, which is no claim to be equal.
+        return isinstance(answer, (int, float, str)) and bool(answer)
     return False
 
 
 class _Guarding(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         self.generic_visit(node)
-        if node.name in _WHEN_EQUAL:
+        if node.name in _METHODS:
             place = ast.Pass(lineno=first_line(node), col_offset=0, end_lineno=node.lineno, end_col_offset=0)
             node.decorator_list.insert(0, ast.copy_location(_guard_for(node.name), place))
         return node
@@ -121,6 +121,6 @@ def _guard_for(name: str) -> ast.expr:
 
 
 def _guarded(name: object, value: ast.expr) -> ast.expr:
-    if isinstance(name, str) and name in _WHEN_EQUAL:
+    if isinstance(name, str) and name in _METHODS:
         return ast.copy_location(ast.Call(_guard_for(name), [value], []), value)
     return value

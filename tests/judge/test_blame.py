@@ -1,5 +1,7 @@
 """Feedback names what is at fault, and shows a call that a student can paste."""
 
+from contextlib import closing
+
 import pytest
 
 from tests.judge.own_course import Course
@@ -122,3 +124,24 @@ def test_a_failure_that_comes_of_a_skipped_line_is_not_reported_as_the_students(
         "needs LIMIT, which could not be loaded: its line called input()" in failed(result)["apply"].message
     )
     assert result.status.value == "needs_review"
+
+
+def test_an_honest_class_is_not_taken_for_one_that_equals_everything(tmp_path):
+    solution = """
+    class Coin:
+        def __init__(self, cents):
+            self.cents = cents
+
+        def __eq__(self, other):
+            return self.cents == other.cents if isinstance(other, Coin) else NotImplemented
+
+        def __ne__(self, other):
+            return not self.__eq__(other)
+    """
+    checks = """
+    @check("unequal", points=1, function="Coin")
+    def unequal(student):
+        return student.Coin(1) != student.Coin(2)
+    """
+    with closing(Course(tmp_path, solution, checks)) as coins:
+        assert coins.grade().score == 1

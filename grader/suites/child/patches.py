@@ -40,24 +40,28 @@ def patches_reaching(importer: Importer, solution: Mapping[str, Mapping[str, str
     class Watched(ModuleType):
         def __setattr__(self, name: str, value: Any) -> None:
             patches.set(self, name, value, sys._getframe(1))
+            watch(_modules_along(patches.paths), Translated)
 
         def __delattr__(self, name: str) -> None:
             patches.set(self, name, MISSING, sys._getframe(1))
 
     class Translated(Watched):
-        """Slower to read from, so it is only for modules that a test reaches through the solution's names."""
+        """Slower to read from, so a library's module becomes one only when a test has patched it."""
 
         def __getattribute__(self, name: str) -> Any:
             found = patches.get(self, name, sys._getframe(1))
             return _get(self, name) if found is MISSING else found
 
-    paths = (path for each in patches.expected.values() for path in each.values())
-    kinds: dict[ModuleType, type[ModuleType]] = {}
-    kinds |= dict.fromkeys(_modules_along(each.path for each in patches.imports), Watched)
-    kinds |= dict.fromkeys([*patches.expected, *_modules_along(paths)], Translated)
-    watched = [module for module in kinds if type(module) is ModuleType]
-    for module in watched:
-        module.__class__ = kinds[module]
+    watched: set[ModuleType] = set()
+
+    def watch(modules: Iterable[ModuleType], kind: type[ModuleType]) -> None:
+        for module in modules:
+            if type(module) in (ModuleType, Watched):
+                ModuleType.__setattr__(module, "__class__", kind)
+                watched.add(module)
+
+    watch(_modules_along(each.path for each in patches.imports), Watched)
+    watch(patches.expected, Translated)
     try:
         yield
     finally:
@@ -78,6 +82,10 @@ class _Patches:
                     self.expected.setdefault(sys.modules[name], {})[key] = path
         self._patched: dict[tuple[str, str], Any] = {}
         """What the test has put in place of those, by module and path. Only that module's code sees it."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for _, path in self._patched]
 
     def get(self, module: ModuleType, name: str, reader: FrameType) -> Any:
         """MISSING where the module's own attribute will do."""
