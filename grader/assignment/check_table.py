@@ -13,6 +13,9 @@ from grader.errors import RubricError
 from grader.model.module_names import is_script, owner_of
 from grader.model.plan import Body, Check
 
+SWITCHES = ("hidden", "extra", "as_handed_in")
+"""The keys of a check that are false unless they are set."""
+
 
 @dataclass
 class Entry(ABC):
@@ -61,8 +64,7 @@ class Entry(ABC):
             points=Decimal(str(self.table["points"])),
             function=self.table["function"],
             body=body,
-            hidden=self.table.get("hidden", False),
-            extra=self.table.get("extra", False),
+            **{key: self.table.get(key, False) for key in SWITCHES},
         )
 
     def validate(self, reference: Reference) -> None:
@@ -96,7 +98,7 @@ def check_table(rubric: Rubric, written: Iterable[Entry]) -> dict[str, Entry]:
             # A check that replaces an inherited one keeps these keys, unless it sets them.
             inherited = entries[entry.id].table if entry.id in entries else {}
             entry.table = {
-                key: inherited[key] for key in ("points", "hidden", "extra") if key in inherited
+                key: inherited[key] for key in ("points", *SWITCHES) if key in inherited
             } | entry.table
             entries[entry.id] = entry
         for id, table in checks_in(document.data).items():

@@ -35,6 +35,7 @@ class CheckDefinition:
     function: str | None
     hidden: bool
     extra: bool
+    as_handed_in: bool
     all_or_nothing: bool
     body: BodyDefinition
     others: dict[str, BodyDefinition] = field(default_factory=dict)
@@ -89,6 +90,7 @@ def check(
     seconds: float | None = None,
     hidden: bool = False,
     extra: bool = False,
+    as_handed_in: bool = False,
     shown: str | None = None,
     advice: str = "",
 ) -> Callable[[BodyFunction], CheckDefinition]:
@@ -108,6 +110,7 @@ def check(
         seconds: Processor time for all the cases together, in place of the rubric's limit.
         hidden: Show students only the title, the verdict and the points.
         extra: Extra credit: leave its points out of the maximum.
+        as_handed_in: Never put a right function in place of a faulty one that this check relies on.
         shown: The call to print in the feedback, with ``{field}`` for each field of the case.
         advice: A sentence added to any failure.
     """
@@ -123,7 +126,9 @@ def check(
 
     def record(body: BodyFunction) -> CheckDefinition:
         first = BodyDefinition(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)
-        return CheckDefinition(title, points, id, function, hidden, extra, all_or_nothing, first)
+        return CheckDefinition(
+            title, points, id, function, hidden, extra, as_handed_in, all_or_nothing, first
+        )
 
     return record
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.assignment.calls import member_of
-from grader.assignment.check_table import Entry
+from grader.assignment.check_table import SWITCHES, Entry
 from grader.assignment.definitions import BodyDefinition, CheckDefinition
 from grader.assignment.documents import read_text
 from grader.assignment.extraction import ChecksFile
@@ -133,10 +133,7 @@ def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterato
         }
         if definition.points is not None:
             table["points"] = definition.points
-        if definition.hidden:
-            table["hidden"] = True
-        if definition.extra:
-            table["extra"] = True
+        table |= {key: True for key in SWITCHES if getattr(definition, key)}
         yield PythonEntry(id, table, definition, layer, names)
 
 

@@ -4,6 +4,7 @@ import ast
 import inspect
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 
 from grader.model.plan import Unit
@@ -19,13 +20,13 @@ def units_of(
         owner, _, method = function.partition(".")
         defined = work[owner]
         if not isinstance(defined, type):
-            units[function] = Unit(_parameters(defined))
+            units[function] = Unit(_parameters(defined), is_indivisible=not callable(defined))
             continue
         graded = {name.partition(".")[2] for name in functions if name.startswith(f"{owner}.")}
-        public = {name for name in _declared(owner, skeleton) | graded if not name.startswith("_")}
+        asked = _declared(owner, skeleton) | graded
         whole = {
             "__init__": "method",
-            **{name: kind for name in sorted(public) if (kind := _kind(defined, name))},
+            **{name: kind for name in sorted(asked) if (kind := _kind(defined, name))},
         }
         paired = {name: partners[f"{owner}.{name}"] for name in graded if f"{owner}.{name}" in partners}
         if not method:
@@ -35,7 +36,11 @@ def units_of(
         else:
             own = {method}
         members = {name: kind for name, kind in whole.items() if name in own} or {method: "method"}
-        units[function] = Unit(_parameters(getattr(defined, method) if method else defined), members, whole)
+        # An enumeration, a named tuple or an exception is wrong in no method that could be replaced.
+        is_indivisible = not graded and issubclass(defined, (Enum, tuple, BaseException))
+        member = getattr(defined, method) if method else defined
+        parameters = _parameters(getattr(member, "__func__", member))
+        units[function] = Unit(parameters, members, whole, is_indivisible)
     return units
 
 
@@ -66,5 +71,5 @@ def _kind(defined: type, name: str) -> str:
     if isinstance(member, (property, cached_property)):
         return "property"
     if isinstance(member, (staticmethod, classmethod)):
-        return "static"
+        return "static" if isinstance(member, staticmethod) else "class"
     return "method" if callable(member) else ""

@@ -74,12 +74,11 @@ def _cancels(plan: Plan, sandbox: Sandbox, files: Mapping[str, str], function: s
         return True
     domain, faulty = pipeline.domain, {mark.check.function for mark in marks.values() if not mark.passed}
     for other in set(plan.functions) - {function}:
-        if domain.reference_settings(other, exam.choices) != domain.reference_settings(
-            other, Choices(reading=0)
-        ):
+        settings = domain.stand_in_settings(other, exam.choices)
+        if settings != domain.stand_in_settings(other, Choices(reading=0)) and other != domain.game.tree:
             return True
         # A faulty tree that was never seen to go on past the end gets a stand-in that stops there.
-        if other in faulty and domain.stand_in_settings(other, exam.choices):
+        if other == domain.game.tree and other in faulty and settings:
             return True
     return False
 

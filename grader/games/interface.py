@@ -26,6 +26,8 @@ class Interface:
     renamed: Mapping[str, str] = field(default_factory=dict)
     tree_takes_children: bool = False
     """Whether the reference's tree can be made as ``Tree(state, children)``."""
+    kept_as: str = ""
+    """The first sample as the reference's state holds it, written as Python."""
     supplies_tree: bool = False
     """Whether the rubric has dropped the class of trees, so that the grader's own nodes take its place."""
 

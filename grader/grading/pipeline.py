@@ -1,6 +1,6 @@
 """One submission, from its first question to its result. ``Pipeline.judge`` has the steps in order."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 
@@ -12,7 +12,6 @@ from grader.judge.marking import Marking, mark_work
 from grader.judge.misconceptions import Diagnoser
 from grader.judge.review_reasons import review_reasons
 from grader.judge.session import OutOfTime
-from grader.judge.stand_ins import Lender
 from grader.judge.trimming import trimmed
 from grader.model.messages import CrashKind
 from grader.model.note import Note, NoteKind
@@ -32,7 +31,6 @@ class Pipeline:
             sandbox.use_entry(PYTEST_ENTRY)
         self._plan = plan
         self._sandbox = sandbox
-        self._lender = Lender(sandbox, plan)
         self.domain = GameInJudge(plan)
         self.diagnoser = Diagnoser(sandbox, plan, self.domain)
 
@@ -41,12 +39,12 @@ class Pipeline:
 
     def judge(self, submission: Submission) -> Result:
         plan = self._plan
-        with self.examination(submission) as exam, closing(self._lender):
-            marking = mark_work(exam, self._lender)
+        with self.examination(submission) as exam:
+            marking = mark_work(exam)
             clues = self._investigate(marking)
             found = Discoveries()
             if plan.repairs and marking.is_finished:
-                found = find_repairs(marking, self._sandbox, self._lender)
+                found = find_repairs(marking, self._sandbox)
             still_failing = self._still_failing(found.mended.marking) if found.mended else None
 
         # No student code runs from here on.
@@ -97,6 +95,10 @@ class Pipeline:
                     clues[id] = replace(
                         clues[id], misconception=self.diagnoser.misconception(mark, behaviour)
                     )
+        for id, mark in failed.items():
+            if mark.stand_ins and mark.outcome and clues[id].behaviour and not clues[id].misconception:
+                # A digest of short answers can be read by trying them all.
+                clues[id] = replace(clues[id], behaviour=mark.outcome.verdicts)
         return clues
 
     def _still_failing(self, mended: Marking) -> tuple[CheckResult, ...]:

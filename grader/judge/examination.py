@@ -32,7 +32,7 @@ class Examination:
         deadline: float | None = None,
     ) -> None:
         """``deadline`` is that of an earlier examination of the same student, if there was one."""
-        self._whole_plan = plan
+        self.whole_plan = plan
         self.rules = [check for check in plan.checks if check.rule]
         """They run no code, so ``judge/rules.py`` marks them, apart from the checks that are asked here."""
         self.plan = plan = replace(plan, checks=tuple(check for check in plan.checks if not check.rule))
@@ -47,6 +47,8 @@ class Examination:
         self._session = Session(self.loader, plan.limits, domain, sandbox.clock, self.deadline)
         self.names = self._session.names
         """The attribute names that the student chose."""
+        self.as_handed_in: dict[str, Mark] = {}
+        """The latest mark of each check that has been asked with no stand-in."""
 
     def __enter__(self) -> "Examination":
         return self
@@ -56,7 +58,7 @@ class Examination:
 
     def of_edited(self, submission: Submission) -> "Examination":
         """For another version of the same student's work, within the same time."""
-        return Examination(self.sandbox, self._whole_plan, self.domain, submission, self.deadline)
+        return Examination(self.sandbox, self.whole_plan, self.domain, submission, self.deadline)
 
     def load(self) -> None:
         """Learn what the work defines."""
@@ -70,6 +72,7 @@ class Examination:
     def mark(self, check: Check, earlier: Mapping[str, Mark], stand_ins: StandIns | None = None) -> Mark:
         """``earlier`` are the marks so far."""
         defined = self.defined(check.function)
+        stand_ins = None if check.as_handed_in else stand_ins
         if defined.state in ("absent", "unloadable"):
             return Mark(check, Verdict.CRASHED if defined.crash else Verdict.UNWRITTEN)
         siblings = [
@@ -96,7 +99,10 @@ class Examination:
             for outcome in mark.tried:
                 outcome.comparison.note_choices(outcome.answered, context, outcome.verdict is Verdict.PASSED)
         is_partial = not all(outcome.is_complete for outcome in mark.tried)
-        return replace(mark, stand_ins=stand_ins, is_partial=is_partial)
+        mark = replace(mark, stand_ins=stand_ins, is_partial=is_partial)
+        if not stand_ins:
+            self.as_handed_in[check.id] = mark
+        return mark
 
     def mark_all(self, checks: Iterable[Check], stand_ins: StandIns | None = None) -> dict[str, Mark]:
         """In the order given. The marks are by the checks' ids."""
@@ -172,7 +178,7 @@ def _with_also(mark: Mark, also: Outcome) -> Mark:
         mark = replace(mark, credit=mark.credit * (1 - ALSO_SHARE) + also.credit * ALSO_SHARE)
     if mark.passed and also.failures:
         return replace(mark, verdict=also.verdict, outcome=also)
-    if mark.passed and also.blocked_by:
+    if mark.passed and also.is_blocked:
         return replace(mark, verdict=Verdict.SKIPPED, credit=0, outcome=None)
     return mark
 

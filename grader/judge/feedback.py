@@ -63,8 +63,8 @@ class Feedback:
         elif mark.outcome is None:
             result = self._not_run(mark)
         else:
-            result = self._failed(mark, mark.outcome, clues)
-        if clues.suspect and not mark.remark and not self._blames_a_value(mark):
+            result = self._failed(mark, clues)
+        if clues.suspect and not mark.remark and not self._blames_a_value(clues.own or mark):
             result = self._blamed(result, clues.suspect)
         # A slip can give the same answers as a wrong idea, whose hint would then mislead.
         hint = result.misconception.hint if result.misconception and not result.cause else ""
@@ -78,8 +78,11 @@ class Feedback:
             return False
         return bool(as_seen(mark.outcome.lead, mark.outcome, self._exam.domain).explanation.blamed)
 
-    def _failed(self, mark: Mark, outcome: Outcome, clues: Clues) -> CheckResult:
-        check, accident = mark.check, mark.accident
+    def _failed(self, counted: Mark, clues: Clues) -> CheckResult:
+        mark = clues.own or counted
+        check, outcome, accident = mark.check, mark.outcome, mark.accident
+        assert outcome
+        is_sealed = outcome.transcript.is_sealed
         example = clues.example or as_seen(outcome.lead, outcome, self._exam.domain)
         function = example.explanation.function
         if function not in self._loader.functions:
@@ -89,6 +92,11 @@ class Feedback:
         if definition and self._plan.is_value(function):
             location, definition = definition, None
         sentences = self._sentences(mark, outcome, example, clues)
+        if counted.used and (self._plan.reference or not counted.is_blocked):
+            names = listing([self._plan.spoken(name) for name in sorted(counted.used)], " and ")
+            sentences.append(f"This was with your {names} put right, so it is a separate fault.")
+            if is_sealed:
+                sentences.append(f"Fix {names} first, to see it for yourself.")
         if not clues.suspect:
             if definition and mark.verdict is not Verdict.UNWRITTEN:
                 sentences.append(
@@ -105,10 +113,14 @@ class Feedback:
             is_own = clues.frames and clues.frames[-1].function == self._in_a_frame(check.function)
             location = location or locate(self._loader.found(function).frames, self._sources)
             return replace(result, message=self._unwritten(check) if is_own else message, location=location)
+        shown, frames = counterexample(example, outcome.comparison, check.function, self._exam), clues.frames
+        if is_sealed:
+            shown = replace(shown, actual="")
+            frames = tuple(replace(each, function="<module>") for each in self._culprits(frames, check)[-1:])
         return replace(
             result,
-            counterexample=counterexample(example, outcome.comparison, check.function, self._exam),
-            traceback=format_traceback(clues.frames, self._sources) if accident else "",
+            counterexample=shown,
+            traceback=format_traceback(frames, self._sources) if accident else "",
             behaviour=clues.behaviour,
             misconception=clues.misconception,
             cause="syntax error" if accident and accident.kind is CrashKind.SYNTAX else None,
@@ -141,9 +153,6 @@ class Feedback:
         last = outcome.failures[-1]
         if outcome.hit_limit and last is not outcome.lead and last.accident:
             sentences.append(f"On a later case it {last.accident.sentence}")
-        if mark.used and (self._plan.reference or not mark.blocked_by):
-            names = listing([self._plan.spoken(name) for name in sorted(mark.used)], " and ")
-            sentences.append(f"This was with your {names} put right, so it is a separate fault.")
         return sentences
 
     def _blamed(self, result: CheckResult, suspect: Suspect) -> CheckResult:

@@ -15,7 +15,7 @@ from grader.judge.accidents import Accident, enclosing_loop, locate, may_be_endl
 from grader.judge.examination import Examination
 from grader.judge.outcomes import Failure, Mark, Outcome
 from grader.judge.replies import Frame
-from grader.judge.session import TRACED, OutOfTime, Watch
+from grader.judge.session import TRACED, Answer, OutOfTime, Watch
 from grader.model.domain import InJudge
 from grader.model.explanation import Example, Explanation
 from grader.model.messages import CrashKind
@@ -49,17 +49,49 @@ class Clues:
     example: Example | None = None
     """To show in place of the first failure."""
     suspect: Suspect | None = None
+    own: Mark | None = None
+    """For a check that fails with stand-ins: the failures that the work as handed in has just the same."""
 
 
 def investigate(mark: Mark, exam: Examination) -> Clues:
     if not mark.outcome or not mark.failures:
         return Clues()
+    if mark.stand_ins and (own := _same_as_handed_in(mark, exam)):
+        return replace(investigate(own, exam), own=own)
     inquiry = _Inquiry(mark, mark.outcome, exam)
     if mark.accident:
         return inquiry.into_accident(mark.accident)
     with suppress(OutOfTime):
         return inquiry.into_wrong_answer()
     return Clues()
+
+
+def _same_as_handed_in(mark: Mark, exam: Examination) -> Mark | None:
+    """Nothing from a run with stand-ins may be shown, but the student's own run of the same case may be.
+
+    Where that gives something else, it shows the other function's fault and not this one.
+    """
+    own, sealed = exam.as_handed_in.get(mark.check.id), mark.outcome
+    assert sealed
+    for outcome in own.tried if own else ():
+        if outcome.body is not sealed.body:
+            continue
+        answers = outcome.transcript.answers
+        positions = {
+            each.position
+            for each in sealed.failures
+            if (each.accident.verdict if each.accident else Verdict.WRONG) is mark.verdict
+            if each.position < len(answers)
+            if _are_alike(sealed.transcript.answers[each.position], answers[each.position])
+        }
+        if failures := tuple(each for each in outcome.failures if each.position in positions):
+            outcome = replace(outcome, failures=failures)
+            return Mark(mark.check, mark.verdict, mark.credit, outcome, (outcome,), follows=mark.follows)
+    return None
+
+
+def _are_alike(one: Answer, other: Answer) -> bool:
+    return one.accident.is_like(other.accident) if one.accident else one[:3] == other[:3]
 
 
 def as_seen(failure: Failure, outcome: Outcome, domain: InJudge) -> Example:

@@ -17,7 +17,7 @@ AskAgain = Callable[[str, frozenset[str]], Run]
 def isolate(first: Mapping[str, Run], ask_again: AskAgain, has_reference: bool) -> dict[str, Run]:
     """The run that counts for each function. Without the reference, one that needs a stand-in waits.
 
-    A ``first`` run is as handed in, unless it used stand-ins. Then it counts only if nothing failed in it.
+    A ``first`` run is as handed in, unless it had stand-ins. Then it counts only if nothing failed in it.
     """
     trials = _Trials(first, ask_again, has_reference)
     suspects = _failing(first)
@@ -66,8 +66,13 @@ class _Trials:
 
     def _run(self, name: str, replaced: frozenset[str]) -> Run:
         own = self._first[name]
-        if own.used:
-            if own.used <= replaced and not own.fails and not (own.blocked_by and self._has_reference):
+        if own.used or (own.is_sealed and not own.passed):
+            if (
+                own.used
+                and own.used <= replaced
+                and not own.fails
+                and not (own.is_blocked and self._has_reference)
+            ):
                 return own
             stood_in = own
             own = self._first[name] = self._ask_again(name, frozenset())
@@ -82,10 +87,8 @@ class _Trials:
             self._done[name].append((replaced, again))
         if not again.used or (own.passed and not _fails_on_new_cases(again, own)):
             return own
-        if self._has_reference and any(mark.waits for mark in again.marks):
-            helper = again.blocked_by[0]
-            reason = f"{name} may have lost points only through {helper}, which could not be replaced."
-            return replace(own, review_reason=reason)
+        if again.review_reason:
+            return replace(own, review_reason=again.review_reason)
         return again
 
 

@@ -1,7 +1,9 @@
 """Loading a submission into a child, past any top-level statements that fail, hang or kill it."""
 
 import binascii
+import copy
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,7 +11,7 @@ from grader.compare.shapes import is_count, is_flag, is_text, map_of, row
 from grader.judge.accidents import Accident, from_crash, from_stop, locate
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_definition, read
 from grader.model.codec import encode
-from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag, crash_report
+from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, StandInSpec, Tag, crash_report
 from grader.model.note import Note, NoteKind
 from grader.model.plan import Limits, Plan
 from grader.model.result import Location
@@ -78,17 +80,26 @@ class Loader:
             "renamed": plan.renamed,
             "stopped": self._stopped,
             "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
+            "stand_ins": (),
         }
 
     def allow(self, process: Process, limits: Limits) -> None:
         process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self._deadline)
 
-    def load(self, with_demos: bool = True) -> Process:
-        """A demo is a top-level line that only tries the code out. Raises Unloadable."""
+    def with_stand_ins(self, specs: Sequence[StandInSpec]) -> "Loader":
+        """One that starts from what this one knows. Nothing that its sealed children say comes back here."""
+        sealed = copy.copy(self)
+        sealed._failed, sealed._doubted, sealed._stopped = {}, {}, self._stopped.copy()
+        # A demo is a top-level line that only tries the code out, which would count as a use of a stand-in.
+        sealed._request = {**self._request, "stopped": sealed._stopped, "demo_seconds": 0, "stand_ins": specs}
+        return sealed
+
+    def load(self) -> Process:
+        """Raises Unloadable."""
         while not self._hopeless:
             process = self._sandbox.start(self._limits.memory_mb)
             try:
-                if self._converse(process, with_demos):
+                if self._converse(process):
                     return process
             except BaseException:
                 process.close()
@@ -96,15 +107,13 @@ class Loader:
             process.close()
         raise self._hopeless
 
-    def _converse(self, process: Process, with_demos: bool) -> bool:
+    def _converse(self, process: Process) -> bool:
         """Whether this child lived to the end of the top level."""
         at: tuple[str, int] | None = None
         limits = self._limits
         try:
             self.allow(process, limits)
-            process.send(
-                json.dumps(self._request if with_demos else {**self._request, "demo_seconds": 0}).encode()
-            )
+            process.send(json.dumps(self._request).encode())
             for _ in range(MOST_STATEMENTS):
                 tag, rest = read(process.receive())
                 if tag is Tag.AT:

@@ -1,8 +1,7 @@
 """Marking a student's work: every check is asked, each fault is isolated, and all is scored."""
 
-import json
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
@@ -11,8 +10,8 @@ from grader.judge.isolation import isolate
 from grader.judge.outcomes import Mark, Run
 from grader.judge.scoring import Score, final_marks, score
 from grader.judge.session import OutOfTime
-from grader.judge.stand_ins import Lender, StandIns
-from grader.model.messages import StandInSpec
+from grader.judge.stand_ins import Faulty, StandIns, choose_stand_ins
+from grader.model.module_names import owner_of
 from grader.model.plan import Check
 
 StopAt = Callable[[Mark], bool]
@@ -38,20 +37,18 @@ class Marking:
     """False when the submission's total time ran out."""
 
 
-def mark_work(exam: Examination, lender: Lender, stop_at: StopAt | None = None) -> Marking:
+def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
     """Raises StoppedAt at the first mark for which ``stop_at`` is true."""
     asked: dict[str, Mark] = {}
     is_finished = True
     try:
         exam.load()
-        _ask_every_check(exam, lender, asked, stop_at)
+        _ask_every_check(exam, asked, stop_at)
         first = _by_function(exam, asked)
-        runs = _isolate(exam, lender, first)
+        runs = _isolate(exam, first)
     except OutOfTime:
         first = runs = _by_function(exam, asked)
         is_finished = False
-    finally:
-        lender.close()
     marks = final_marks(exam.plan, first, runs)
     return Marking(
         exam, runs, marks, score([mark for mark in marks.values() if mark.check.counted]), is_finished
@@ -92,9 +89,7 @@ def _by_function(exam: Examination, asked: Mapping[str, Mark]) -> dict[str, Run]
     return runs
 
 
-def _ask_every_check(
-    exam: Examination, lender: Lender, asked: dict[str, Mark], stop_at: StopAt | None
-) -> None:
+def _ask_every_check(exam: Examination, asked: dict[str, Mark], stop_at: StopAt | None) -> None:
     """Fill ``asked``. Once a function has failed, the later ones get its stand-in at once.
 
     What is right that way passes by the marking rule however it does as handed in, and finding that out
@@ -106,7 +101,7 @@ def _ask_every_check(
     @cache
     def stand_ins_for(judged: str, faulty: frozenset[str]) -> StandIns | None:
         runs = _by_function(exam, asked) if faulty else {}
-        return _choose_stand_ins(exam, lender, judged, {name: runs[name] for name in faulty})
+        return _choose_stand_ins(exam, judged, {name: runs[name] for name in faulty})
 
     for at, check in enumerate(checks):
         if at > last_counted and all(mark.passed for mark in asked.values()):
@@ -122,55 +117,58 @@ def _ask_every_check(
             raise StoppedAt(asked[check.id])
 
 
-def _isolate(exam: Examination, lender: Lender, first: Mapping[str, Run]) -> dict[str, Run]:
-    def ask(function: str, faulty: Collection[str], whole: Collection[str]) -> Run:
-        stand_ins = _choose_stand_ins(exam, lender, function, {name: first[name] for name in faulty}, whole)
+def _isolate(exam: Examination, first: Mapping[str, Run]) -> dict[str, Run]:
+    def ask(function: str, faulty: frozenset[str], alone: frozenset[str]) -> Run:
+        stand_ins = _choose_stand_ins(exam, function, {name: first[name] for name in faulty}, alone)
         marks = exam.mark_all((mark.check for mark in first[function].marks), stand_ins)
         return exam.conclude(marks.values())
 
-    def ask_again(function: str, faulty: Collection[str]) -> Run:
-        run = ask(function, faulty, ())
-        # The reference's method cannot work on an object that keeps its data in another way.
-        whole = {_owner(name) for name in (*run.blocked_by, *run.misfits) if "." in name} - {_owner(function)}
-        return ask(function, faulty, whole) if whole and exam.plan.reference else run
+    def misfits(function: str, run: Run, faulty: frozenset[str], alone: frozenset[str]) -> frozenset[str]:
+        """The stand-ins that this run may have failed by. They may call the function, so it goes too."""
+        if run.passed or not run.used or not exam.plan.reference:
+            return frozenset()
+        every = _choose_stand_ins(exam, function, {name: first[name] for name in {*faulty, function}}, alone)
+        return (
+            run.used
+            if run.is_blocked
+            else frozenset(name for name in run.used if not _fits(exam, name, every))
+        )
+
+    def ask_again(function: str, faulty: frozenset[str]) -> Run:
+        run = ask(function, faulty, frozenset())
+        if alone := misfits(function, run, faulty, frozenset()):
+            run = ask(function, faulty, alone)
+            if unfit := sorted(misfits(function, run, faulty, alone)):
+                reason = (
+                    f"{function} may have lost points only through {unfit[0]}, which could not be replaced."
+                )
+                return replace(run, review_reason=reason)
+        return run
 
     return isolate(first, ask_again, bool(exam.plan.reference))
 
 
+def _fits(exam: Examination, function: str, stand_ins: StandIns | None) -> bool:
+    """Whether its stand-in passes its own checks inside this work, whose objects may keep other data."""
+    if exam.domain.supplies(function, exam.plan.units[function].parameters):
+        return True
+    for check in _in_order([each for each in exam.plan.checks if each.function == function]):
+        if not check.as_handed_in and not check.extra:
+            body = check.body
+            if exam.weigh(body, body.questions, exam.ask(check, body, body.questions, stand_ins)).failures:
+                return False
+    return True
+
+
 def _choose_stand_ins(
-    exam: Examination, lender: Lender, judged: str, faulty: Mapping[str, Run], whole: Collection[str] = ()
+    exam: Examination, judged: str, faulty: Mapping[str, Run], alone: Collection[str] = ()
 ) -> StandIns | None:
-    """The smallest that will do for each faulty function. None of them answers for ``judged``.
+    """``faulty`` has each function's run as handed in. A program has no stand-in."""
 
-    ``faulty`` has each function's run as handed in. The classes named in ``whole`` are replaced whole.
-    """
-    if not faulty:
-        return None
-    plan, domain, defined = exam.plan, exam.domain, exam.loader.found
-    specs: dict[str, StandInSpec] = {}
-    replaces: dict[str, frozenset[str]] = {}
-    # A class comes before its methods, which are then set on whatever has taken its place.
-    for function in sorted(faulty, key=lambda name: ("." in name, plan.functions.index(name))):
-        unit, run, owner, found = plan.units[function], faulty[function], _owner(function), defined(function)
-        has_no_class = found.state == "absent" or bool(found.crash and found.crash.name == owner)
-        is_whole = bool(unit.whole_class) and (owner in whole or has_no_class) and owner != _owner(judged)
-        name, members = (owner, unit.whole_class) if is_whole else (function, unit.members)
-        if name not in specs:
-            specs[name] = {
-                "name": name,
-                "members": members,
-                "fresh_class": is_whole,
-                "parameters": unit.parameters if name == function else -1,
-                "keep_own": not any(mark.ran_away for mark in run.marks),
-                "settings": domain.stand_in_settings(name, exam.choices),
-                "collection": run.collection,
-            }
-        for callable_name in (name, *(f"{owner}.{member}" for member in members)):
-            replaces[callable_name] = replaces.get(callable_name, frozenset()) | {function}
-    settings = {name: json.dumps(domain.reference_settings(name, exam.choices)) for name in replaces}
-    is_alias = any(defined(function).frames == defined(judged).frames for function in faulty)
-    return StandIns(tuple(specs.values()), replaces, settings, judged if is_alias else "", lender)
+    def known(function: str, run: Run) -> Faulty:
+        found = exam.loader.found(function)
+        has_no_class = found.state == "absent" or bool(found.crash and found.crash.name == owner_of(function))
+        return Faulty(not has_no_class, any(mark.ran_away for mark in run.marks), run.collection)
 
-
-def _owner(function: str) -> str:
-    return function.partition(".")[0]
+    functions = {name: known(name, run) for name, run in faulty.items() if name in exam.plan.units}
+    return choose_stand_ins(exam.whole_plan, exam.domain, exam.choices, judged, functions, alone)

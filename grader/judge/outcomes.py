@@ -13,6 +13,7 @@ from hashlib import blake2b
 from grader.compare.base import RAISED, Answered, Comparison, Context, Finding, comparison_of
 from grader.compare.pasting import counting
 from grader.judge.accidents import DODGED, Accident
+from grader.judge.sealing import sealed_finding, sealed_notes
 from grader.judge.session import Answer, Transcript
 from grader.judge.stand_ins import StandIns
 from grader.model.explanation import Explanation
@@ -41,8 +42,8 @@ class Outcome:
     judged: tuple[Question, ...]
     """Those that applied. With none, the body says nothing either way."""
     credit: float
-    blocked_by: str = ""
-    """A stand-in that could not answer, so that some cases were not judged."""
+    is_blocked: bool = False
+    """Whether a stand-in could not answer, so that some cases were not judged."""
     remark: str = ""
 
     @cached_property
@@ -52,7 +53,7 @@ class Outcome:
     @property
     def verdict(self) -> Verdict:
         if not self.failures:
-            return Verdict.PASSED if self.judged and not self.blocked_by else Verdict.SKIPPED
+            return Verdict.PASSED if self.judged and not self.is_blocked else Verdict.SKIPPED
         accident = self.lead.accident
         return accident.verdict if accident else Verdict.WRONG
 
@@ -89,7 +90,12 @@ class Outcome:
         if not self.failures or self.hit_limit:
             return None
         wrong = [(f.position, f.finding.signature) for f in self.failures if f.finding.signature != ()]
-        return blake2b(json.dumps(wrong).encode(), digest_size=8).hexdigest()
+        return _digest(wrong)
+
+    @property
+    def verdicts(self) -> str:
+        """A digest of which cases failed."""
+        return _digest([failure.position for failure in self.failures])
 
 
 @dataclass(frozen=True)
@@ -140,13 +146,13 @@ class Mark:
         return frozenset().union(*(outcome.transcript.used for outcome in self.tried))
 
     @property
-    def blocked_by(self) -> str:
-        return "" if self.passed else next((each.blocked_by for each in self.tried if each.blocked_by), "")
+    def is_blocked(self) -> bool:
+        return not self.passed and any(each.is_blocked for each in self.tried)
 
     @property
     def waits(self) -> bool:
         """Whether nothing is known against it, but it needs a stand-in that could not answer."""
-        return self.verdict is Verdict.SKIPPED and bool(self.blocked_by)
+        return self.verdict is Verdict.SKIPPED and self.is_blocked
 
 
 @dataclass(frozen=True)
@@ -175,18 +181,16 @@ class Run:
         return frozenset().union(*(mark.used for mark in self.marks))
 
     @property
-    def misfits(self) -> list[str]:
-        """The stand-ins that may be to blame for a failure, since they had to be adapted by guesswork."""
-        outcomes = (outcome for mark in self.marks if mark.failures for outcome in mark.tried)
-        return [name for outcome in outcomes for name in outcome.transcript.misfits]
-
-    @property
     def is_partial(self) -> bool:
         return any(mark.is_partial for mark in self.marks)
 
     @property
-    def blocked_by(self) -> list[str]:
-        return [mark.blocked_by for mark in self.marks if mark.blocked_by]
+    def is_blocked(self) -> bool:
+        return any(mark.is_blocked for mark in self.marks)
+
+    @property
+    def is_sealed(self) -> bool:
+        return any(mark.stand_ins for mark in self.marks)
 
     @property
     def collection(self) -> str:
@@ -201,20 +205,23 @@ def weigh(body: Body, questions: Sequence[Question], transcript: Transcript, con
     findings = iter(comparison.judge(answered, context) if answered else ())
     # Questions that the child did not live to see earn nothing.
     credits = [(question, 0.0) for question in questions[len(pairs) :]]
-    failures, blocked_by, remark = [], "", ""
+    failures, is_blocked, remark = [], False, ""
     for position, (question, answer) in enumerate(pairs):
         finding = next(findings) if answer.tag is Tag.VALUE else None
         if answer.accident:
             finding = Finding(0, answer.accident.signature)
         elif answer.tag is Tag.BLOCKED:
-            blocked_by = answer.value
+            is_blocked = True
         elif question.max_calls and finding and finding.credit == 1:
             finding = _too_many_calls(question, answer) or finding
         if finding is not None:
+            notes = answer.notes or {}
+            if transcript.is_sealed:
+                finding, notes = sealed_finding(finding), sealed_notes(notes)
             credits.append((question, finding.credit))
             remark = remark or finding.remark
             if finding.credit < 1:
-                failures.append(Failure(question, position, finding, answer.accident, answer.notes or {}))
+                failures.append(Failure(question, position, finding, answer.accident, notes))
     if not failures:
         credit = 1.0 if credits else 0.0
     elif failures[-1].accident and failures[-1].accident.hit_limit:
@@ -224,7 +231,11 @@ def weigh(body: Body, questions: Sequence[Question], transcript: Transcript, con
     else:
         credit = comparison.share(credits)
     judged = tuple(question for question, _ in credits)
-    return Outcome(body, transcript, answered, tuple(failures), judged, credit, blocked_by, remark)
+    return Outcome(body, transcript, answered, tuple(failures), judged, credit, is_blocked, remark)
+
+
+def _digest(value: object) -> str:
+    return blake2b(json.dumps(value).encode(), digest_size=8).hexdigest()
 
 
 def _too_many_calls(question: Question, answer: Answer) -> Finding | None:

@@ -45,9 +45,6 @@ is_notes = record(
 )
 is_suggestions = list_of(row(is_text, list_of(row(is_count, is_text)), is_text, is_flag))
 is_summary = record({"names": map_of(is_text), "misfits": list_of(is_text)})
-is_call = record(
-    {"name": is_text, "arguments": lambda value: True, "keywords": lambda value: True, "needs_check": is_flag}
-)
 
 
 def _refuse(constant: str) -> None:

@@ -4,7 +4,7 @@ An ``Examination`` owns each session.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,11 +13,12 @@ from grader.compare.base import Comparison, comparison_of
 from grader.compare.shapes import is_text, row
 from grader.judge.accidents import Accident, declared, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
-from grader.judge.replies import Crash, Frame, Garbled, expect, is_call, is_notes, is_summary, read
+from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, is_summary, read
+from grader.judge.sealing import is_in_the_work, sealed_accident
 from grader.judge.stand_ins import StandIns
 from grader.model.domain import InJudge
 from grader.model.identity_cache import cached_by_identity
-from grader.model.messages import Ask, EditTrial, Notes, StandInCall, Tag
+from grader.model.messages import Ask, EditTrial, Notes, Tag
 from grader.model.plan import Body, Check, Limits, Question
 from grader.model.result import Verdict
 from grader.model.text import one_line, printable
@@ -25,17 +26,14 @@ from grader.runner import bytecode
 from grader.sandbox.clock import Clock
 from grader.sandbox.process import Process, Stopped
 
-# A stand-in is slower than the function that it replaces, since its arguments must be packed.
+# The reference's function may be slower than the student's own was, and is reached through ours.
 STAND_IN_MARGIN = 2
-# Each call that reaches the judge earns back about what it cost to send, up to this many times the limit.
-MOST_REFUND = 6
-_SECONDS_A_CALL, _SECONDS_A_BYTE = 3e-4, 3e-6
 
 # A limit is put down to slow code, and not to one endless call, if this much went on calls that returned.
 SLOW_SHARE = 0.25
 
 _MOST_REMEMBERED = 1000  # bytes
-_CALL = json.dumps([Tag.CALL]).encode()[:-1]
+_USED = json.dumps([Tag.USED]).encode()[:-1]
 
 
 class OutOfTime(Exception):
@@ -78,6 +76,8 @@ class Transcript:
     used: frozenset[str] = frozenset()
     """The graded functions whose stand-ins this child has called so far, on behalf of this function."""
     misfits: frozenset[str] = frozenset()
+    is_sealed: bool = False
+    """Whether the child had stand-ins. The values of its answers must then never be shown."""
 
 
 @dataclass
@@ -97,12 +97,14 @@ class _Child:
     def can_take(self, check: Check, stand_ins: StandIns | None, watch: Watch) -> bool:
         if self.process.is_closed:  # the sandbox has one child at a time, and may have started another
             return False
+        if stand_ins != self.stand_ins:
+            return False
         if self.is_fresh and not watch.fresh:
             return True
         # A child that has seen hidden cases could give them away in its answers to visible ones.
         if watch.fresh or (self.has_seen_hidden and not check.hidden):
             return False
-        return stand_ins == self.stand_ins and bool(watch.trial) == self.tries_edits
+        return bool(watch.trial) == self.tries_edits
 
 
 class Session:
@@ -136,10 +138,11 @@ class Session:
             child = self._child_for(check, stand_ins, watch)
         except Unloadable as failure:
             sentence = f"cannot run: loading the file {failure.accident.sentence}"
-            return Transcript([Answer(Tag.CRASH, accident=replace(failure.accident, sentence=sentence))])
+            crash = Answer(Tag.CRASH, accident=replace(failure.accident, sentence=sentence))
+            return self._sealed([crash]) if stand_ins else Transcript([crash])
         was_fresh, is_new_function = child.is_fresh, check.function != child.function
         child.is_fresh, child.function = False, check.function
-        child.stand_ins, child.has_seen_hidden, child.tries_edits = stand_ins, check.hidden, bool(watch.trial)
+        child.has_seen_hidden, child.tries_edits = check.hidden, bool(watch.trial)
         if is_new_function:
             child.used = set()
         if watch.memory_mb:
@@ -150,22 +153,39 @@ class Session:
             "observer": comparison_of(body).observer,
             "counted": list(questions[0].max_calls),
             "function": check.function,
-            "stand_ins": stand_ins.specs if stand_ins and is_new_function else (),
             "names": self.names,
             "trace": watch.trace,
             "loop": (watch.loop.path, watch.loop.line) if watch.loop else None,
             "trial": watch.trial,
         }
         answers, summary = self._converse(child, request, body, questions)
-        printed = steady(printable(child.process.printed()))[:3000]
+        printed = "" if stand_ins else steady(printable(child.process.printed()))[:3000]
         if summary is None or watch.loop or watch.memory_mb:
             child.process.close()
         if summary and not check.hidden and not watch.trial:
-            for key, name in summary["names"].items():
-                if key in self._domain.free_names:
+            self._learn(summary["names"], is_sealed=bool(stand_ins))
+        if not stand_ins:
+            return Transcript(answers, printed, was_fresh)
+        misfits = (stand_ins.replaces.get(name, ()) for name in (summary["misfits"] if summary else ()))
+        used = frozenset(child.used)
+        return replace(
+            self._sealed(answers), fresh=was_fresh, used=used, misfits=used & set().union(*misfits)
+        )
+
+    def _learn(self, names: Mapping[str, str], is_sealed: bool) -> None:
+        for key, name in names.items():
+            if key in self._domain.free_names and name != self.names.get(key):
+                texts = (source.text for source in self._loader.sources.values())
+                if not is_sealed or is_in_the_work(name, texts):
                     self.names[key] = one_line(name, 80)
-        misfits = child.used.intersection(summary["misfits"] if summary else ())
-        return Transcript(answers, printed, was_fresh, frozenset(child.used), frozenset(misfits))
+
+    def _sealed(self, answers: list[Answer]) -> Transcript:
+        for at, answer in enumerate(answers):
+            if answer.accident:
+                answers[at] = answer._replace(
+                    accident=sealed_accident(answer.accident, self._loader.functions)
+                )
+        return Transcript(answers, is_sealed=True)
 
     def _require_time(self) -> None:
         if self._clock.now() > self._deadline:
@@ -173,8 +193,8 @@ class Session:
 
     def _child_for(self, check: Check, stand_ins: StandIns | None, watch: Watch) -> _Child:
         if self._child is None or not self._child.can_take(check, stand_ins, watch):
-            # A demo could fill a cache with a faulty function's answers, before its stand-in is there.
-            self._child = _Child(self._loader.load(with_demos=stand_ins is None))
+            loader = self._loader.with_stand_ins(stand_ins.specs) if stand_ins else self._loader
+            self._child = _Child(loader.load(), stand_ins)
         return self._child
 
     def _converse(
@@ -186,7 +206,6 @@ class Session:
         count = len(questions) * len(trial["edits"]) if trial else len(questions)
         answers: list[Answer] = []
         spent = 0.0  # the share of the allowance that was gone at the latest answer
-        refundable = MOST_REFUND * limits.cpu_seconds
         try:
             self._loader.allow(process, _enforced(limits, body, STAND_IN_MARGIN if child.used else 1))
             # A body's cases are most of the request, and are written as JSON once for all students.
@@ -194,8 +213,8 @@ class Session:
             process.send(f'{{"ask": {json.dumps(request)}, "cases": {cases}}}'.encode())
             while len(answers) < count:
                 line = process.receive()
-                if line.startswith(_CALL):
-                    refundable -= self._serve(child, line, body, limits, refundable)
+                if line.startswith(_USED):
+                    self._note_use(child, line, _enforced(limits, body, STAND_IN_MARGIN))
                     continue
                 answers.append(answer := read_answer(line))
                 spent = process.spent
@@ -214,19 +233,14 @@ class Session:
             # A child that answers everything and then dies has not answered its last question properly.
             return [*answers[: count - 1], Answer(Tag.CRASH, accident=accident)], None
 
-    def _serve(self, child: _Child, line: bytes, body: Body, limits: Limits, refundable: float) -> float:
-        """Answer a stand-in's call, if that function has been replaced. Gives the seconds refunded."""
-        call: StandInCall = expect(row(is_call), read(line)[1])[0]
-        if not child.stand_ins or call["name"] not in child.stand_ins.replaces:
+    def _note_use(self, child: _Child, line: bytes, limits: Limits) -> None:
+        """From its first use of a stand-in, a function has these ``limits``."""
+        name = expect(row(is_text), read(line)[1])[0]
+        if not child.stand_ins or name not in child.stand_ins.replaces:
             raise Garbled
         if not child.used:
-            self._loader.allow(child.process, _enforced(limits, body, STAND_IN_MARGIN))
-        child.used |= child.stand_ins.replaces[call["name"]]
-        reply = child.stand_ins.answer(call, body)
-        refund = min(_SECONDS_A_CALL + _SECONDS_A_BYTE * (len(line) + len(reply)), refundable)
-        child.process.was_waiting(refund)
-        child.process.send(reply)
-        return refund
+            self._loader.allow(child.process, limits)
+        child.used |= child.stand_ins.replaces[name]
 
 
 def _cases(questions: Sequence[Question]) -> str:
@@ -264,8 +278,8 @@ def _reader(comparison: Comparison, domain: InJudge, limits: Limits) -> Callable
             return Answer(tag, None, declared(steady(one_line(expect(is_text, content), 500))), notes)
         if tag is Tag.CRASH:
             return Answer(tag, None, from_crash(Crash.read(content), limits), notes)
-        if tag is Tag.SKIPPED or (tag is Tag.BLOCKED and is_text(content)):
-            return Answer(tag, content, None, notes)
+        if tag in (Tag.SKIPPED, Tag.BLOCKED):
+            return Answer(tag, None, None, notes)
         raise Garbled
 
     recall = lru_cache(maxsize=8192)(parse)

@@ -1,24 +1,25 @@
-"""Stand-ins as the judge sees them: which functions are replaced, and answering their calls.
+"""Stand-ins as the judge sees them: the smallest that will do for each faulty function."""
 
-The arguments come from student code, so they could make the reference hang or crash. That is why it runs in
-a confined child of its own, and not in the judge.
-"""
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-
-from grader.judge.loading import Loader, Unloadable
-from grader.judge.replies import Garbled, read
-from grader.model.messages import Borrow, StandInCall, StandInSpec, Tag
-from grader.model.plan import Body, Plan
+from grader.judge.excerpts import excerpts_of
+from grader.model.domain import InJudge
+from grader.model.messages import StandInSpec
+from grader.model.module_names import module_name, owner_of
+from grader.model.plan import Plan
 from grader.model.submission import Source, Submission
-from grader.runner import bytecode
-from grader.sandbox.process import Process, Stopped
-from grader.sandbox.sandbox import Sandbox
 
-NO_ANSWER = b"{}"
-_MOST_REMEMBERED = 16 << 20  # bytes
+
+class Faulty(NamedTuple):
+    """What is known of a function that is to be replaced."""
+
+    has_class: bool
+    """For a method, whether the student's class is there to take a right one."""
+    ran_away: bool
+    collection: str
+    """The type in which it gave its items, where any type is right."""
 
 
 @dataclass(frozen=True)
@@ -27,71 +28,57 @@ class StandIns:
 
     specs: tuple[StandInSpec, ...]
     replaces: Mapping[str, frozenset[str]]
-    """For each name that a stand-in may call, the graded functions that it stands for."""
-    settings: Mapping[str, str]
-    """For each of those names, the domain's settings for the reference, as JSON."""
-    only_for: str
-    """The judged function, if a faulty one is the same code under another name: both would be replaced."""
-    lender: "Lender" = field(compare=False)
+    """For the name of each, the graded functions that it stands for."""
 
-    def answer(self, call: StandInCall, body: Body) -> bytes:
-        if call["arguments"] is None:
-            return NO_ANSWER  # the child only says that the stand-in is in use
-        return self.lender.answer(call, body, self.settings[call["name"]])
+
+def choose_stand_ins(
+    plan: Plan,
+    domain: InJudge,
+    choices: object,
+    judged: str,
+    faulty: Mapping[str, Faulty],
+    alone: Collection[str] = (),
+) -> StandIns | None:
+    """None of them holds ``judged``, unless that is among the ``faulty``.
+
+    The functions in ``alone`` did not fit into this work, so they come with their whole class and helpers.
+    """
+    specs: dict[str, StandInSpec] = {}
+    replaces: dict[str, frozenset[str]] = {}
+    apart = set(map(owner_of, alone))
+    # A class comes before its methods, which are then set on whatever has taken its place.
+    for function in sorted(faulty, key=lambda name: ("." in name, plan.functions.index(name))):
+        unit, known, owner = plan.units[function], faulty[function], owner_of(function)
+        is_supplied = domain.supplies(function, unit.parameters)
+        needs_whole = bool(unit.whole_class) and (owner in apart or not known.has_class)
+        is_whole = unit.is_indivisible or (needs_whole and owner != owner_of(judged) and not is_supplied)
+        if unit.is_indivisible and not plan.reference:
+            continue
+        name = owner if is_whole else function
+        members = {} if unit.is_indivisible else unit.whole_class if is_whole else unit.members
+        replaces[name] = replaces.get(name, frozenset()) | {function}
+        excerpt = None
+        if plan.reference and not is_supplied:
+            some = frozenset(() if is_whole else members)
+            excerpt = excerpts_of(plan).cut(owner, some, owner in apart, domain.translated)
+        specs.setdefault(
+            name,
+            {
+                "name": name,
+                "excerpt": excerpt,
+                "is_supplied": is_supplied,
+                "members": members,
+                "is_whole": is_whole,
+                "parameters": unit.parameters if name == function else -1,
+                "keep_own": not known.ran_away,
+                "settings": domain.stand_in_settings(function, choices) if excerpt or is_supplied else None,
+                "collection": known.collection,
+            },
+        )
+    return StandIns(tuple(specs.values()), replaces) if specs else None
 
 
 def as_submission(plan: Plan, changed: Mapping[str, str]) -> Submission:
     """The reference, with these files in place of its own."""
     sources = tuple(Source(file, text, file) for file, text in {**plan.reference, **changed}.items())
-    return Submission(
-        sources, {wanted.name: wanted.file.removesuffix(".py") for wanted in plan.outline.wanted}
-    )
-
-
-class Lender:
-    """Lends the reference to the stand-ins. It remembers answers, since a class asks much the same."""
-
-    def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
-        self._sandbox, self._plan = sandbox, plan
-        self._replies: dict[tuple[str, str, str], bytes] = {}
-        self._size = 0
-        self._process: Process | None = None
-        self._has_failed = False
-
-    def answer(self, call: StandInCall, body: Body, settings: str) -> bytes:
-        """A ``StandInReply``, as JSON."""
-        if not self._plan.reference or self._has_failed:
-            return NO_ANSWER
-        check = body.code if call["needs_check"] else ""
-        key = (check, repr(call), settings)
-        if key in self._replies:
-            return self._replies[key]
-        code = bytecode.pack(check, "checks.py") if check else ""
-        try:
-            reply = self._ask({"call": call, "code": code, "settings": json.loads(settings)})
-        except (Stopped, Garbled, Unloadable, RecursionError):
-            # Trying again could cost a whole time limit for every case.
-            self._has_failed = True
-            return NO_ANSWER
-        self._size += len(key[1]) + len(reply)
-        if self._size > _MOST_REMEMBERED:
-            self._replies, self._size = {}, 0
-        self._replies[key] = reply
-        return reply
-
-    def close(self) -> None:
-        """Call this after each submission, so that none can affect the answers that the next one gets."""
-        if self._process:
-            self._process.close()
-        self._process, self._has_failed = None, False
-
-    def _ask(self, request: Borrow) -> bytes:
-        limits = self._plan.limits
-        if self._process is None:
-            deadline = self._sandbox.clock.now() + limits.total_seconds
-            reference = as_submission(self._plan, {})
-            self._process = Loader(self._sandbox.companion(), self._plan, reference, deadline).load()
-        self._process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20))
-        self._process.send(json.dumps(request).encode())
-        tag, rest = read(self._process.receive())
-        return json.dumps(rest[0]).encode() if tag is Tag.VALUE else NO_ANSWER
+    return Submission(sources, {wanted.name: module_name(wanted.file) for wanted in plan.outline.wanted})

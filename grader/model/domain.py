@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # a child has no need of these, which are slow to import
     from grader.model.result import Branch, Counterexample
 
 Case = Mapping[str, Any]
+MISSING: Any = object()
 
 
 class InChild:
@@ -56,25 +57,27 @@ class InChild:
         """A misspelt method is charged once, so the student's other code may go on using that name."""
 
     def pack(self, value: Any, transport: Any) -> Json:
-        """One of the domain's objects, for another process: ``{kind: content}``."""
+        """One of the domain's objects in a case: ``{kind: content}``."""
         return None
 
     def unpack(self, kind: str, content: Any, transport: Any) -> Any:
         return None
 
     def stand_in(self, spec: StandInSpec, on_use: Callable[[], None]) -> Any:
-        """A right version of this function or class that needs no reference."""
+        """A right version of this function or class, if ``InJudge.supplies`` it."""
         return None
 
-    def fit_to_caller(self, name: str, value: Any, arguments: list[Any], extras: list[Any], memo: Any) -> Any:
+    def translate(self, thing: Any, name: str) -> Any:
+        """An attribute of one of the student's objects, as the reference would have it; or MISSING."""
+        return MISSING
+
+    def fit_to_caller(
+        self, spec: StandInSpec, value: Any, arguments: Sequence[Any], extras: list[Any]
+    ) -> Any:
         """A stand-in's answer, as the student's own function would give it.
 
-        ``extras`` are the arguments that only theirs takes, and ``memo`` is that of the transport.
+        It is asked where the spec has settings, or there are ``extras``: arguments that only theirs takes.
         """
-        return value
-
-    def restrict(self, value: Any, arguments: list[Any], settings: Json) -> Any:
-        """The reference's answer to a stand-in, under ``InJudge.reference_settings``."""
         return value
 
 
@@ -88,6 +91,8 @@ class InJudge:
     methods: Sequence[str] = ()
     attributes: Sequence[str] = ()
     """What the handout says that the domain's objects have, for the search for slips."""
+    translated: frozenset[str] = frozenset()
+    """The attributes that a stand-in reads through ``InChild.translate``."""
 
     def is_label(self, value: Any) -> bool:
         return type(value) is list and len(value) == 2 and value[0] == "other" and type(value[1]) is str
@@ -103,12 +108,12 @@ class InJudge:
         """Where comparisons note the choices that were one student's to make."""
         return None
 
-    def stand_in_settings(self, name: str, choices: Any) -> Json:
-        """For ``StandInSpec.settings``. The student's code can read them."""
-        return None
+    def supplies(self, name: str, parameters: int) -> bool:
+        """Whether the domain has a stand-in for this, which needs nothing of the reference."""
+        return False
 
-    def reference_settings(self, name: str, choices: Any) -> Json:
-        """How the reference must keep to the student's choices when it answers for this function."""
+    def stand_in_settings(self, name: str, choices: Any) -> Json:
+        """How the stand-in for this function must keep to the student's choices."""
         return None
 
     def draw_answer(

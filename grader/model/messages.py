@@ -1,8 +1,7 @@
 """What the judge and a child say to each other. Each message is one line of JSON.
 
-The judge sends a ``Load``, and then any number of ``{"ask": Ask, "cases": Cases}``. A child that holds the
-reference gets ``Borrow`` in their place, and one that looks for repairs gets only ``Suggest``. Whatever a
-child sends is a list that starts with a ``Tag``.
+The judge sends a ``Load``, and then any number of ``{"ask": Ask, "cases": Cases}``. A child that looks
+for repairs gets only ``Suggest``. Whatever a child sends is a list that starts with a ``Tag``.
 """
 
 from __future__ import annotations
@@ -37,8 +36,8 @@ class Tag(str, Enum):
     """The case does not apply to this submission."""
     BLOCKED = "blocked"
     """The name of a stand-in that was needed, and could not answer."""
-    CALL = "call"
-    """A ``StandInCall``, to which the judge replies with a ``StandInReply``."""
+    USED = "used"
+    """The name of a stand-in, when the function that is being asked first uses it."""
     DONE = "done"
     """A ``Summary``, after the last case."""
     INTERNAL = "internal"
@@ -126,14 +125,30 @@ class DefinitionReport(TypedDict, total=False):
     """The failed and doubted top-level statements that it relies on."""
 
 
+class Excerpt(TypedDict):
+    """A part of the reference, as ``grader.judge.excerpts`` cuts it."""
+
+    module: str
+    """The one that defines the function or class."""
+    pieces: Sequence[tuple[str, str, str]]
+    """For each statement to run: its module, the graded class that it holds members of, and its bytecode."""
+    fields: Mapping[str, Sequence[str]]
+    """The attributes of each graded class, in the order that its constructor sets them."""
+    is_alone: bool
+    """Whether it relies on nothing of the student's but the functions that checks judge."""
+
+
 class StandInSpec(TypedDict):
-    """How to replace one faulty function or class. It holds nothing of the reference but names."""
+    """How to replace one faulty function or class."""
 
     name: str
+    excerpt: Excerpt | None
+    """None where there is no reference, or the domain supplies the stand-in."""
+    is_supplied: bool
     members: Mapping[str, str]
-    """For a class, the members to replace: each is a "method", a "property" or a "static" method."""
-    fresh_class: bool
-    """Whether those members make a new class, in place of the student's."""
+    """For a class, the members to replace: a "method", a "property", or a "static" or "class" method."""
+    is_whole: bool
+    """Whether the reference's class takes the place of the student's, and not only those members."""
     parameters: int
     """How many the reference takes, or -1 for any number."""
     keep_own: bool
@@ -163,6 +178,8 @@ class Load(TypedDict):
     stopped: list[tuple[str, int, CrashReport]]
     """Top-level statements that ended an earlier child, and must not run again."""
     demo_seconds: float
+    stand_ins: Sequence[StandInSpec]
+    """With any of these the child is sealed: see ``grader.judge.sealing``."""
 
 
 Rewrite = tuple[str, Sequence[tuple[int, str]]]
@@ -191,8 +208,6 @@ class Ask(TypedDict):
     counted: list[str]
     """The functions whose calls are to be counted."""
     function: str
-    stand_ins: Sequence[StandInSpec]
-    """Sent with the first questions about each function. A child never gets two different sets."""
     names: Mapping[str, str]
     trace: bool
     loop: tuple[str, int] | None
@@ -222,28 +237,6 @@ class Summary(TypedDict):
     """The stand-ins that were used in a way that the reference does not offer."""
 
 
-class StandInCall(TypedDict):
-    name: str
-    arguments: Json
-    keywords: Json
-    needs_check: bool
-    """Whether they hold a class or a function of the check's own."""
-
-
-class StandInReply(TypedDict, total=False):
-    """Empty when the stand-in cannot answer."""
-
-    value: Json
-    arguments: Json
-    """As the call left them, if it changed them."""
-    raised: tuple[str, str]
-    """The type and the text of an exception."""
-    guessed: bool
-    """The names of an object's fields had to be guessed."""
-    deeper: bool
-    """The call reached a part of a lazy argument that was not sent."""
-
-
 class Suggest(TypedDict):
     """Asks for edits that may repair a function. The repair's ``Program`` explains the fields."""
 
@@ -264,12 +257,3 @@ class Suggest(TypedDict):
 
 Suggestion = tuple[str, list[tuple[int, str]], str, bool]
 """A ``Rewrite``, the sentence for the student, and whether it is a guess."""
-
-
-class Borrow(TypedDict):
-    call: StandInCall
-    """From student code, so nothing in it is taken on trust."""
-    code: str
-    """The bytecode of the check, if the call needs it."""
-    settings: Json
-    """For the domain: how to keep to this student's choices."""

@@ -134,6 +134,8 @@ class Check:
     """Rare cases, asked only of work that has passed the others."""
     extra: bool = False
     """Extra credit: its points are no part of the maximum."""
+    as_handed_in: bool = False
+    """Whether it is never asked with stand-ins."""
     keeps_own_score: bool = False
     """For a test that its course has weighted. It earns exactly its credit, and takes from no other check."""
     rule: Rule | None = None
@@ -151,9 +153,12 @@ class Unit:
     parameters: int
     """How many the reference takes, or -1 for any number."""
     members: Mapping[str, str] = field(default_factory=dict)
-    """The members of its class that belong to it. Each is a "method", a "property" or a "static" method."""
+    """The members of its class that belong to it. Each is a "method", a "property", or a "static" or
+    "class" method."""
     whole_class: Mapping[str, str] = field(default_factory=dict)
     """All the members of that class, for when replacing the few will not do."""
+    is_indivisible: bool = False
+    """Whether it is a constant, or a class that can only be replaced whole."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from grader.judge.investigation import Suspect
 from grader.judge.marking import Marking
 from grader.judge.review_reasons import review_reasons
 from grader.judge.session import OutOfTime
-from grader.judge.stand_ins import Lender
 from grader.model.result import Edit, Repair
 from grader.repair.draft import Draft, Line
 from grader.repair.logic import LogicSearch
@@ -32,11 +31,11 @@ class Discoveries:
     """The work with its slips mended, if it had any."""
 
 
-def find_repairs(marking: Marking, sandbox: Sandbox, lender: Lender) -> Discoveries:
+def find_repairs(marking: Marking, sandbox: Sandbox) -> Discoveries:
     plan, submission = marking.exam.plan, marking.exam.submission
     if sum(len(source.text) for source in submission.sources) > MOST_CHARACTERS:
         return Discoveries()
-    with closing(Workshop(plan, sandbox, lender)) as workshop:
+    with closing(Workshop(plan, sandbox)) as workshop:
         search = _Search(workshop, Version(Draft(submission), marking))
         try:
             # What students are shown is settled before any hidden check is looked at.

@@ -12,7 +12,6 @@ from grader.judge.marking import Marking, StopAt, StoppedAt, mark_work
 from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Garbled, expect, is_suggestions, read
 from grader.judge.session import OutOfTime
-from grader.judge.stand_ins import Lender
 from grader.model.messages import CrashKind, Rewrite, Suggest
 from grader.model.plan import Check, Plan, Question
 from grader.model.text import one_line
@@ -78,8 +77,8 @@ def is_seen(check: Check, with_hidden: bool) -> bool:
 
 
 class Workshop:
-    def __init__(self, plan: Plan, sandbox: Sandbox, lender: Lender) -> None:
-        self.plan, self._sandbox, self._lender = plan, sandbox, lender
+    def __init__(self, plan: Plan, sandbox: Sandbox) -> None:
+        self.plan, self._sandbox = plan, sandbox
         cases = sum(len(body.questions) for check in plan.checks for body in check.bodies)
         # What is left of each budget. A large rubric is graded fewer times.
         self.gradings = min(max(CASES_IN_ALL // cases, FEWEST_GRADINGS), MOST_GRADINGS)
@@ -106,7 +105,7 @@ class Workshop:
         self.gradings -= 1
         try:
             with base.marking.exam.of_edited(draft.submission) as exam:
-                marking = mark_work(exam, self._lender, stop_at)
+                marking = mark_work(exam, stop_at)
         except StoppedAt as stopped:
             if stopped.mark.hit_limit:
                 self.limits -= 1

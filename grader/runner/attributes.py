@@ -2,7 +2,7 @@
 
 from typing import Any
 
-MISSING: Any = object()
+from grader.model.domain import MISSING as MISSING
 
 
 def stored(thing: object) -> dict[str, Any]:

@@ -5,25 +5,28 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from types import CodeType, ModuleType
 from typing import Any
 
 from grader.model.domain import InChild
-from grader.model.messages import Load, WantedName
+from grader.model.messages import Load, Tag, WantedName
 from grader.model.module_names import is_script, module_name
 from grader.runner import bytecode
 from grader.runner.definitions import is_stub
 from grader.runner.helpers import Helpers
 from grader.runner.importer import Importer, Placeholder
 from grader.runner.repeatable import number_instances
+from grader.runner.stand_ins import StandIns
 from grader.runner.surroundings import furnish
 from grader.runner.work import Work
 
 
-def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer]:
+def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer, StandIns]:
     furnish(request)
     helpers = _load_helpers(domain.modules, request)
     importer = Importer(request, tell)
+    stand_ins = StandIns(request, importer, partial(tell, Tag.USED))
     modules = _import_work(request, importer)
     found = {each["name"]: _find(each, request, modules, importer) for each in request["wanted"]}
     found |= {file: program.place() for file, program in importer.programs.items()}
@@ -37,7 +40,7 @@ def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tup
     def make_domain(work: Work) -> InChild:
         return domain(work, request["domain"], adapter)
 
-    return Work(found, importer.modules, helpers, request["renamed"], make_domain, texts), importer
+    return Work(found, importer.modules, helpers, request["renamed"], make_domain, texts), importer, stand_ins
 
 
 def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:

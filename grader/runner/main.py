@@ -4,10 +4,9 @@ import gc
 import json
 import os
 import sys
-from _thread import allocate_lock
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
 
@@ -17,23 +16,18 @@ from grader.model.messages import (
     Cases,
     Load,
     Notes,
-    StandInCall,
-    StandInReply,
-    StandInSpec,
     Summary,
     Tag,
 )
 from grader.runner import bytecode, repeatable
-from grader.runner.bodies import BodyRunner, run_module
+from grader.runner.bodies import BodyRunner
 from grader.runner.crashes import describe_endless
 from grader.runner.definitions import code_of, describe_definition, describe_failure
 from grader.runner.endless import watching_for_endless_loops
 from grader.runner.equality import EQUALS_EVERYTHING
 from grader.runner.importer import Importer
-from grader.runner.lending import lend
 from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped, advice_on
-from grader.runner.stand_ins import StandIns
 from grader.runner.tracing import Trace, exit_if_endless
 
 Answer = tuple[Tag, Any, Notes]
@@ -75,31 +69,21 @@ class _Conversation:
         self._requests, self._answers = requests, answers
         self._domain, self._edit_trier = domain, edit_trier
         self._try_edits: TryEdits | None = None
-        self._one_call_at_a_time = allocate_lock()
         self._streams = sys.stdout, sys.stderr
         for name in _JSON_MODULES:
             sys.modules.pop(name, None)
 
     def run(self) -> None:
         self._load(self._hear())
-
-        @cache
-        def names_in(code: str) -> Mapping[str, Any]:
-            return run_module(bytecode.unpack(code), self._work) if code else {}
-
         while request := self._hear():
-            if "ask" in request:
-                self._answer_all(request["ask"], request["cases"])
-            else:
-                self._work.is_reference = True
-                self._tell(Tag.VALUE, lend(self._work, request, names_in(request["code"])))
+            self._answer_all(request["ask"], request["cases"])
 
     def _load(self, request: Load) -> None:
         repeatable.install()
         repeatable.restart()
-        self._work, self._importer = work, importer = load(request, self._tell, self._domain)
+        work, importer, self._stand_ins = load(request, self._tell, self._domain)
+        self._work, self._importer = work, importer
         self._texts = {source["path"]: source["text"] for source in request["sources"]}
-        self._stand_ins = StandIns(work, self._borrow, self._announce)
         definitions = {name: describe_definition(work, name, importer) for name in request["functions"]}
         for name, definition in definitions.items():
             definition["setbacks"] = importer.setbacks.behind(work.spelling(name.partition(".")[0]))
@@ -112,10 +96,8 @@ class _Conversation:
         _restore(self._streams)
         repeatable.restart()
         work.domain.learn(ask["names"])
-        if ask["stand_ins"]:
-            self._stand_in(ask["stand_ins"], ask["function"])
+        self._stand_ins.begin(work, ask["function"])
         body = BodyRunner(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
-        self._stand_ins.check = body.names
         if ask["loop"]:
             exit_if_endless(*ask["loop"])
         if ask["trial"] and self._edit_trier:
@@ -127,17 +109,6 @@ class _Conversation:
                 self._answer_cases(body, ask, cases)
         gc.freeze()
         self._tell(Tag.DONE, Summary(names=work.domain.names, misfits=sorted(self._stand_ins.misfits)))
-
-    def _stand_in(self, specs: Sequence[StandInSpec], function: str) -> None:
-        work = self._work
-        work.uses_stand_ins = False
-        self._stand_ins.begin(specs, function)
-        for spec in specs:
-            judged, faulty = (work.spelling(name.partition(".")[0]) for name in (function, spec["name"]))
-            if faulty != judged and faulty in self._importer.setbacks.called_in_advance(judged):
-                # What was worked out while loading cannot be put right any more.
-                self._announce(spec["name"])
-                self._stand_ins.misfits.add(spec["name"])
 
     def _answer_cases(self, body: BodyRunner, ask: Ask, cases: Cases) -> None:
         for arguments, settings in cases:
@@ -166,8 +137,8 @@ class _Conversation:
             tag, content = Tag.VALUE, body.observe(arguments, settings)
         except Skipped:
             tag, content = Tag.SKIPPED, None
-        except Blocked as blocked:
-            tag, content = Tag.BLOCKED, str(blocked)[:200]
+        except Blocked:
+            tag, content = Tag.BLOCKED, None
         except Fault as fault:
             tag, content = Tag.FAULT, str(fault)[:500]
             if fault.label:
@@ -181,20 +152,6 @@ class _Conversation:
         if body.calls:
             notes["calls"] = body.calls
         return tag, content, notes
-
-    def _borrow(self, call: StandInCall) -> StandInReply:
-        if len(_encode(call)) > MOST_BYTES - 100:
-            self._announce(call["name"])
-            return {}
-        self._work.uses_stand_ins = True
-        with self._one_call_at_a_time:  # the student's code may have threads
-            self._tell(Tag.CALL, call)
-            reply: StandInReply = self._hear()
-        return reply
-
-    def _announce(self, name: str) -> None:
-        """A call with no arguments at all only tells the judge that the stand-in is in use."""
-        self._borrow({"name": name, "arguments": None, "keywords": None, "needs_check": False})
 
     def _hear(self) -> Any:
         line = self._requests.readline()

@@ -7,24 +7,21 @@ needs the connection, to tell whether points were lost to the grader's surroundi
 import ast
 import builtins
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from types import ModuleType
 
 from grader.model.messages import CrashReport
 from grader.runner.parsing import Broken, Statement
 from grader.source.names import (
-    bound_names,
     called_names,
-    changed_names,
     defined_names,
-    globals_changed,
     globals_read,
     reached_from,
-    root_name,
+    top_level_names,
 )
 from grader.source.slicing import Names, needed_names
-from grader.source.statements import DEFINITIONS, IMPORTS, is_star_import
+from grader.source.statements import DEFINITIONS, IMPORTS
 
 Place = tuple[str, int]
 
@@ -47,7 +44,7 @@ class Setbacks:
     def skipped(self, statement: Statement, crash: CrashReport | None = None) -> None:
         """A definition or an import leaves a placeholder instead, which carries its own crash."""
         if not isinstance(statement, DEFINITIONS + IMPORTS) and not getattr(statement, "name", None):
-            names = self._names.get(statement) or _names_of(statement, set(), {})
+            names = self._names.get(statement) or _names_of([statement])[statement]
             self.unset |= dict.fromkeys(names.provides, crash)
 
     def ran(self, statement: ast.stmt) -> None:
@@ -94,33 +91,16 @@ class Setbacks:
 
     @cached_property
     def _names(self) -> dict[Statement, Names]:
-        """What each statement provides and uses. All the student's modules count as one namespace."""
-        sound = [each for each in self.statements if not isinstance(each, Broken)]
-        modules = {name for each in sound if isinstance(each, ast.Import) for name in bound_names(each)}
-        functions = {each.name: each for each in sound if isinstance(each, ast.FunctionDef)}
-        return {statement: _names_of(statement, modules, functions) for statement in self.statements}
+        return _names_of(self.statements)
 
 
-def _names_of(statement: Statement, modules: set[str], functions: Mapping[str, ast.FunctionDef]) -> Names:
-    if isinstance(statement, Broken):
-        provides = {statement.name} if statement.name else set(_ASSIGNED.findall(statement.text))
-        return Names(provides, _used_across_modules(statement.rest, modules) if statement.rest else set())
-    provides, uses = changed_names(statement), _used_across_modules(statement, modules)
-    if is_star_import(statement):
-        provides.add("*")
-    elif not isinstance(statement, (*DEFINITIONS, ast.Import)):
-        for name in uses & functions.keys():
-            provides |= globals_changed(functions[name])  # ``load_table()`` may fill a global.
-        provides -= modules  # ``random.choice(...)`` is no change to ``random``.
-    return Names(provides, uses)
-
-
-def _used_across_modules(statement: ast.stmt, modules: set[str]) -> set[str]:
-    """Its globals, and the ``TABLE`` of ``helpers.TABLE`` or of ``from helpers import TABLE as T``."""
-    used = globals_read(statement)
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Attribute) and root_name(node.value) in modules:
-            used.add(node.attr)
-        elif isinstance(node, ast.alias) and not isinstance(statement, DEFINITIONS):
-            used.add(node.name)
-    return used
+def _names_of(statements: Sequence[Statement]) -> dict[Statement, Names]:
+    """What each provides and uses, even where it has a syntax error."""
+    sound = [each for each in statements if not isinstance(each, Broken)]
+    broken = [each for each in statements if isinstance(each, Broken)]
+    found = top_level_names([*sound, *(each.rest for each in broken if each.rest)])
+    names: dict[Statement, Names] = {each: found[each] for each in sound}
+    for each in broken:
+        provides = {each.name} if each.name else set(_ASSIGNED.findall(each.text))
+        names[each] = Names(provides, found[each.rest].uses if each.rest else set())
+    return names

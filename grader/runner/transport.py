@@ -1,8 +1,7 @@
-"""Carrying values from one process to another: the arguments of a case, and the calls of a stand-in.
+"""Carrying the arguments of a case from the plan to the student's process.
 
 Nothing travels as code. An object goes as the name of its class with its fields, unless the domain has a
-better way, and each side rebuilds it from its own classes, the student's or the reference's. The reference's
-side unpacks what student code sent, so it looks up nothing but the classes and functions of the assignment.
+better way, and the child rebuilds it from its own classes.
 """
 
 import dis
@@ -19,9 +18,6 @@ from grader.runner.library_types import put_together, take_apart
 from grader.runner.values import pack, unpack
 from grader.runner.work import Work
 
-FIRST_PARTS = 150
-"""How much of a lazy value is sent at first. It may be endless, so more follows only on request."""
-
 # In place of a module's name, for a class that each side has its own version of.
 _GRADED, _UNGRADED = "", "*"
 
@@ -30,25 +26,14 @@ class CannotTravel(Exception):
     """A value is of no kind that the other side could rebuild."""
 
 
-class Deeper(BaseException):
-    """A part of a lazy value was asked for, and had not been sent."""
-
-
 class Transport:
-    """For one message. An object that is in it twice is rebuilt once."""
+    """For one case. An object that is in it twice is rebuilt once."""
 
-    def __init__(self, work: Work, check: Mapping[str, Any], most_parts: int = FIRST_PARTS) -> None:
+    def __init__(self, work: Work, check: Mapping[str, Any]) -> None:
         """``check`` has the names that the running check's code defines."""
         self._work, self._check = work, check
-        self.most_parts = most_parts
-        self.memo: dict[int, Any] = {}
-        """What the domain has read from lazy values, which may give their parts only once."""
-        self.is_one_way = False
-        """Whether something was unpacked that packing again would use up, or take long over."""
         self.named: set[tuple[str, str]] = set()
         """The classes and functions that the other side must have, each with its module."""
-        self.field_names: dict[type, dict[str, str]] = {}
-        """For a class whose fields the student has named otherwise: from their names to the reference's."""
         self._graded_names: dict[type, str | None] = {}
         self._numbers: dict[int, int] = {}
         self._objects: list[Any] = []
@@ -77,9 +62,7 @@ class Transport:
             return {"library": [parts[0], self.pack(parts[1])]}
         if isinstance(value, (list, tuple, dict, set, str, int, float)) or kind.__module__ == "builtins":
             raise CannotTravel(f"{sketch(value)} is not plain data")
-        name = self._class_name(kind)
-        theirs = {ours: own for own, ours in self.field_names.get(kind, {}).items()}
-        return self.shared(value, lambda thing: self.pack(_renamed(stored(thing), theirs)), name)
+        return self.shared(value, lambda thing: self.pack(stored(thing)), self._class_name(kind))
 
     def shared(self, thing: Any, content: Callable[[Any], Any], name: list[str] | None = None) -> Any:
         """An object in full the first time, and afterwards by its number."""
@@ -140,13 +123,10 @@ class Transport:
         if kind == "same":
             return self._objects[content]
         if kind == "name":
-            # Never one of the reference's: a stand-in could then be made to call the judged function.
-            if content[0] in (_GRADED, _UNGRADED) or not (found := self._find(*content)):
+            if not (found := self._find(*content)):
                 raise CannotTravel(content[1])
             return found
         if kind == "library":
-            if content[0] == "iterator":
-                self.is_one_way = True
             return put_together(content[0], self.unpack(content[1]))
         if kind == "member":
             members = getattr(self._find(*content[0]), "__members__", {})
@@ -176,24 +156,10 @@ class Transport:
             return made
         if content[0][0] == _UNGRADED and not fields.keys() >= set(_field_names(own)):
             raise CannotTravel(f"the class {own.__name__} has other fields here")
-        if self._work.is_reference and content[0][0] == _GRADED and (names := _paired(fields, type(made))):
-            self.field_names[type(made)] = names
-        for name, value in _renamed(fields, self.field_names.get(type(made), {})).items():
+        for name, value in fields.items():
             if not name.startswith("__"):
                 object.__setattr__(made, name, value)
         return made
-
-
-def _paired(fields: Mapping[str, Any], kind: type) -> dict[str, str]:
-    """A guess at the reference's name for each field: the one that its constructor sets in the same place."""
-    ours = _field_names(kind)
-    unknown = [name for name in fields if name not in ours]
-    lacking = [name for name in ours if name not in fields]
-    return dict(zip(unknown, lacking, strict=True)) if len(unknown) == len(lacking) else {}
-
-
-def _renamed(fields: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
-    return {names.get(name, name): value for name, value in fields.items()}
 
 
 def _field_names(kind: type) -> list[str]:

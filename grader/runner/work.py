@@ -43,7 +43,6 @@ class Work:
         """Objects held until the end, so that a cache keyed by ``id`` never meets an id twice."""
         self.until_observed = ExitStack()
         """What is entered here is left when the current case has been observed."""
-        self.is_reference = False
         self.uses_stand_ins = False
         self.domain = make_domain(self)
 
@@ -69,6 +68,11 @@ class Work:
         """What the student's module has under this name, or None."""
         place = self._found.get(name)
         return getattr(*place) if place else None
+
+    def home_of(self, name: str) -> dict[str, Any]:
+        """The globals of the module that defines it, or else of the first that defines any graded name."""
+        places = [self._found.get(name), *self._found.values()]
+        return next((vars(place[0]) for place in places if place), {})
 
     def is_replaced(self, name: str) -> bool:
         return name in self._replacements

@@ -32,10 +32,6 @@ class Allowance:
         """The seconds that have passed free of charge."""
         return self._waited - self._charged
 
-    def extend(self, seconds: float) -> None:
-        self._cpu += seconds
-        self._wall += seconds
-
     def tick(self, elapsed: float, usage: Usage | None, printed: int) -> Cause | None:
         """Charge for ``elapsed`` seconds, and give the cause if the time is up."""
         cause = self._charge(without_pause(elapsed), usage)

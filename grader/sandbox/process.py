@@ -54,21 +54,12 @@ class Process:
         self._ticked = time.monotonic()
         self._deadline = deadline
         self._spent: Cause | None = None
-        self._waited = False
         self._printed = Printed()
         self._most_printed = output
         self._answered = 0
         self._dump = b""
         self.spent = 0.0
         """The share of its time or its prints that had gone before the latest lines came."""
-
-    def was_waiting(self, refund: float = 0) -> None:
-        """The child has been waiting for the grader, so its sleep since the last tick is not charged.
-
-        Nor is ``refund``, the seconds that it spent on asking.
-        """
-        self._allowance.extend(refund)
-        self._waited = True
 
     def stop_above(self, memory_mb: int) -> None:
         """Stop the child, and so learn its stack, once it is seen to hold this much."""
@@ -153,8 +144,8 @@ class Process:
         if (due or self._hung_up) and not answers and (status := self._channel.status()) is not None:
             self._died(status)
         elif due:
-            self._spent = self._spent or self._tick(0 if self._waited else now - self._ticked)
-            self._ticked, self._waited = now, False
+            self._spent = self._spent or self._tick(now - self._ticked)
+            self._ticked = now
 
     def _tick(self, elapsed: float) -> Cause | None:
         used = usage.measure(self._channel.pid)

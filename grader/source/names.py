@@ -9,7 +9,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence, Set
 
 from grader.source.slicing import Names, needed_names
-from grader.source.statements import ASSIGNMENTS, DEFINITIONS
+from grader.source.statements import ASSIGNMENTS, DEFINITIONS, is_star_import
 
 _FUNCTIONS_AND_LAMBDAS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -82,6 +82,34 @@ def reached_from(names: Iterable[str], statements: Iterable[object]) -> set[str]
     """These names, and those that the functions among them use, directly or through other functions."""
     functions = {each.name: each for each in statements if isinstance(each, ast.FunctionDef)}
     return needed_names(names, (Names({name}, globals_read(each)) for name, each in functions.items()))
+
+
+def top_level_names(statements: Sequence[ast.stmt]) -> dict[ast.stmt, Names]:
+    """What each statement of a program provides and uses. All its modules count as one namespace."""
+    modules = {name for each in statements if isinstance(each, ast.Import) for name in bound_names(each)}
+    functions = {each.name: each for each in statements if isinstance(each, ast.FunctionDef)}
+    found = {}
+    for statement in statements:
+        provides, uses = changed_names(statement), _used_across_modules(statement, modules)
+        if is_star_import(statement):
+            provides.add("*")
+        elif not isinstance(statement, (*DEFINITIONS, ast.Import)):
+            for name in uses & functions.keys():
+                provides |= globals_changed(functions[name])  # ``load_table()`` may fill a global.
+            provides -= modules  # ``random.choice(...)`` is no change to ``random``.
+        found[statement] = Names(provides, uses)
+    return found
+
+
+def _used_across_modules(statement: ast.stmt, modules: Set[str]) -> set[str]:
+    """Its globals, and the ``TABLE`` of ``helpers.TABLE`` or of ``from helpers import TABLE as T``."""
+    used = globals_read(statement)
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Attribute) and root_name(node.value) in modules:
+            used.add(node.attr)
+        elif isinstance(node, ast.alias) and not isinstance(statement, DEFINITIONS):
+            used.add(node.name)
+    return used
 
 
 def mentioned_names(tree: ast.AST) -> set[str]:

@@ -61,9 +61,9 @@ def test_a_function_is_told_only_of_the_stand_ins_that_it_used_itself(course):
     assert "double() put right" in check(result, "octuple.octuple_").message
 
 
-def test_a_faulty_function_under_a_second_name_is_not_answered_by_its_own_stand_in(course):
+def test_a_faulty_function_under_a_second_name_is_charged_once(course):
     result = course.grade(WRONG_DOUBLE, ("def twice(n):\n    return n + n", "twice = double"))
-    assert charged(result) == ["double", "twice"]
+    assert charged(result) == ["double"]
 
 
 def test_an_edit_that_breaks_another_function_is_not_suggested():

@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 import grader
-from grader.sandbox.child_setup import ANSWERS, REQUESTS
 from tests.judge.own_course import Course
 from tests.judge.work import check, failed
 from tests.selfcheck.course import run
@@ -216,47 +215,12 @@ def test_and_the_whole_class_when_they_keep_other_data(course, start):
     assert (list(failed(result)), result.status.value) == (["Bag.size", "Bag.is_empty"], "needs_review")
 
 
-def test_a_stand_in_that_cannot_take_the_arguments_sends_the_work_to_a_person(course):
+def test_a_stand_in_takes_an_object_of_the_students_own(course):
     odd = (
         LARGEST,
         "return max(digits(type('Odd', (), {'__str__': lambda _: str(n), '__lt__': lambda *_: n < 0})()))",
     )
-    result = course.grade(WRONG_DIGITS, odd)
-    assert result.status.value == "needs_review"
-    assert "only through digits" in result.notes[0]
-
-
-def test_a_stand_in_never_answers_for_the_function_that_is_judged(course):
-    def borrowing(name):
-        """Sends the judge the message that a stand-in would, and is right only if that is answered."""
-        return f"""import json, os
-    digits(1)
-    call = json.dumps(["call", dict(name={name!r}, arguments=[n], keywords=None, needs_check=False)])
-    os.write({ANSWERS}, call.encode() + b"\\n")
-    reply = os.read({REQUESTS}, 10_000)
-    return max(digits(n)) if b"value" in reply else None"""
-
-    allowed = course.grade((DIGITS, "return {0}"), (LARGEST, borrowing("digits")))
-    assert check(allowed, "largest.b").passed
-    result = course.grade((DIGITS, "return {0}"), (LARGEST, borrowing("largest")))
-    assert check(result, "largest.b").score == 0
-    assert "wrote to a descriptor of the grader's" in check(result, "largest.b").message
-
-
-def test_nothing_of_the_reference_is_in_the_child_that_uses_its_stand_in(course):
-    search = """import gc, types
-    try:
-        digits(-1)
-    except ValueError as error:
-        found = [str(error)]
-    gc.unfreeze()
-    for each in gc.get_objects():
-        held = each.__code__.co_consts if isinstance(each, types.FunctionType) else gc.get_referents(each)
-        found += [text for text in held if type(text) is str]
-    return [text[:30] for text in found if "terces-ecnerefer"[::-1] in text] or len(found) > 1000"""
-    result = course.grade((DIGITS, "return {0}"), ('"reference-secret"', ""), (LARGEST, search))
-    assert check(result, "largest.b").counterexample.actual == "True"
-    assert "put right" in check(result, "largest.b").message
+    assert charged(course.grade(WRONG_DIGITS, odd)) == ["digits"]
 
 
 def test_the_self_check_says_what_to_fix_first_and_fails_no_user(course, tmp_path):

@@ -9,7 +9,7 @@ from grader.assignment.rubric import load_rubric
 from grader.grading.compiling import work_out_plan
 from grader.judge.examination import Examination
 from grader.judge.marking import mark_work
-from grader.judge.stand_ins import Lender, as_submission
+from grader.judge.stand_ins import as_submission
 from grader.model.domain import InJudge, InPlanning
 from grader.sandbox.sandbox import Sandbox
 from tests.authoring.small import write
@@ -98,7 +98,7 @@ def test_the_core_marks_work_with_no_domain_joined(tmp_path):
         Sandbox(entry="grader.runner.main:serve") as sandbox,
         Examination(sandbox, plan, InJudge(), work) as exam,
     ):
-        marks = mark_work(exam, Lender(sandbox, plan)).marks
+        marks = mark_work(exam).marks
     assert (plan.probes, plan.domain) == ({}, {})
     assert {id: mark.passed for id, mark in marks.items()} == {"BFS.steps": False, "total.value": True}
 

@@ -21,7 +21,7 @@ WORDS = [
     "fault",
     "skipped",
     "blocked",
-    "call",
+    "used",
     "done",
     "at",
     "failed",
@@ -80,9 +80,6 @@ class Scripted:
 
     def printed(self):
         return ""
-
-    def was_waiting(self, refund):
-        pass
 
     def companion(self, entry=None):
         return Scripted(lambda request: [])

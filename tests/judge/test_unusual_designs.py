@@ -134,12 +134,11 @@ def test_a_cache_that_a_demo_filled_with_wrong_answers(demo):
     assert (result.status.value, set(failed(result))) == ("graded", {"minimax.value"})
 
 
-def test_a_table_that_was_worked_out_with_the_fault_is_a_matter_for_review():
+def test_a_table_that_was_worked_out_with_the_fault_is_worked_out_again():
     table = f"from toys import Toy\nTREE = {TRICKY}\nWORTH = {{c.state: minimax(c) for c in TREE.moves}}"
     looks_up = (BEST, "return min(tree.moves, key=lambda c: WORTH.get(c.state) or minimax(c)).state")
     result = grade(appended(table, "minimax.py", edited(NO_DRAWS, looks_up)))
-    assert result.status.value == "needs_review"
-    assert "a right minimax does not fit" in result.notes[0]
+    assert (result.status.value, set(failed(result))) == ("graded", {"minimax.value"})
 
 
 @pytest.mark.parametrize(
@@ -182,4 +181,4 @@ def test_a_game_that_ends_differently_on_one_row_hides_no_fault_of_best_move():
     one_row = ("count + 1)", "count + (len(self.rows) > 1))")
     result = grade(edited(one_row, ("tree.state.isover() or not", "not")))
     assert set(failed(result)) == {"nim.moves", "minimax.best_move"}
-    assert "best_move(GameTree(Nim([1]))) returns" in check(result, "minimax.best_move").message
+    assert "best_move(GameTree(Nim([1]))) gives a wrong answer" in check(result, "minimax.best_move").message

@@ -1,5 +1,6 @@
 """The student's states and trees, as a body, an observer or a stand-in meets them."""
 
+from ast import literal_eval
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
@@ -40,6 +41,9 @@ class GameInChild(InChild):
         self.states = States(self.game, work.helpers["states"], self.names)
         self.supplied = {"game": self.game}
         self._names_in_nodes: dict[str, str] = {}
+        self._children: dict[int, tuple[Any, list[Any]]] = {}
+        self._readings: dict[Any, set[Any]] = {}
+        self._is_translating = False
         vars(self.game).update(vars(self.interface), interface=self.interface, find=work.function)
         usual = {
             "new": self.states.make,
@@ -128,44 +132,79 @@ class GameInChild(InChild):
         return packing.unpack(kind, content, self, transport)
 
     def stand_in(self, spec: StandInSpec, on_use: Callable[[], None]) -> Any:
-        if spec["name"] != self.interface.tree or spec["parameters"] not in (1, 2):
+        if not spec["is_supplied"]:
             return None
         nodes: Any = self.Node
         nodes._on_use = staticmethod(on_use)
         nodes._stops_at_the_end = bool(spec["settings"])
         return nodes
 
-    def fit_to_caller(self, name: str, value: Any, arguments: list[Any], extras: list[Any], memo: Any) -> Any:
-        has_tree = bool(memo) or any(map(is_ours, arguments))
+    def translate(self, thing: Any, name: str) -> Any:
+        interface = self.interface
+        if name in (interface.node_state, interface.children) and self._is_a(interface.tree, thing):
+            return self._part_of_node(thing, name)
+        if name not in (interface.board, interface.turn) or not self._is_a(interface.state, thing):
+            return MISSING
+        # To find the board we make a state, and a stand-in for its constructor may come back here.
+        if self._is_translating:
+            return MISSING
+        self._is_translating = True
+        try:
+            if name == interface.board:
+                return self.states.board_like(self._kept_as, thing)
+            player = self.states.player_of(thing)
+            return getattr(thing, name, interface.players[0]) if player is None else player
+        finally:
+            self._is_translating = False
+
+    def _is_a(self, name: str | None, thing: Any) -> bool:
+        kind = name and self.work.as_handed_in(name)
+        return isinstance(kind, type) and isinstance(thing, kind)
+
+    @cached_property
+    def _kept_as(self) -> Any:
+        with suppress(ValueError, SyntaxError):
+            return literal_eval(self.interface.kept_as)
+        return None
+
+    def _part_of_node(self, node: Any, name: str) -> Any:
+        held = getattr(node, name, MISSING)
+        if name == self.interface.node_state:
+            return self.walker(node).state(node) if held is MISSING or callable(held) else held
+        if type(held) is list:
+            return held
+        # The children may be a generator, which can be read only once.
+        if id(node) not in self._children:
+            self._children[id(node)] = node, self.children_of(node)
+        return self._children[id(node)][1]
+
+    def fit_to_caller(
+        self, spec: StandInSpec, value: Any, arguments: Sequence[Any], extras: list[Any]
+    ) -> Any:
+        if spec["settings"] and arguments:
+            return self._allowed(value, arguments[0], spec["settings"])
         if type(value) in (int, float) and _asks_for_the_other_side(extras):
-            is_position = has_tree or any(self.label(each)[0] != "other" for each in arguments)
+            is_position = any(self._is_position(each) for each in arguments)
             return -value if is_position else value
-        if not has_tree:
-            return value
-        # A state chosen from a tree's children is that very object: the caller may test it with ``is``.
-        if (label := self.label(value))[0] in ("toy", "board"):
-            for tree in arguments:
-                for child in self.children_of(tree) if is_ours(tree) else memo.get(id(tree), ()):
-                    if self.label(state := self.state_of(child)) == label:
-                        return state
         return value
 
-    def restrict(self, value: Any, arguments: list[Any], settings: Any) -> Any:
-        """Only the moves that this student's reading of the rules allows."""
-        if not settings:
-            return value
-        states, state = self.states, arguments[0]
+    def _is_position(self, thing: Any) -> bool:
+        return is_ours(thing) or self._is_a(self.interface.tree, thing) or self.label(thing)[0] != "other"
+
+    def _allowed(self, moves: Any, state: Any, table: Any) -> Any:
+        """Only those that this student's reading of the rules allows. ``table`` has it, board by board."""
+        states = self.states
 
         def position(board: Any) -> Any:
             return states.essence(self.work.helpers["states"].read(board))
 
-        here = states.essence(states.read(state))
-        allowed = next(
-            (set(map(position, after)) for board, after in settings if position(board) == here), None
-        )
+        if not self._readings:
+            self._readings = {position(board): set(map(position, after)) for board, after in table}
+        board = states.read(state)
+        allowed = None if board is None else self._readings.get(states.essence(board))
         if allowed is None:
-            return value
-        moves = list(value)
+            return moves
+        moves = list(moves)
         following = [self.game.after(state, move) for move in moves] if self.interface.play else moves
         pairs = zip(moves, following, strict=True)
         return [move for move, after in pairs if states.essence(states.read(after)) in allowed]

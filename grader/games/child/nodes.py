@@ -1,7 +1,7 @@
 """The grader's own tree nodes. They stand in for a faulty tree class, and make up the supplied trees."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -38,7 +38,7 @@ def node_class(own: Any, source: str, game: Game, names: dict[str, str]) -> type
     children_names = {"moves", game.children, names.get("children", "moves")}
     if parameters[2:] and _FOR_CHILDREN.search(parameters[2] or ""):
         children_names.update(name for name, value in assignments.items() if value == parameters[2])
-    container = _CallableList if names.get("children_style") == "method" else list
+    container = _CallableList if "children_method" in names else list
     # Such as ``self.value = None`` or ``self.over = state.isover()``, which the student's functions may read.
     extras = {}
     for name, value in assignments.items():
@@ -63,7 +63,7 @@ def node_class(own: Any, source: str, game: Game, names: dict[str, str]) -> type
         if self._below is None:
             has_ended = self._stops_at_the_end and (game.has_lost(self.state) or game.is_drawn(self.state))
             self._below = container(() if has_ended else map(type(self), _successors(game, self.state)))
-        return self._below() if isinstance(self._below, Unsent) else self._below
+        return self._below
 
     body = {
         **dict.fromkeys([*state_names, *extras.keys() & set(dir(own))]),
@@ -90,16 +90,6 @@ def node_class(own: Any, source: str, game: Game, names: dict[str, str]) -> type
 def is_ours(thing: object) -> bool:
     """Whether it is a node of ``node_class``."""
     return "_stands_for" in vars(type(thing))
-
-
-class Unsent:
-    """Stands for children that are not at hand. Asking for them calls ``missed``, which raises."""
-
-    def __init__(self, missed: Callable[[], Any]) -> None:
-        self._missed = missed
-
-    def __call__(self) -> Any:
-        return self._missed()
 
 
 def _successors(game: Game, state: Any) -> Iterable[Any]:

@@ -1,13 +1,11 @@
-"""States and trees on their way to another process: a state as its board, and a tree as a table of nodes."""
+"""States and trees in a case: a state travels as its board, and a tree as a table of nodes."""
 
-from collections.abc import Iterator
-from typing import Any, NoReturn
+from typing import Any
 
-from grader.games.child.nodes import Unsent, is_ours
+from grader.games.child.nodes import is_ours
 from grader.games.child.states import is_toy
-from grader.runner.attributes import MISSING, sketch, stored
-from grader.runner.signals import Fault
-from grader.runner.transport import CannotTravel, Deeper, Transport
+from grader.runner.attributes import sketch, stored
+from grader.runner.transport import CannotTravel, Transport
 
 Domain = Any
 """A ``GameInChild``."""
@@ -33,63 +31,35 @@ def unpack(kind: str, content: Any, domain: Domain, transport: Transport) -> Any
     if kind == "state":
         return domain.states.rebuild(*map(transport.unpack, content))
     if kind == "tree":
-        transport.is_one_way = True
         return _unpack_tree(content, domain, transport)
     return None
 
 
 def _pack_tree(root: Any, domain: Domain, transport: Transport) -> list[Any]:
-    """Whole levels from the top, each node as its state and the number of its children."""
-    walk = domain.walker(root)
-    nodes: list[Any] = []
-    level = [root]
-    while level:
-        is_last = len(nodes) + len(level) > transport.most_parts
-        below = []
-        for node in level:
-            if not walk.is_tree(node) or (state := walk.state(node)) is MISSING:
-                raise Fault(f"passes on a tree that has {sketch(node)} where a node should be.")
-            if is_last:
-                nodes.append([transport.pack(state), "unsent"])
-            elif _is_untouched(node, domain):
-                nodes.append([transport.pack(state), "all"])
-            else:
-                if id(node) not in transport.memo:
-                    transport.memo[id(node)] = walk.children(node)
-                nodes.append([transport.pack(state), len(transport.memo[id(node)])])
-                below += transport.memo[id(node)]
-        level = below
-    return nodes
+    """Level by level, each node as its state and the number of its children.
+
+    That is None for a lazy node whose children are not made yet, since its tree may be endless.
+    """
+    nodes, table = [root], []
+    for node in nodes:  # The list grows as it is read.
+        is_lazy = not any(isinstance(held, list) for held in stored(node).values())
+        children = [] if is_lazy else domain.children_of(node)
+        table.append([transport.pack(domain.state_of(node)), None if is_lazy else len(children)])
+        nodes += children
+    return table
 
 
-def _is_untouched(node: Any, domain: Domain) -> bool:
-    """Whether it is known to have a child for every move, all the way down, with none of them made yet."""
-    if is_ours(node):
-        return node._below is None
-    holds_children = any(isinstance(held, (list, Iterator)) for held in stored(node).values())
-    return domain.work.is_reference and not holds_children
-
-
-def _unpack_tree(nodes: list[Any], domain: Domain, transport: Transport) -> Any:
-    work, interface = domain.work, domain.interface
-    states = [transport.unpack(state) for state, _ in nodes]
-    made: list[Any] = [None] * len(nodes)
-    end = len(nodes)
+def _unpack_tree(table: list[Any], domain: Domain, transport: Transport) -> Any:
+    own = domain.work[domain.interface.tree]
+    with_children = own if domain.interface.tree_takes_children else domain.Node
+    states = [transport.unpack(state) for state, _ in table]
+    made: list[Any] = [None] * len(table)
+    end = len(table)
     # A node's children come after it, and those of the last parent last.
-    for at in reversed(range(len(nodes))):
-        count = nodes[at][1]
-        if count == "all":
-            made[at] = work[interface.tree](states[at])
-        elif count == "unsent":
-            made[at] = domain.Node(states[at])
-            made[at]._below = Unsent(_ask_for_more)
+    for at in reversed(range(len(table))):
+        if (count := table[at][1]) is None:
+            made[at] = own(states[at])
         else:
-            own = work[interface.tree]
-            kind = own if interface.tree_takes_children and not work.is_reference else domain.Node
-            made[at] = kind(states[at], made[end - count : end])
+            made[at] = with_children(states[at], made[end - count : end])
             end -= count
     return made[0]
-
-
-def _ask_for_more() -> NoReturn:
-    raise Deeper

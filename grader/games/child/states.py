@@ -110,6 +110,14 @@ class States:
         except AttributeError:
             return None
 
+    def board_like(self, example: Any, state: Any) -> Any:
+        """Its board, kept as ``example`` is. If it is kept so already, this is no copy."""
+        if example is None or (board := self.read(state)) is None:
+            return MISSING
+        assert self._getter
+        held = self._getter(state)
+        return held if _shape(held) == _shape(example) else _written_like(example, board)
+
     def player_of(self, state: Any) -> Any:
         """The player to move, or None for a state that does not say."""
         if self._player is MISSING:
@@ -220,7 +228,13 @@ def _written_like(sample: Any, board: Any) -> Any:
     if sample and isinstance(sample[0], (list, tuple)) and isinstance(board, str):
         board = [board[start : start + len(sample[0])] for start in range(0, len(board), len(sample[0]))]
     is_nested = bool(sample) and isinstance(sample[0], (list, tuple))
-    return [_written_like(sample[0], each) if is_nested else each for each in board]
+    return type(sample)(_written_like(sample[0], each) if is_nested else each for each in board)
+
+
+def _shape(board: Any) -> tuple[type, type | None]:
+    """Its type, and that of its rows if it has any."""
+    first = board[0] if isinstance(board, (list, tuple)) and board else None
+    return type(board), type(first) if isinstance(first, (list, tuple)) else None
 
 
 def _paths(state: object) -> Iterator[tuple[str, Any]]:

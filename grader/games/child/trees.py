@@ -116,7 +116,7 @@ class Walk:
             self._note("children", f"A node has no attribute .{name}")
         elif callable(value) and not isinstance(value, list):
             self._note("children", f".{name} is a method. Set it in __init__, or make it a @property")
-            self._names["children_style"] = "method"
+            self._names["children_method"] = name
             value, name = value(), f"{name}()"
         children = None if value is MISSING else _listed(value)
         if value is not MISSING and (children is None or isinstance(value, dict)):

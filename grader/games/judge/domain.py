@@ -19,7 +19,7 @@ _OWNERS = {"board": "state", "turn": "state", "node_state": "tree"}
 
 
 class GameInJudge(Boards):
-    free_names = (*_OWNERS, "children", "children_style")
+    free_names = (*_OWNERS, "children", "children_method")
 
     def __init__(self, plan: Plan) -> None:
         game = decode(Interface, plan.domain)
@@ -27,15 +27,20 @@ class GameInJudge(Boards):
         self._checks = plan.checks
         self.methods = [game.moves, game.isover, game.draw]
         self.attributes = [game.node_state, game.children, game.board, game.turn]
+        self.translated = frozenset(self.attributes)
         if "toys.py" in plan.outline.given:
             self.importable = {"Toy": "toys", "toy_tree": "toys"}
 
-    def stand_in_settings(self, name: str, choices: Choices) -> Json:
-        """For the class of trees: whether a state that is lost or drawn gets no children."""
-        return name == self.game.tree and bool(self.game.state) and not choices.grows_past_the_end
+    def supplies(self, name: str, parameters: int) -> bool:
+        return name == self.game.tree and parameters in (1, 2)
 
-    def reference_settings(self, name: str, choices: Choices) -> Json:
-        """For the function that gives the moves: those of the student's reading of the rules."""
+    def stand_in_settings(self, name: str, choices: Choices) -> Json:
+        """For the class of trees: whether a state that is lost or drawn gets no children.
+
+        For the function that gives the moves: those of the student's reading of the rules.
+        """
+        if name == self.game.tree:
+            return bool(self.game.state) and not choices.grows_past_the_end
         table: Json = None
         for check in self._checks:
             for body in check.bodies:

@@ -129,9 +129,10 @@ class GameInPlanning(InPlanning):
         boards = [self._states.read(sample) for sample in game.samples]
         if None in boards or boards[0] == boards[1]:
             raise fault("samples", "read() in states.py must read these as two different boards.")
-        attributes = [
-            name for name in dir(self._child.game.new(game.samples[0])) if not name.startswith("__")
-        ]
+        state = self._child.game.new(game.samples[0])
+        self._game = replace(game, kept_as=repr(getattr(state, game.board, None)))
+        self.settings = encode(self._game)
+        attributes = [name for name in dir(state) if not name.startswith("__")]
         for key in ("board", "turn", "moves", "play", "isover", "draw"):
             if key == "board" or getattr(game, key) != getattr(usual, key):
                 must_be_among(key, f"attribute of the reference's {game.state} called", attributes)
