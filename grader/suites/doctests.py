@@ -105,6 +105,9 @@ class Doctests:
         """Students need write no helper that their skeleton lacks, and must not learn of one."""
         if docstring.problem:
             return f"doctest cannot read it: {docstring.problem}"
+        examples = doctest.DocTestParser().get_examples(docstring.examples)
+        if all(example.options.get(doctest.SKIP) for example in examples):
+            return "all of its examples are skipped"
         skeleton = self._skeleton.get(docstring.file)
         if skeleton is None:
             own = sorted(docstring.own_names)

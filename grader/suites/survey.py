@@ -1,6 +1,7 @@
 """Deciding which of a course's tests are checks. Every other one is named, with the reason."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -44,7 +45,7 @@ def collect_suite(rubric: Rubric, sources: Sources) -> Suite:
             collector.add_docstring(docstring.name)
         python = [(file, surveyor.texts[file]) for file in collector.listed_whole if file in surveyor.texts]
         uncollected = dict(uncollected_tests(python, [*collector.tests, *left_out], settings))
-        tests = [*collector.tried()]
+        tests = _beside_the_others([*collector.tried()])
     left_out |= uncollected | doctests.left_out(collector.tests)
     # Students are told to fix the first failure, and unittest's own order is alphabetical.
     tests.sort(key=lambda test: (test.marks.place, surveyor.graded.place_of(test.function)))
@@ -137,6 +138,20 @@ class _Collector:
 def _only_runs_tests(text: str) -> bool:
     """Gradescope's run_tests.py may have no main block, and would then run all the others."""
     return "JSONTestRunner" in text and "def test" not in text
+
+
+def _beside_the_others(tests: list[FoundTest]) -> list[FoundTest]:
+    """A test that calls nothing, such as one that looks for a file, must still belong to some function.
+
+    Unless it names one, that is the one that most tests judge. Right work may lack a helper that none does.
+    """
+    judged = Counter(test.function for test in tests if test.effects)
+    placed = []
+    for test in tests:
+        names_it = test.function.rpartition(".")[2].lower() in f"{test.name} {test.source}".lower()
+        is_placed = test.effects or test.doctest or names_it or not judged
+        placed.append(test if is_placed else replace(test, function=judged.most_common(1)[0][0]))
+    return placed
 
 
 def _as_gradescope_would(tests: list[FoundTest], visibility: str) -> list[FoundTest]:

@@ -26,6 +26,12 @@ def double(n):
     """
     return _twice(n)
 
+def halve(n):
+    """
+    >>> halve(2)  # doctest: +SKIP
+    """
+    return n / 2
+
 def count_up(n):
     """
     >>> count_up(2)

@@ -114,7 +114,7 @@ class PytestRun:
         arguments = [os.path.join(root, file), "-c", settings, f"--rootdir={root}", f"--confcutdir={root}"]
         arguments += [f"--basetemp={os.path.join(outer, 'tmp')}", "--capture=no", "--tb=native", "--color=no"]
         arguments += ["--no-header", "--no-summary", *(f"-pno:{name}" for name in _UNUSED)]
-        arguments += [*self._options, "-pno:doctest" if file.endswith(".py") else "--doctest-glob=*"]
+        arguments += [*self._options, "--doctest-glob=*"]  # for a file that is not Python, whatever its name
         plugins: list[object] = [loaded_tests, *more_plugins, self]
         # Before it had these hooks, pytest-timeout could only read the clock.
         if hasattr(pytest_timeout, "TimeoutHooks") and hasattr(signal, "setitimer") and self._seconds:
