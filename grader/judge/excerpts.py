@@ -10,7 +10,7 @@ rewritten to reach globals and fields through three names, which ``grader.runner
 import ast
 import builtins
 import copy
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -51,6 +51,8 @@ class Excerpts:
         self._solution = {*self._trees, *map(module_name, plan.withdrawn)}
         self._wanted = {wanted.name for wanted in plan.outline.wanted}
         self._judged = {owner_of(function) for function in plan.units}
+        skeleton = (node for text in plan.outline.skeleton.values() for node in _statements_in(text))
+        self._handed_out = self._wanted | {node.name for node in skeleton if isinstance(node, FUNCTIONS)}
         self._top_level = [
             _Statement(module_name(path), node)
             for path in self._imported_first(trees)
@@ -62,6 +64,7 @@ class Excerpts:
         }
         self._members = {name: self._members_of(name) for name in self._classes if name in self._wanted}
         self._fields = {name: _fields(name, members) for name, members in self._members.items()}
+        self._builtins = _OWN_BUILTINS - _bound_in([each.node for each in self._top_level]) - self._wanted
         self.cut = lru_cache(maxsize=None)(self._cut)
 
     def _cut(self, name: str, members: frozenset[str], is_alone: bool, translated: frozenset[str]) -> Excerpt:
@@ -70,13 +73,13 @@ class Excerpts:
         One that ``is_alone`` takes along every function and class of the handout that no check judges.
         ``translated`` are the attributes that the domain may have to read for it.
         """
-        theirs = (self._judged if is_alone else self._wanted) - (set() if members else {name})
+        theirs = (self._judged if is_alone else self._handed_out) - (set() if members else {name})
         top_level = [part for each in self._top_level if (part := _without(each, theirs))]
         helpers = [each for owner in theirs & self._members.keys() for each in self._helpers_in(owner)]
         chosen = [each for each in self._members.get(name, ()) if members & set(defined_names(each.node))]
         if "__init__" in members and not any(_defines(each, "__init__") for each in chosen):
             chosen += [each for each in self._members.get(name, ()) if _is_field(each)]
-        needs = _needs([*top_level, *helpers, *chosen])
+        needs = _needs([*top_level, *helpers, *chosen], theirs)
         wanted = set().union(*(needs[each].uses for each in chosen)) if members else {name}
         needed = {*chosen, *needed_statements({"*", *wanted}, needs)}
         watched = {*translated, *(field for fields in self._fields.values() for field in fields)}
@@ -91,7 +94,10 @@ class Excerpts:
         homes = (module for module, _, node in pieces if name in bound_names(node))
         return {
             "module": next(homes, ""),
-            "pieces": [(module, owner, _packed(node, name, watched)) for module, owner, node in pieces],
+            "pieces": [
+                (module, owner, _packed(node, name, self._builtins, watched))
+                for module, owner, node in pieces
+            ],
             "fields": self._fields,
             "is_alone": is_alone,
         }
@@ -183,6 +189,14 @@ class Excerpts:
 excerpts_of = cached_by_identity(Excerpts)
 
 
+def _statements_in(skeleton: str) -> list[ast.stmt]:
+    """A skeleton may have gaps that are no Python yet."""
+    try:
+        return ast.parse(skeleton).body
+    except SyntaxError:
+        return []
+
+
 def _bound_in(block: Sequence[ast.stmt]) -> set[str]:
     return {name for node in block for name in bound_names(node)}
 
@@ -229,8 +243,11 @@ def _without(statement: _Statement, names: Collection[str]) -> _Statement | None
     return None if isinstance(node, ast.Pass) else _Statement(statement.module, node)
 
 
-def _needs(statements: Sequence[_Statement]) -> dict[_Statement, Names]:
-    """All the modules count as one namespace. A member of a class provides its name after a dot."""
+def _needs(statements: Sequence[_Statement], theirs: Set[str]) -> dict[_Statement, Names]:
+    """All the modules count as one namespace. A member of a class provides its name after a dot.
+
+    No statement is needed for what it does to the names that are ``theirs``, as ``Nim.moves = _moves`` does.
+    """
     for each in statements:
         _drop_annotations(each.node)
     found = top_level_names([each.node for each in statements])
@@ -246,7 +263,7 @@ def _needs(statements: Sequence[_Statement]) -> dict[_Statement, Names]:
             provides = {f".{name}" for name in bound_names(each.node)}
             uses |= {f".{name}" for name in mentioned_names(each.node)}
             uses |= {name for node in each.owner.decorator_list for name in mentioned_names(node)}
-        needs[each] = Names(provides, uses)
+        needs[each] = Names(provides - theirs, uses)
     return needs
 
 
@@ -259,11 +276,12 @@ def _drop_annotations(statement: ast.stmt) -> None:
             node.annotation = None
 
 
-def _packed(statement: ast.stmt, name: str, watched: Collection[str]) -> str:
+def _packed(statement: ast.stmt, name: str, real: Set[str], watched: Collection[str]) -> str:
+    """Its bytecode, rewritten. ``real`` are the builtins to leave as they are."""
     statement = copy.deepcopy(statement)
     # A function that calls itself does so directly, or its stack would be twice as deep.
     is_direct = isinstance(statement, FUNCTIONS) and statement.name == name
-    direct = {"_module", *_OWN_BUILTINS, *([name] if is_direct else ())}
+    direct = {"_module", *real, *([name] if is_direct else ())}
     routed = {node for node in global_references(statement) if node.id not in direct}
     for node in ast.walk(statement):
         if isinstance(node, FUNCTIONS):

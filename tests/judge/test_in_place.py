@@ -220,6 +220,15 @@ SHAPES = """
     def mirrored(n):
         return Corner(-n).x + Corner(n, 1).y
 
+    def filter(numbers):
+        return [n for n in numbers if n % 2]
+
+    def odd_sum(n):
+        return sum(filter(range(n)))
+
+    def odd_mean(n):
+        return odd_sum(n) / n
+
     def is_over(n):
         return winner(n) is not None
 
@@ -241,6 +250,9 @@ SHAPES_CHECKS = "".join(
         ("label", "Square.label", "Square(n).label()", ""),
         ("corner", "Corner", "Corner(n).y + n", ""),
         ("mirrored", "mirrored", "mirrored(n)", ""),
+        ("filter", "filter", "filter(range(n))", ""),
+        ("odd_sum", "odd_sum", "odd_sum(n)", ""),
+        ("odd_mean", "odd_mean", "odd_mean(n)", ""),
         ("is_over", "is_over", "is_over(n)", ""),
         ("winner", "winner", "winner(n)", ""),
     ]
@@ -273,6 +285,10 @@ def test_a_check_may_ask_to_be_judged_as_handed_in(shapes):
 def test_a_method_finds_super_and_a_private_field_under_the_students_name(shapes):
     own = shapes.text(("} of {", "} with {")).replace("__side", "width")
     assert charged(shapes.grader.grade_files({"work.py": own.encode()})) == ["describe"]
+
+
+def test_a_stand_in_calls_a_graded_function_that_hides_a_builtin(shapes):
+    assert charged(shapes.grade(("sum(filter(range(n)))", "n"))) == ["odd_sum"]
 
 
 def test_a_constructor_that_a_decorator_writes(shapes):
