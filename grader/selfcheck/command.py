@@ -75,6 +75,11 @@ def _check(archive: Path, options: argparse.Namespace, sandbox: Sandbox) -> int:
             f"Run this first: {python} -m pip install --upgrade pytest"
         )
     hand_in = write_zip(archive.parent, plan.name) if options.zip else None
+    if not any(check.counted for check in plan.checks):
+        lines = ["All the checks of this assignment are hidden, so there is nothing to run here."]
+        lines += _about_zip(hand_in) if hand_in else ["'python check.pyz --zip' writes the file to hand in."]
+        print("{}" if options.report == "tests" else "\n".join(one_line(line, 2000) for line in lines))
+        return 0
     result = _grade(plan, sandbox, archive.parent, hand_in)
     if result.score is None and sys.platform == "linux":
         # The fork server needs ctypes and /proc, which some installations lack.
@@ -108,7 +113,6 @@ def _grade(plan: Plan, sandbox: Sandbox, folder: Path, hand_in: HandIn | None) -
 
 
 def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | None) -> str:
-    from grader.intake.names import listed
     from grader.model.result import Status
 
     all_pass = result.score is not None and result.passed
@@ -120,15 +124,21 @@ def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | No
         count = "1 hidden check runs" if withheld == 1 else f"{withheld} hidden checks run"
         lines.append(f"{count} only when your work is graded.")
     if hand_in:
-        lines.append(f"Wrote {hand_in.path}")
-        lines.append(f"It holds {listed(hand_in.names, 12) or 'nothing'}.")
-        if hand_in.left_out:
-            lines.append(f"Left out as an archive, a link or too large: {listed(hand_in.left_out)}.")
+        lines += _about_zip(hand_in)
         if result.status is Status.NOT_GRADABLE:
             lines.append("Do not hand it in: it holds no work that can be graded.")
         elif result.score is not None:
             lines.append("Hand it in." if all_pass else "You can hand it in, but not every check passes yet.")
     return "".join(one_line(line, 2000) + "\n" for line in lines)
+
+
+def _about_zip(hand_in: HandIn) -> list[str]:
+    from grader.intake.names import listed
+
+    lines = [f"Wrote {hand_in.path}", f"It holds {listed(hand_in.names, 12) or 'nothing'}."]
+    if hand_in.left_out:
+        lines.append(f"Left out as an archive, a link or too large: {listed(hand_in.left_out)}.")
+    return lines
 
 
 def _for_tests(result: Result, plan: Plan) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from grader.errors import RubricError
 from grader.grading.planning import load_plan
+from tests.authoring.small import edit
 from tests.command import grader
 from tests.suites.moving import SUMS, all_that_students_get, failed, graded, new
 
@@ -107,6 +108,11 @@ def test_the_runners_visibility_is_that_of_a_test_with_none(tmp_path):
     tests = TESTS.replace('@tags("easy")', '@visibility("visible")')
     rubric, _ = new(tmp_path, {"sums.py": SUMS, "tests/test_sums.py": tests, "run_tests.py": RUNNER})
     assert [check.id for check in load_plan(rubric).checks if not check.hidden] == ["sums.T_double"]
+
+    edit(rubric, "T_double = {}", "T_double = { hidden = true }")
+    grader("handout", rubric, "--out", tmp_path / "work")
+    ran = subprocess.run([sys.executable, "check.pyz"], cwd=tmp_path / "work", capture_output=True, text=True)
+    assert (ran.returncode, ran.stdout[:45]) == (0, "All the checks of this assignment are hidden,")
 
 
 def test_a_hidden_test_that_a_visible_one_would_take_along_is_refused(tmp_path):
