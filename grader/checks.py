@@ -7,7 +7,7 @@
 The body runs on the reference when the plan is made, and on each student's code in a confined child.
 """
 
-from grader.assignment.definitions import Case, check
+from grader.assignment.definitions import Case, check, forbid
 from grader.assignment.random_cases import unseen
 from grader.assignment.reference_proxy import reference
 from grader.compare.any_order import AnyOrder
@@ -47,6 +47,7 @@ __all__ = [
     "Work",
     "check",
     "fail",
+    "forbid",
     "reference",
     "skip",
     "toy_tables",

@@ -16,6 +16,12 @@ from grader.model.plan import Body, Check
 SWITCHES = ("hidden", "extra", "as_handed_in")
 """The keys of a check that are false unless they are set."""
 
+_ONLY_FOR_SOME = {
+    "seconds": "only a test takes this. In checks.py, use @check(seconds=...).",
+    "forbid": "this check runs the code. Forbid things in a check of its own, under another name.",
+    "file": "only a check with forbid takes this.",
+}
+
 
 @dataclass
 class Entry(ABC):
@@ -26,8 +32,8 @@ class Entry(ABC):
     """Its keys, as a rubric would write them."""
 
     runs_when_dropped: ClassVar[bool] = True
-    takes_seconds: ClassVar[bool] = False
-    """Whether the rubric may set its time limit."""
+    own_keys: ClassVar[frozenset[str]] = frozenset()
+    """The keys of a rubric's table that only its kind of check takes."""
 
     @abstractmethod
     def compile(self, reference: Reference, entries: Mapping[str, "Entry"]) -> Check:
@@ -62,18 +68,24 @@ class Entry(ABC):
             part=self.id.partition(".")[0],
             title=self.table["title"],
             points=Decimal(str(self.table["points"])),
-            function=self.table["function"],
+            function=self.table.get("function", ""),
             body=body,
             **{key: self.table.get(key, False) for key in SWITCHES},
         )
 
     def validate(self, reference: Reference) -> None:
         """Catch what a schema cannot, such as a name that refers to nothing."""
-        rubric = reference.rubric
+        self.validate_points(reference.rubric)
+        self.validate_function(reference)
+
+    def validate_points(self, rubric: Rubric) -> None:
         if "points" not in self.table:
             raise self.fault(rubric, "points", "a check needs points.")
         if (points := Decimal(str(self.table["points"]))) != round(points, 4):
             raise self.fault(rubric, "points", "points may have at most four decimal places.")
+
+    def validate_function(self, reference: Reference) -> None:
+        rubric = reference.rubric
         owner, method = self.owner, self.table["function"].removeprefix(self.owner)[1:]
         if is_script(owner) and owner not in rubric.wanted:
             raise self.fault(
@@ -105,10 +117,8 @@ def check_table(rubric: Rubric, written: Iterable[Entry]) -> dict[str, Entry]:
             key = ["checks", *id.split(".", 1)]
             if id not in entries:
                 raise document.fault(key, f"there is no check {id!r}. {suggestion(id, entries)}")
-            if "seconds" in table and not entries[id].takes_seconds:
-                raise document.fault(
-                    [*key, "seconds"], "only a test takes this. In checks.py, use @check(seconds=...)."
-                )
+            for name in sorted(table.keys() & _ONLY_FOR_SOME.keys() - entries[id].own_keys):
+                raise document.fault([*key, name], _ONLY_FOR_SOME[name])
             entries[id].table |= table
     parts = list(dict.fromkeys(id.partition(".")[0] for id in entries))
     return dict(sorted(entries.items(), key=lambda item: parts.index(item[0].partition(".")[0])))

@@ -48,6 +48,8 @@ def compile_checks(reference: Reference, table: Mapping[str, Entry]) -> Compiled
             used |= {*map(rubric.home_of, reference.work.touched), *entry.files}
         if id == counted[-1]:
             break
+    if all(check.rule for check in checks if check.counted):
+        raise rubric.fault(["checks"], "every check only forbids something. Add one that runs the code.")
     if not any(check.points for check in checks if check.counted):
         raise rubric.fault(["checks"], "no check is worth any points.")
     if not any(check.points for check in checks if check.counted and not check.extra):

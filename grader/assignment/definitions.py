@@ -1,5 +1,6 @@
-"""The ``check`` decorator, and what it records."""
+"""The ``check`` decorator and ``forbid``, and what they record."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from types import FunctionType
@@ -25,6 +26,18 @@ class BodyDefinition:
     advice: str
     max_calls: CallLimits
     seconds: float | None
+
+
+RULES = "__rules__"
+"""The global of a checks.py that lists its calls of ``forbid``."""
+
+
+@dataclass(frozen=True)
+class RuleDefinition:
+    id: str | None
+    table: dict[str, Any]
+    """Its keys, as a rubric would write them."""
+    where: str
 
 
 @dataclass
@@ -116,12 +129,9 @@ def check(
     """
     if not isinstance(title, str) or not title:
         raise TypeError('a check starts with its title: @check("isover() is true with one object left", ...)')
-    if points is not None and not (type(points) in (int, float) and 0 <= points <= 1e6):
-        raise TypeError(f"points must be a number from 0 up, not {points!r}")
+    _validate(points, id)
     if seconds is not None and not (type(seconds) in (int, float) and 0 < seconds <= 86_400):
         raise TypeError(f"seconds must be a number above 0, not {seconds!r}")
-    if id is not None and not all(id.partition(".")):
-        raise TypeError(f"an id is PART.NAME, not {id!r}")
     how = _comparison(compare or Equal())
 
     def record(body: BodyFunction) -> CheckDefinition:
@@ -131,6 +141,60 @@ def check(
         )
 
     return record
+
+
+def forbid(
+    title: str | None = None,
+    *,
+    imports: Iterable[str] = (),
+    calls: Iterable[str] = (),
+    constructs: Iterable[str] = (),
+    function: str | None = None,
+    file: str | None = None,
+    points: float = 1,
+    id: str | None = None,
+    hidden: bool = False,
+    extra: bool = False,
+    advice: str = "",
+) -> None:
+    """Add a check that reads the student's code, and fails at the line that uses any of these.
+
+    Args:
+        title: The default says what is forbidden.
+        imports: Modules, such as ``itertools``.
+        calls: Functions and methods: ``sorted``, ``math.sqrt``, ``.sort``.
+        constructs: Such as ``loop``, ``comprehension``, ``recursion``, ``global`` and ``lambda``.
+        function: Read this function, method or class, with the student's helpers that it uses.
+        file: Or read this file. The default is all the files that students write.
+        id: ``PART.NAME``. The default is made of the function or file and the first forbidden thing.
+
+    The other arguments are those of ``check``.
+    """
+    forbidden = {"constructs": constructs, "calls": calls, "imports": imports}
+    lists = {key: [names] if isinstance(names, str) else list(names) for key, names in forbidden.items()}
+    if not all(isinstance(name, str) for names in lists.values() for name in names):
+        raise TypeError('name what is forbidden in quotes, as in calls=["sorted"]')
+    _validate(points, id)
+    given = {
+        "title": title,
+        "function": function,
+        "file": file,
+        "hidden": hidden,
+        "extra": extra,
+        "advice": advice,
+    }
+    table = {"forbid": lists, "points": points} | {key: value for key, value in given.items() if value}
+    caller = sys._getframe(1)
+    where = f"{caller.f_code.co_filename}, line {caller.f_lineno}"
+    names = vars(sys.modules["checks"]) if "checks" in sys.modules else caller.f_globals
+    names.setdefault(RULES, []).append(RuleDefinition(id, table, where))
+
+
+def _validate(points: float | None, id: str | None) -> None:
+    if points is not None and not (type(points) in (int, float) and 0 <= points <= 1e6):
+        raise TypeError(f"points must be a number from 0 up, not {points!r}")
+    if id is not None and not all(id.partition(".")):
+        raise TypeError(f"an id is PART.NAME, not {id!r}")
 
 
 def _comparison(compare: object) -> Comparison:

@@ -7,12 +7,13 @@ from typing import Any
 
 from grader.assignment.calls import member_of
 from grader.assignment.check_table import SWITCHES, Entry
-from grader.assignment.definitions import BodyDefinition, CheckDefinition
+from grader.assignment.definitions import RULES, BodyDefinition, CheckDefinition
 from grader.assignment.documents import read_text
 from grader.assignment.extraction import ChecksFile
 from grader.assignment.questions import BodyCompiler
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric
+from grader.assignment.rules import rules_in_python
 from grader.assignment.sources import every
 from grader.compare.equal import Equal
 from grader.compare.prints import Prints
@@ -88,7 +89,7 @@ class PythonEntry(Entry):
             return None
 
 
-def python_entries(reference: Reference) -> Iterator[PythonEntry]:
+def python_entries(reference: Reference) -> Iterator[Entry]:
     _refuse_replaced_probes(reference)
     for layer in reference.layers:
         if layer.checks:
@@ -107,7 +108,7 @@ def _refuse_replaced_probes(reference: Reference) -> None:
         inherited.update(node.name for node in functions)
 
 
-def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterator[PythonEntry]:
+def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterator[Entry]:
     names, domain = reference.load_checks(file), reference.domain
     definitions = [value for value in names.values() if isinstance(value, CheckDefinition)]
     by_node = {file.function_at(each.body.function.__code__.co_firstlineno): each for each in definitions}
@@ -135,6 +136,7 @@ def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterato
             table["points"] = definition.points
         table |= {key: True for key in SWITCHES if getattr(definition, key)}
         yield PythonEntry(id, table, definition, layer, names)
+    yield from rules_in_python(names.get(RULES, ()), layer.position, seen)
 
 
 def _judged_by(body: ast.FunctionDef, layer: Layer, reference: Reference) -> str | None:

@@ -67,7 +67,9 @@ def prove_idle_versions(
     plan: Plan, listed: Mapping[Change, Equivalent], pool: SandboxPool
 ) -> tuple[Claim, tuple[Survivor, ...]]:
     """A check is weak if a function that does no work earns points in it."""
-    functions = dict.fromkeys(check.function for check in plan.checks if check.counted and check.points)
+    functions = dict.fromkeys(
+        check.function for check in plan.checks if check.counted and check.points and not check.rule
+    )
     versions = [
         (name, *each)
         for name in functions

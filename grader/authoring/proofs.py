@@ -119,10 +119,11 @@ def _mischarges(plan: Plan, mistake: Mistake, result: Result) -> Iterator[str]:
             "in the same way. Add a case that tells them apart, or keep only one."
         )
     functions = {check.id: check.function for check in plan.checks}
+    rules = {check.id for check in plan.checks if check.rule}
     for check in result.checks:
         # One function may be judged in several parts.
         is_elsewhere = check.part != own.part and functions[check.id] != functions[own.id]
-        if is_elsewhere and check.score < check.max_score:
+        if is_elsewhere and check.id not in rules and check.score < check.max_score:
             yield f"The mistake {id}, of the part {own.part}, also costs points in {check.id}: {_why(check)}"
 
 

@@ -71,7 +71,8 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
     return frozenset(
         check.id
         for check in counted
-        if known.get(check.id, {}).get("function") == check.function
+        if not check.rule
+        and known.get(check.id, {}).get("function") == check.function
         and not every(later, homes[owner_of(check.function)])
         and homes[owner_of(check.function)] in files
     )

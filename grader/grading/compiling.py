@@ -11,6 +11,7 @@ from grader.assignment.mistakes import load_mistakes
 from grader.assignment.python_checks import python_entries
 from grader.assignment.reference import Reference, running
 from grader.assignment.rubric import Rubric
+from grader.assignment.rules import rules_in_rubric
 from grader.assignment.sources import Sources, gather, texts
 from grader.assignment.units import units_of
 from grader.games.planning.domain import GameInPlanning
@@ -37,8 +38,9 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         files = {file: rubric.data["files"].get(file, []) for file in sources.solution if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
         values = set(filter(reference.is_value, rubric.wanted))
+        judged = dict.fromkeys(check.function for check in compiled.checks if not check.rule)
         units = units_of(
-            list(dict.fromkeys(check.function for check in compiled.checks if not is_script(check.function))),
+            [function for function in judged if not is_script(function)],
             reference.work,
             skeleton,
             reference.domain.partners,
@@ -109,7 +111,8 @@ def suite_of(rubric: Rubric, sources: Sources) -> Suite:
 
 
 def _checks_of(reference: Reference, suite: Suite) -> dict[str, Entry]:
-    return check_table(reference.rubric, [*suite_entries(suite.tests), *python_entries(reference)])
+    written = [*suite_entries(suite.tests), *python_entries(reference)]
+    return check_table(reference.rubric, [*written, *rules_in_rubric(reference.rubric, written)])
 
 
 def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:

@@ -11,6 +11,7 @@ from grader.judge.investigation import Clues, investigate
 from grader.judge.marking import Marking, mark_work
 from grader.judge.misconceptions import Diagnoser
 from grader.judge.review_reasons import review_reasons
+from grader.judge.rules import with_rules
 from grader.judge.session import OutOfTime
 from grader.judge.trimming import trimmed
 from grader.model.messages import CrashKind
@@ -40,7 +41,7 @@ class Pipeline:
     def judge(self, submission: Submission) -> Result:
         plan = self._plan
         with self.examination(submission) as exam:
-            marking = mark_work(exam)
+            marking = with_rules(mark_work(exam))
             clues = self._investigate(marking)
             found = Discoveries()
             if plan.repairs and marking.is_finished:

@@ -64,6 +64,8 @@ class Feedback:
             result = self._not_run(mark)
         else:
             result = self._failed(mark, clues)
+        if mark.breach:
+            result = replace(result, location=mark.breach[0], misconception=mark.breach[1])
         if clues.suspect and not mark.remark and not self._blames_a_value(clues.own or mark):
             result = self._blamed(result, clues.suspect)
         # A slip can give the same answers as a wrong idea, whose hint would then mislead.
@@ -226,7 +228,9 @@ class Feedback:
 
     def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
         """Without the frames of a function that passed its own checks, which can only have been misused."""
-        failed = {mark.check.function for mark in self._marks.values() if not mark.passed}
+        failed = {
+            mark.check.function for mark in self._marks.values() if not (mark.passed or mark.check.rule)
+        }
         sound = {self._in_a_frame(function) for function in self._plan.functions if function not in failed}
         own = [
             depth for depth, frame in enumerate(frames) if frame.function == self._in_a_frame(check.function)

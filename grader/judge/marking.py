@@ -96,7 +96,7 @@ def _ask_every_check(exam: Examination, asked: dict[str, Mark], stop_at: StopAt 
     could cost a time limit each.
     """
     checks = _in_order(exam.plan.checks)
-    last_counted = max(at for at, check in enumerate(checks) if check.counted)
+    last_counted = max((at for at, check in enumerate(checks) if check.counted), default=len(checks))
 
     @cache
     def stand_ins_for(judged: str, faulty: frozenset[str]) -> StandIns | None:

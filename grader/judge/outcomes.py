@@ -19,7 +19,7 @@ from grader.judge.stand_ins import StandIns
 from grader.model.explanation import Explanation
 from grader.model.messages import CrashKind, Notes, Tag
 from grader.model.plan import Body, Check, Question
-from grader.model.result import Verdict
+from grader.model.result import Location, Misconception, Verdict
 
 
 @dataclass(frozen=True)
@@ -113,6 +113,8 @@ class Mark:
     """Said in place of the usual feedback."""
     is_partial: bool = False
     """Whether another function's fault may have kept some of its cases from being asked."""
+    breach: tuple[Location, Misconception] | None = None
+    """For a check that forbids something: the first line that uses it, and what that is."""
 
     @property
     def passed(self) -> bool:

@@ -54,6 +54,7 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
     """``endless`` has the ids of the checks that the work would never finish, on any machine."""
     exam = marking.exam
     reasons = list(_left_to_extra_credit(marking))
+    reasons += (mark.remark for mark in marking.marks.values() if mark.check.rule and mark.is_partial)
     for run in marking.runs.values():
         failed = [mark for mark in run.marks if mark.check.counted and not mark.passed]
         if not failed:

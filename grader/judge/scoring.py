@@ -40,7 +40,7 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
 
 def _without_lucky_passes(plan: Plan, run: Run) -> Iterator[Mark]:
     """A function with one answer to everything earns nothing, even in a check where that answer is right."""
-    shown_up = {True: _shows_constant(run.marks), False: _shows_constant(run.essential)}
+    shown_up = {True: shows_constant(run.marks), False: shows_constant(run.essential)}
     for mark in run.marks:
         if mark.passed and (failed := shown_up[mark.check.extra]):
             function = plan.spoken(mark.check.function)
@@ -50,7 +50,7 @@ def _without_lucky_passes(plan: Plan, run: Run) -> Iterator[Mark]:
             yield mark
 
 
-def _shows_constant(marks: Sequence[Mark]) -> Mark | None:
+def shows_constant(marks: Sequence[Mark]) -> Mark | None:
     """The first that failed, if the function gave one answer throughout where the right answer varies."""
     failed = next((mark for mark in marks if mark.failures), None)
     outcomes = [outcome for mark in marks for outcome in mark.tried] if failed else []
@@ -83,6 +83,8 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
     for mark in marks:
         if mark.check.points or mark.check.keeps_own_score or mark.passed or mark.waits:
             continue
+        if mark.check.rule and not mark.breach:
+            continue  # the work is not written, and its own checks have charged for that
         owed = FORFEIT
         payers = [
             other.check

@@ -11,6 +11,7 @@ from grader.judge.loading import source_files
 from grader.judge.marking import Marking, StopAt, StoppedAt, mark_work
 from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Garbled, expect, is_suggestions, read
+from grader.judge.rules import with_rules
 from grader.judge.session import OutOfTime
 from grader.model.messages import CrashKind, Rewrite, Suggest
 from grader.model.plan import Check, Plan, Question
@@ -52,7 +53,7 @@ class Version:
         """
         own = (mark for mark in self.marking.marks.values() if mark.check.function == function)
         seen = (mark for mark in own if mark.check.counted and is_seen(mark.check, with_hidden))
-        failed = [mark for mark in seen if not mark.passed and not mark.waits]
+        failed = [mark for mark in seen if not (mark.passed or mark.waits or mark.check.rule)]
         return [mark for mark in failed if not mark.check.extra] or failed
 
     def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:
@@ -105,7 +106,7 @@ class Workshop:
         self.gradings -= 1
         try:
             with base.marking.exam.of_edited(draft.submission) as exam:
-                marking = mark_work(exam, stop_at)
+                marking = with_rules(mark_work(exam, stop_at))
         except StoppedAt as stopped:
             if stopped.mark.hit_limit:
                 self.limits -= 1

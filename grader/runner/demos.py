@@ -3,7 +3,6 @@
 import ast
 import builtins
 from collections.abc import Collection, Iterable
-from typing import TypeGuard
 
 from grader.runner.parsing import Broken, Statement
 from grader.source.dialogue import dialogue
@@ -16,9 +15,7 @@ from grader.source.names import (
     root_name,
 )
 from grader.source.slicing import Names, needed_names, needed_statements
-from grader.source.statements import DEFINITIONS, IMPORTS, is_star_import
-
-_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
+from grader.source.statements import DEFINITIONS, IMPORTS, is_main_guard, is_star_import
 
 
 def find_demos(statements: list[ast.stmt], wanted: Collection[str]) -> set[ast.stmt]:
@@ -62,7 +59,7 @@ def unguarded(items: list[Statement], wanted: Collection[str], is_notebook: bool
     A notebook runs as ``__main__``, so that is all of it. From a file, which is imported, it is whatever
     gives a value to a name that the definitions read and that would otherwise have none.
     """
-    guards = [item for item in items if _is_main_guard(item)]
+    guards = [item for item in items if is_main_guard(item)]
     if not guards:
         return items
     needed: list[ast.stmt] = []
@@ -71,7 +68,7 @@ def unguarded(items: list[Statement], wanted: Collection[str], is_notebook: bool
         needed = _needed_from([each for guard in guards for each in guard.body], outside, wanted)
     statements: list[Statement] = []
     for item in items:
-        if not _is_main_guard(item):
+        if not is_main_guard(item):
             statements.append(item)
         elif is_notebook:
             statements += item.body
@@ -79,14 +76,6 @@ def unguarded(items: list[Statement], wanted: Collection[str], is_notebook: bool
             statements += [each for each in item.body if each in needed]
             statements += item.orelse
     return statements
-
-
-def _is_main_guard(statement: Statement) -> TypeGuard[ast.If]:
-    if not isinstance(statement, ast.If):
-        return False
-    test = statement.test
-    parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
-    return any(isinstance(part, ast.Compare) and ast.unparse(part) in _MAIN_GUARDS for part in parts)
 
 
 def _needed_from(guarded: list[ast.stmt], outside: list[ast.stmt], wanted: Collection[str]) -> list[ast.stmt]:

@@ -1,11 +1,13 @@
 """Small facts about a parsed statement: its kind, and its place in the file."""
 
 import ast
+from typing import TypeGuard
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 ASSIGNMENTS = (ast.Assign, ast.AnnAssign)
+_MAIN_GUARDS = ("__name__ == '__main__'", "'__main__' == __name__")
 
 
 def first_line(statement: ast.stmt) -> int:
@@ -21,6 +23,14 @@ def last_line(node: ast.stmt | ast.expr) -> int:
 
 def is_star_import(statement: ast.AST) -> bool:
     return isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
+
+
+def is_main_guard(statement: object) -> TypeGuard[ast.If]:
+    if not isinstance(statement, ast.If):
+        return False
+    test = statement.test
+    parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+    return any(isinstance(part, ast.Compare) and ast.unparse(part) in _MAIN_GUARDS for part in parts)
 
 
 def one_name_each(statement: ast.stmt) -> list[ast.stmt]:

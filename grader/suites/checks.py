@@ -40,7 +40,7 @@ class SuiteEntry(Entry):
     test: FoundTest
 
     runs_when_dropped = False  # it would take its source into the self-check
-    takes_seconds = True
+    own_keys = frozenset({"seconds"})
 
     @property
     def files(self) -> Collection[str]:
