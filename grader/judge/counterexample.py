@@ -27,6 +27,7 @@ def counterexample(
         else "\n".join(filter(None, [_imports(f"{question.setup} {call}", exam), question.setup])),
         tree=explanation.tree,
         tree_key=explanation.key if explanation.tree else "",
+        about=question.about.strip("\n").rstrip() if "\n" in question.about else "",
     )
     return domain.illustrate(shown, example, exam.names)
 

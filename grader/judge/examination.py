@@ -9,6 +9,7 @@ from grader.judge.loading import Defined, Loader, Unloadable
 from grader.judge.outcomes import Mark, Outcome, Run, weigh
 from grader.judge.session import FRESH, USUAL, Session, Transcript, Watch
 from grader.judge.stand_ins import StandIns
+from grader.judge.untouched import is_untouched
 from grader.model.domain import InJudge
 from grader.model.plan import Body, Check, Plan, Question
 from grader.model.result import Verdict
@@ -118,6 +119,9 @@ class Examination:
             return Run(marks)
         if self._is_unwritten(marks[0].check.function) and not any(mark.hit_limit for mark in marks):
             return Run(tuple(Mark(mark.check, Verdict.UNWRITTEN) for mark in marks))
+        if Run(marks).fails and is_untouched(marks[0].check.function, self.plan, self.submission):
+            # What was tried is kept, since the skeleton may be right and the fault lie in another function.
+            return Run(tuple(Mark(mark.check, Verdict.UNWRITTEN, tried=mark.tried) for mark in marks))
         return Run(tuple(_without_shared_crashes(mark, marks) for mark in marks))
 
     def ask(

@@ -143,7 +143,7 @@ class Feedback:
             sentences.append("Does every path through it end in a return?")
         # What a case or a check is about explains a wrong answer, and seldom a crash or a limit.
         is_wrong = mark.verdict is Verdict.WRONG
-        if is_wrong:
+        if is_wrong and "\n" not in question.about:
             sentences.append(question.about)
         sentences.append(example.remark)
         if clues.keeps_state:
