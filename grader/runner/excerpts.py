@@ -17,6 +17,12 @@ from grader.runner.attributes import MISSING, stored
 Globals = dict[str, Any]
 
 
+def running_excerpts() -> list[tuple[Globals, Globals]]:
+    """The globals of each file of the reference that is partly here, and those of its home."""
+    modules = [vars(module) for name, module in sys.modules.items() if name.startswith("<stand-in ")]
+    return [(names, names["_home"]) for names in modules]
+
+
 class Excerpts:
     """All that run in one module of the student's, their ``home``. They share their private names."""
 
@@ -146,7 +152,7 @@ class _Module:
                 (own if key in own and key not in shared else home)[key] = value
 
         self.names = Names()
-        own.update(_names=self.names, __file__=home.get("__file__"), globals=lambda: home)
+        own.update(_names=self.names, _home=home, __file__=home.get("__file__"), globals=lambda: home)
 
 
 class _Layout:

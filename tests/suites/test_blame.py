@@ -17,7 +17,7 @@ class Overweight(ValueError):
 def toll(axles):
     if axles > 9:
         raise Overweight(axles)
-    return max(axles - FREE_AXLES, 0) * 3
+    return max(axles - FREE_AXLES, 0) * RATE
 
 
 def tolls(trucks):
@@ -75,9 +75,9 @@ def test_a_constant_that_a_test_judges_is_not_handed_out(course):
     assert skeleton.startswith("# Define RATE here.\nFREE_AXLES = 2\n")
 
 
-@pytest.mark.parametrize("wrong", ["0) * 4", "0) * 3 // (axles - 4)"])
+@pytest.mark.parametrize("wrong", ["0) * 4", "0) * RATE // (axles - 4)"])
 def test_the_failing_subtest_is_named(course, wrong):
-    said = failures(course.grade("tolls.py", ("0) * 3", wrong)))["Tolls_toll"]
+    said = failures(course.grade("tolls.py", ("0) * RATE", wrong)))["Tolls_toll"]
     assert "in the subtest with 'by axles', axles=4." in said
 
 

@@ -66,3 +66,24 @@ def test_a_patch_reaches_work_however_it_imports(tmp_path, solution, tests):
         notebook = {"cells": [{"cell_type": "code", "source": cell} for cell in cells]}
         result = course.grader.grade_files({"dice.ipynb": json.dumps(notebook).encode()})
         assert (result.score, list(result.notes)) == (4, ["Graded 'dice.ipynb' as dice.py."])
+
+
+@pytest.mark.parametrize("target", ["random.randint", "dice.randint"])
+def test_a_patch_reaches_a_stand_in_that_imports_otherwise_than_the_work(tmp_path, target):
+    solution = (
+        "from random import randint\ndef roll(): return randint(1, 6)\ndef both(): return roll() + roll()"
+    )
+    tests = f"""
+    from unittest.mock import patch
+    from dice import both, roll
+
+    def test_roll():
+        assert 1 <= roll() <= 6
+
+    @patch("{target}", lambda low, high: 50)
+    def test_both():
+        assert both() == 100
+    """
+    work = "import random\ndef roll(): return random.randint(1, 6) + 6\ndef both(): return roll() + roll()"
+    with Course(tmp_path, {"dice.py": solution, "test_dice.py": tests}) as course:
+        assert list(failures(course.grade("dice.py", text=work))) == ["roll"]

@@ -96,3 +96,28 @@ def test_a_program_still_starts_no_process(course):
     if "processes" not in result.protections:
         pytest.skip("nothing here keeps code from starting a process")
     assert (result.score, result.status.value) == (0, "needs_review")
+
+
+def test_a_faulty_function_does_not_cost_the_program_that_uses_it(tmp_path):
+    solution = "def half(n):\n    return n // 2\n\nnumber = int(input())\nprint('Half:', half(number))"
+    tests = """
+    import subprocess, sys, unittest
+    from unittest.mock import patch
+    with patch("builtins.input", lambda: "0"):
+        from halves import half
+
+    class Halves(unittest.TestCase):
+        def test_half(self):
+            self.assertEqual(half(5), 2)
+
+        def test_run(self):
+            for number in (4, 9):
+                with self.subTest(number=number):
+                    output = subprocess.check_output([sys.executable, "halves.py"], input=b"%d" % number)
+                    self.assertEqual(output, b"Half: %d\\n" % (number // 2))
+    """
+    with Course(tmp_path, {"halves.py": solution, "test_halves.py": tests}) as course:
+        result = course.grade("halves.py", ("//", "/"))
+        assert (list(failures(result)), result.status.value, result.notes) == (["Halves_half"], "graded", ())
+        said = failures(course.grade("halves.py", ("Half:", "half")))["Halves_run"]
+        assert "number=4. python halves.py, with '4' typed, printed 'half 2" in said

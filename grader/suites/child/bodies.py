@@ -163,7 +163,10 @@ def try_test(
 
 
 def _run(run: PytestRun, root: str, test: str, modules: Modules, programs: ProgramWatch) -> None:
-    with programs.watching(root), patches_reaching(_importer(), modules):
+    with (
+        programs.watching(root, lambda: run.error or run.subtests.failed),
+        patches_reaching(_importer(), modules),
+    ):
         run.run(root, test.partition("::")[0])
 
 

@@ -15,6 +15,7 @@ from types import FrameType, ModuleType
 from typing import Any
 
 from grader.runner.attributes import MISSING
+from grader.runner.excerpts import running_excerpts
 from grader.runner.importer import Importer
 from grader.source.imports import imported_paths
 
@@ -74,6 +75,7 @@ class _Patches:
     def __init__(self, importer: Importer, solution: Mapping[str, Mapping[str, str]]) -> None:
         self._files = importer.files
         self.imports = [each for module in importer.modules for each in _imports_of(module, importer)]
+        self.imports += _imports_of_stand_ins()
         self.expected: dict[ModuleType, dict[str, str]] = {}
         """For a module of the student's, the imports that a test may take it to have."""
         for name, paths in solution.items():
@@ -159,6 +161,20 @@ def _imports_of(module: ModuleType, importer: Importer) -> Iterator[_Import]:
         for key, full in found.items():
             if key in names and names[key] is _real(full) and full != f"{module.__name__}.{key}":
                 yield _Import(module.__name__, names, key, full, names[key])
+
+
+def _imports_of_stand_ins() -> Iterator[_Import]:
+    """Their source is not here, so each function or module is looked for by its own name."""
+    for names, home in running_excerpts():
+        for name, value in names.items():
+            if isinstance(value, ModuleType):
+                paths = [value.__name__]
+            elif callable(value) and not name.startswith("__"):
+                paths = [f"{module}.{getattr(value, '__name__', name)}" for module in sys.modules]
+            else:
+                continue
+            found = (path for path in paths if _real(path) is value and not path.startswith("<"))
+            yield from (_Import(home.get("__name__", ""), names, name, path, value) for path in found)
 
 
 def _real(path: str) -> Any:

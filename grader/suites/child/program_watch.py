@@ -30,6 +30,7 @@ class ProgramWatch:
         self._importer, self._note = importer, note
         self._latest: tuple[Program, Run] | None = None
         self._is_running = self._may_exit = False
+        self._has_failed: Callable[[], object] = bool
 
     @property
     def crash(self) -> Exception | None:
@@ -49,8 +50,9 @@ class ProgramWatch:
         return f"{what} printed {printed}" + (f" and ended with status {run.status}." if run.status else ".")
 
     @contextmanager
-    def watching(self, root: str) -> Iterator[None]:
-        """``root`` is the tests' folder."""
+    def watching(self, root: str, has_failed: Callable[[], object] = bool) -> Iterator[None]:
+        """``root`` is the tests' folder. Once the test ``has_failed``, no later run is kept."""
+        self._has_failed = has_failed
         with ExitStack() as undo:
             if self._importer.programs:
                 self._may_exit = any(b"SystemExit" in file.read_bytes() for file in Path(root).rglob("*.py"))
@@ -142,7 +144,9 @@ class ProgramWatch:
 
     @contextmanager
     def _running(self, program: Program, run: Run) -> Iterator[None]:
-        self._latest, self._is_running, effect = (program, run), True, RAISED
+        if not self._has_failed():
+            self._latest = program, run
+        self._is_running, effect = True, RAISED
         try:
             yield
             digest = blake2b(b"%d %b" % (run.status, run.output), digest_size=8).hexdigest()
