@@ -35,7 +35,7 @@ def assignment_from(
     folder = read_solution_folder(source, given)
     skeletons = _skeletons_of(folder)
     skeleton = {file: skeletons.text_of(file) for file in folder.solution}
-    graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
+    graded, namesakes = _graded_once(folder, skeletons)
     if not any("raise NotImplementedError" in text for text in skeleton.values()):
         raise UsageError(f"{source} leaves students nothing to write: no public function in it has a body.")
 
@@ -59,7 +59,7 @@ def assignment_from(
     if values := {test.value for test in tests if test.value and not test.doctest}:
         skeletons = _skeletons_of(folder, values)
         skeleton = {file: skeletons.text_of(file) for file in folder.solution}
-        graded, namesakes = _graded_once({file: skeletons.graded_in(file) for file in folder.solution})
+        graded, namesakes = _graded_once(folder, skeletons)
         files |= {template / path: text.encode() for path, text in skeleton.items()}
         tests = [replace(test, function=test.value) if test.value in values else test for test in tests]
     left_out = [f"{test}: {why}" for test, why in suite.left_out.items()]
@@ -120,8 +120,12 @@ def _about_points(tests: list[FoundTest], rubric: Path) -> Iterator[str]:
         yield f"The solution itself gets less than full marks from set_score in {short}. Mend or drop that."
 
 
-def _graded_once(defined: Mapping[str, list[str]]) -> tuple[dict[str, list[str]], list[str]]:
+def _graded_once(folder: SolutionFolder, skeletons: Skeletons) -> tuple[dict[str, list[str]], list[str]]:
     """Each name under the first file that has it, and the definitions that are left over."""
+    # The main() of a program is only a place to start, unless something else uses it.
+    defined = {
+        file: skeletons.graded_in(file) if folder.programs.get(file, True) else [] for file in folder.solution
+    }
     homes = {name: file for file, names in reversed([*defined.items()]) for name in names}
     graded = {file: [name for name in names if homes[name] == file] for file, names in defined.items()}
     others = [f"{name} in {file}" for file, names in defined.items() for name in names if homes[name] != file]

@@ -11,6 +11,7 @@ from grader.source.imports import imported_paths
 from grader.source.names import mentioned_names
 from grader.source.statements import DEFINITIONS, IMPORTS, first_line, last_line
 
+_GUARD = 'if __name__ == "__main__":'
 # What a test uses to run a file as ``__main__``, and to run it as an import would.
 _RUNNERS = re.compile(r"\b(runpy|subprocess|os\.system|os\.popen)\b")
 _LOADERS = re.compile(r"\b(exec|reload|import_module|__import__|spec_from_file_location)\(")
@@ -61,13 +62,14 @@ def without_program(text: str, keeps_definitions: bool) -> str:
     """The solution less the steps of the program itself, to make its skeleton from.
 
     Unless something else uses its definitions, they go too: how to divide a program up is for the student.
+    Only its main guard stays, with the function that this calls.
     """
     tree, lines = ast.parse(text), text.split("\n")
     if not keeps_definitions:
         docstring = (
             lines[tree.body[0].lineno - 1 : last_line(tree.body[0])] if ast.get_docstring(tree) else []
         )
-        return "\n".join([*docstring, *[""] * bool(docstring), UNWRITTEN, ""])
+        return "\n".join([*docstring, *[""] * bool(docstring), *_bare_start(tree), ""])
     talking = dialogue(tree.body)
     steps = [each for each in tree.body if is_main(each) or each in talking]
     inner = [
@@ -78,7 +80,21 @@ def without_program(text: str, keeps_definitions: bool) -> str:
     for step in steps:
         lines[first_line(step) - 1 : last_line(step)] = [""] * (last_line(step) - first_line(step) + 1)
     start = [*map(ast.unparse, inner)] if inner and all(map(_only_starts, inner)) else [UNWRITTEN]
-    return "\n".join([*lines, 'if __name__ == "__main__":', *(f"    {line}" for line in start), ""])
+    return "\n".join([*lines, _GUARD, *(f"    {line}" for line in start), ""])
+
+
+def _bare_start(tree: ast.Module) -> list[str]:
+    guard = next((each for each in tree.body if isinstance(each, ast.If) and is_main(each)), None)
+    if guard is None:
+        return [UNWRITTEN]
+    functions = {each.name for each in tree.body if isinstance(each, ast.FunctionDef)}
+    steps = "; ".join(ast.unparse(each) for each in guard.body if not isinstance(each, IMPORTS))
+    start = re.fullmatch(r"(sys\.exit\(|raise SystemExit\()?([^\W_]\w*)\((sys\.argv\S*?)?\)\)?", steps)
+    if not start or start[2] not in functions:
+        return [_GUARD, f"    {UNWRITTEN}"]
+    imports = ["import sys"] if "sys." in steps else []
+    header = f"def {start[2]}({'argv' if start[3] else ''}):"
+    return [*imports, header, f"    {UNWRITTEN}", _GUARD, f"    {steps}"]
 
 
 def _only_starts(step: ast.stmt) -> bool:

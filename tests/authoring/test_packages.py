@@ -207,3 +207,16 @@ def test_the_skeleton_keeps_its_main_guard_but_no_solution_in_it(body, kept):
     guard = 'if __name__ == "__main__":\n    '
     skeletons = Skeletons({"m.py": f"def main(n=0):\n    return n\n{guard}{body}\n"}, (), {"answers"})
     assert skeletons.text_of("m.py").endswith(f"NotImplementedError\n\n\n{guard}{kept}\n")
+
+
+def test_a_program_keeps_its_main_guard_and_may_be_written_without_it(tmp_path):
+    guard = '\n\n\nif __name__ == "__main__":\n    main()\n'
+    test = "import runpy\ndef test_it(capsys):\n    runpy.run_module('hello', run_name='__main__')\n"
+    test += "    assert capsys.readouterr().out == 'hi\\n'\n"
+    write(tmp_path / "mine", {"hello.py": f"def main():\n    print('hi'){guard}", "test_hello.py": test})
+    rubric = assignment_from(tmp_path / "mine", "hw", tmp_path)[0][0]
+    skeleton = (tmp_path / "student_template/hw/hello.py").read_text()
+    assert skeleton == f"def main():\n    raise NotImplementedError{guard}"
+    with open_grader(rubric, repairs=False) as opened:
+        results = [opened.grade_files({"hello.py": work.encode()}) for work in (skeleton, "print('hi')")]
+    assert [result.checks[0].verdict.value for result in results] == ["unwritten", "passed"]
