@@ -14,7 +14,7 @@ from grader.model.messages import CrashKind
 from grader.model.module_names import is_script, owner_of
 from grader.model.plan import Check
 from grader.model.result import CheckResult, Location, Verdict
-from grader.model.text import listing, one_line
+from grader.model.text import listing, one_line, spoken_run
 
 # A longer call is left to the counterexample, and the message names the function.
 MOST_CALL = 70
@@ -38,13 +38,6 @@ def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
         function=check.function,
         extra=check.extra,
     )
-
-
-def _spoken_run(call: str) -> str:
-    """The call of a program is its command, and then the lines that are typed."""
-    command, *typed = call.split("\n")
-    lines = one_line(listing(list(map(repr, typed)), " and "), 100)
-    return f"{one_line(command, MOST_CALL)}, with {lines} typed," if typed else one_line(command, MOST_CALL)
 
 
 class Feedback:
@@ -133,8 +126,11 @@ class Feedback:
         """What went wrong, and what may lie behind it."""
         question, explanation = example.question, example.explanation
         subject = explanation.subject or outcome.comparison.about(question.call, self._exam.domain)
-        if subject.startswith("python ") and is_script(mark.check.function):
-            subject = _spoken_run(subject)
+        if mark.accident and mark.accident.kind is CrashKind.SIGNATURE:
+            subject = "This"  # the function that the check is about was never reached
+        elif subject.startswith("python ") and is_script(mark.check.function):
+            command, *typed = subject.split("\n")
+            subject = spoken_run(command, typed)
         elif len(subject) > MOST_CALL or "\n" in subject:
             subject = self._plan.spoken(mark.check.function).removesuffix("()")
             subject += "" if is_script(subject) or self._plan.is_value(subject) else "(...)"

@@ -38,11 +38,14 @@ class GradedFunctions:
         handed_out = {name: node for text in skeleton.values() for name, node in _parsed(text)}
         self.names: list[str] = []
         self._constructors: set[str] = set()
+        self._properties: set[str] = set()
         mentions: dict[str, set[str]] = {}
         for name, node in (each for text in solution.values() for each in _parsed(text)):
             mentions[name] = mentioned_names(node)
             if node.name == "__init__":
                 self._constructors.add(name)
+            if any(ast.unparse(each).endswith("property") for each in node.decorator_list):
+                self._properties.add(name)
             is_task = (
                 _steps(handed_out[name]) != _steps(node) if name in handed_out else not is_private(node.name)
             )
@@ -63,6 +66,11 @@ class GradedFunctions:
 
     def is_constructor(self, name: str) -> bool:
         return name in self._constructors
+
+    def only_made(self, called: Collection[str]) -> str:
+        """The class, if these calls do no more than make an object of it and read its properties."""
+        others = [name for name in called if name not in self._properties]
+        return others[0] if len(others) == 1 and self.is_constructor(others[0]) else ""
 
     def reached_by(self, names: Collection[str]) -> list[str]:
         """Those that code which mentions these names may call, directly or through other functions."""

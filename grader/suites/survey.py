@@ -14,6 +14,7 @@ from grader.suites.discovery import files_with_tests
 from grader.suites.doctests import Doctests, code_of, transcript
 from grader.suites.files import files_for_tests
 from grader.suites.gradescope import usual_visibility
+from grader.suites.judged_function import GradedFunctions
 from grader.suites.settings import read_settings
 from grader.suites.surveyor import FoundTest, Surveyor, surveying
 from grader.suites.uncollected import tests_in_solution, uncollected_tests
@@ -45,7 +46,7 @@ def collect_suite(rubric: Rubric, sources: Sources) -> Suite:
             collector.add_docstring(docstring.name)
         python = [(file, surveyor.texts[file]) for file in collector.listed_whole if file in surveyor.texts]
         uncollected = dict(uncollected_tests(python, [*collector.tests, *left_out], settings))
-        tests = _beside_the_others([*collector.tried()])
+        tests = _with_constructors(_beside_the_others([*collector.tried()]), surveyor.graded)
     left_out |= uncollected | doctests.left_out(collector.tests)
     # Students are told to fix the first failure, and unittest's own order is alphabetical.
     tests.sort(key=lambda test: (test.marks.place, surveyor.graded.place_of(test.function)))
@@ -152,6 +153,16 @@ def _beside_the_others(tests: list[FoundTest]) -> list[FoundTest]:
         is_placed = test.effects or test.doctest or names_it or not judged
         placed.append(test if is_placed else replace(test, function=judged.most_common(1)[0][0]))
     return placed
+
+
+def _with_constructors(tests: list[FoundTest], graded: GradedFunctions) -> list[FoundTest]:
+    """A constructor that no test judges would cost every test of its class, so it takes a property's."""
+    for at, test in enumerate(tests):
+        judged = [each.function for each in tests]
+        made = graded.only_made(test.effects)
+        if made and made not in judged and judged.count(test.function) > 1:
+            tests[at] = replace(test, function=made)
+    return tests
 
 
 def _as_gradescope_would(tests: list[FoundTest], visibility: str) -> list[FoundTest]:

@@ -92,3 +92,28 @@ def test_a_test_that_fails_only_because_it_was_cut_out_of_its_file_says_so(tmp_p
     test = "from one import f\nDUE = 1\ndef test_f():\n    assert f() == eval('D' + 'UE')\n"
     with pytest.raises(UsageError, match="it passes in its whole file"):
         Course(tmp_path, {"one.py": "def f():\n    return 1\n", "test_one.py": test})
+
+
+def test_a_constructor_with_the_wrong_parameters_costs_one_test(tmp_path):
+    solution = """
+    class Tank:
+        def __init__(self, litres):
+            self.litres = litres
+
+        @property
+        def is_empty(self):
+            return not self.litres
+
+        def drain(self):
+            self.litres = 0
+    """
+    tests = """
+    from tank import Tank
+    def test_dry(): assert Tank(0).is_empty
+    def test_wet(): assert not Tank(1).is_empty
+    def test_drain(): (tank := Tank(1)).drain(); assert tank.is_empty
+    """
+    with Course(tmp_path, {"tank.py": solution, "test_tank.py": tests}) as course:
+        said = failures(course.grade("tank.py", ("(self, litres)", "(self)")))
+        assert list(said) == ["dry"]
+        assert said["dry"].startswith("This fails because the constructor of Tank has the wrong parameters")
