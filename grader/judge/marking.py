@@ -107,7 +107,7 @@ def _ask_every_check(exam: Examination, asked: dict[str, Mark], stop_at: StopAt 
         if at > last_counted and all(mark.passed for mark in asked.values()):
             return
         if exam.plan.reference:
-            failed = [mark for mark in asked.values() if not mark.passed]
+            failed = [mark for mark in asked.values() if mark.check.shows_faults and not mark.passed]
         else:
             # Without the reference a stand-in cannot answer, and is worth having only in place of a hang.
             failed = [mark for mark in asked.values() if mark.hit_limit]

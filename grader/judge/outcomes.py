@@ -176,7 +176,7 @@ class Run:
 
     @property
     def fails(self) -> bool:
-        return any(not mark.passed and not mark.waits for mark in self.essential)
+        return any(mark.check.shows_faults and not mark.passed and not mark.waits for mark in self.essential)
 
     @property
     def used(self) -> frozenset[str]:

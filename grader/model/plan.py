@@ -138,6 +138,8 @@ class Check:
     """Whether it is never asked with stand-ins."""
     keeps_own_score: bool = False
     """For a test that its course has weighted. It earns exactly its credit, and takes from no other check."""
+    shows_faults: bool = True
+    """False where failing it must excuse no other function: it is free, or the reference fails it too."""
     rule: Rule | None = None
     """For a check that reads the code, and has ``NO_BODY`` to run. Its ``function`` may be empty."""
 

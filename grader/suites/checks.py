@@ -55,7 +55,8 @@ class SuiteEntry(Entry):
         tests = [each for each in entries.values() if isinstance(each, SuiteEntry)]
         seconds = rubric.data.get("limits", {}).get("cpu_seconds", Limits.cpu_seconds)
         check = self.as_check(_body(test, self.table, [each.test for each in tests], seconds))
-        check = replace(check, keeps_own_score=test.marks.weight is not None)
+        if test.marks.weight is not None:
+            check = replace(check, keeps_own_score=True, shows_faults=bool(check.points) and test.share == 1)
         if not check.hidden:
             return check
         shown = (each for each in tests if not each.table.get("hidden"))

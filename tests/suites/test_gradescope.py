@@ -124,3 +124,16 @@ for n, seen in [(1, "visible"), (617, "hidden")]:
     rubric, _ = new(tmp_path, {"sums.py": SUMS, "test_sums.py": tests})
     with pytest.raises(RubricError, match=r"sums\.T_visible has the same source and would give it away"):
         load_plan(rubric)
+
+
+def test_a_fault_that_only_a_test_of_no_weight_catches_is_paid_for_by_the_callers(tmp_path):
+    solution = SUMS + "def quadruple(n):\n    return double(double(n))\n"
+    tests = """\
+    def test_double(self): self.assertEqual(double(3), 6)
+    @weight(4)
+    def test_quadruple(self): self.assertEqual(quadruple(3), 12)
+"""
+    tests = TESTS.partition("    @weight(2)")[0].replace("double, sign", "double, quadruple") + tests
+    rubric, _ = new(tmp_path, {"sums.py": solution, "test_sums.py": tests})
+    [wrong] = graded(rubric, solution.replace("2 * n", "2 + n"))
+    assert failed(wrong) == ["sums.T_double", "sums.T_quadruple"]
