@@ -1,10 +1,7 @@
 """Cutting one function out of the reference, with the private helpers that it needs, to be a stand-in.
 
-No other graded function goes with it: the excerpt calls the student's own. So that it can, its code is
-rewritten to reach globals and fields through three names, which ``grader.runner.excerpts`` supplies:
-
-    count += step(self.items)      becomes      _names.count += _names.step(_seen(self).items)
-    from board import SIZE         becomes      SIZE = _module("board").SIZE
+No other graded function goes with it: the excerpt calls the student's own. Nor do the solution's modules, so
+``from board import SIZE`` becomes ``SIZE = _module("board").SIZE``, which ``grader.runner.excerpts`` answers.
 """
 
 import ast
@@ -14,21 +11,30 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
+from grader.judge.rewriting import rewritten_bytecode
 from grader.model.identity_cache import cached_by_identity
 from grader.model.messages import Excerpt
 from grader.model.module_names import absolute_name, module_name, owner_of
 from grader.model.plan import Plan
-from grader.runner import bytecode
 from grader.source.names import (
+    assigned_names,
     bound_names,
     defined_names,
-    global_references,
+    globals_changed,
+    globals_read,
     mentioned_names,
     root_name,
     top_level_names,
 )
 from grader.source.slicing import Names, needed_statements
-from grader.source.statements import DEFINITIONS, FUNCTIONS, IMPORTS, is_star_import, one_name_each
+from grader.source.statements import (
+    DEFINITIONS,
+    FUNCTIONS,
+    IMPORTS,
+    is_main_guard,
+    is_star_import,
+    one_name_each,
+)
 
 # Tests often patch these in the student's module. Other builtins are the real ones, whatever hides them.
 _OWN_BUILTINS = vars(builtins).keys() - {"print", "input", "open"}
@@ -57,7 +63,7 @@ class Excerpts:
             _Statement(module_name(path), node)
             for path in self._imported_first(trees)
             for node in self._without_own_imports(trees[path].body, path)
-            if not _is_main_guard(node)
+            if not is_main_guard(node)
         ]
         self._classes = {
             each.node.name: each for each in self._top_level if isinstance(each.node, ast.ClassDef)
@@ -95,12 +101,21 @@ class Excerpts:
         return {
             "module": next(homes, ""),
             "pieces": [
-                (module, owner, _packed(node, name, self._builtins, watched))
+                (module, owner, rewritten_bytecode(node, name, self._builtins, watched))
                 for module, owner, node in pieces
             ],
             "fields": self._fields,
+            "state": sorted(self._shared_state([node for _, _, node in pieces])),
             "is_alone": is_alone,
         }
+
+    def _shared_state(self, excerpt: Sequence[ast.stmt]) -> set[str]:
+        """The variables of an excerpt that some function changes, and that a function outside it uses."""
+        inside = {function.name for function in _functions_in(excerpt)}
+        functions = list(_functions_in([each.node for each in self._top_level]))
+        changed = set().union(*map(globals_changed, functions))
+        used_outside = set().union(*(globals_read(each) for each in functions if each.name not in inside))
+        return {name for node in excerpt for name in assigned_names(node)} & changed & used_outside
 
     def _members_of(self, name: str) -> list[_Statement]:
         """With those that it inherits from a private class of the solution."""
@@ -197,6 +212,15 @@ def _statements_in(skeleton: str) -> list[ast.stmt]:
         return []
 
 
+def _functions_in(block: Sequence[ast.stmt]) -> Iterator[ast.FunctionDef]:
+    """With the methods of its classes."""
+    for node in block:
+        if isinstance(node, ast.FunctionDef):
+            yield node
+        elif isinstance(node, ast.ClassDef):
+            yield from _functions_in(node.body)
+
+
 def _bound_in(block: Sequence[ast.stmt]) -> set[str]:
     return {name for node in block for name in bound_names(node)}
 
@@ -207,10 +231,6 @@ def _defines(statement: _Statement, name: str) -> bool:
 
 def _is_field(statement: _Statement) -> bool:
     return isinstance(statement.node, ast.AnnAssign)
-
-
-def _is_main_guard(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and "__name__" in mentioned_names(node.test)
 
 
 def _fields(owner: str, members: Sequence[_Statement]) -> list[str]:
@@ -274,59 +294,3 @@ def _drop_annotations(statement: ast.stmt) -> None:
             node.returns = None
         elif isinstance(node, ast.arg):
             node.annotation = None
-
-
-def _packed(statement: ast.stmt, name: str, real: Set[str], watched: Collection[str]) -> str:
-    """Its bytecode, rewritten. ``real`` are the builtins to leave as they are."""
-    statement = copy.deepcopy(statement)
-    # A function that calls itself does so directly, or its stack would be twice as deep.
-    is_direct = isinstance(statement, FUNCTIONS) and statement.name == name
-    direct = {"_module", *real, *([name] if is_direct else ())}
-    routed = {node for node in global_references(statement) if node.id not in direct}
-    for node in ast.walk(statement):
-        if isinstance(node, FUNCTIONS):
-            inner = list(ast.walk(node))
-            declared = {key for each in inner if isinstance(each, ast.Global) for key in each.names}
-            routed.update(each for each in inner if isinstance(each, ast.Name) and each.id in declared)
-    rewritten = ast.fix_missing_locations(_Rewriter(routed, watched).visit(statement))
-    return bytecode.pack(f"from __future__ import annotations\n{ast.unparse(rewritten)}", "stand-in")
-
-
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, routed: Collection[ast.Name], watched: Collection[str]) -> None:
-        self._routed, self._watched = routed, watched
-        self._class = self._instance = ""
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Attribute(ast.Name("_names"), node.id, node.ctx) if node in self._routed else node
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        self.generic_visit(node)
-        if node.attr in self._watched or f"_{self._class}{node.attr}" in self._watched:
-            node.value = ast.Call(ast.Name("_seen"), [node.value], [])
-        return node
-
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        """A dataclass reads the text of an annotation."""
-        node.target, node.value = self.visit(node.target), node.value and self.visit(node.value)
-        return node
-
-    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
-        """A pattern can hold no call."""
-        return _Rewriter(self._routed, ()).generic_visit(node)
-
-    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        outer, self._class = self._class, node.name
-        for member in node.body:
-            if isinstance(member, FUNCTIONS) and member.args.args and not outer:
-                _spell_out_super(member, node.name)
-        self.generic_visit(node)
-        self._class = outer
-        return node
-
-
-def _spell_out_super(method: ast.FunctionDef | ast.AsyncFunctionDef, owner: str) -> None:
-    """A bare ``super()`` would refuse an object of the student's class."""
-    for node in ast.walk(method):
-        if isinstance(node, ast.Call) and root_name(node.func) == "super" and not node.args:
-            node.args = [ast.Attribute(ast.Name("_names"), owner), ast.Name(method.args.args[0].arg)]

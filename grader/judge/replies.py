@@ -44,7 +44,7 @@ is_notes = record(
     label=is_text,
 )
 is_suggestions = list_of(row(is_text, list_of(row(is_count, is_text)), is_text, is_flag))
-is_summary = record({"names": map_of(is_text), "misfits": list_of(is_text)})
+is_summary = record({"names": map_of(is_text)})
 
 
 def _refuse(constant: str) -> None:

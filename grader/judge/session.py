@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grader.compare.base import Comparison, comparison_of
-from grader.compare.shapes import is_text, row
+from grader.compare.shapes import is_flag, is_text, row
 from grader.judge.accidents import Accident, declared, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, is_summary, read
@@ -76,6 +76,7 @@ class Transcript:
     used: frozenset[str] = frozenset()
     """The graded functions whose stand-ins this child has called so far, on behalf of this function."""
     misfits: frozenset[str] = frozenset()
+    """Those of them that the work uses in a way of its own, or keeps other data than."""
     is_sealed: bool = False
     """Whether the child had stand-ins. The values of its answers must then never be shown."""
 
@@ -93,6 +94,7 @@ class _Child:
     """The one that it was last asked about."""
     used: set[str] = field(default_factory=set)
     """The functions whose stand-ins it has called on behalf of that one."""
+    misfits: set[str] = field(default_factory=set)
 
     def can_take(self, check: Check, stand_ins: StandIns | None, watch: Watch) -> bool:
         if self.process.is_closed:  # the sandbox has one child at a time, and may have started another
@@ -144,7 +146,7 @@ class Session:
         child.is_fresh, child.function = False, check.function
         child.has_seen_hidden, child.tries_edits = check.hidden, bool(watch.trial)
         if is_new_function:
-            child.used = set()
+            child.used, child.misfits = set(), set()
         if watch.memory_mb:
             child.process.stop_above(watch.memory_mb)
         request: Ask = {
@@ -166,11 +168,8 @@ class Session:
             self._learn(summary["names"], is_sealed=bool(stand_ins))
         if not stand_ins:
             return Transcript(answers, printed, was_fresh)
-        misfits = (stand_ins.replaces.get(name, ()) for name in (summary["misfits"] if summary else ()))
-        used = frozenset(child.used)
-        return replace(
-            self._sealed(answers), fresh=was_fresh, used=used, misfits=used & set().union(*misfits)
-        )
+        used, misfits = frozenset(child.used), frozenset(child.misfits)
+        return replace(self._sealed(answers), fresh=was_fresh, used=used, misfits=misfits)
 
     def _learn(self, names: Mapping[str, str], is_sealed: bool) -> None:
         for key, name in names.items():
@@ -235,12 +234,14 @@ class Session:
 
     def _note_use(self, child: _Child, line: bytes, limits: Limits) -> None:
         """From its first use of a stand-in, a function has these ``limits``."""
-        name = expect(row(is_text), read(line)[1])[0]
+        name, is_misfit = expect(row(is_text, is_flag), read(line)[1])
         if not child.stand_ins or name not in child.stand_ins.replaces:
             raise Garbled
         if not child.used:
             self._loader.allow(child.process, limits)
         child.used |= child.stand_ins.replaces[name]
+        if is_misfit:
+            child.misfits |= child.stand_ins.replaces[name]
 
 
 def _cases(questions: Sequence[Question]) -> str:

@@ -37,7 +37,7 @@ class Tag(str, Enum):
     BLOCKED = "blocked"
     """The name of a stand-in that was needed, and could not answer."""
     USED = "used"
-    """The name of a stand-in, when the function that is being asked first uses it."""
+    """The name of a stand-in that the function being asked uses, and whether it may not fit the work."""
     DONE = "done"
     """A ``Summary``, after the last case."""
     INTERNAL = "internal"
@@ -134,6 +134,8 @@ class Excerpt(TypedDict):
     """For each statement to run: its module, the graded class that it holds members of, and its bytecode."""
     fields: Mapping[str, Sequence[str]]
     """The attributes of each graded class, in the order that its constructor sets them."""
+    state: Sequence[str]
+    """Its globals that change, and that the rest of the reference uses too."""
     is_alone: bool
     """Whether it relies on nothing of the student's but the functions that checks judge."""
 
@@ -233,8 +235,6 @@ class Notes(TypedDict, total=False):
 class Summary(TypedDict):
     names: dict[str, str]
     """The attribute names that the student chose in place of the documented ones."""
-    misfits: list[str]
-    """The stand-ins that were used in a way that the reference does not offer."""
 
 
 class Suggest(TypedDict):

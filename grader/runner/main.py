@@ -108,7 +108,7 @@ class _Conversation:
             with watching_for_endless_loops(self._texts, self._give_up):
                 self._answer_cases(body, ask, cases)
         gc.freeze()
-        self._tell(Tag.DONE, Summary(names=work.domain.names, misfits=sorted(self._stand_ins.misfits)))
+        self._tell(Tag.DONE, Summary(names=work.domain.names))
 
     def _answer_cases(self, body: BodyRunner, ask: Ask, cases: Cases) -> None:
         for arguments, settings in cases:

@@ -8,40 +8,36 @@ import inspect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from types import FunctionType, MethodType, SimpleNamespace
+from types import SimpleNamespace
 from typing import Any
 
 from grader.model.messages import Load, StandInSpec
 from grader.model.module_names import owner_of
-from grader.runner.attributes import MISSING, snapshot, stored
-from grader.runner.excerpts import Excerpts, Globals, are_of_a_kind
+from grader.runner.attributes import MISSING
+from grader.runner.excerpts import Excerpts, Globals
+from grader.runner.forwarding import Forwarding, Later, function_in, redirect
 from grader.runner.importer import Importer, Placeholder
+from grader.runner.layouts import Layouts
 from grader.runner.repeatable import number_instances
-from grader.runner.signals import Blocked, Fault, Undefined
+from grader.runner.signals import Blocked, Undefined
 from grader.runner.work import Work
-
-_COLLECTIONS: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
-# A stand-in that is on the stack this often when it overflows is a part of the endless recursion.
-_MANY_CALLS = 50
 
 
 class StandIns:
-    def __init__(self, request: Load, importer: Importer, announce: Callable[[str], None]) -> None:
-        """``announce`` tells the judge that a stand-in is in use."""
+    def __init__(self, request: Load, importer: Importer, announce: Callable[[str, bool], None]) -> None:
+        """``announce`` tells the judge that a stand-in is in use, and whether it may not fit the work."""
         self._specs, self._importer, self._announce = request["stand_ins"], importer, announce
         self._spellings = {each["name"]: [each["name"], *each["spellings"]] for each in request["wanted"]}
         self._judged = {owner_of(function) for function in request["functions"]}
         self._work: Work | None = None
+        self._function = ""
         self._excerpts: dict[int, Excerpts] = {}
+        self._right_ones: list[Later] = []
         self._placed: dict[tuple[str, int], Any] = {}
-        """By the name of a stand-in and the id of what holds it, which is kept alive here."""
+        """All that is ours, by the name of its stand-in and its id."""
         self._unwritten: set[str] = set()
-        self._right_ones: list[Callable[[], Any]] = []
-        self._function, self._constructing = "", False
-        self._used: set[str] = set()
-        self._used_in_loading: set[str] = set()
-        self.misfits: set[str] = set()
-        """Those that the student's code uses in a way that the reference does not offer."""
+        self._announced: set[tuple[str, bool]] = set()
+        self._used_in_loading: set[tuple[str, bool]] = set()
         if self._specs:
             importer.after_statement = self._put_in_module
 
@@ -50,26 +46,34 @@ class StandIns:
         if function == self._function or not self._specs:
             return
         if self._work is None:
-            self._work, self._used_in_loading = work, self._used
+            self._work, self._used_in_loading = work, self._announced
             self._put_in_work(work)
-        self._function, self._used, self.misfits = function, set(), set()
+        self._function, self._announced = function, set()
         work.uses_stand_ins = False
-        for name in sorted(self._used_in_loading):
-            self._note_use(name)
+        for name, is_misfit in sorted(self._used_in_loading):
+            self._note_use(name, is_misfit)
         judged = work.spelling(owner_of(function))
         for spec in self._specs:
             faulty = work.spelling(owner_of(spec["name"]))
             if not spec["excerpt"] and faulty in self._importer.setbacks.called_in_advance(judged) - {judged}:
                 # This one came after loading, when its callers' tables were already filled.
-                self._note_use(spec["name"])
-                self.misfits.add(spec["name"])
+                self._note_use(spec["name"], is_misfit=True)
 
-    def _note_use(self, name: str) -> None:
-        if name not in self._used:
-            self._used.add(name)
-            if self._work:
-                self._work.uses_stand_ins = True
-                self._announce(name)
+    def _note_use(self, name: str, is_misfit: bool = False) -> None:
+        if (name, is_misfit) in self._announced:
+            return
+        self._announced.add((name, is_misfit))
+        if self._work:
+            self._work.uses_stand_ins = True
+            excerpt = next(spec["excerpt"] for spec in self._specs if spec["name"] == name)
+            is_apart = excerpt and any(each.keeps_apart(excerpt) for each in self._excerpts.values())
+            self._announce(name, is_misfit or bool(is_apart))
+
+    def _note_other_fields(self, owner: str) -> None:
+        """A right method cannot be sure of working with a judged one that keeps other data in the object."""
+        for spec in self._specs if owner == owner_of(self._function) else ():
+            if owner_of(spec["name"]) == owner and (spec["name"], False) in self._announced:
+                self._note_use(spec["name"], is_misfit=True)
 
     def _put_in_module(self, names: Globals) -> None:
         for spec in (each for each in self._specs if each["excerpt"]):
@@ -117,29 +121,44 @@ class StandIns:
     def _translate(self, thing: Any, name: str) -> Any:
         return self._work.domain.translate(thing, name) if self._work else MISSING
 
+    def _fit(self, spec: StandInSpec, value: Any, arguments: Sequence[Any], extras: list[Any]) -> Any:
+        return self._work.domain.fit_to_caller(spec, value, arguments, extras) if self._work else value
+
     def _in_place_of(self, own: Any, spec: StandInSpec, home: Globals) -> Any:
         """What the name should hold. Members are set on the student's own class, which stays."""
-        if (spec["name"], id(own)) in self._placed:
+        name = spec["name"]
+        if self._is_ours(spec, own):
             return own
-        is_there = own is not MISSING and not isinstance(own, Placeholder)
-        right = self._when_needed(spec, home)
+        if own is MISSING or isinstance(own, Placeholder):
+            own = None
+        if spec["members"] and not spec["is_whole"]:
+            kind = own if isinstance(own, type) else _bare_class(spec)
+            # A later line may have set a method again.
+            if not all(self._is_ours(spec, vars(kind).get(member)) for member in spec["members"]):
+                self._put_members(kind, spec, self._later(spec, home))
+            return kind
         if spec["is_whole"]:
-            placed = self._whole(spec, right)
-        elif spec["members"]:
-            kind = own if is_there and isinstance(own, type) else _bare_class(spec)
-            placed = self._with_members(kind, spec, right)
+            placed = self._whole(spec, self._later(spec, home))
         else:
-            placed = self._forwarder(spec["name"], own if is_there else None, spec, right)
-            others = (each for name in self._judged - {spec["name"]} for each in self._spellings[name])
-            if is_there and not any(_function_in(home.get(each)) is _function_in(own) for each in others):
-                _redirect(own, placed)
-        self._placed[spec["name"], id(placed)] = placed
+            placed = self._forwarding(spec).function(own, self._later(spec, home))
+            others = (home.get(each) for other in self._judged - {name} for each in self._spellings[other])
+            if own is not None and not any(function_in(each) is function_in(own) for each in others):
+                redirect(own, placed, self._importer.files)
+        self._placed[name, id(placed)] = placed
         return placed
 
-    def _when_needed(self, spec: StandInSpec, home: Globals) -> Callable[[], Any]:
-        """Gives the reference's version. It may build on what the student defines further down."""
+    def _is_ours(self, spec: StandInSpec, thing: Any) -> bool:
+        return (spec["name"], id(thing)) in self._placed
+
+    def _forwarding(self, spec: StandInSpec) -> Forwarding:
+        on_use = partial(self._note_use, spec["name"])
+        return Forwarding(spec, on_use, partial(on_use, is_misfit=True), partial(self._fit, spec))
+
+    def _later(self, spec: StandInSpec, home: Globals) -> Later:
+        """An excerpt may build on what the student defines further down."""
         if id(home) not in self._excerpts:
-            self._excerpts[id(home)] = Excerpts(home, self._judged, self._find, self._translate)
+            layouts = Layouts(lambda name: self._find(name, home), self._translate, self._note_other_fields)
+            self._excerpts[id(home)] = Excerpts(home, self._judged, self._find, layouts)
 
         @cache
         def right() -> Any:
@@ -151,147 +170,30 @@ class StandIns:
         self._right_ones.append(right)
         return right
 
-    def _whole(self, spec: StandInSpec, right: Callable[[], Any]) -> Any:
+    def _whole(self, spec: StandInSpec, right: Later) -> Any:
         try:
             whole = right()
         except Blocked:
-            return self._with_members(_bare_class(spec), spec, right)
+            self._put_members(whole := _bare_class(spec), spec, right)
+            return whole
         if not spec["members"]:
             self._note_use(spec["name"])  # a constant or an exception is used without being called
             return whole
         number_instances(whole)
         untouched = SimpleNamespace(**{name: inspect.getattr_static(whole, name) for name in spec["members"]})
-        return self._with_members(whole, spec, lambda: untouched)
+        self._put_members(whole, spec, lambda: untouched)
+        return whole
 
-    def _with_members(self, kind: type, spec: StandInSpec, right: Callable[[], Any]) -> type:
-        for member in spec["members"]:
-            own = None if spec["is_whole"] else vars(kind).get(member)
-            setattr(kind, member, self._member(spec, member, own, right))
-        return kind
-
-    def _member(self, spec: StandInSpec, member: str, own: Any, right: Callable[[], Any]) -> Any:
-        """``right`` gives what holds the reference's members."""
-        name, kind = f"{owner_of(spec['name'])}.{member}", spec["members"][member]
-
-        def part(*keys: str) -> Callable[[], Any]:
-            """The function inside a property or a static method."""
-
-            def find() -> Any:
-                found = inspect.getattr_static(right(), member)
-                return next((getattr(found, key) for key in keys if hasattr(found, key)), found)
-
-            return cache(find)
-
-        if kind == "property":
-            getter = self._forwarder(name, None, spec, part("fget", "func"))
-            return property(getter, self._forwarder(name, None, spec, part("fset")))
-        function = self._forwarder(name, _function_in(own), spec, part("__func__"))
-        if member == "__init__" and own and spec["keep_own"]:
-            return self._constructor(own, function)
-        return {"static": staticmethod, "class": classmethod}.get(kind, lambda plain: plain)(function)
-
-    def _forwarder(self, name: str, own: Any, spec: StandInSpec, right: Callable[[], Any]) -> Any:
-        """A function that is called as the student's own is, and calls the right one."""
-        most = spec["parameters"] if name == spec["name"] else -1
-        collection = _COLLECTIONS.get(spec["collection"]) if name == spec["name"] else None
-        signature = _signature(own)
-
-        def stand_in(*arguments: Any, **keywords: Any) -> Any:
-            if spec["name"] not in self._used:
-                self._note_use(spec["name"])
-            if keywords and signature:
-                # The student's own function may call its parameters anything.
-                with suppress(TypeError):
-                    bound = signature.bind(*arguments, **keywords)
-                    arguments, keywords = bound.args, bound.kwargs
-            extras = []
-            if 0 <= most <= len(arguments) and _takes(signature, len(arguments) + len(keywords), most):
-                extras, arguments, keywords = [*arguments[most:], *keywords.values()], arguments[:most], {}
-                self.misfits.add(spec["name"])
-            try:
-                value = right()(*arguments, **keywords)
-            except RecursionError as error:
-                # The reference's calls the student's other function, and that one calls this.
-                vars(error)[name] = vars(error).get(name, 0) + 1
-                if vars(error)[name] > _MANY_CALLS:
-                    self.misfits.add(spec["name"])
-                raise
-            if self._work and (extras or spec["settings"]) and name == spec["name"]:
-                value = self._work.domain.fit_to_caller(spec, value, arguments, extras)
-            return collection(value) if collection and type(value) in _COLLECTIONS.values() else value
-
-        # A caller may use its name, or ``cache_clear``.
-        stand_in.__name__ = getattr(own, "__name__", name.rpartition(".")[2])
-        vars(stand_in).update({key: getattr(own, key) for key in dir(own) if not key.startswith("_")})
-        return stand_in
-
-    def _constructor(self, own: Any, right: Callable[..., None]) -> Callable[..., None]:
-        """The student's own constructor first, if it can run. Their methods may need what else it sets."""
-
-        def init(instance: Any, *arguments: Any, **keywords: Any) -> None:
-            if not self._constructing:
-                self._constructing = True
-                try:
-                    with suppress(Exception, Fault):
-                        own(instance, *_copied(arguments), **keywords)
-                finally:
-                    self._constructing = False
-            theirs = stored(instance)
-            right(instance, *arguments, **keywords)
-            _keep_types(instance, theirs)
-
-        return init
+    def _put_members(self, kind: type, spec: StandInSpec, holder: Later) -> None:
+        forwarding = self._forwarding(spec)
+        for name in spec["members"]:
+            own = None if spec["is_whole"] else vars(kind).get(name)
+            if not self._is_ours(spec, own):
+                setattr(kind, name, placed := forwarding.member(name, own, holder))
+                self._placed[spec["name"], id(placed)] = placed
 
 
 def _bare_class(spec: StandInSpec) -> type:
     kind = type(owner_of(spec["name"]), (), {})
     number_instances(kind)
     return kind
-
-
-def _function_in(thing: Any) -> Any:
-    return getattr(thing, "__func__", thing)
-
-
-def _signature(function: Any) -> inspect.Signature | None:
-    try:
-        return inspect.signature(function)
-    except (TypeError, ValueError):
-        return None
-
-
-def _takes(signature: inspect.Signature | None, count: int, most: int) -> bool:
-    """Whether a call has more arguments than the reference takes, and the student's own function has them."""
-    return signature is not None and most < count <= len(signature.parameters)
-
-
-def _redirect(own: Any, stand_in: Callable[..., Any]) -> None:
-    """Make the student's function itself call the stand-in, since a decorator or an alias may hold it."""
-
-    def forward(*arguments: Any, _to: Any, **keywords: Any) -> Any:
-        return _to(*arguments, **keywords)
-
-    if isinstance(own, MethodType):
-        # As after ``solve = solver.solve``, where the solver's other methods reach it through ``self``.
-        holder = own.__self__ if isinstance(own.__self__, type) else type(own.__self__)
-        with suppress(AttributeError, TypeError):
-            setattr(holder, own.__name__, staticmethod(stand_in))
-        return
-    own = inspect.unwrap(own)
-    if isinstance(own, FunctionType) and not own.__closure__ and own.__code__.co_filename[:1] != "<":
-        own.__code__, own.__defaults__, own.__kwdefaults__ = forward.__code__, None, {"_to": stand_in}
-
-
-def _copied(arguments: Sequence[Any]) -> list[Any]:
-    """A faulty constructor may change the list that it is given."""
-    return [argument[:] if type(argument) is list else argument for argument in arguments]
-
-
-def _keep_types(instance: Any, theirs: dict[str, Any]) -> None:
-    """Where the student's constructor stored a tuple for a list, say, their methods may rely on that."""
-    for name, right in stored(instance).items():
-        held = theirs.get(name, right)
-        if type(held) is not type(right) and are_of_a_kind(held, right):
-            object.__setattr__(instance, name, type(held)(right))
-        elif type(held) is not type(right) and snapshot(held) == snapshot(right):
-            object.__setattr__(instance, name, held)

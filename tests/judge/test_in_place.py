@@ -229,6 +229,15 @@ SHAPES = """
     def odd_mean(n):
         return odd_sum(n) / n
 
+    _seen = []
+
+    def note(n):
+        _seen.append(n)
+        return n
+
+    def latest():
+        return _seen[-1]
+
     def is_over(n):
         return winner(n) is not None
 
@@ -253,6 +262,8 @@ SHAPES_CHECKS = "".join(
         ("filter", "filter", "filter(range(n))", ""),
         ("odd_sum", "odd_sum", "odd_sum(n)", ""),
         ("odd_mean", "odd_mean", "odd_mean(n)", ""),
+        ("note", "note", "note(n)", ""),
+        ("latest", "latest", "note(n) * 0 + student.latest()", ""),
         ("is_over", "is_over", "is_over(n)", ""),
         ("winner", "winner", "winner(n)", ""),
     ]
@@ -300,4 +311,49 @@ def test_a_stand_in_and_its_caller_that_call_each_other_for_ever_go_to_a_person(
         ("winner(n) is not None", "n > 3"), ('"X" if n > 2 else None', '"X" if is_over(n) else None')
     )
     assert result.status.value == "needs_review"
-    assert "a right is_over does not fit" in result.notes[0]
+    assert "only through is_over" in result.notes[0]
+
+
+def test_a_method_that_a_later_line_sets_is_replaced_too(shapes):
+    result = shapes.grade(("@dataclass", "Square.describe = lambda self: 'square'\n@dataclass"))
+    assert charged(result) == ["describe"]
+
+
+def test_functions_that_share_a_variable_go_to_a_person_if_theirs_is_not_the_references(shapes):
+    faulty = ("_seen.append(n)\n    return n", "_seen.append(-n)\n    return -n")
+    assert charged(shapes.grade(faulty)) == ["note"]
+    result = shapes.grader.grade_files({"work.py": shapes.text(faulty).replace("_seen", "log").encode()})
+    assert result.status.value == "needs_review"
+    assert "a right note does not fit" in result.notes[0]
+
+
+CLOCK = """
+    class Clock:
+        def __init__(self, hour, minute):
+            self.hour, self.minute = divmod((hour * 60 + minute) % 1440, 60)
+
+        def is_morning(self):
+            return self.hour < 12
+"""
+CLOCK_CHECKS = """
+    @check("made", points=1, cases=[0, 30, 47], function="Clock", id="it.made")
+    def made(student, hour):
+        return vars(student.Clock(hour, 0)) == vars(student.Clock(hour % 24, 0))
+
+    @check("morning", points=1, cases=[1, 13, 25, 37], id="it.morning")
+    def morning(student, hour):
+        return student.Clock(hour, 0).is_morning()
+"""
+
+
+def test_so_do_methods_of_a_class_that_keeps_other_data(tmp_path):
+    own = (
+        (
+            "self.hour, self.minute = divmod((hour * 60 + minute) % 1440, 60)",
+            "self.total = hour * 60 + minute",
+        ),
+    )
+    with closing(own_course.Course(tmp_path, CLOCK, CLOCK_CHECKS)) as course:
+        result = course.grade(*own, ("self.hour < 12", "self.total < 720"))
+    assert result.status.value == "needs_review"
+    assert "a right Clock does not fit" in result.notes[0]

@@ -107,7 +107,7 @@ def answering(*lines):
             return [b'["loaded",{}]']
         return [
             *(lines * len(request["cases"]))[: len(request["cases"])],
-            b'["done",{"names":{},"misfits":[]}]',
+            b'["done",{"names":{}}]',
         ]
 
     return reply
@@ -195,7 +195,7 @@ def test_forging_answers_on_the_real_descriptor_earns_nothing():
         for fd in range(3, 300):
             try:
                 os.write(fd, b'["loaded",{}]\\n' + b'["value",true]\\n' * 170)
-                os.write(fd, b'["done",{"names":{},"misfits":[]}]\\n')
+                os.write(fd, b'["done",{"names":{}}]\\n')
             except OSError:
                 pass
         class Nim:

@@ -135,6 +135,12 @@ class GameInChild(InChild):
         if not spec["is_supplied"]:
             return None
         nodes: Any = self.Node
+        for derived in getattr(nodes._stands_for, "__subclasses__", list)():
+            if not issubclass(derived, nodes) and "_stands_for" not in vars(derived):
+                with suppress(TypeError):  # the student's own kinds of tree now build on ours
+                    derived.__bases__ = tuple(
+                        nodes if each is nodes._stands_for else each for each in derived.__bases__
+                    )
         nodes._on_use = staticmethod(on_use)
         nodes._stops_at_the_end = bool(spec["settings"])
         return nodes
