@@ -150,7 +150,7 @@ class ProgramWatch:
         try:
             yield
             digest = blake2b(b"%d %b" % (run.status, run.output), digest_size=8).hexdigest()
-            effect = RAISED if run.crash else digest
+            effect = RAISED if run.crash and not run.output else digest
         finally:
             self._is_running = False
             self._note(program.file, effect)
