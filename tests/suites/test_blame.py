@@ -117,3 +117,14 @@ def test_a_constructor_with_the_wrong_parameters_costs_one_test(tmp_path):
         said = failures(course.grade("tank.py", ("(self, litres)", "(self)")))
         assert list(said) == ["dry"]
         assert said["dry"].startswith("This fails because the constructor of Tank has the wrong parameters")
+
+
+def test_the_lines_that_two_texts_share_are_left_out_of_the_message(tmp_path):
+    files = {
+        "work.py": "def poem():\n    return 'same\\nend\\n'\n",
+        "test_work.py": "from work import poem\ndef test_poem():\n    assert poem() == 'same\\nend\\n'\n",
+    }
+    with Course(tmp_path, files) as course:
+        message = failures(course.grade("work.py", ("end", "odd")))["poem"]
+    assert "; same" not in message
+    assert "differ first in line 2" in message

@@ -251,6 +251,7 @@ def _explanation(error: BaseException, root: str) -> str:
     lines = [
         re.sub(r"^\+ +(where|and) +", r"+ \1 ", line.strip())
         for line in str(error)[:3000].strip().split("\n")
+        if not line.startswith("    ")  # what the two sides of a diff have in common
     ]
     if "" in lines and not lines[0].startswith("assert"):
         del lines[lines.index("") :]  # unittest goes on with a diff
