@@ -85,7 +85,8 @@ def assignment_from(
         )
         if unjudged := [each for each in stubs.names if each not in {test.function for test in tests}]:
             advice.append(
-                f"No test judges {listed(unjudged, 12)}. A fault there costs the tests that use it."
+                f"No test judges {listed(unjudged, 12)}. A fault there costs the tests that use it. "
+                f"If a test is about one of these, set its function in {rubric}."
             )
         advice += _about_points(tests, rubric)
     else:

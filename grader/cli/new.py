@@ -1,8 +1,11 @@
+from collections import Counter
 from pathlib import Path
 
 import click
 
 from grader.model.text import one_line
+
+_MOST_LISTED = 10  # from one folder inside the reference or the template
 
 
 @click.command(short_help="Start an assignment of your own.")
@@ -35,5 +38,16 @@ def command(name: str, solution: Path | None, given: tuple[Path, ...]) -> None:
         from grader.authoring.from_solution import assignment_from
 
         paths, advice = assignment_from(solution, name, Path(), given)
-    click.echo("\n".join(one_line(str(path), 1000) for path in paths))
+    click.echo("\n".join(one_line(line, 1000) for line in _in_brief(paths)))
     click.echo("\n" + "\n".join(one_line(line, 1000) for line in advice), err=True)
+
+
+def _in_brief(paths: list[Path]) -> list[str]:
+    """A folder of many files, such as a course's test cases, takes one line."""
+    counts = Counter(Path(*path.parts[:3]) for path in paths)
+    lines = (
+        f"{folder} ({counts[folder]} files)" if counts[folder] > _MOST_LISTED else str(path)
+        for path in paths
+        for folder in [Path(*path.parts[:3])]
+    )
+    return [*dict.fromkeys(lines)]

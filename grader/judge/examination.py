@@ -117,10 +117,15 @@ class Examination:
         marks = tuple(marks)
         if all(mark.passed for mark in marks):
             return Run(marks)
-        if self._is_unwritten(marks[0].check.function) and not any(mark.hit_limit for mark in marks):
+        function, hit_limit = marks[0].check.function, any(mark.hit_limit for mark in marks)
+        state = self.defined(function).state
+        if state == "stub" and not hit_limit:
             return Run(tuple(Mark(mark.check, Verdict.UNWRITTEN) for mark in marks))
-        if Run(marks).fails and is_untouched(marks[0].check.function, self.plan, self.submission):
-            # What was tried is kept, since the skeleton may be right and the fault lie in another function.
+        if (state == "missing" and not hit_limit) or (
+            Run(marks).fails and is_untouched(function, self.plan, self.submission)
+        ):
+            # What was tried is kept, since the fault may lie in another function. The skeleton may be right,
+            # and a class may do without a method, as str() does without __str__ where there is a __repr__.
             return Run(tuple(Mark(mark.check, Verdict.UNWRITTEN, tried=mark.tried) for mark in marks))
         return Run(tuple(_without_shared_crashes(mark, marks) for mark in marks))
 

@@ -9,6 +9,7 @@ from grader.judge.investigation import Clues, Suspect, as_seen
 from grader.judge.marking import Marking
 from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Crash, Frame
+from grader.judge.untouched import is_documented
 from grader.model.explanation import Example
 from grader.model.messages import CrashKind
 from grader.model.module_names import is_script, owner_of
@@ -59,7 +60,7 @@ class Feedback:
             result = self._failed(mark, clues)
         if mark.breach:
             result = replace(result, location=mark.breach[0], misconception=mark.breach[1])
-        if clues.suspect and not mark.remark and not self._blames_a_value(clues.own or mark):
+        if clues.suspect and not mark.remark and not self._has_no_line(clues.own or mark):
             result = self._blamed(result, clues.suspect)
         # A slip can give the same answers as a wrong idea, whose hint would then mislead.
         hint = result.misconception.hint if result.misconception and not result.cause else ""
@@ -67,11 +68,10 @@ class Feedback:
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
 
-    def _blames_a_value(self, mark: Mark) -> bool:
-        """Whether the fault is known to be in a constant or a class, and so in no line of the function."""
+    def _has_no_line(self, mark: Mark) -> bool:
         if not mark.outcome or not mark.failures:
             return False
-        return bool(as_seen(mark.outcome.lead, mark.outcome, self._exam.domain).explanation.blamed)
+        return as_seen(mark.outcome.lead, mark.outcome, self._exam.domain).explanation.has_no_line
 
     def _failed(self, counted: Mark, clues: Clues) -> CheckResult:
         mark = clues.own or counted
@@ -83,7 +83,7 @@ class Feedback:
         if function not in self._loader.functions:
             function = check.function
         location = locate(self._culprits(clues.frames, check), self._sources)
-        definition = None if location or example.explanation.blamed else self._definition_of(function)
+        definition = None if location or example.explanation.has_no_line else self._definition_of(function)
         if definition and self._plan.is_value(function):
             location, definition = definition, None
         sentences = self._sentences(mark, outcome, example, clues)
@@ -126,12 +126,15 @@ class Feedback:
         """What went wrong, and what may lie behind it."""
         question, explanation = example.question, example.explanation
         subject = explanation.subject or outcome.comparison.about(question.call, self._exam.domain)
+        is_long = len(subject) > MOST_CALL or "\n" in subject
         if mark.accident and mark.accident.kind is CrashKind.SIGNATURE:
             subject = "This"  # the function that the check is about was never reached
         elif subject.startswith("python ") and is_script(mark.check.function):
             command, *typed = subject.split("\n")
             subject = spoken_run(command, typed)
-        elif len(subject) > MOST_CALL or "\n" in subject:
+        elif is_long and self._crashed_elsewhere(mark, clues):
+            subject = "This"
+        elif is_long:
             subject = self._plan.spoken(mark.check.function).removesuffix("()")
             subject += "" if is_script(subject) or self._plan.is_value(subject) else "(...)"
         sentences = [subject, explanation.sentence]
@@ -152,6 +155,11 @@ class Feedback:
         if outcome.hit_limit and last is not outcome.lead and last.accident:
             sentences.append(f"On a later case it {last.accident.sentence}")
         return sentences
+
+    def _crashed_elsewhere(self, mark: Mark, clues: Clues) -> bool:
+        """Whether the exception came from other code that the check runs, and not through its function."""
+        own = self._in_a_frame(mark.check.function)
+        return mark.verdict is Verdict.CRASHED and all(frame.function != own for frame in clues.frames)
 
     def _blamed(self, result: CheckResult, suspect: Suspect) -> CheckResult:
         """A repair is better evidence than the line of a crash, which is better than any other."""
@@ -237,7 +245,8 @@ class Feedback:
     def _unwritten(self, check: Check) -> str:
         if is_script(check.function):
             return f"{check.function} is not written yet."
-        return f"{self._spoken(check.function)} is not written yet. Its docstring says what it must do."
+        advice = " Its docstring says what it must do." if is_documented(check.function, self._plan) else ""
+        return f"{self._spoken(check.function)} is not written yet.{advice}"
 
     def _spoken(self, function: str) -> str:
         """A class stands for its constructor."""

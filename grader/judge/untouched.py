@@ -37,6 +37,13 @@ def is_untouched(function: str, plan: Plan, submission: Submission) -> bool:
     return _is_same_in(function, Source(file, plan.outline.skeleton[file], file), source, plan.functions)
 
 
+def is_documented(function: str, plan: Plan) -> bool:
+    """Whether the skeleton gives it a docstring. That of a class also describes its constructor."""
+    found = (_definitions(Source(file, text, file)) for file, text in plan.outline.skeleton.items())
+    definitions = (each.get(name, []) for each in found for name in (function, f"{function}.__init__"))
+    return any(line.code == '""' for line in chain.from_iterable(definitions))
+
+
 def _is_same_in(function: str, skeleton: Source, other: Source, graded: Collection[str]) -> bool:
     """With the helpers and constants that it uses, other than those that are ``graded`` themselves.
 

@@ -26,8 +26,8 @@ class Explanation:
     """Whether the answer is a None that may come of a forgotten ``return``."""
     key: str = ""
     """How to read the tree."""
-    blamed: str = ""
-    """A constant or a class that is known to be at fault. No line of a function is then pointed at."""
+    has_no_line: bool = False
+    """Whether nothing points to the function's code: a constant is at fault, say, or it was never run."""
 
 
 @dataclass(frozen=True)

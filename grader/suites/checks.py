@@ -161,10 +161,11 @@ def _body(
     oldest = max(
         (version for name, version in _NEWER.items() if name in test.mentions), default=OLDEST_PYTEST
     )
+    calls_nothing = not test.effects and function == test.function and function not in test.values
     body = body_for("run_test", PassesTest.path(), question)
     return replace(
         body,
-        options=PassesTest(test.name, oldest).options(),
+        options=PassesTest(test.name, oldest, calls_nothing).options(),
         advice=table.get("advice", ""),
         seconds=seconds,
         spare_seconds=SPARE_SECONDS,

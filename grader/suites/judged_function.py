@@ -12,6 +12,9 @@ from grader.source.statements import FUNCTIONS
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
+# The special methods by which a test looks at an object, whatever it is testing.
+_OBSERVER = re.compile(r"__(str|repr|format|eq|ne|hash|len|bool|iter|contains|getitem)__")
+
 
 def functions_in(module: ast.Module) -> Iterator[tuple[str, Function]]:
     """By the names that checks use: ``winner``, ``Stack.push``, and ``Stack`` for the constructor."""
@@ -83,11 +86,12 @@ class GradedFunctions:
     def judged_by(self, test: str, called: Sequence[str]) -> str:
         """``called`` are those that the test itself calls on the reference, the last call last.
 
-        One that the test's name mentions wins, then one that its class's name does. Otherwise it is the one
-        that builds on most of the others, and then the one that is called last.
+        One that the test's name mentions wins, then one that its class's name does. Those that tests use in
+        passing come last. Then it is the one that builds on most of the others, and then the last called.
         """
         *classes, own = test.partition("[")[0].split("::")[1:]
         candidates = called or self.names[::-1]
+        for_making = needed_names(self._constructors.intersection(called), self._uses) - self._constructors
 
         def rank(name: str) -> tuple[object, ...]:
             short = name.removesuffix(".py").rpartition(".")[2]
@@ -97,11 +101,15 @@ class GradedFunctions:
                 short = next((word for word in ("init", "constructor") if _mention(own, word)), "")
             is_main = not is_constructor and not short.startswith("__")
             builds_on = len(needed_names([name], self._uses).intersection(called))
+            # A plain function that the constructor uses is called to work out what the object should hold.
+            is_yardstick = "." not in name and name in for_making
             return (
                 _mention(own, short),
                 _mention("_".join(classes), short),
+                not is_yardstick,
                 is_main,
                 not is_constructor,
+                not _OBSERVER.fullmatch(short),
                 builds_on,
             )
 
@@ -125,6 +133,8 @@ def _mention(text: str, name: str) -> tuple[int, int]:
     words, wanted = _words(text), _words(name)
     if not wanted:
         return 0, 0
+    if name.startswith("__") and len(wanted[0]) > 2:  # it is short for a word, as __sub__ is for "subtract"
+        words = [word[: len(wanted[0])] for word in words]
     for at in range(len(words)):
         if words[at : at + len(wanted)] == wanted:
             return len(words) - at, len(wanted)

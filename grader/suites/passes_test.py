@@ -56,6 +56,8 @@ class PassesTest(Comparison):
     """As pytest names it: ``test_board.py::TestWinner::test_row[X]``."""
     oldest_pytest: str = OLDEST_PYTEST
     """The first version that has all that the test uses."""
+    calls_nothing: bool = False
+    """Whether it only looks at the work, as for docstrings, and never runs the function that it judges."""
 
     def expect(self, sample: Sample) -> Json:
         raise NotImplementedError("a test runs on the reference in a child, and not as a sample")
@@ -76,7 +78,7 @@ class PassesTest(Comparison):
             f"fails: {problem.removesuffix('.')}.",
             f"it fails at: {one_line(report.line, 200)}" if report.line else "it fails",
             subject=one_line(self.test.rpartition("load_tests::")[2].rpartition(".py::")[2], 70),
-            blamed=one_line(report.blamed, 60),
+            has_no_line=bool(report.blamed) or self.calls_nothing,
         )
         return Finding(min(report.share, _NEARLY_ALL), problem, lambda: explanation)
 
