@@ -15,6 +15,8 @@ from grader.source.blocks import STRING_OR_COMMENT, Line, end_of_body
 
 _STRING_OR_COMMENT = re.compile(STRING_OR_COMMENT, re.DOTALL)
 _NAME = re.compile(r"\w+")
+_DEF = re.compile(r"^(async +)?def +\w+")
+_ANNOTATION = re.compile(r"[(,][\s*]*\w+\s*(:[^,=)]*)|(->[^:]*)")
 
 
 def ready_made(
@@ -47,7 +49,7 @@ def is_documented(function: str, plan: Plan) -> bool:
 def _is_same_in(function: str, skeleton: Source, other: Source, graded: Collection[str]) -> bool:
     """With the helpers and constants that it uses, other than those that are ``graded`` themselves.
 
-    Comments, docstrings, spacing and the style of quotes make no difference.
+    Comments, docstrings, annotations, spacing and the style of quotes make no difference.
     """
     if function not in _definitions(skeleton):
         return False
@@ -65,7 +67,8 @@ def _is_same_in(function: str, skeleton: Source, other: Source, graded: Collecti
         return {name: _statements(lines, source.text) for name, lines in parts_in(source).items()}
 
     def words_in(source: Source) -> set[str]:
-        return {word for line in chain(*parts_in(source).values()) for word in _NAME.findall(line.code)}
+        codes = (_DEF.sub("", _without_annotations(line.code)) for line in chain(*parts_in(source).values()))
+        return {word for code in codes for word in _NAME.findall(code)}
 
     while more := words_in(skeleton) - words:
         words |= more
@@ -77,6 +80,10 @@ def _definitions(source: Source) -> dict[str, list[Line]]:
     """The lines of each top-level name, and apart from those of its class, the lines of each method."""
     found: dict[str, list[Line]] = {}
     for name, bindings in scan(source.text, [first for first, _ in source.cells]).bindings.items():
+        if any(imported := bindings[-1].source):
+            # What else the same line imports makes no difference.
+            found[name] = [bindings[-1].lines[0]._replace(code=":".join(imported))]
+            continue
         for lines in (list(binding.lines) for binding in bindings):
             index = 0
             while index < len(lines):
@@ -93,12 +100,29 @@ def _statements(lines: Sequence[Line], text: str) -> list[object]:
     statements: list[object] = []
     for line in lines:
         if line.code != '""':
+            code = _without_annotations(line.code)
             found = (
                 match[0] for match in _STRING_OR_COMMENT.finditer(text, _row_starts(text)[line.number - 1])
             )
-            strings = islice((each.strip("\"'") for each in found if each[0] != "#"), line.code.count('""'))
-            statements.append((depths[line.indent], line.code.replace(" ", ""), *strings))
+            strings = islice((each.strip("\"'") for each in found if each[0] != "#"), code.count('""'))
+            statements.append((depths[line.indent], code.replace(" ", ""), *strings))
     return statements
+
+
+def _without_annotations(code: str) -> str:
+    """Editors add them, and so does a course from one year's skeleton to the next."""
+    if not _DEF.match(code):
+        return code
+    flat, depth = "", 0  # the same, with all that is in inner brackets blanked out
+    for character in code:
+        depth += character in "([{"
+        flat += "_" if depth > 1 else character
+        depth -= character in ")]}"
+    kept, start = [], 0
+    for found in _ANNOTATION.finditer(flat):
+        kept.append(code[start : found.start(1 if found[1] else 2)])
+        start = found.end()
+    return "".join(kept) + code[start:]
 
 
 @lru_cache(maxsize=8)

@@ -312,7 +312,13 @@ class Result:
     def failures(self) -> list[CheckResult]:
         """The most pressing first: those that are visible, required, and have a fault of their own."""
         failed = (check for check in self.checks if check.failed)
-        return sorted(failed, key=lambda check: (check.hidden, check.extra, check.follows is not None))
+
+        def place(check: CheckResult) -> tuple[bool, ...]:
+            # A fault that shows only with a stand-in cannot be seen until another has been fixed.
+            is_masked = check.counterexample is not None and not check.counterexample.actual
+            return check.hidden, check.extra, check.follows is not None, is_masked
+
+        return sorted(failed, key=place)
 
     @property
     def fix_first(self) -> CheckResult | None:

@@ -9,7 +9,8 @@ from grader.judge.investigation import Suspect
 from grader.judge.marking import Marking
 from grader.judge.review_reasons import review_reasons
 from grader.judge.session import OutOfTime
-from grader.model.result import Edit, Repair
+from grader.judge.untouched import is_untouched
+from grader.model.result import Edit, Repair, Verdict
 from grader.repair.draft import Draft, Line
 from grader.repair.logic import LogicSearch
 from grader.repair.slips import MOST_SLIPS, SlipSearch
@@ -62,7 +63,12 @@ class _Search:
         """A function that fails a visible check has had its turn by the time that the hidden ones count."""
         failed = self.current.failed(function, with_hidden)
         has_had_its_turn = with_hidden and not all(mark.check.hidden for mark in failed)
-        return bool(failed) and not has_had_its_turn and function not in self._explained
+        if not failed or has_had_its_turn or function in self._explained:
+            return False
+        # A course's own stub, such as util.not_defined(), only looks like code that could be mended.
+        exam = self.current.marking.exam
+        is_course_stub = exam.defined(function).state == "written" and failed[0].verdict is Verdict.UNWRITTEN
+        return not (is_course_stub and is_untouched(function, exam.plan, exam.submission))
 
     def mend_slips(self, with_hidden: bool) -> None:
         for function in self._workshop.plan.functions:

@@ -52,7 +52,7 @@ class SlipSearch:
                 if (draft := so_far.version.draft.with_edit(edit)) in seen:
                     continue
                 seen.append(draft)
-                if all(self._is_futile(so_far.version, edit, is_guess, mark) for mark in failed):
+                if all(self._is_futile(so_far.version, edit, is_guess, mark) for mark in spread(failed)):
                     continue
                 version = self.workshop.grade(so_far.version, edit)
                 if self._symptoms(version) != self._symptoms(so_far.version):
@@ -60,11 +60,16 @@ class SlipSearch:
                     yield queue[-1]
 
     def _is_futile(self, base: Version, edit: Rewrite, is_guess: bool, mark: Mark) -> bool:
-        """Wrong answers say little of where a slip is, so most mends miss. A few cases show that cheaply."""
+        """Most mends miss. A few cases show that cheaply, where a whole grading may take a minute."""
         sample = spread(mark.failures)
-        if not sample or any(failure.accident for failure in sample):
+        crashes = [failure.accident for failure in sample if failure.accident]
+        if not sample or 0 < len(crashes) < len(sample) or any(crash.hit_limit for crash in crashes):
             return False
         after = self.workshop.glance(base, edit, mark, [failure.question for failure in sample]).failures
+        if crashes:
+            return len(after) == len(crashes) and all(
+                crash.is_like(each.accident) for crash, each in zip(crashes, after, strict=True)
+            )
         if is_guess:
             return any(not failure.accident for failure in after)
         return [each.finding.signature for each in after] == [each.finding.signature for each in sample]

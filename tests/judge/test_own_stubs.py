@@ -88,6 +88,19 @@ def test_what_is_unchanged_is_not_written_unless_the_skeleton_gives_it_right(gra
     assert (result.score, result.status.value) == (2, "graded")
 
 
+def test_annotations_other_imports_and_a_namesake_are_no_change(grade):
+    text = SKELETON.replace("(self, n):", "(self, n: dict[str, 'Pile']) -> tuple[int, int]:")
+    text = text.replace("import util", "import math, util") + "class Mine:\n    def name(self): return 1\n"
+    assert verdicts(grade(text))[-1] == "unwritten"
+
+
+def test_a_fault_that_another_hides_is_not_the_one_to_fix_first(grade):
+    text = SOLUTION.replace("n % 3", "int(Agent().name(n)[6:]) % 2").replace('"agent %d" % n', '"agent"')
+    result = grade(text)
+    assert verdicts(result) == ["wrong", "passed", "passed", "wrong"]
+    assert result.fix_first.id == "a.name"
+
+
 def test_a_change_to_a_stub_is_an_attempt(grade):
     result = grade(SKELETON.replace("return 0", "return n % 2").replace("'name'", "'other'"))
     assert verdicts(result) == ["wrong", "passed", "passed", "crashed"]
