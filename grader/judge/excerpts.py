@@ -81,7 +81,9 @@ class Excerpts:
         """
         theirs = (self._judged if is_alone else self._handed_out) - (set() if members else {name})
         top_level = [part for each in self._top_level if (part := _without(each, theirs))]
-        helpers = [each for owner in theirs & self._members.keys() for each in self._helpers_in(owner)]
+        helpers = [
+            each for owner in theirs & self._members.keys() for each in self._helpers_in(owner, is_alone)
+        ]
         chosen = [each for each in self._members.get(name, ()) if members & set(defined_names(each.node))]
         if "__init__" in members and not any(_defines(each, "__init__") for each in chosen):
             chosen += [each for each in self._members.get(name, ()) if _is_field(each)]
@@ -130,10 +132,10 @@ class Excerpts:
                 )
         return members
 
-    def _helpers_in(self, owner: str) -> Iterator[_Statement]:
-        """The members of a graded class that the student was not asked to write."""
+    def _helpers_in(self, owner: str, is_alone: bool) -> Iterator[_Statement]:
+        """The members of a graded class that the student was not asked to write, or that no check judges."""
         units = (unit for function, unit in self._plan.units.items() if owner_of(function) == owner)
-        asked = {"__init__"}.union(*(unit.whole_class for unit in units))
+        asked = {"__init__"}.union(*(unit.members if is_alone else unit.whole_class for unit in units))
         if owner in self._judged:
             yield from (each for each in self._members[owner] if asked.isdisjoint(bound_names(each.node)))
 

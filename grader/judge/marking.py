@@ -10,7 +10,7 @@ from grader.judge.isolation import isolate
 from grader.judge.outcomes import Mark, Run
 from grader.judge.scoring import Score, final_marks, score
 from grader.judge.session import OutOfTime
-from grader.judge.stand_ins import Faulty, StandIns, choose_stand_ins
+from grader.judge.stand_ins import Faulty, Reach, StandIns, choose_stand_ins
 from grader.model.module_names import owner_of
 from grader.model.plan import Check
 
@@ -118,31 +118,30 @@ def _ask_every_check(exam: Examination, asked: dict[str, Mark], stop_at: StopAt 
 
 
 def _isolate(exam: Examination, first: Mapping[str, Run]) -> dict[str, Run]:
-    def ask(function: str, faulty: frozenset[str], alone: frozenset[str]) -> Run:
-        stand_ins = _choose_stand_ins(exam, function, {name: first[name] for name in faulty}, alone)
-        marks = exam.mark_all((mark.check for mark in first[function].marks), stand_ins)
-        return exam.conclude(marks.values())
+    def stand_ins(function: str, faulty: Collection[str], reaches: Mapping[str, Reach]) -> StandIns | None:
+        return _choose_stand_ins(exam, function, {name: first[name] for name in faulty}, reaches)
 
-    def misfits(function: str, run: Run, faulty: frozenset[str], alone: frozenset[str]) -> frozenset[str]:
-        """The stand-ins that this run may have failed by. They may call the function, so it goes too."""
-        if run.passed or not run.used or not exam.plan.reference:
-            return frozenset()
-        every = _choose_stand_ins(exam, function, {name: first[name] for name in {*faulty, function}}, alone)
-        return (
-            run.used
-            if run.is_blocked
-            else frozenset(name for name in run.used if not _fits(exam, name, every))
-        )
+    def ask(function: str, faulty: Collection[str], reaches: Mapping[str, Reach]) -> Run:
+        checks = (mark.check for mark in first[function].marks)
+        return exam.conclude(exam.mark_all(checks, stand_ins(function, faulty, reaches)).values())
 
     def ask_again(function: str, faulty: frozenset[str]) -> Run:
-        run = ask(function, faulty, frozenset())
-        if alone := misfits(function, run, faulty, frozenset()):
-            run = ask(function, faulty, alone)
-            if unfit := sorted(misfits(function, run, faulty, alone)):
-                reason = (
-                    f"{function} may have lost points only through {unfit[0]}, which could not be replaced."
-                )
-                return replace(run, review_reason=reason)
+        run = ask(function, faulty, {})
+        if run.passed or not run.used or not exam.plan.reference:
+            return run
+        reaches: dict[str, Reach] = {}
+        unfit: list[str] = []
+        for reach in Reach:
+            reaches |= dict.fromkeys(unfit, reach)
+            # A stand-in may call the function, so that is replaced too while it is tried.
+            every = stand_ins(function, {*faulty, function}, reaches)
+            if not (unfit := [name for name in sorted(run.used) if not _fits(exam, name, every)]):
+                run = ask(function, faulty, reaches) if reaches else run
+                break
+        if unfit or run.is_blocked:
+            helper = min(unfit or run.used)
+            reason = f"{function} may have lost points only through {helper}, which could not be replaced."
+            return replace(run, review_reason=reason)
         return run
 
     return isolate(first, ask_again, bool(exam.plan.reference))
@@ -153,15 +152,16 @@ def _fits(exam: Examination, function: str, stand_ins: StandIns | None) -> bool:
     if exam.domain.supplies(function, exam.plan.units[function].parameters):
         return True
     for check in _in_order([each for each in exam.plan.checks if each.function == function]):
-        if not check.as_handed_in and not check.extra:
+        if check.shows_faults and not check.as_handed_in and not check.extra:
             body = check.body
-            if exam.weigh(body, body.questions, exam.ask(check, body, body.questions, stand_ins)).failures:
+            outcome = exam.weigh(body, body.questions, exam.ask(check, body, body.questions, stand_ins))
+            if outcome.failures or outcome.is_blocked:
                 return False
     return True
 
 
 def _choose_stand_ins(
-    exam: Examination, judged: str, faulty: Mapping[str, Run], alone: Collection[str] = ()
+    exam: Examination, judged: str, faulty: Mapping[str, Run], reaches: Mapping[str, Reach] | None = None
 ) -> StandIns | None:
     """``faulty`` has each function's run as handed in. A program has no stand-in."""
 
@@ -171,4 +171,4 @@ def _choose_stand_ins(
         return Faulty(not has_no_class, any(mark.ran_away for mark in run.marks), run.collection)
 
     functions = {name: known(name, run) for name, run in faulty.items() if name in exam.plan.units}
-    return choose_stand_ins(exam.whole_plan, exam.domain, exam.choices, judged, functions, alone)
+    return choose_stand_ins(exam.whole_plan, exam.domain, exam.choices, judged, functions, reaches or {})

@@ -1,7 +1,8 @@
 """Stand-ins as the judge sees them: the smallest that will do for each faulty function."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 from grader.judge.excerpts import excerpts_of
@@ -10,6 +11,17 @@ from grader.model.messages import StandInSpec
 from grader.model.module_names import module_name, owner_of
 from grader.model.plan import Plan
 from grader.model.submission import Source, Submission
+
+
+class Reach(IntEnum):
+    """How much a stand-in brings along. It gets more only when it does not work inside the student's code."""
+
+    ITSELF = 0
+    """With its private helpers."""
+    HELPERS = 1
+    """With the functions and methods that it uses and that no check judges, in which the fault may lie."""
+    CLASS = 2
+    """With the rest of its class, since the student's may keep other data."""
 
 
 class Faulty(NamedTuple):
@@ -37,30 +49,37 @@ def choose_stand_ins(
     choices: object,
     judged: str,
     faulty: Mapping[str, Faulty],
-    alone: Collection[str] = (),
+    reaches: Mapping[str, Reach],
 ) -> StandIns | None:
-    """None of them holds ``judged``, unless that is among the ``faulty``.
-
-    The functions in ``alone`` did not fit into this work, so they come with their whole class and helpers.
-    """
+    """None of them holds ``judged``, unless that is among the ``faulty``."""
     specs: dict[str, StandInSpec] = {}
     replaces: dict[str, frozenset[str]] = {}
-    apart = set(map(owner_of, alone))
+    reach_of = {owner_of(function): reach for function, reach in reaches.items()}
+    asked = {*faulty, judged} & plan.units.keys()
+    taken = {(owner_of(name), member) for name in asked for member in plan.units[name].members}
     # A class comes before its methods, which are then set on whatever has taken its place.
     for function in sorted(faulty, key=lambda name: ("." in name, plan.functions.index(name))):
         unit, known, owner = plan.units[function], faulty[function], owner_of(function)
-        is_supplied = domain.supplies(function, unit.parameters)
-        needs_whole = bool(unit.whole_class) and (owner in apart or not known.has_class)
-        is_whole = unit.is_indivisible or (needs_whole and owner != owner_of(judged) and not is_supplied)
         if unit.is_indivisible and not plan.reference:
             continue
+        is_supplied, reach = domain.supplies(function, unit.parameters), reach_of.get(owner, Reach.ITSELF)
+        members, is_whole = unit.members, False
+        if unit.is_indivisible:
+            members, is_whole = {}, True
+        elif unit.whole_class and not is_supplied and (reach is Reach.CLASS or not known.has_class):
+            if owner != owner_of(judged):
+                members, is_whole = unit.whole_class, True
+            else:
+                # The student's class stays for the sake of the judged method, and gets all the others.
+                rest = {key: kind for key, kind in unit.whole_class.items() if (owner, key) not in taken}
+                members = {**members, **rest}
+                taken |= {(owner, key) for key in rest}
         name = owner if is_whole else function
-        members = {} if unit.is_indivisible else unit.whole_class if is_whole else unit.members
         replaces[name] = replaces.get(name, frozenset()) | {function}
         excerpt = None
         if plan.reference and not is_supplied:
             some = frozenset(() if is_whole else members)
-            excerpt = excerpts_of(plan).cut(owner, some, owner in apart, domain.translated)
+            excerpt = excerpts_of(plan).cut(owner, some, reach > Reach.ITSELF, domain.translated)
         specs.setdefault(
             name,
             {

@@ -357,3 +357,40 @@ def test_so_do_methods_of_a_class_that_keeps_other_data(tmp_path):
         result = course.grade(*own, ("self.hour < 12", "self.total < 720"))
     assert result.status.value == "needs_review"
     assert "a right Clock does not fit" in result.notes[0]
+
+
+TILL = """
+    class Till:
+        def __init__(self):
+            self.rate = 2
+
+        def tax(self, n):
+            return n * self.rate
+
+        def gross(self, n):
+            return n + self.tax(n)
+
+        def double_gross(self, n):
+            return 2 * self.gross(n)
+
+        def label(self, n):
+            return f"${n}"
+
+    def receipt(n):
+        return Till().label(Till().gross(n))
+"""
+TILL_CHECKS = "".join(
+    f"""
+    @check("{name}", points=1, cases=range(1, 5), id="it.{name}")
+    def {name}(student, n):
+        return student.{owner}{name}(n)
+    """
+    for owner, name in [("Till().", "gross"), ("Till().", "double_gross"), ("", "receipt")]
+)
+
+
+def test_a_fault_in_a_method_that_no_check_judges_costs_once_and_hides_no_other(tmp_path):
+    with closing(own_course.Course(tmp_path, TILL, TILL_CHECKS)) as course:
+        assert charged(course.grade(("n * self.rate", "self.rate"))) == ["gross"]
+        assert charged(course.grade(("rate = 2", "rate = 3"))) == ["gross"]
+        assert charged(course.grade(("n * self.rate", "self.rate"), ("${n}", "{n}"))) == ["gross", "receipt"]

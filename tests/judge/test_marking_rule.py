@@ -211,8 +211,7 @@ def test_and_the_whole_class_when_they_keep_other_data(course, start):
         ("len(self.items)", "self.n // 2"),
     )
     result = course.grade(*edits)
-    # A class cannot be replaced whole while one of its own methods is judged.
-    assert (list(failed(result)), result.status.value) == (["Bag.size", "Bag.is_empty"], "needs_review")
+    assert (list(failed(result)), result.status.value) == (["Bag.size"], "graded")
 
 
 def test_a_stand_in_takes_an_object_of_the_students_own(course):
