@@ -27,6 +27,7 @@ from grader.runner.transport import Transport
 from grader.source.names import defined_names, mentioned_names
 
 _WORKED_OUT = "The check works this answer out from what the code shown gives."
+_IN_OUTLINE = "# Not code to run: the check makes its calls from these values."
 
 
 def as_json(value: Any) -> Any:
@@ -259,6 +260,8 @@ class BodyCompiler:
             is_value = isinstance(self._definition.compare, Equal)
             about = question.about if is_direct or not is_value else f"{question.about} {_WORKED_OUT}".strip()
             question = replace(question, call=code, about=about)
+        elif not sample.steps.is_empty:
+            question = replace(question, call=f"{_IN_OUTLINE}\n{question.call}")
         passed = {
             name
             for home, name in self._named

@@ -37,6 +37,10 @@ class Steps:
         return self._calls[-1][1] if self._calls else MISSING
 
     @property
+    def is_empty(self) -> bool:
+        return not self._calls
+
+    @property
     def code(self) -> str:
         """Empty if there is none that could be pasted."""
         if not self._is_pasteable or len(self._calls) > MOST_STEPS:

@@ -16,7 +16,7 @@ from grader.compare.base import (
     Unusable,
     above_chance,
 )
-from grader.compare.values import identity, is_opaque, items_of, kind_of, label_of, show
+from grader.compare.values import identity, is_opaque, items_of, kind_of, label_of, show, unseen_difference
 from grader.model.domain import InJudge
 from grader.model.explanation import Explanation
 from grader.model.plan import Json, Question
@@ -99,6 +99,9 @@ class Equal(Comparison):
         kinds = [kind_of(each) for each in (value, accepted(question)[0])]
         if all(kinds) and kinds[0] != kinds[1] and set(kinds) != {"list", "tuple"}:
             sentence += f" It must give a {kinds[1]}."
+        elif type(self) is Equal and len(accepted(question)) == 1 and not question.words:
+            # Other ways of comparing overlook some differences, so they might point at a harmless one.
+            sentence = f"{sentence} {unseen_difference(value, accepted(question)[0], domain)}".rstrip()
         drawing = domain.draw_answer(
             question,
             own,

@@ -1,12 +1,14 @@
 """Answers that are plain values, as ``grader.runner.values`` packs them: comparing and showing them."""
 
 from collections.abc import Hashable
+from itertools import zip_longest
 from typing import Any
 
 from grader.compare.shapes import freeze
 from grader.model.domain import InJudge
-from grader.model.text import listing, one_line
+from grader.model.text import MOST_LISTED, listing, one_line
 
+_MOST_SHOWN = 200  # characters
 _BRACKETS = {
     "list": "[{}]",
     "tuple": "({})",
@@ -71,10 +73,28 @@ def show(value: Any, domain: InJudge) -> str:
         if not items and "set" in kind:
             return f"{kind}()"
         comma = "," if kind == "tuple" and len(items) == 1 else ""
-        return one_line(_BRACKETS[kind].format(listing(shown) + comma), 200)
+        return one_line(_BRACKETS[kind].format(listing(shown) + comma), _MOST_SHOWN)
     if label := label_of(value, domain):
         fields = f" with {show(value['fields'], domain)}" if "fields" in value else ""
         return one_line(domain.show_answer(label), 130) + fields
     if type(value) is dict and type(value.get("float")) is str:
         return one_line(value["float"], 10)
-    return one_line(repr(value), 200)
+    return one_line(repr(value), _MOST_SHOWN)
+
+
+def unseen_difference(value: Any, right: Any, domain: InJudge) -> str:
+    """A sentence on where two lists or tuples first differ, if they are too long to be shown whole."""
+    nothing, path, is_cut = object(), "", False
+    while {kind_of(value), kind_of(right)} <= {"list", "tuple"}:
+        is_cut = is_cut or any(
+            len(items_of(each)) > MOST_LISTED or len(show(each, domain)) == _MOST_SHOWN
+            for each in (value, right)
+        )
+        for at, pair in enumerate(zip_longest(items_of(value), items_of(right), fillvalue=nothing)):
+            if nothing in pair or identity(pair[0], domain) != identity(pair[1], domain):
+                (value, right), path = pair, f"{path}[{at}]"
+                break
+        else:
+            return ""
+    own, due = ("nothing" if each is nothing else show(each, domain) for each in (value, right))
+    return f"They first differ at {path}, which holds {own} in place of {due}." if is_cut else ""

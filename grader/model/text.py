@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-_MOST_LISTED = 12
+MOST_LISTED = 12
 # Controls but tab and newline, line separators, bidirectional overrides, surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
@@ -27,8 +27,8 @@ def first_sentence(text: str) -> str:
 
 def listing(items: list[str], last: str = ", ") -> str:
     """``a, b and c``, cut short when there are many."""
-    if len(items) > _MOST_LISTED:
-        return ", ".join(items[:_MOST_LISTED]) + f" and {len(items) - _MOST_LISTED} more"
+    if len(items) > MOST_LISTED:
+        return ", ".join(items[:MOST_LISTED]) + f" and {len(items) - MOST_LISTED} more"
     if len(items) < 2:
         return "".join(items)
     return ", ".join(items[:-1]) + last + items[-1]

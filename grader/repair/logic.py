@@ -1,7 +1,7 @@
 """Looking for the one line that holds a mistake of logic, by finding a small change that puts it right."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -9,7 +9,7 @@ from grader.judge.marking import StoppedAt
 from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
 from grader.repair.draft import Line
-from grader.repair.sieves import AS_IT_IS, MOST_STEPS, Sieve, layers, sample_of, try_edits
+from grader.repair.sieves import AS_IT_IS, MOST_STEPS, CaseRun, Sieve, layers, sample_of, try_edits
 from grader.repair.spectrum import Spectrum
 from grader.repair.workshop import Version, Workshop, is_seen
 
@@ -85,6 +85,8 @@ class LogicSearch:
             for runs in (
                 try_edits(self._workshop, marking.exam, [AS_IT_IS], sample) if sample.questions else ()
             ):
+                if _is_too_long(sample.mark, runs):
+                    continue
                 by_check.append(layers(sample, runs))
                 for run in runs:
                     self._spectrum.add(
@@ -125,3 +127,9 @@ class LogicSearch:
                     self._furthest[path, lines[0][0]] = max(self._furthest[path, lines[0][0]], done)
             if edits:
                 yield edits.pop(0)
+
+
+def _is_too_long(mark: Mark, runs: Sequence[CaseRun]) -> bool:
+    """Whether this check is meant to be slow, as a series of games is, and no trial would see a case end."""
+    is_slow = bool(mark.outcome and mark.outcome.body.seconds) and not mark.hit_limit
+    return is_slow and all(run.steps > MOST_STEPS for run in runs)

@@ -55,6 +55,11 @@ def compared(student):
 def room(student, count):
     return _filled(student, count).room()
 
+@check("many", points=1, cases=[20], id="a.many", function="Pile.push")
+def many(student, count):
+    pile = student.Pile(count)
+    return "sizes", [pile.push(item) for item in _numbers(count)]
+
 @check("push", points=1, id="a.push")
 def push(student):
     return student.Pile(5).push(1)
@@ -145,3 +150,9 @@ def test_an_honest_class_is_not_taken_for_one_that_equals_everything(tmp_path):
     """
     with closing(Course(tmp_path, solution, checks)) as coins:
         assert coins.grade().score == 1
+
+
+def test_a_long_answer_says_where_it_differs_and_an_outline_does_not_pass_for_code(course):
+    check = failed(course.grade(("return len(self.items)", "return min(len(self.items), 15)")))["many"]
+    assert "They first differ at [1][15], which holds 15 in place of 16." in check.message
+    assert check.counterexample.call.startswith("# Not code to run")
