@@ -18,6 +18,7 @@ def counterexample(
     question, explanation, domain = example.question, example.explanation, exam.domain
     earlier = [comparison.about(each.call, domain) for each in example.earlier]
     call = "\n".join([*earlier, explanation.call or comparison.about(question.call, domain)])
+    about = explanation.about or question.about
     shown = Counterexample(
         call,
         explanation.expected or question.words or comparison.describe(question, domain),
@@ -27,7 +28,7 @@ def counterexample(
         else "\n".join(filter(None, [_imports(f"{question.setup} {call}", exam), question.setup])),
         tree=explanation.tree,
         tree_key=explanation.key if explanation.tree else "",
-        about=question.about.strip("\n").rstrip() if "\n" in question.about else "",
+        about=about.strip("\n").rstrip() if "\n" in about else "",
     )
     return domain.illustrate(shown, example, exam.names)
 

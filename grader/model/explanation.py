@@ -26,6 +26,8 @@ class Explanation:
     """Whether the answer is a None that may come of a forgotten ``return``."""
     key: str = ""
     """How to read the tree."""
+    about: str = ""
+    """Text of several lines to show as it is, in place of the question's own."""
     has_no_line: bool = False
     """Whether nothing points to the function's code: a constant is at fault, say, or it was never run."""
 

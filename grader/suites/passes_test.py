@@ -23,6 +23,7 @@ _is_answer = row(
     is_text,
     lambda share: type(share) in (int, float) and 0 <= share <= 1,
     lambda example: example == [] or _is_example(example),
+    is_text,
 )
 # The most that a failed test can set, since full credit would make it pass.
 _NEARLY_ALL = 0.999999
@@ -43,6 +44,8 @@ class Report(NamedTuple):
     """How much of its points a failed test has awarded all the same."""
     example: Sequence[str] = []
     """For a doctest: the example, the code that leads up to it, what it should give and what it gave."""
+    about: str = ""
+    """The lines after the first of a long message that the test gave, such as a diagram."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,7 @@ class PassesTest(Comparison):
             f"it fails at: {one_line(report.line, 200)}" if report.line else "it fails",
             subject=one_line(self.test.rpartition("load_tests::")[2].rpartition(".py::")[2], 70),
             has_no_line=bool(report.blamed) or self.calls_nothing,
+            about=printable(report.about[:3000]),
         )
         return Finding(min(report.share, _NEARLY_ALL), problem, lambda: explanation)
 

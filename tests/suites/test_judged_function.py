@@ -30,6 +30,7 @@ class Angle:
         return self.degrees / 360
 """
 TESTS = """\
+import unittest
 from angles import Angle, quadrant
 
 def test_second(): assert quadrant(100) == 1
@@ -37,7 +38,10 @@ def test_made(): assert Angle(460).quadrant == quadrant(100)
 def test_repr(): assert repr(Angle(5)) == "Angle(5)"
 def test_shown(): assert str(Angle(5)) == "5 deg"
 def test_less(): assert str(Angle(5) - 6) == "359 deg"
-def test_half(): assert Angle(180).turns() == 0.5
+DIAL = "Not half of:\\n     |\\n\\n- -- o"
+def test_half(): assert Angle(180).turns() == 0.5, DIAL
+class TestDial(unittest.TestCase):
+    def test_turns(self): self.assertEqual(Angle(180).turns(), 0.5, DIAL)
 def test_negation(): assert (-Angle(90)).turns() == 0.75
 def test_public(): assert not [name for name in vars(Angle) if name.startswith("get")]
 """
@@ -79,3 +83,10 @@ def test_a_function_that_did_not_run_is_not_blamed(course):
     [public] = (check for check in result.checks if check.id == "angles.public")
     assert "get_degrees" in public.message and "somewhere" not in public.message
     assert public.definition is None
+
+
+def test_a_diagram_in_the_message_of_a_test_keeps_its_lines(course):
+    checks = {check.id: check for check in course.grade("angles.py", ("/ 360", "/ 180")).checks}
+    for check in (checks["angles.half"], checks["angles.Dial_turns"]):
+        assert check.counterexample.about == "     |\n\n- -- o"
+        assert "Not half of (see the case)" in check.message and "1.0" in check.message

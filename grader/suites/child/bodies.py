@@ -42,6 +42,9 @@ _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+| id='\d+'")
 # Lines of a diff, which cannot be read in a sentence, and those that say where a function was found.
 _NOISE = re.compile(r"$|Use -v|\.\.\.Full output|[-?] |\+ (?!where |and )|\+ \w+ <(function|class|bound) ")
 _MOST_LINES = 5
+_PYTEST_MESSAGE = re.compile(r"(?!assert )(?P<first>.*)(?P<block>(?:\n(?:  .*)?)+)(?=\nassert )")
+# Lines that start with a plus are unittest's own diff.
+_UNITTEST_MESSAGE = re.compile(r"(?!assert )(?P<first>.* : .*)(?P<block>(?:\n(?!\+ ).*)+)\Z")
 
 
 def run_test(
@@ -115,7 +118,8 @@ def run_test(
     told = [f"{problem.removesuffix('.')}.", when, account]
     problem = " ".join(filter(None, told))
     shown = example if isinstance(run.error, doctest.DocTestFailure) else []
-    return [*Report(problem, line, effect, share=run.share or 0, example=shown)]
+    about = _steady(_split_message(run.error)[1], root) if isinstance(run.error, _FAILURES) else ""
+    return [*Report(problem, line, effect, share=run.share or 0, example=shown, about=about)]
 
 
 def list_tests(
@@ -250,13 +254,28 @@ def _explanation(error: BaseException, root: str) -> str:
     """The first lines of what pytest or unittest says, and the same on every run."""
     lines = [
         re.sub(r"^\+ +(where|and) +", r"+ \1 ", line.strip())
-        for line in str(error)[:3000].strip().split("\n")
+        for line in _split_message(error)[0][:3000].strip().split("\n")
         if not line.startswith("    ")  # what the two sides of a diff have in common
     ]
     if "" in lines and not lines[0].startswith("assert"):
         del lines[lines.index("") :]  # unittest goes on with a diff
     kept = [_steady(line.removeprefix("+ "), root)[:200] for line in lines if not _NOISE.match(line)]
     return "; ".join(kept[:_MOST_LINES]) or "it fails."
+
+
+def _split_message(error: BaseException) -> tuple[str, str]:
+    """What the error says, and apart from that, the later lines of a long message by the test's author.
+
+    Those may be a diagram or a board, which must keep its lines.
+    """
+    text = str(error)[:6000]
+    if found := _PYTEST_MESSAGE.match(text):
+        block = re.sub(r"(?m)^  ", "", found["block"])  # pytest has indented it
+    elif found := _UNITTEST_MESSAGE.match(text):
+        block = found["block"]
+    if not found or "\n" not in block.strip("\n"):
+        return text, ""
+    return f"{found['first'].rstrip(': ')} (see the case){text[found.end() :]}", block.strip("\n").rstrip()
 
 
 def _steady(text: str, root: str) -> str:
