@@ -220,3 +220,12 @@ def test_a_program_keeps_its_main_guard_and_may_be_written_without_it(tmp_path):
     with open_grader(rubric, repairs=False) as opened:
         results = [opened.grade_files({"hello.py": work.encode()}) for work in (skeleton, "print('hi')")]
     assert [result.checks[0].verdict.value for result in results] == ["unwritten", "passed"]
+
+
+def test_a_given_folder_of_many_files_is_listed_in_one_line(tmp_path):
+    levels = {f"levels/{number}.txt": "#" for number in range(11)}
+    write(tmp_path / "mine", {"maze.py": "def size(maze):\n    return len(maze)\n", **levels})
+    done = grader("new", "hw", "--from", "mine", "--given", "levels", cwd=tmp_path)
+    assert [line for line in done.stdout.splitlines() if "levels" in line] == [
+        "reference/hw/levels (11 files)"
+    ]

@@ -89,4 +89,4 @@ def test_a_diagram_in_the_message_of_a_test_keeps_its_lines(course):
     checks = {check.id: check for check in course.grade("angles.py", ("/ 360", "/ 180")).checks}
     for check in (checks["angles.half"], checks["angles.Dial_turns"]):
         assert check.counterexample.about == "     |\n\n- -- o"
-        assert "Not half of (see the case)" in check.message and "1.0" in check.message
+        assert "Not half of (shown below)" in check.message and "1.0" in check.message

@@ -275,7 +275,7 @@ def _split_message(error: BaseException) -> tuple[str, str]:
         block = found["block"]
     if not found or "\n" not in block.strip("\n"):
         return text, ""
-    return f"{found['first'].rstrip(': ')} (see the case){text[found.end() :]}", block.strip("\n").rstrip()
+    return f"{found['first'].rstrip(': ')} (shown below){text[found.end() :]}", block.strip("\n").rstrip()
 
 
 def _steady(text: str, root: str) -> str:
