@@ -95,7 +95,8 @@ class Entry(ABC):
             problem = f"there is no name under [files] called {owner!r}. {suggestion(owner, rubric.wanted)}"
             raise self.fault(rubric, "function", problem)
         own = getattr(reference.work[owner], "__dict__", ())
-        methods = [name for name in dir(reference.work[owner]) if not name.startswith("__") or name in own]
+        # For an enumeration, dir() leaves the methods out.
+        methods = sorted({*own, *(name for name in dir(reference.work[owner]) if not name.startswith("__"))})
         if method and method not in methods:
             problem = f"there is no method of the reference's {owner} called {method!r}."
             raise self.fault(rubric, "function", f"{problem} {suggestion(method, methods)}")

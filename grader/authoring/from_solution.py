@@ -74,7 +74,10 @@ def assignment_from(
     paths = write_all_or_none(files, reference, template)
     advice = _cautions(folder, skeletons, values)
     if namesakes:
-        advice.append(f"A name can be graded in only one file, so no check judges {listed(namesakes, 8)}.")
+        advice.append(
+            f"A name can be graded in only one file. So a fault in {listed(namesakes, 8)} costs every test "
+            "that uses it, and not only its own. Rename it to avoid that."
+        )
     if left_out:
         advice += ["Left out:", *(f"  {line}" for line in left_out)]
     if tests:

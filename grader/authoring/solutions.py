@@ -63,7 +63,7 @@ def _written_for(folder: Path, rubric: Rubric, plan: Plan) -> frozenset[str]:
     then, later = rubric.as_far_as(folder), rubric.references[rubric.references.index(folder) + 1 :]
     if not later and len(then.documents) == len(rubric.documents):
         return frozenset(check.id for check in counted)
-    homes = {wanted.name: wanted.file for wanted in plan.outline.wanted}
+    homes = {name: wanted.file for wanted in plan.outline.wanted for name in (wanted.name, wanted.file)}
     known = declared_checks(then)
     files = list(rubric.data["files"])
     if plan.domain.get("supplies_tree"):

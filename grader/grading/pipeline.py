@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from grader.games.judge.domain import GameInJudge
+from grader.judge.constructors import faulty_constructors
 from grader.judge.examination import Examination
 from grader.judge.feedback import Feedback, blank
 from grader.judge.investigation import Clues, investigate
@@ -96,6 +97,9 @@ class Pipeline:
                     clues[id] = replace(
                         clues[id], misconception=self.diagnoser.misconception(mark, behaviour)
                     )
+        with suppress(OutOfTime):
+            for id, owner, follows in faulty_constructors(failed.values(), marking.exam):
+                clues[id] = replace(clues[id], constructor=owner, follows=follows)
         for id, mark in failed.items():
             if mark.stand_ins and mark.outcome and clues[id].behaviour and not clues[id].misconception:
                 # A digest of short answers can be read by trying them all.

@@ -71,6 +71,8 @@ def _find(files: Files, outline: Outline) -> tuple[Submission, list[Script]]:
     notes = student_notes.what_was_graded(choice, replacements, outline) + choice.notes
     notes += student_notes.edits_ignored({s: given for s, given in copies.items() if s not in own}, outline)
     accounted_for = {script.origin for script in (*used, *choice.considered)}
+    # A test may import any file of the handout.
+    accounted_for |= {script.origin for script, path in layout.paths.items() if path in outline.skeleton}
     notes += student_notes.not_used(
         [script for script in unused if script.origin not in accounted_for], refused
     )

@@ -56,6 +56,7 @@ class Excerpts:
         self._trees = {module_name(path): tree for path, tree in trees.items()}
         self._solution = {*self._trees, *map(module_name, plan.withdrawn)}
         self._wanted = {wanted.name for wanted in plan.outline.wanted}
+        self._homes = {wanted.name: module_name(wanted.file) for wanted in plan.outline.wanted}
         self._judged = {owner_of(function) for function in plan.units}
         skeleton = (node for text in plan.outline.skeleton.values() for node in _statements_in(text))
         self._handed_out = self._wanted | {node.name for node in skeleton if isinstance(node, FUNCTIONS)}
@@ -99,9 +100,11 @@ class Excerpts:
             if body or (owner == name and members):
                 is_generated = owner == name and "__init__" in members and "__init__" not in _bound_in(body)
                 pieces.append((self._classes[owner].module, owner, self._class(owner, body, is_generated)))
+        definers = {module for module, tree in self._trees.items() if _has_definition(tree, name)}
         homes = (module for module, _, node in pieces if name in bound_names(node))
         return {
-            "module": next(homes, ""),
+            "module": self._homes[name] if self._homes[name] in definers else next(homes, ""),
+            "has_namesake": len(definers) > 1,
             "pieces": [
                 (module, owner, rewritten_bytecode(node, name, self._builtins, watched))
                 for module, owner, node in pieces
@@ -225,6 +228,10 @@ def _functions_in(block: Sequence[ast.stmt]) -> Iterator[ast.FunctionDef]:
 
 def _bound_in(block: Sequence[ast.stmt]) -> set[str]:
     return {name for node in block for name in bound_names(node)}
+
+
+def _has_definition(module: ast.Module, name: str) -> bool:
+    return any(name in defined_names(node) for node in module.body)
 
 
 def _defines(statement: _Statement, name: str) -> bool:

@@ -66,7 +66,8 @@ class Feedback:
         hint = result.misconception.hint if result.misconception and not result.cause else ""
         score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
-        return replace(result, score=score.points, message=message, follows=result.follows or mark.follows)
+        follows = clues.follows if clues.constructor else result.follows or mark.follows
+        return replace(result, score=score.points, message=message, follows=follows)
 
     def _has_no_line(self, mark: Mark) -> bool:
         if not mark.outcome or not mark.failures:
@@ -87,12 +88,16 @@ class Feedback:
         if definition and self._plan.is_value(function):
             location, definition = definition, None
         sentences = self._sentences(mark, outcome, example, clues)
-        if counted.used and (self._plan.reference or not counted.is_blocked):
+        if clues.constructor:
+            location, definition = self._definition_of(clues.constructor) or location, None
+            if not accident or accident.kind is not CrashKind.SIGNATURE:
+                sentences.append(f"It passes with a right {clues.constructor}.__init__(), so start there.")
+        elif counted.used and (self._plan.reference or not counted.is_blocked):
             names = listing([self._plan.spoken(name) for name in sorted(counted.used)], " and ")
             sentences.append(f"This was with your {names} put right, so it is a separate fault.")
             if is_sealed:
                 sentences.append(f"Fix {names} first, to see it for yourself.")
-        if not clues.suspect:
+        if not clues.suspect and not clues.constructor:
             if definition and mark.verdict is not Verdict.UNWRITTEN:
                 sentences.append(
                     f"The fault is somewhere in {self._plan.spoken(function)}: no one line stands out."

@@ -51,6 +51,10 @@ class Clues:
     suspect: Suspect | None = None
     own: Mark | None = None
     """For a check that fails with stand-ins: the failures that the work as handed in has just the same."""
+    constructor: str = ""
+    """The class with whose right constructor the check passes, where no check judges that constructor."""
+    follows: str | None = None
+    """The id of an earlier check that fails through the same constructor."""
 
 
 def investigate(mark: Mark, exam: Examination) -> Clues:

@@ -70,7 +70,7 @@ class Loader:
             "aliases": dict(submission.aliases),
             "wanted": encode(plan.outline.wanted),
             "withdrawn": plan.withdrawn,
-            "functions": plan.functions,
+            "functions": [*plan.functions, *plan.unjudged_classes],
             "helpers": {
                 file: bytecode.pack(text, file) for file, text in {**plan.given, **plan.probes}.items()
             },

@@ -122,8 +122,14 @@ def _isolate(exam: Examination, first: Mapping[str, Run]) -> dict[str, Run]:
         return _choose_stand_ins(exam, function, {name: first[name] for name in faulty}, reaches)
 
     def ask(function: str, faulty: Collection[str], reaches: Mapping[str, Reach]) -> Run:
-        checks = (mark.check for mark in first[function].marks)
-        return exam.conclude(exam.mark_all(checks, stand_ins(function, faulty, reaches)).values())
+        checks = [mark.check for mark in first[function].marks]
+        chosen = stand_ins(function, faulty, reaches)
+        run = exam.conclude(exam.mark_all(checks, chosen).values())
+        # With the student's constructor and then the right one, whatever they print or count happens twice.
+        if chosen and not run.passed and (single := chosen.without_own_constructors(run.used)):
+            again = exam.conclude(exam.mark_all(checks, single).values())
+            return max(run, again, key=lambda each: sum(mark.credit for mark in each.marks))
+        return run
 
     def ask_again(function: str, faulty: frozenset[str]) -> Run:
         run = ask(function, faulty, {})

@@ -124,6 +124,11 @@ class Mark:
         """How extra credit went makes no difference to a required check."""
         return check.extra or not self.check.extra
 
+    def may_lead(self, later: "Mark") -> bool:
+        """Whether a student can be sent here from a later check that fails by the same fault."""
+        is_in_view = later.check.hidden or not self.check.hidden
+        return self.check.counted and self.bears_on(later.check) and is_in_view
+
     @property
     def failures(self) -> tuple[Failure, ...]:
         return self.outcome.failures if self.outcome and not self.passed else ()

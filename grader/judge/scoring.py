@@ -65,9 +65,7 @@ def _repeated(mark: Mark, marks: Sequence[Mark]) -> str | None:
     """The earlier check whose fault this failure only repeats."""
     accident = mark.accident
     for earlier in marks[: marks.index(mark)]:
-        if earlier.passed or not earlier.check.counted or not earlier.bears_on(mark.check):
-            continue
-        if earlier.check.hidden and not mark.check.hidden:
+        if earlier.passed or not earlier.may_lead(mark):
             continue
         is_sibling = earlier.check.function == mark.check.function
         if (accident and accident.is_like(earlier.accident)) or (

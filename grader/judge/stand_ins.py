@@ -1,6 +1,6 @@
 """Stand-ins as the judge sees them: the smallest that will do for each faulty function."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
@@ -41,6 +41,14 @@ class StandIns:
     specs: tuple[StandInSpec, ...]
     replaces: Mapping[str, frozenset[str]]
     """For the name of each, the graded functions that it stands for."""
+
+    def without_own_constructors(self, used: Collection[str]) -> "StandIns | None":
+        """None if no constructor of the student's runs before any of the stand-ins that were ``used``."""
+        specs = list(self.specs)
+        for at, spec in enumerate(specs):
+            if "__init__" in spec["members"] and not spec["is_whole"] and spec["name"] in used:
+                specs[at] = {**spec, "keep_own": False}
+        return StandIns(tuple(specs), self.replaces) if tuple(specs) != self.specs else None
 
 
 def choose_stand_ins(

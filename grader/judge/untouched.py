@@ -39,6 +39,17 @@ def is_untouched(function: str, plan: Plan, submission: Submission) -> bool:
     return _is_same_in(function, Source(file, plan.outline.skeleton[file], file), source, plan.functions)
 
 
+def differs_from_reference(function: str, plan: Plan, submission: Submission) -> bool:
+    """False too if the reference has no such function, or the work lacks the class or file that holds it."""
+    owner = function.partition(".")[0]
+    file = next((wanted.file for wanted in plan.outline.wanted if wanted.name == owner), "")
+    right = Source(file, plan.reference.get(file, ""), file)
+    own = next((each for each in submission.sources if each.module == submission.homes.get(owner)), None)
+    if own is None or function not in _definitions(right):
+        return False
+    return not _is_same_in(function, right, own, plan.functions)
+
+
 def is_documented(function: str, plan: Plan) -> bool:
     """Whether the skeleton gives it a docstring. That of a class also describes its constructor."""
     found = (_definitions(Source(file, text, file)) for file, text in plan.outline.skeleton.items())

@@ -136,6 +136,8 @@ class Excerpt(TypedDict):
     """The attributes of each graded class, in the order that its constructor sets them."""
     state: Sequence[str]
     """Its globals that change, and that the rest of the reference uses too."""
+    has_namesake: bool
+    """Whether another file of the reference defines something else under the same name."""
     is_alone: bool
     """Whether it relies on nothing of the student's but the functions that checks judge."""
 

@@ -31,7 +31,7 @@ def absolute_name(imported: str, importer: str) -> str:
 
 
 def is_script(judged: str) -> bool:
-    """Whether what a check judges is a file that is run as a program, and not a name in a file."""
+    """Whether what a check judges is a whole file, such as a program, and not a name in a file."""
     return judged.endswith(".py")
 
 

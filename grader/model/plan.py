@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
-from grader.model.module_names import is_script
+from grader.model.module_names import is_script, owner_of
 from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
 
@@ -231,6 +231,12 @@ class Plan:
     def functions(self) -> list[str]:
         """What the checks judge, in the order of their first checks."""
         return list(dict.fromkeys(check.function for check in self.checks if not check.rule))
+
+    @property
+    def unjudged_classes(self) -> list[str]:
+        """Those with a method that some check judges, and a constructor that none does."""
+        functions = self.functions
+        return [owner for owner in dict.fromkeys(map(owner_of, functions)) if owner not in functions]
 
     def is_value(self, function: str) -> bool:
         """Whether what a check judges is a constant, or a class of exceptions with no code of its own."""

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cached_property
 from types import CodeType
 from typing import Any
 
@@ -9,7 +10,7 @@ from grader.model.messages import CrashKind, CrashReport, DefinitionReport
 from grader.model.module_names import is_script
 from grader.model.stubs import is_idle
 from grader.runner.crashes import describe_crash
-from grader.runner.importer import BrokenMethod, Importer, Placeholder
+from grader.runner.importer import BrokenMethod, Importer, Placeholder, failed_name
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
 from grader.source.statements import IMPORTS
@@ -21,7 +22,7 @@ _WRONG_ARGUMENTS = re.compile(r"(\w+)(?:\.__init__|\.__new__)?\(\) (?:takes|miss
 def describe_definition(work: Work, name: str, importer: Importer) -> DefinitionReport:
     """Whether ``Class.method`` or ``function`` is there, and where. A class stands for its constructor."""
     if is_script(name):
-        return _describe_program(name, importer)
+        return _describe_program(name, importer) if work.is_wanted(name) else {"state": "written", "at": []}
     owner, _, method = name.partition(".")
     try:
         thing = work[owner]
@@ -29,7 +30,7 @@ def describe_definition(work: Work, name: str, importer: Importer) -> Definition
         if crash := importer.setbacks.unset.get(owner):
             return {"state": "unloadable", "at": [], "crash": {**crash, "name": owner}}
         return {"state": "absent", "at": []}
-    if isinstance(thing, Placeholder):
+    if isinstance(thing, Placeholder) and not _only_inherits_fault(thing, work):
         return {"state": "unloadable", "at": [], "crash": {**thing.crash, "name": owner}}
     if name in importer.values:
         return {"state": "written", "at": _where(work.spelling(name), importer)}
@@ -40,6 +41,11 @@ def describe_definition(work: Work, name: str, importer: Importer) -> Definition
     if code:
         at = [(code.co_filename, code.co_firstlineno)] if code.co_filename in importer.files else []
         return {"state": "stub" if importer.stubs.intersection(at) else "written", "at": at}
+    if method in members:
+        return {
+            "state": "written",
+            "at": [],
+        }  # as a class attribute, say, or under a decorator that is a class
     near = [key[:60] for key in members if _squeezed(key) == _squeezed(method or "init")][:1]
     if method:
         if near:
@@ -49,6 +55,11 @@ def describe_definition(work: Work, name: str, importer: Importer) -> Definition
         return {**describe_definition(work, f"{name}.{near[0]}", importer), "state": "missing", "near": near}
     is_bare = isinstance(thing, type) and all(key.startswith("__") for key in members)
     return {"state": "stub" if is_bare else "written", "at": []}
+
+
+def _only_inherits_fault(kind: Placeholder, work: Work) -> bool:
+    """From a graded class that could not be loaded, and that a stand-in can take the place of."""
+    return "crash" not in vars(kind) and work.is_wanted(failed_name(kind))
 
 
 def _describe_program(file: str, importer: Importer) -> DefinitionReport:
@@ -109,6 +120,8 @@ def _code(thing: Any) -> CodeType | None:
     if isinstance(thing, type):
         thing = thing.__init__  # type: ignore[misc]
     for _ in range(5):
+        if isinstance(thing, cached_property):
+            thing = thing.func
         thing = getattr(thing, "fget", None) or getattr(thing, "__wrapped__", thing)
     code = getattr(thing, "__code__", None)
     return code if isinstance(code, CodeType) else None

@@ -39,17 +39,18 @@ class Forwarding:
         is_graded = spec["name"] == ".".join(filter(None, (owner_of(spec["name"]), member)))
         most = spec["parameters"] if is_graded else -1
         collection = _COLLECTIONS.get(spec["collection"]) if is_graded else None
-        signature = _signature(own)
+        signature, keyword_only = _signature(own), cache(lambda: _keyword_only(right()))
 
         def stand_in(*arguments: Any, **keywords: Any) -> Any:
             self.on_use()
             if self._goes_in_circles:
                 raise Blocked(spec["name"])
-            if keywords and signature:
-                # The student's own function may call its parameters anything.
+            if signature and (keywords or keyword_only()):
+                # The student's own function may call its parameters anything, and take them all by position.
                 with suppress(TypeError):
                     bound = signature.bind(*arguments, **keywords)
-                    arguments, keywords = bound.args, bound.kwargs
+                    named = {key: bound.arguments.pop(key) for key in keyword_only() & bound.arguments.keys()}
+                    arguments, keywords = bound.args, bound.kwargs | named
             extras = []
             if 0 <= most <= len(arguments) and _takes(signature, len(arguments) + len(keywords), most):
                 extras, arguments, keywords = [*arguments[most:], *keywords.values()], arguments[:most], {}
@@ -142,6 +143,12 @@ def _signature(function: Any) -> inspect.Signature | None:
         return inspect.signature(function)
     except (TypeError, ValueError):
         return None
+
+
+def _keyword_only(function: Any) -> set[str]:
+    signature = _signature(function)
+    parameters = signature.parameters.values() if signature else ()
+    return {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
 
 
 def _takes(signature: inspect.Signature | None, count: int, most: int) -> bool:

@@ -2,6 +2,7 @@
 
 import __future__
 
+import abc
 import ast
 import os
 import sys
@@ -43,12 +44,17 @@ class Placeholder(type):
         # While loading, a default argument or a decorator that uses it must not spoil its definition.
         if Placeholder.loading:
             return cls
-        raise Undefined(cls.__name__, cls.crash)
+        raise Undefined(failed_name(cls), cls.crash)
 
     def __getattr__(cls, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         return cls
+
+
+def failed_name(placeholder: Placeholder) -> str:
+    """Its own, unless it is a sound class that only inherits from a placeholder."""
+    return next(kind.__name__ for kind in placeholder.__mro__ if "crash" in vars(kind))
 
 
 class BrokenMethod:
@@ -89,8 +95,8 @@ class Importer:
         self.setbacks, self.refusals = Setbacks(self.modules), CaughtRefusals()
         self.equality = Equality(self.files)
         self.tell = tell
-        self.after_statement: Callable[[dict[str, Any]], None] = lambda names: None
-        """Gets the globals of a module or a program, whenever one of its top-level statements has run."""
+        self.after_statement: Callable[[str, dict[str, Any]], None] = lambda module, names: None
+        """Gets the name and globals of a module or a program, after each of its top-level statements."""
         self._aliases = request["aliases"]
         self._wanted = [
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
@@ -164,7 +170,7 @@ class Importer:
                     names[item.name] = self._salvage(item, path, names) or Placeholder(
                         item.name, (), {"crash": crash}
                     )
-                self.after_statement(names)
+                self.after_statement(source["module"], names)
         finally:
             self._programs_running -= 1
 
@@ -204,7 +210,7 @@ class Importer:
             is_own = isinstance(item, IMPORTS) and _module_of(item, path) in self._wanted_modules
             if (crash or caught) and not salvaged and not is_own and item not in demos:
                 self.setbacks.add(path, item)
-            self.after_statement(names)
+            self.after_statement(source["module"], names)
             if source["cells"]:
                 kernel.ran(item, crash)
         for item, doubt in kernel.doubts():
@@ -277,7 +283,7 @@ class Importer:
                 crash = describe_crash(member.error, self.files)
                 crash["name"] = f"{item.rest.name}.{member.name}"
                 setattr(salvaged, member.name, BrokenMethod(crash))
-        return salvaged
+        return abc.update_abstractmethods(salvaged)
 
     def _find_stubs(self, definition: ast.stmt, path: str) -> bool:
         """Note the stubs in a function or a class, and say whether there is one."""

@@ -4,6 +4,7 @@ Each takes its place as soon as the student's own is defined, so whatever the to
 right too. With no excerpt of the reference, as in the self-check, a stand-in only says that it was needed.
 """
 
+import abc
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -28,7 +29,8 @@ class StandIns:
         """``announce`` tells the judge that a stand-in is in use, and whether it may not fit the work."""
         self._specs, self._importer, self._announce = request["stand_ins"], importer, announce
         self._spellings = {each["name"]: [each["name"], *each["spellings"]] for each in request["wanted"]}
-        self._judged = {owner_of(function) for function in request["functions"]}
+        self._homes = request["homes"]
+        self._judged = {owner_of(function) for function in request["functions"]} & self._spellings.keys()
         self._work: Work | None = None
         self._function = ""
         self._excerpts: dict[int, Excerpts] = {}
@@ -75,8 +77,8 @@ class StandIns:
             if owner_of(spec["name"]) == owner and (spec["name"], False) in self._announced:
                 self._note_use(spec["name"], is_misfit=True)
 
-    def _put_in_module(self, names: Globals) -> None:
-        for spec in (each for each in self._specs if each["excerpt"]):
+    def _put_in_module(self, module: str, names: Globals) -> None:
+        for spec in (each for each in self._specs if self._belongs_in(each, module)):
             owner = owner_of(spec["name"])
             for spelling in self._spellings[owner]:
                 if spelling in names and (callable(names[spelling]) or owner in self._importer.values):
@@ -84,6 +86,12 @@ class StandIns:
             # A program starts from nothing on each run.
             if owner in self._unwritten and owner not in names:
                 names[owner] = self._in_place_of(MISSING, spec, names)
+
+    def _belongs_in(self, spec: StandInSpec, module: str) -> bool:
+        """Students paste a function into several files, so all are replaced, unless the name has two uses."""
+        if not spec["excerpt"]:
+            return False
+        return not spec["excerpt"]["has_namesake"] or module == self._homes.get(owner_of(spec["name"]))
 
     def _put_in_work(self, work: Work) -> None:
         """Those that loading left out, since the student has no such name or there is no excerpt."""
@@ -191,6 +199,17 @@ class StandIns:
             if not self._is_ours(spec, own):
                 setattr(kind, name, placed := forwarding.member(name, own, holder))
                 self._placed[spec["name"], id(placed)] = placed
+        if not spec["members"].keys().isdisjoint(getattr(kind, "__abstractmethods__", ())):
+            # Without this method no object could be made, so it is used even where it is never called.
+            self._note_use(spec["name"])
+            _update_abstract_methods(kind)
+
+
+def _update_abstract_methods(kind: type) -> None:
+    abc.update_abstractmethods(kind)
+    heirs: list[type] = kind.__subclasses__()
+    for heir in heirs:
+        _update_abstract_methods(heir)
 
 
 def _bare_class(spec: StandInSpec) -> type:

@@ -23,7 +23,8 @@ def parts(plan: Plan) -> str:
 def _named(plan: Plan, word: str) -> list[Check]:
     key = word.lower().replace("\\", "/").removeprefix("./")
     counted = [check for check in plan.checks if check.counted]
-    in_file = {wanted.name for wanted in plan.outline.wanted if wanted.file.lower() in (key, f"{key}.py")}
+    held = (wanted for wanted in plan.outline.wanted if wanted.file.lower() in (key, f"{key}.py"))
+    in_file = {name for wanted in held for name in (wanted.name, wanted.file)}
     found = [check for check in counted if key in (check.part.lower(), check.id.lower())] or [
         check for check in counted if owner_of(check.function) in in_file
     ]

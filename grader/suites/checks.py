@@ -47,6 +47,11 @@ class SuiteEntry(Entry):
         paths = (module.replace(".", "/") for module in self.test.modules)
         return [path + ending for path in paths for ending in (".py", "/__init__.py")]
 
+    def validate_function(self, reference: Reference) -> None:
+        """A test may also judge a file that is no program, for a function in it that has no graded name."""
+        if self.owner not in reference.rubric.data["files"]:
+            super().validate_function(reference)
+
     def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
         rubric, test = reference.rubric, self.test
         if test.problem:

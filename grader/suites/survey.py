@@ -9,6 +9,7 @@ from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric
 from grader.assignment.sources import Sources, texts
 from grader.errors import RubricError
+from grader.model.module_names import is_script
 from grader.source.names import mentioned_names
 from grader.suites.discovery import files_with_tests
 from grader.suites.doctests import Doctests, code_of, transcript
@@ -129,7 +130,13 @@ class _Collector:
         owner = ".".join(docstring.owner).removesuffix(".__init__")
         if owner in test.effects and (len(docstring.owner) > 1 or not graded.is_constructor(owner)):
             return replace(test, function=owner)
-        if test.effects or test.problem or test.left_out or test.function == test.value:
+        if (
+            test.effects
+            or test.problem
+            or test.left_out
+            or test.function == test.value
+            or is_script(test.function)
+        ):
             return test
         if reached := graded.reached_by(mentioned_names(code_of(test.source))):
             return replace(test, function=graded.judged_by(test.name, reached))
@@ -150,7 +157,7 @@ def _beside_the_others(tests: list[FoundTest]) -> list[FoundTest]:
     placed = []
     for test in tests:
         names_it = test.function.rpartition(".")[2].lower() in f"{test.name} {test.source}".lower()
-        is_placed = test.effects or test.doctest or names_it or not judged
+        is_placed = test.effects or test.doctest or is_script(test.function) or names_it or not judged
         placed.append(test if is_placed else replace(test, function=judged.most_common(1)[0][0]))
     return placed
 

@@ -153,6 +153,14 @@ class Surveyor:
             for file, text in solution.items()
             if not is_program(file) and rubric.data["files"].get(file) != [file]
         }
+        self._namesakes = {
+            file: {
+                name
+                for name, path in _top_level_names(file, text).items()
+                if not path and rubric.home_of(name) not in (None, file)
+            }
+            for file, text in solution.items()
+        }
         self._values, self._handed_out = values_in(solution.values()), as_handed_out(skeleton.values())
         if not self.graded.names and self._values.keys().isdisjoint(rubric.wanted):
             raise rubric.fault(["files"], "the skeleton leaves no function for the tests to judge.")
@@ -218,6 +226,8 @@ class Surveyor:
         known["values"] = {name: isinstance(self._values[name], ast.ClassDef) for name in values}
         known["handed_out"] = self._handed_out
         called = [*report.get("effects", ())]
+        if not called and (file := self._file_of_namesake(python)):
+            return replace(test, function=file, **known)
         if values and not called:
             about = self.graded.judged_by(
                 test.name, [*(name for name in used if name in self.graded.names), *values]
@@ -225,6 +235,11 @@ class Surveyor:
             known["value"] = about if about in values else ""
             called = [about] if about in self._wanted else []
         return replace(test, function=self.graded.judged_by(test.name, called), **known)
+
+    def _file_of_namesake(self, python: list[str]) -> str:
+        """A test of a function whose name is graded in another file judges its own file in place of it."""
+        files = self._namesakes.items()
+        return next((file for file, names in files if names_used(python, {module_name(file): names})), "")
 
     def _with_helpers(self, doctests: Mapping[str, str]) -> dict[str, str]:
         examples = [statement for text in doctests.values() for statement in code_of(text).body]

@@ -159,7 +159,7 @@ def _offer(work: Work, name: str, defined: Sequence[str], undo: ExitStack) -> No
 
 
 def _module_for(work: Work, name: str, defined: Sequence[str]) -> ModuleType:
-    if "." in name:
+    if "." in name or not any(map(work.is_wanted, defined)):
         with suppress(ImportError):  # the graded code may have no need of it
             import_module(name)
     by_name = {module.__name__: module for module in work.modules}
