@@ -71,6 +71,10 @@ class InChild:
         """An attribute of one of the student's objects, as the reference would have it; or MISSING."""
         return MISSING
 
+    def are_same(self, one: Any, other: Any) -> bool:
+        """Whether two values of an attribute are two ways to write the same thing."""
+        return False
+
     def fit_to_caller(
         self, spec: StandInSpec, value: Any, arguments: Sequence[Any], extras: list[Any]
     ) -> Any:

@@ -1,13 +1,14 @@
 """A stand-in from outside: a function that is called as the student's own is, and calls the right one."""
 
 import inspect
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from types import FunctionType, MethodType
 from typing import Any
 
+from grader.model.domain import InChild
 from grader.model.messages import StandInSpec
 from grader.model.module_names import owner_of
 from grader.runner.attributes import stored
@@ -29,8 +30,7 @@ class Forwarding:
     spec: StandInSpec
     on_use: Callable[[], None]
     on_misfit: Callable[[], None]
-    fit: Callable[[Any, Sequence[Any], list[Any]], Any]
-    """As ``InChild.fit_to_caller``."""
+    domain: Callable[[], InChild]
     _is_constructing: bool = False
     _goes_in_circles: bool = False
 
@@ -65,7 +65,7 @@ class Forwarding:
                     raise Blocked(spec["name"]) from None
                 raise
             if is_graded and (extras or spec["settings"]):
-                value = self.fit(value, arguments, extras)
+                value = self.domain().fit_to_caller(spec, value, arguments, extras)
             return collection(value) if collection and type(value) in _COLLECTIONS.values() else value
 
         # A caller may use its name, or ``cache_clear``.
@@ -110,7 +110,7 @@ class Forwarding:
                     self._is_constructing = False
             theirs = stored(instance)
             right(instance, *arguments, **keywords)
-            _keep_types(instance, theirs)
+            _keep_their_forms(instance, theirs, self.domain())
 
         return init
 
@@ -156,14 +156,17 @@ def _takes(signature: inspect.Signature | None, count: int, most: int) -> bool:
     return signature is not None and most < count <= len(signature.parameters)
 
 
-def _keep_types(instance: Any, theirs: dict[str, Any]) -> None:
+def _keep_their_forms(instance: Any, theirs: dict[str, Any], domain: InChild) -> None:
     """Where the student's constructor stored a tuple for a list, say, their methods may rely on that."""
     for name, right in stored(instance).items():
-        held = theirs.get(name, right)
-        if type(held) is type(right):
+        if (held := theirs.get(name, right)) is right:
             continue
         with suppress(Exception):
-            if are_of_a_kind(held, right):
+            # It may be an array, a member of an IntEnum, or a board with its rows in order.
+            is_equal = list(held) == list(right) if type(right) in (list, tuple) else held == right
+            if is_equal and type(held) is type(right):
+                continue  # theirs may be shared with the caller, and the right one is a copy
+            if is_equal or domain.are_same(held, right):
+                object.__setattr__(instance, name, held)
+            elif are_of_a_kind(held, right) and type(held) is not type(right):
                 object.__setattr__(instance, name, type(held)(right))
-            elif list(held) == list(right) if type(right) in (list, tuple) else held == right:
-                object.__setattr__(instance, name, held)  # such as an array, or a member of an IntEnum

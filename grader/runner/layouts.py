@@ -5,6 +5,7 @@ from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
+from grader.model.domain import InChild
 from grader.runner.attributes import MISSING, stored
 
 EXCERPT = "<stand-in "
@@ -15,14 +16,14 @@ class Layouts:
     def __init__(
         self,
         find: Callable[[str], Any],
-        translate: Callable[[Any, str], Any],
+        domain: Callable[[], InChild],
         on_difference: Callable[[str], None],
     ) -> None:
-        """``find`` gives the student's class of a name, and ``translate`` is ``InChild.translate``.
+        """``find`` gives the student's class of a name.
 
         ``on_difference`` is told of a class whenever one of its objects lacks a field and has others instead.
         """
-        self._find, self._translate, self._on_difference = find, translate, on_difference
+        self._find, self._domain, self._on_difference = find, domain, on_difference
         self._layouts: dict[str, _Layout] = {}
         self._layout_of: dict[type, list[_Layout]] = {}
 
@@ -41,7 +42,7 @@ class Layouts:
         return _View((self, thing))
 
     def read(self, thing: Any, name: str) -> Any:
-        if (value := self._translate(thing, name)) is not MISSING:
+        if (value := self._domain().translate(thing, name)) is not MISSING:
             return value
         for layout in self._layouts_of(thing):
             if (value := layout.helper(thing, name)) is not MISSING:
@@ -64,7 +65,7 @@ class Layouts:
 
     def _their_name(self, layout: "_Layout", thing: Any, name: str, value: Any = MISSING) -> str:
         theirs = layout.their_name(thing, name, value)
-        if name in layout.in_doubt and self._translate(thing, name) is MISSING:
+        if name in layout.in_doubt and self._domain().translate(thing, name) is MISSING:
             self._on_difference(layout.owner)
         return theirs
 

@@ -6,12 +6,13 @@ right too. With no excerpt of the reference, as in the self-check, a stand-in on
 
 import abc
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
+from grader.model.domain import InChild
 from grader.model.messages import Load, StandInSpec
 from grader.model.module_names import owner_of
 from grader.runner.attributes import MISSING
@@ -22,6 +23,8 @@ from grader.runner.layouts import Layouts
 from grader.runner.repeatable import number_instances
 from grader.runner.signals import Blocked, Undefined
 from grader.runner.work import Work
+
+_NO_DOMAIN = InChild(None, {}, None)
 
 
 class StandIns:
@@ -126,11 +129,9 @@ class StandIns:
         )
         return next(found, MISSING)
 
-    def _translate(self, thing: Any, name: str) -> Any:
-        return self._work.domain.translate(thing, name) if self._work else MISSING
-
-    def _fit(self, spec: StandInSpec, value: Any, arguments: Sequence[Any], extras: list[Any]) -> Any:
-        return self._work.domain.fit_to_caller(spec, value, arguments, extras) if self._work else value
+    def _domain(self) -> InChild:
+        """While the work is loading there is none yet."""
+        return self._work.domain if self._work else _NO_DOMAIN
 
     def _in_place_of(self, own: Any, spec: StandInSpec, home: Globals) -> Any:
         """What the name should hold. Members are set on the student's own class, which stays."""
@@ -160,12 +161,12 @@ class StandIns:
 
     def _forwarding(self, spec: StandInSpec) -> Forwarding:
         on_use = partial(self._note_use, spec["name"])
-        return Forwarding(spec, on_use, partial(on_use, is_misfit=True), partial(self._fit, spec))
+        return Forwarding(spec, on_use, partial(on_use, is_misfit=True), self._domain)
 
     def _later(self, spec: StandInSpec, home: Globals) -> Later:
         """An excerpt may build on what the student defines further down."""
         if id(home) not in self._excerpts:
-            layouts = Layouts(lambda name: self._find(name, home), self._translate, self._note_other_fields)
+            layouts = Layouts(lambda name: self._find(name, home), self._domain, self._note_other_fields)
             self._excerpts[id(home)] = Excerpts(home, self._judged, self._find, layouts)
 
         @cache

@@ -182,3 +182,12 @@ def test_a_game_that_ends_differently_on_one_row_hides_no_fault_of_best_move():
     result = grade(edited(one_row, ("tree.state.isover() or not", "not")))
     assert set(failed(result)) == {"nim.moves", "minimax.best_move"}
     assert "best_move(GameTree(Nim([1]))) gives a wrong answer" in check(result, "minimax.best_move").message
+
+
+def test_a_right_constructor_leaves_the_board_in_the_form_that_their_methods_rely_on():
+    files = edited(
+        ("self.rows = list(rows)", "self.rows = sorted(filter(None, rows))\n1 / 0"),
+        (ISOVER, "return self.rows == [1]"),
+    )
+    result = grade(files, naming=False)
+    assert {each.function for each in result.checks if not each.passed} == {"Nim"}

@@ -163,6 +163,10 @@ class GameInChild(InChild):
         finally:
             self._is_translating = False
 
+    def are_same(self, one: Any, other: Any) -> bool:
+        boards = [self.work.helpers["states"].read(each) for each in (one, other)]
+        return None not in boards and self.states.essence(boards[0]) == self.states.essence(boards[1])
+
     def _is_a(self, name: str | None, thing: Any) -> bool:
         kind = name and self.work.as_handed_in(name)
         return isinstance(kind, type) and isinstance(thing, kind)
