@@ -26,7 +26,7 @@ from grader.assignment.sources import Sources
 from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
 from grader.model.domain import InPlanning
-from grader.model.module_names import is_program, is_script, module_name, top_name
+from grader.model.module_names import is_package_main, is_script, module_name, top_name
 from grader.runner.helpers import Helpers
 from grader.runner.programs import Program
 from grader.runner.work import Work
@@ -96,7 +96,7 @@ class Reference:
             self.helpers[name] = sys.modules[name] = ModuleType(name)
             exec(text, vars(self.helpers[name]))
         imported = (file for file in sources.solution if rubric.data["files"].get(file) != [file])
-        modules = [import_module(module_name(file)) for file in imported if not is_program(file)]
+        modules = [import_module(module_name(file)) for file in imported if not is_package_main(file)]
         self.work = _Watched(
             self.found, modules, self.helpers, self.domain.renamed, self.domain.beside_reference
         )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from grader.authoring.skeleton import UNWRITTEN, is_main
-from grader.model.module_names import is_program, module_name
+from grader.model.module_names import is_package_main, module_name
 from grader.source.dialogue import READING, TALKING, dialogue
 from grader.source.imports import imported_paths
 from grader.source.names import mentioned_names
@@ -45,7 +45,11 @@ def _is_run_by(tests: Collection[str], file: str, body: list[ast.stmt]) -> bool:
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
     words = {word for text in texts for word in re.findall(r"[\w.]+", text)}
     is_named = not words.isdisjoint([module, file.rpartition("/")[2]])
-    if is_named and _RUNNERS.search(code) and (is_program(file) or any(map(is_main, body)) or dialogue(body)):
+    if (
+        is_named
+        and _RUNNERS.search(code)
+        and (is_package_main(file) or any(map(is_main, body)) or dialogue(body))
+    ):
         return True
     imports = imported_paths(node for node in nodes if isinstance(node, IMPORTS))
     is_imported = any(f"{path}.".startswith(f"{module_name(file)}.") for _, path in imports)

@@ -6,7 +6,7 @@ import io
 import tokenize
 from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 
-from grader.model.module_names import is_program, top_name
+from grader.model.module_names import is_package_main, top_name
 from grader.source.blocks import margin_of
 from grader.source.names import (
     assigned_names,
@@ -74,7 +74,7 @@ class Skeletons:
         body, text = self._modules[file].body, self._texts[file]
         if body and _is_unwritten(body[-1]) and all(map(_is_docstring, body[:-1])):
             return text  # all that there is of a program
-        if is_program(file) and self._only_starts(body):
+        if is_package_main(file) and self._only_starts(body):
             return f"{ast.unparse(self._modules[file])}\n"
         return "".join(f"{line}\n" for line in self._block(body, text, gap=2))
 

@@ -11,7 +11,7 @@ def top_name(path: str) -> str:
     return module_name(path).partition(".")[0]
 
 
-def is_program(path: str) -> bool:
+def is_package_main(path: str) -> bool:
     """Whether it is what ``python -m PACKAGE`` runs, which nothing may import."""
     return path.endswith("/__main__.py")
 

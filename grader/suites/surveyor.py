@@ -20,7 +20,7 @@ from grader.judge.examination import Examination
 from grader.judge.session import FRESH
 from grader.judge.stand_ins import as_submission
 from grader.model.domain import InJudge
-from grader.model.module_names import is_program, module_name
+from grader.model.module_names import is_package_main, module_name
 from grader.model.plan import Body, Check, Limits, Plan, Question
 from grader.model.submission import Outline, Wanted
 from grader.model.text import one_line
@@ -151,7 +151,7 @@ class Surveyor:
                 if path or rubric.home_of(name) in (None, file)
             }
             for file, text in solution.items()
-            if not is_program(file) and rubric.data["files"].get(file) != [file]
+            if not is_package_main(file) and rubric.data["files"].get(file) != [file]
         }
         self._namesakes = {
             file: {

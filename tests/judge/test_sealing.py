@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+import grader
 from grader.reports.formats import FORMATS, render
 from grader.sandbox.child_setup import ANSWERS
 from tests.judge.own_course import Course
@@ -82,7 +83,7 @@ def everything_in(result):
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    with closing(Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS, repairs=True)) as made:
+    with closing(Course(tmp_path_factory.mktemp("course"), SOLUTION, CHECKS)) as made:
         yield made
 
 
@@ -94,6 +95,15 @@ def test_the_child_holds_the_faulty_function_and_no_other(course):
 @pytest.mark.parametrize("way", WAYS)
 def test_nothing_that_a_caller_sees_of_a_stand_in_is_in_the_result(course, way):
     result = course.grader.grade_files(work(WAYS[way]))
+    assert "quadruple.quadruple_" in failed(result)
+    assert "SECRET" not in everything_in(result)
+
+
+def test_nor_from_the_search_for_slips_which_reads_the_error(course):
+    with grader.open_grader(course.rubric) as searching:
+        # The search tries many edits, so this caller looks for the secret on one case only.
+        text = work("return eval(loot()) if n == 3 else 4 * n")["work.py"]
+        result = searching.grade_files({"work.py": text.replace(b"seen = loot()", b"seen = double(1)")})
     assert "quadruple.quadruple_" in failed(result)
     assert "SECRET" not in everything_in(result)
 
