@@ -55,8 +55,8 @@ class Excerpts:
         trees = {path: ast.parse(text) for path, text in plan.reference.items()}
         self._trees = {module_name(path): tree for path, tree in trees.items()}
         self._solution = {*self._trees, *map(module_name, plan.withdrawn)}
-        self._wanted = {wanted.name for wanted in plan.outline.wanted}
         self._homes = {wanted.name: module_name(wanted.file) for wanted in plan.outline.wanted}
+        self._wanted = set(self._homes)
         self._judged = {owner_of(function) for function in plan.units}
         skeleton = (node for text in plan.outline.skeleton.values() for node in _statements_in(text))
         self._handed_out = self._wanted | {node.name for node in skeleton if isinstance(node, FUNCTIONS)}

@@ -66,14 +66,10 @@ class _Trials:
 
     def _run(self, name: str, replaced: frozenset[str]) -> Run:
         own = self._first[name]
+        is_settled = not own.fails and not (own.is_blocked and self._has_reference)
+        if own.used and own.used <= replaced and is_settled:
+            return own
         if own.used or (own.is_sealed and not own.passed):
-            if (
-                own.used
-                and own.used <= replaced
-                and not own.fails
-                and not (own.is_blocked and self._has_reference)
-            ):
-                return own
             stood_in = own
             own = self._first[name] = self._ask_again(name, frozenset())
             if own.passed and stood_in.fails:

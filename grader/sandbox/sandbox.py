@@ -82,12 +82,11 @@ class Sandbox:
         self._prepare()
         return dict(self._missing)
 
-    def companion(self, entry: str | None = None) -> "Sandbox":
+    def companion(self, entry: str) -> "Sandbox":
         """Another sandbox like this one, for a child that must run at the same time.
 
-        There is one for each entry, by default this one's. They close with this.
+        There is one for each entry. They close with this.
         """
-        entry = entry or self._entry
         if entry not in self._companions:
             self._companions[entry] = Sandbox(self._confinement, self._private, entry, self.clock)
         return self._companions[entry]

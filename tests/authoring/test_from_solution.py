@@ -1,5 +1,4 @@
 import base64
-import io
 import json
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from grader.grading.planning import load_plan
 from grader.platforms.bundle import assemble
 from tests.authoring.small import edit, write
 from tests.command import grader
+from tests.suites.moving import all_that_students_get
 
 SHOP = '''\
 """A till."""
@@ -231,17 +231,10 @@ def test_a_slip_is_mended_under_pytest_tests_too(tmp_path):
 
 
 def test_students_get_nothing_of_a_hidden_test_or_of_the_solution(rubric):
-    files = assemble(rubric, "github")[0]
-    plan = zipfile.ZipFile(io.BytesIO(files.pop("check.pyz"))).read("plan.json")
-    sent = [
-        base64.b64decode(content)
-        for check in json.loads(plan)["plan"]["checks"]
-        for _, content in check["body"]["questions"][0]["arguments"]["files"]["dict"]
-    ]
-    everything = b"".join([plan, *sent, *files.values()]).lower()
+    everything = all_that_students_get(rubric).encode().lower()
     assert b"def basket" in everything
     assert [word for word in (b"hushed", b"1422", b"test_large", b"secret") if word in everything] == []
-    assert b"pip install pytest" in files[".github/workflows/check.yml"]
+    assert b"pip install pytest" in assemble(rubric, "github")[0][".github/workflows/check.yml"]
 
 
 def test_the_self_check_passes_the_solution_or_asks_for_pytest(rubric, tmp_path):
