@@ -38,7 +38,7 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         files = {file: rubric.data["files"].get(file, []) for file in sources.solution if file in written}
         skeleton = texts({file: sources.skeleton[file] for file in files})
         values = set(filter(reference.is_value, rubric.wanted))
-        judged = dict.fromkeys(check.function for check in compiled.checks if not check.rule)
+        judged = dict.fromkeys(check.function for check in compiled.checks if check.is_asked)
         units = units_of(
             [function for function in judged if not is_script(function)],
             reference.work,

@@ -36,7 +36,7 @@ class Examination:
         self.whole_plan = plan
         self.rules = [check for check in plan.checks if check.rule]
         """They run no code, so ``judge/rules.py`` marks them, apart from the checks that are asked here."""
-        self.plan = plan = replace(plan, checks=tuple(check for check in plan.checks if not check.rule))
+        self.plan = plan = replace(plan, checks=tuple(check for check in plan.checks if check.is_asked))
         self.domain = domain
         self.submission = submission
         self.deadline = deadline or sandbox.clock.now() + plan.limits.total_seconds

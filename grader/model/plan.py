@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import TypeAlias
 
+from grader.model.levels import Level
 from grader.model.module_names import is_script, owner_of
 from grader.model.result import Criterion, Misconception
 from grader.model.submission import Outline
@@ -26,6 +27,8 @@ class Limits:
     """What one check may print."""
     total_seconds: float = 120
     """For the whole submission, not counting pauses or most of the wait for a busy processor."""
+    move_seconds: float | None = None
+    """For one move, on the counted clock."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,36 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Opponent:
+    """One of the instructor's players."""
+
+    agent: str
+    """``RANDOM``, ``SOLUTION``, or an expression that takes the place of the student's agent."""
+    name: str
+    """As students are told it: "a random player"."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """The modules that it needs and students are not given, by file name."""
+
+    @property
+    def is_secret(self) -> bool:
+        return bool(self.files)
+
+
+RANDOM, SOLUTION = "random", "solution"
+
+
+@dataclass(frozen=True)
+class Match:
+    opponent: Opponent
+    games: int
+    levels: tuple[Level, ...]
+    """Each figure is a percentage of the games, where a draw counts half."""
+    seed: str
+    board: Mapping[str, Json] = field(default_factory=dict)
+    """The keywords of the game's ``start``."""
+
+
+@dataclass(frozen=True)
 class Check:
     id: str
     part: str
@@ -142,10 +175,17 @@ class Check:
     """False where failing it must excuse no other function: it is free, or the reference fails it too."""
     rule: Rule | None = None
     """For a check that reads the code, and has ``NO_BODY`` to run. Its ``function`` may be empty."""
+    match: Match | None = None
+    """For a check that plays games. It has ``NO_BODY`` too."""
+
+    @property
+    def is_asked(self) -> bool:
+        """Whether it has cases to put to the work, so that the marking rule applies to it."""
+        return not self.rule and not self.match
 
     @property
     def bodies(self) -> tuple[Body, ...]:
-        return () if self.rule else (self.body, *filter(None, (self.also, self.corners)))
+        return (self.body, *filter(None, (self.also, self.corners))) if self.is_asked else ()
 
 
 @dataclass(frozen=True)
@@ -211,6 +251,8 @@ class Plan:
     manual: tuple[Criterion, ...] = ()
     left_out: Mapping[str, str] = field(default_factory=dict)
     """For the author: each of the course's tests that is no check, with the reason."""
+    game: str = ""
+    """The source of the assignment's ``play.py``, if it has one."""
 
     @property
     def max_score(self) -> Decimal:
@@ -230,7 +272,7 @@ class Plan:
     @property
     def functions(self) -> list[str]:
         """What the checks judge, in the order of their first checks."""
-        return list(dict.fromkeys(check.function for check in self.checks if not check.rule))
+        return list(dict.fromkeys(check.function for check in self.checks if check.is_asked))
 
     @property
     def unjudged_classes(self) -> list[str]:

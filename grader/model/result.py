@@ -113,6 +113,26 @@ class Misconception:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """How the games against one opponent ended. Each game is in one of the four counts."""
+
+    opponent: str
+    won: int
+    drawn: int
+    lost: int
+    forfeited: int
+
+    @property
+    def games(self) -> int:
+        return self.won + self.drawn + self.lost + self.forfeited
+
+    @property
+    def percent(self) -> Decimal:
+        """Of the games, where a draw counts half."""
+        return Decimal(100 * self.won + 50 * self.drawn) / self.games
+
+
+@dataclass(frozen=True)
 class CheckResult:
     id: str
     part: str
@@ -140,6 +160,8 @@ class CheckResult:
     """The one that the check is about."""
     extra: bool = False
     """Extra credit: its ``max_score`` is no part of the result's."""
+    tally: Tally | None = None
+    """For a match."""
 
     @property
     def passed(self) -> bool:
