@@ -7,7 +7,9 @@ from decimal import Decimal
 from enum import Enum
 from typing import Literal
 
+from grader.model.board import Board
 from grader.model.note import Note
+from grader.model.replay import Replay
 
 
 class Status(str, Enum):
@@ -56,22 +58,6 @@ class Location:
     def __str__(self) -> str:
         cell = "" if self.cell is None else f", cell {self.cell}"
         return f"{self.file}{cell}, line {self.line}"
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One mark on a drawn board. A ``store`` stands in the first row and is as tall as the board."""
-
-    shape: Literal["token", "pit", "store", "square", "label"]
-    text: str = ""
-
-
-@dataclass(frozen=True)
-class Board:
-    """A position, as rows of cells that any report can draw without knowing the game."""
-
-    rows: tuple[tuple[Cell, ...], ...]
-    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -162,6 +148,8 @@ class CheckResult:
     """Extra credit: its ``max_score`` is no part of the result's."""
     tally: Tally | None = None
     """For a match."""
+    replay: Replay | None = None
+    """One of the games that were lost or forfeited."""
 
     @property
     def passed(self) -> bool:

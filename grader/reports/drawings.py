@@ -1,6 +1,7 @@
 """The measuring that the drawings of boards and trees need. ``templates/drawings.html`` draws them."""
 
-from grader.model.result import Board, Branch
+from grader.model.board import Board
+from grader.model.result import Branch
 
 # In CSS pixels, to match drawings.css.
 _CHARACTER, _NODE_MARGINS, _NOTE, _TWIG = 7.9, 30, 150, 28

@@ -15,6 +15,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FunctionLoader, StrictU
 from grader.model.result import Adjustment, points
 from grader.model.text import printable
 from grader.reports.diffs import diff_lines, repair_title
+from grader.reports.drawings import store_height, tree_layout
 from grader.reports.statuses import STATUS_LABELS
 
 
@@ -57,6 +58,7 @@ def environment() -> Environment:
         moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words
     )
     made.filters.update(diff_lines=diff_lines, repair_title=repair_title)
+    made.filters.update(store_height=store_height, tree_layout=tree_layout)
     return made
 
 

@@ -2,7 +2,6 @@
 
 from grader.model.result import Result, Status
 from grader.model.submission import Submission
-from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.reports.pages import assets, template
 from grader.reports.statuses import STATUS_SENTENCES
@@ -28,6 +27,4 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
         parts=parts(result) if checked else [],
         titles={check.id: check.title for check in result.checks},
         code=SubmissionCode(submission.sources if submission else (), locations, result.comments),
-        store_height=store_height,
-        tree_layout=tree_layout,
     )

@@ -6,7 +6,6 @@ from flask import Blueprint, Response, request
 
 from grader.batch.job import GradingJob, render_output
 from grader.model.submission import Submission
-from grader.reports.drawings import store_height, tree_layout
 from grader.reports.listing import SubmissionCode
 from grader.reports.totals import all_pass_sentence, extra_credit_words
 from grader.results.adjustments import adjust
@@ -60,8 +59,6 @@ def show(slug: str) -> str:
             next=neighbour(seat, 1),
             view=VIEWS[current_view()][0],
             left=len(in_view(current_view())),
-            store_height=store_height,
-            tree_layout=tree_layout,
         )
 
 

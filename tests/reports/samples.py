@@ -4,12 +4,11 @@ import random
 from dataclasses import replace
 from decimal import Decimal
 
+from grader.model.board import Board, Cell
 from grader.model.note import Note, NoteKind
 from grader.model.result import (
     Adjustment,
-    Board,
     Branch,
-    Cell,
     CheckResult,
     Counterexample,
     Location,

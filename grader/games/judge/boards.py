@@ -10,8 +10,8 @@ from typing import Any
 
 from grader.compare.shapes import freeze, is_shallow, is_text
 from grader.games.interface import Interface
+from grader.model.board import Board, board_from
 from grader.model.domain import InJudge
-from grader.model.result import Board, Cell
 from grader.model.text import listing, one_line
 
 Form = Callable[[Any], Any]
@@ -104,5 +104,4 @@ class Boards(InJudge):
     def draw(self, board: Any) -> Board | None:
         if board is None or "draw" not in self._names:
             return None
-        rows, caption = self._names["draw"](freeze(board))
-        return Board(tuple(tuple(Cell(shape, str(text)) for shape, text in row) for row in rows), caption)
+        return board_from(*self._names["draw"](freeze(board)))

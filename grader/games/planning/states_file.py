@@ -9,7 +9,7 @@ from grader.assignment.importing import blame, describe
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
 from grader.games.judge.boards import Boards
-from grader.model.result import Cell
+from grader.model.board import Cell
 
 PLAIN_BOARDS = Path(__file__).with_name("plain_boards.py")
 
