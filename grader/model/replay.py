@@ -24,6 +24,8 @@ class Lesson:
     text: str
     move: int | None = None
     """The number of the move that threw the game away, from 1, if one was found."""
+    fault: str = ""
+    """What that move does: "misses a win"."""
     board: str = ""
     """As text: the position before that move, or the one where no move came."""
     call: str = ""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from grader.model.result import Submitter
 from grader.reports.class_row import ClassRow, FailedCheck
+from grader.reports.tallies import tally_words
 
 BINS = 11
 """Ten tenths of the maximum, and full marks on their own."""
@@ -62,6 +63,12 @@ def pass_rates(rows: Sequence[ClassRow]) -> list[PassRate]:
             totals[check] += students
     failures = Counter(check for row in rows for check in row.failed)
     return [PassRate(id, *names[id], total - failures[id], total) for id, total in totals.items()]
+
+
+def match_totals(rows: Sequence[ClassRow]) -> dict[str, str]:
+    """How all the class's games ended, by the id of each match."""
+    ids = dict.fromkeys(id for row in rows for id in row.tallies)
+    return {id: tally_words(*(row.tallies[id] for row in rows if id in row.tallies)) for id in ids}
 
 
 def groups(

@@ -1,10 +1,21 @@
 """The little that the class page needs from each result, so that a batch need not hold them all."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from grader.model.note import Note
-from grader.model.result import Adjustment, CheckResult, Comment, Repair, Result, Status, Submitter, Verdict
+from grader.model.result import (
+    Adjustment,
+    CheckResult,
+    Comment,
+    Repair,
+    Result,
+    Status,
+    Submitter,
+    Tally,
+    Verdict,
+)
 from grader.model.text import one_line
 from grader.reports.totals import parts
 
@@ -81,6 +92,8 @@ class ClassRow:
     """For each criterion that is marked by hand."""
     comments: tuple[Comment, ...] = ()
     extra_credit: Decimal = Decimal(0)
+    tallies: Mapping[str, Tally] = field(default_factory=dict)
+    """By the id of each match that was played."""
 
     @property
     def mended_score(self) -> Decimal | None:
@@ -127,6 +140,7 @@ def summarise(result: Result, page: str) -> ClassRow:
         marks=tuple(criterion.score for criterion in result.criteria),
         comments=result.comments,
         extra_credit=result.extra_credit,
+        tallies={one_line(check.id): check.tally for check in checks if check.tally},
     )
 
 

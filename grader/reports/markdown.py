@@ -4,6 +4,7 @@ import re
 
 from grader.model.result import CheckResult, Result, Status, points
 from grader.model.text import one_line
+from grader.reports.tallies import ENDS, ladder
 from grader.reports.wording import feedback, overview, score_line
 
 
@@ -15,6 +16,10 @@ def render_markdown(result: Result) -> str:
     if result.checks and result.status is not Status.NOT_GRADABLE:
         head = ["| Check | Verdict | Points |", "|---|---|--:|"]
         blocks.append("\n".join([*head, *map(_row, result.checks)]))
+        if rungs := ladder(result.checks):
+            rows = [("Against", *ENDS), ("---", *["--:"] * len(ENDS))]
+            rows += [(_inline(rung.name), *map(str, rung.counts)) for rung in rungs]
+            blocks.append("\n".join(f"| {' | '.join(row)} |" for row in rows))
         for check in sorted(result.checks, key=lambda check: check is not result.fix_first):
             if text := feedback(check, result):
                 blocks += [f"### {_inline(check.full_title)}", _fenced(text)]

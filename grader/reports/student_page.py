@@ -15,9 +15,13 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
     first = result.fix_first if checked else None
     faults = [check for check in result.checks if check is first or (check.failed and not check.follows)]
     locations = [check.location for check in faults if check.location]
-    drawn = any(check.counterexample for check in result.checks)
+    styles = ["base.css", "student.css"]
+    if any(check.counterexample or check.replay for check in result.checks):
+        styles.append("drawings.css")
+    if any(check.tally for check in result.checks):
+        styles += ["matches.css", "replay.css"]
     return template("student.html").render(
-        assets=assets(("base.css", "student.css", "drawings.css") if drawn else ("base.css", "student.css")),
+        assets=assets(tuple(styles)),
         result=result,
         status_sentence=STATUS_SENTENCES.get(result.status),
         checked=checked,

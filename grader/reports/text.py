@@ -8,6 +8,7 @@ from grader.model.result import Adjustment, CheckResult, Repair, Result, Status,
 from grader.model.text import one_line, printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
+from grader.reports.tallies import ENDS, ladder, tally_words
 from grader.reports.totals import extra_credit_words, parts
 
 Paint = Callable[[str, str], str]
@@ -24,8 +25,9 @@ def render_text(result: Result, paint: Paint = _plain, width: int = 100, everyth
 
 
 def explain(check: CheckResult) -> str:
-    """All that is known of one failed check, as plain lines that are not wrapped."""
-    return "\n".join(_details(check, _plain, None, ""))
+    """All that is known of one failed check or one match, as plain lines that are not wrapped."""
+    games = [f"Games {tally_words(check.tally)}."] if check.tally else []
+    return "\n".join((*games, *_details(check, _plain, None, "")))
 
 
 def score_words(result: Result) -> str:
@@ -58,6 +60,12 @@ def _report(result: Result, paint: Paint, width: int, everything: bool) -> Itera
             yield from _repair(repair, first.message if first else "", paint, width)
         yield ""
         yield from _table(result, paint, width, everything)
+        if rungs := ladder(result.checks):
+            yield ""
+            yield paint("  ".join((*ENDS, "Against")), "strong")
+            for rung in rungs:
+                counts = (f"{count:>{len(end)}}" for end, count in zip(ENDS, rung.counts, strict=True))
+                yield "  ".join((*counts, one_line(rung.name)))
     changes = [adjusted_by(each) for each in result.adjustments]
     if changes or result.notes:
         yield ""
@@ -100,7 +108,7 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
                 or (check.verdict is Verdict.UNWRITTEN and check.is_pending and not everything)
             ):
                 continue
-            if everything and not check.passed:
+            if everything and (check.replay or not check.passed):
                 yield from _details(check, paint, width, indent)
             elif check.message:
                 where = f" ({check.location})" if check.location else ""
@@ -128,6 +136,15 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
             ("in", check.definition.file if check.definition else "", ""),
         ]
     rows += [("printed", check.printed, "faint")]
+    yield from _labelled(rows, paint, indent)
+    if check.replay and (lesson := check.replay.lesson):
+        yield ""
+        yield from _wrapped(lesson.text, width, indent)
+        yield from _labelled([("board", lesson.board, ""), ("call", lesson.call, "")], paint, indent)
+
+
+def _labelled(rows: list[tuple[str, str, str]], paint: Paint, indent: str) -> Iterator[str]:
+    """Each row is a label, a text and its style. One with no text is left out."""
     rows = [row for row in rows if row[1]]
     if rows:
         yield ""

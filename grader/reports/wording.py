@@ -26,7 +26,7 @@ def clip(text: str, most_bytes: int = _ONE_TEXT_BYTES) -> str:
 
 def feedback(check: CheckResult, result: Result) -> str:
     """What to say about one check, within its share of the report."""
-    text = check.message if check.passed else explain(check)
+    text = check.message if check.passed and not check.tally else explain(check)
     return clip(text, min(_ONE_TEXT_BYTES, _ALL_CHECKS_BYTES // len(result.checks)))
 
 

@@ -40,7 +40,7 @@ def make_app(desk: Desk, token: str, on_change: Callable[[], None] = lambda: Non
     ):
         app.register_blueprint(module.routes)
     own = files("grader.review").joinpath("templates")
-    style = assets(("base.css", "student.css", "drawings.css", "replay.css")).style
+    style = assets(("base.css", "student.css", "drawings.css", "matches.css", "replay.css")).style
     style += own.joinpath("desk.css").read_text("utf-8")
     script = "".join(own.joinpath(name).read_text("utf-8") for name in _SCRIPTS)
     app.add_url_rule("/desk.css", "style", lambda: Response(style, mimetype="text/css"))

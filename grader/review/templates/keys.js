@@ -61,6 +61,8 @@ function onPage(key) {
 // typing once it has a letter that is no shortcut, or a second word. Keys then do nothing until a pause.
 const SHORTCUTS = "abcegjklmqrsuvwxy/123456789 ";
 const LOOKS_LIKE_TYPING = "That looks like typing, but the cursor is in no field for words. The keys work again when you pause.";
+// The steps of a replay are radio buttons, which take no words.
+const INPUT = "input:not([type=radio])";
 const [GAP_MS, PAUSE_MS] = [400, 1000];
 const newBurst = () => ({ text: "", lastKeyAt: performance.now(), isTyping: false, undoneBy: [] });
 let burst = newBurst();
@@ -80,13 +82,13 @@ function isTyping(key, target) {
   if (performance.now() - burst.lastKeyAt > (burst.isTyping ? PAUSE_MS : GAP_MS)) burst = newBurst();
   burst.lastKeyAt = performance.now();
   burst.text += key;
-  const isStray = !target.matches("input") && !SHORTCUTS.includes(key);
+  const isStray = !target.matches(INPUT) && !SHORTCUTS.includes(key);
   return (burst.isTyping ||= isStray || /\S \p{L}$/u.test(burst.text));
 }
 
 function onKey(event) {
   const { key, target } = event;
-  const isField = target.matches("input, textarea");
+  const isField = target.matches(`${INPUT}, textarea`);
   // A shortcut may have put the cursor in a field for a number.
   const mayBeTyping = key.length === 1 && (!isField || target.matches(".short"));
   if (mayBeTyping && isTyping(key, target)) {

@@ -9,6 +9,7 @@ from grader.model.result import Result, Status, Verdict, points
 from grader.model.submission import Source, code_at, place_today
 from grader.model.text import one_line, printable
 from grader.reports.statuses import STATUS_SENTENCES
+from grader.reports.tallies import tally_words
 from grader.reports.text import adjusted_by, render_text, score_words
 from grader.reports.totals import all_pass_sentence
 
@@ -54,6 +55,8 @@ def short_letter(result: Result) -> str:
             lines.append(f"... and {len(unnamed)} more.")
     elif shown.checks:
         lines.append(all_pass_sentence(shown))
+    tallies = (check.tally for check in shown.checks if check.tally)
+    lines += (f"Against {one_line(each.opponent)}: {tally_words(each)}" for each in tallies)
     return "\n".join(filter(None, lines))
 
 
