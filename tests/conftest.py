@@ -34,19 +34,21 @@ gc.set_threshold(50_000)
 @pytest.fixture(scope="module")
 def no_worker_processes():
     """Batches and the desk grade in this process, since a worker takes longer to start than a small class."""
-    from grader.batch import run
-    from grader.batch.worker import Worker
+    from grader.batch import runners
     from grader.review import copies
 
-    class OneAtATime(Worker):
+    class OneAtATime:
         turn = threading.Lock()
+
+        def __init__(self, worker):
+            self.worker, self.close = worker, worker.close
 
         def do(self, job):
             with self.turn:
-                return super().do(job)
+                return self.worker.do(job)
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in (run, copies):
+        for module in (runners, copies):
             patch.setattr(module, "WorkerPool", OneAtATime)
         yield
 

@@ -15,10 +15,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from grader.assignment.cache import code_digest
-from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
+from grader.batch.worker import Job, Output, Worker
 from grader.batch.worker_pool import WorkerPool
 from grader.errors import GraderError, UsageError
-from grader.grading.grader import grader_error
 
 CONNECT_SECONDS = 10
 NO_WORKER_SECONDS = 60
@@ -67,19 +66,19 @@ def _quiet() -> Iterator[None]:
             each.setLevel(level)
 
 
-def grade_on_cluster(
-    jobs: Iterator[GradingJob], setup: WorkerSetup, client: Any, code: str
-) -> Iterator[JobOutput]:
+def do_on_cluster(
+    jobs: Iterator[Job], worker: Worker[Job, Output], client: Any, code: str
+) -> Iterator[Output]:
     """Yield each output when it is ready. Dask itself gives a lost worker's jobs to the others."""
-    # The setup goes with every job, so that losing a worker never loses the only copy of it.
-    packed = zlib.compress(pickle.dumps(setup))
+    # The worker goes with every job, so that losing a machine never loses the only copy of it.
+    packed = zlib.compress(pickle.dumps(worker))
     batch = uuid.uuid4().hex
     finished: SimpleQueue[Any] = SimpleQueue()
-    waiting: dict[Any, GradingJob] = {}
+    waiting: dict[Any, Job] = {}
     capacity = _Capacity(client)
     while True:
         while len(waiting) < 3 * max(capacity.threads(), 1) and (job := next(jobs, None)):
-            future = client.submit(grade_remotely, batch, code, packed, pickle.dumps(job), pure=False)
+            future = client.submit(do_remotely, batch, code, packed, pickle.dumps(job), pure=False)
             waiting[future] = job
             future.add_done_callback(finished.put)
         if not waiting:
@@ -88,19 +87,19 @@ def grade_on_cluster(
             future = finished.get(timeout=1)
         except Empty:
             continue
-        yield _outcome(future, waiting.pop(future), setup)
+        yield _outcome(future, waiting.pop(future), worker)
         future.release()
 
 
-def _outcome(future: Any, job: GradingJob, setup: WorkerSetup) -> JobOutput:
+def _outcome(future: Any, job: Job, worker: Worker[Job, Output]) -> Output:
     try:
-        outcome: JobOutput = pickle.loads(future.result())
+        outcome: Output = pickle.loads(future.result())
     except (UsageError, GraderError):
         raise
     except (CancelledError, OSError):
         raise _lost("the connection to the Dask scheduler was lost") from None
     except Exception as error:
-        return render_output(job, grader_error(setup.plan, f"on the cluster: {type(error).__name__}"), None)
+        return worker.failed(job, f"on the cluster: {type(error).__name__}")
     return outcome
 
 
@@ -133,18 +132,18 @@ class _Capacity:
 
 # The rest runs in a Dask worker, which outlives the batch.
 _lock = threading.Lock()
-_pools: dict[str, WorkerPool] = {}
+_pools: dict[str, WorkerPool[Any, Any]] = {}
 _running: Counter[str] = Counter()
 _timers: dict[str, threading.Timer] = {}
 
 
-def grade_remotely(batch: str, code: str, setup: bytes, job: bytes) -> bytes:
+def do_remotely(batch: str, code: str, worker: bytes, job: bytes) -> bytes:
     """Takes bytes, so that a worker that joined late can check its version before it unpickles anything."""
     with _lock:
         if batch not in _pools:
             if code_digest() != code:
                 raise GraderError(f"a Dask worker that joined during the batch {_OTHER_VERSION}")
-            _pools[batch] = WorkerPool(pickle.loads(zlib.decompress(setup)))
+            _pools[batch] = WorkerPool(pickle.loads(zlib.decompress(worker)))
         if timer := _timers.pop(batch, None):
             timer.cancel()
         _running[batch] += 1

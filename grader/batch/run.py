@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +13,7 @@ from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import refuse_a_rubric_among
 from grader.batch.class_list import ClassList, read_class_list
 from grader.batch.finishing import finish_run
+from grader.batch.grading_worker import GradingWorker
 from grader.batch.input_files import InputFiles, files_in_force, place_of, read_input
 from grader.batch.job import WorkerSetup
 from grader.batch.opening import check_place, last_records, take_folder
@@ -25,10 +26,9 @@ from grader.batch.policy_in_force import (
     with_policy,
 )
 from grader.batch.results_folder import ResultsFolder
+from grader.batch.runners import check_jobs, open_runner
 from grader.batch.summary import BatchSummary
-from grader.batch.worker_pool import WorkerPool, grade_locally, usable_cores
-from grader.batch.worklist import Runner, Worklist
-from grader.errors import UsageError
+from grader.batch.worklist import Worklist
 from grader.grading.grader import not_gradable
 from grader.grading.planning import compile_plan, private_paths
 from grader.model.plan import Plan
@@ -79,8 +79,7 @@ def grade_batch(
     Raises UsageError before any result is written, or GraderError, after which the same call carries on.
     """
     source, out, confinement = Path(source), Path(out), Confinement(confinement)
-    if jobs is not None and (jobs < 1 or scheduler is not None):
-        raise UsageError("--jobs is a number of local workers: at least 1, and of no use with --scheduler.")
+    check_jobs(jobs, scheduler)
     refuse_a_rubric_among([source], assignment)
     rubric = load_rubric(assignment)
     given = Policy(
@@ -128,7 +127,7 @@ def grade_batch(
             rubric_policy=in_rubric,
             inputs=tuple(dict.fromkeys(inputs)),
         )
-        runner = _runner(stack, setup, jobs, scheduler, run.code)
+        runner = open_runner(stack, GradingWorker(setup), jobs, scheduler, run.code)
 
         # From here on, the folder changes.
         database = database or stack.enter_context(take_folder(out))
@@ -196,16 +195,3 @@ def _keep(files: InputFiles, store: Store) -> dict[str, tuple[KeptFile, ...]]:
         )
         for kind in KEPT
     }
-
-
-def _runner(
-    stack: ExitStack, setup: WorkerSetup, jobs: int | None, scheduler: str | None, code: str
-) -> Runner:
-    """Local workers or a cluster. Either lasts until the stack is closed."""
-    if scheduler is None:
-        pool = stack.enter_context(closing(WorkerPool(setup)))
-        return lambda work: stack.enter_context(closing(grade_locally(work, pool, jobs or usable_cores())))
-    from grader.batch import cluster
-
-    client = stack.enter_context(cluster.connect(scheduler, code))
-    return lambda work: cluster.grade_on_cluster(work, setup, client, code)

@@ -15,10 +15,10 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
+from typing import Generic
 
-from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
+from grader.batch.worker import Job, Output, Worker
 from grader.errors import GraderError
-from grader.grading.grader import grader_error
 
 # Start-up makes many objects and no garbage, so the collector is slowed before the imports.
 _BOOT = """\
@@ -42,24 +42,24 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
-class WorkerPool:
-    """Each thread that calls ``do`` gets a worker to itself."""
+class WorkerPool(Generic[Job, Output]):
+    """Each thread that calls ``do`` gets a process to itself, with a copy of the ``original`` worker."""
 
-    def __init__(self, setup: WorkerSetup) -> None:
-        self._setup = setup
+    def __init__(self, original: Worker[Job, Output]) -> None:
+        self._original = original
         self._lock = threading.Lock()
         self._idle: list[subprocess.Popen[bytes]] = []
         self._workers: set[subprocess.Popen[bytes]] = set()
         self._closed = False
 
-    def do(self, job: GradingJob) -> JobOutput:
+    def do(self, job: Job) -> Output:
         for _ in range(_TRIES):
             worker, first = self._take()
             assert worker.stdin and worker.stdout
             try:
-                worker.stdin.write((pickle.dumps(self._setup) if first else b"") + pickle.dumps(job))
+                worker.stdin.write((pickle.dumps(self._original) if first else b"") + pickle.dumps(job))
                 worker.stdin.flush()
-                reply: JobOutput | Exception = pickle.load(worker.stdout)
+                reply: Output | Exception = pickle.load(worker.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
                 self._stop([worker])
                 continue
@@ -68,8 +68,7 @@ class WorkerPool:
             if isinstance(reply, Exception):
                 raise reply
             return reply
-        cause = f"its worker died twice, last with status {worker.returncode}"
-        return render_output(job, grader_error(self._setup.plan, cause), None)
+        return self._original.failed(job, f"its worker died twice, last with status {worker.returncode}")
 
     def close(self) -> None:
         with self._lock:
@@ -80,7 +79,7 @@ class WorkerPool:
     def _take(self) -> tuple["subprocess.Popen[bytes]", bool]:
         with self._lock:
             if self._closed:
-                raise GraderError("the batch was stopped")
+                raise GraderError("the run was stopped")
             while self._idle:
                 worker = self._idle.pop()
                 if worker.poll() is None:
@@ -118,12 +117,12 @@ def _import_path() -> list[str]:
     return [str(folder) for folder in folders if folder != here or folder == home]
 
 
-def grade_locally(
-    jobs: Iterator[GradingJob], pool: WorkerPool, workers: int
-) -> Generator[JobOutput, None, None]:
+def do_locally(
+    jobs: Iterator[Job], pool: WorkerPool[Job, Output], workers: int
+) -> Generator[Output, None, None]:
     """Yield each output when it is ready. Jobs are read just ahead of the workers, to bound memory."""
     threads = ThreadPoolExecutor(workers)
-    waiting: set[Future[JobOutput]] = set()
+    waiting: set[Future[Output]] = set()
     try:
         while True:
             while len(waiting) < 2 * workers and (job := next(jobs, None)):

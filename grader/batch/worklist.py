@@ -1,11 +1,12 @@
 """Deciding for each submission whether to grade it, or to keep what the last run found."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.moodle_worksheet import doubt_an_old_time
 from grader.batch.results_folder import ResultsFolder
+from grader.batch.runners import Runner
 from grader.grading.grader import grader_error
 from grader.model.plan import Plan
 from grader.model.result import Result, Status, Submitter
@@ -17,9 +18,6 @@ from grader.sites.downloads.student_uploads import StudentUploads
 from grader.sites.table import SITES
 
 _EARLIER_IS_DAMAGED = "The stored copy of an earlier attempt is damaged, so no file could be taken from it."
-
-Runner = Callable[[Iterator[GradingJob]], Iterable[JobOutput]]
-"""Does jobs, here or on a cluster, and gives each output when it is ready."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +42,7 @@ class Worklist:
     """By id."""
     _pending: dict[str, tuple[GradedWork, GradingJob]] = field(default_factory=dict)
 
-    def grade(self, tasks: Sequence[StudentTask], run: Runner) -> list[GradedWork]:
+    def grade(self, tasks: Sequence[StudentTask], run: Runner[GradingJob, JobOutput]) -> list[GradedWork]:
         """Everybody's work, and then the versions that people chose at the desk."""
         self._report()
         for output in run(self._jobs(tasks)):

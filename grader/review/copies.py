@@ -7,6 +7,7 @@ from difflib import unified_diff
 from pathlib import Path
 
 from grader.assignment.cache import code_digest
+from grader.batch.grading_worker import GradingWorker
 from grader.batch.job import GradingJob, WorkerSetup
 from grader.batch.worker_pool import WorkerPool
 from grader.errors import UsageError
@@ -35,7 +36,8 @@ def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     if plan is None:
         raise UsageError("Another version of the grader wrote this folder. Run the batch again first.")
     private = (records.out.absolute(), *(path for path in map(Path, run.private) if path.exists()))
-    with closing(WorkerPool(WorkerSetup(plan, Confinement(run.confinement), private))) as pool:
+    worker = GradingWorker(WorkerSetup(plan, Confinement(run.confinement), private))
+    with closing(WorkerPool(worker)) as pool:
         output = pool.do(GradingJob(AdjustmentInputs(graded.student), graded.page, copy))
     if output.gist.score is None:
         raise UsageError(" ".join(output.gist.notes))

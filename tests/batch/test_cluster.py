@@ -57,7 +57,7 @@ def test_a_cluster_equals_a_local_run_though_a_worker_is_killed(tmp_path, monkey
 
 def test_a_worker_that_joins_late_checks_its_version():
     with pytest.raises(GraderError, match="another version"):
-        cluster.grade_remotely("batch", "another", b"", b"")
+        cluster.do_remotely("batch", "another", b"", b"")
 
 
 def test_a_cluster_without_workers(tmp_path, monkeypatch):

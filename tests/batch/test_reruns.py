@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from grader.batch import run, worklist
+from grader.batch import run, runners, worklist
 from grader.batch.run import grade_batch
-from grader.batch.worker import Worker
 from grader.errors import UsageError
 from grader.grading.grader import Grader
 from grader.model.result import Status
@@ -142,7 +141,7 @@ def test_a_result_that_the_clock_cut_short_is_graded_again(home, monkeypatch):
         result, work = graded(*arguments, **options)
         return replace(result, was_cut_short=True) if result.score == 100 else result, work
 
-    monkeypatch.setattr(run, "WorkerPool", Worker)
+    monkeypatch.setattr(runners, "WorkerPool", lambda worker: worker)
     with monkeypatch.context() as patch:
         patch.setattr(Grader, "grade_upload", in_a_pause)
         again(home, regrade=True)

@@ -1,0 +1,45 @@
+"""What a batch's workers do: grade one submission after another."""
+
+from grader.batch.job import GradingJob, JobOutput, WorkerSetup, render_output
+from grader.errors import UsageError
+from grader.grading.grader import Grader, grader_error
+from grader.sandbox.clock import MOST_STRETCH
+
+
+class GradingWorker:
+    """The sandbox starts with the first job."""
+
+    def __init__(self, setup: WorkerSetup) -> None:
+        self._setup = setup
+        self._grader: Grader | None = None
+
+    def do(self, job: GradingJob) -> JobOutput:
+        """Raises only for a failure that would hit every submission, such as a missing protection."""
+        # Outside the try, because a sandbox that cannot start must stop the whole batch.
+        grader, upload = self._ready_grader(), job.upload
+        try:
+            result, submission = grader.grade_upload(
+                upload.files, notes=upload.notes, doubts=upload.doubts, refusal=upload.refusal
+            )
+            return render_output(job, result, submission)
+        except UsageError:
+            raise
+        except Exception as error:
+            # The error's own text could quote a hidden case.
+            return self.failed(job, type(error).__name__)
+
+    def failed(self, job: GradingJob, cause: str) -> JobOutput:
+        return render_output(job, grader_error(self._setup.plan, cause), None)
+
+    def most_seconds(self, job: GradingJob) -> float:
+        return (MOST_STRETCH + 1) * self._setup.plan.limits.total_seconds + 120
+
+    def close(self) -> None:
+        if self._grader:
+            self._grader.close()
+
+    def _ready_grader(self) -> Grader:
+        if self._grader is None:
+            self._grader = Grader(self._setup.plan, self._setup.confinement, self._setup.private)
+            _ = self._grader.protections
+        return self._grader
