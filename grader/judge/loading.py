@@ -54,7 +54,11 @@ class Defined:
 class Loader:
     """Remembers the statements that stopped a child, so that each costs its time once."""
 
-    def __init__(self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float) -> None:
+    def __init__(
+        self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float, is_counted: bool = False
+    ) -> None:
+        """The work runs on the counted clock if ``is_counted``, or if the rubric limits a move."""
+        is_counted = is_counted or plan.limits.move_seconds is not None
         self._sandbox, self._limits, self._deadline = sandbox, plan.limits, deadline
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
@@ -72,7 +76,8 @@ class Loader:
             "withdrawn": plan.withdrawn,
             "functions": [*plan.functions, *plan.unjudged_classes],
             "helpers": {
-                file: bytecode.pack(text, file) for file, text in {**plan.given, **plan.probes}.items()
+                file: bytecode.pack(text, file, is_counted)
+                for file, text in {**plan.given, **plan.probes}.items()
             },
             "probes": list(plan.probes),
             "domain": plan.domain,
@@ -80,6 +85,7 @@ class Loader:
             "renamed": plan.renamed,
             "stopped": self._stopped,
             "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
+            "is_counted": is_counted,
             "stand_ins": (),
         }
 

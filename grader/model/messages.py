@@ -182,6 +182,8 @@ class Load(TypedDict):
     stopped: list[tuple[str, int, CrashReport]]
     """Top-level statements that ended an earlier child, and must not run again."""
     demo_seconds: float
+    is_counted: bool
+    """Whether the work runs on the counted clock. The helpers are then packed to do so too."""
     stand_ins: Sequence[StandInSpec]
     """With any of these the child is sealed: see ``grader.judge.sealing``."""
 

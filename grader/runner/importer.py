@@ -18,6 +18,7 @@ from typing import Any
 from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag
 from grader.model.module_names import absolute_name, is_script, module_name
 from grader.model.stubs import is_idle
+from grader.runner.counting import bound, compile_counted
 from grader.runner.crashes import describe_crash
 from grader.runner.demos import find_demos, unguarded, without_dialogue
 from grader.runner.equality import Equality
@@ -97,7 +98,7 @@ class Importer:
         self.tell = tell
         self.after_statement: Callable[[str, dict[str, Any]], None] = lambda module, names: None
         """Gets the name and globals of a module or a program, after each of its top-level statements."""
-        self._aliases = request["aliases"]
+        self._aliases, self._is_counted = request["aliases"], request["is_counted"]
         self._wanted = [
             name for wanted in request["wanted"] for name in (wanted["name"], *wanted["spellings"])
         ]
@@ -164,7 +165,7 @@ class Importer:
         try:
             for item in self.script(path):
                 if not isinstance(item, Broken):
-                    _execute(item, path, names)
+                    self._execute(item, path, names)
                 elif item.name:
                     crash = describe_crash(item.error, self.files)
                     names[item.name] = self._salvage(item, path, names) or Placeholder(
@@ -253,7 +254,7 @@ class Importer:
             if isinstance(item, Broken):
                 raise item.error
             self.tell(Tag.AT, path, item.lineno, demo)
-            _execute(item, path, names)
+            self._execute(item, path, names)
         except BaseException as error:
             crash = describe_crash(error, self.files)
             crash["frames"] = crash["frames"] or [(path, item.lineno, "<module>", 1)]
@@ -268,6 +269,25 @@ class Importer:
             return crash
         self.setbacks.ran(item)
         return None
+
+    def _execute(self, statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
+        self._execute_leniently(ast.Module([statement], []), path, names)
+        if isinstance(statement, ast.ClassDef) and isinstance(kind := names[statement.name], type):
+            number_instances(kind)
+
+    def _execute_leniently(self, tree: ast.Module, path: str, names: dict[str, Any]) -> None:
+        """A faulty annotation costs nothing: from Python 3.14 on, a class may name itself in one."""
+        if isinstance(tree.body[0], DEFINITIONS) and names.get("annotations") is not __future__.annotations:
+            # A decorator may want the annotations' values.
+            with suppress(Exception):
+                return exec(self.compile(tree, path, 0), names)
+        return exec(self.compile(tree, path), names)
+
+    def compile(self, tree: ast.Module, path: str, flags: int = _UNEVALUATED) -> CodeType:
+        if self._is_counted:
+            return bound(compile_counted(tree, path, flags=flags))
+        code: CodeType = compile(tree, path, "exec", flags, dont_inherit=True)
+        return code
 
     def _salvage(self, item: Statement, path: str, names: dict[str, Any]) -> type | None:
         """A class with a syntax error, in which only the methods that hold one fail."""
@@ -309,26 +329,6 @@ def _may_be_idle(statement: ast.stmt) -> bool:
 def _furnish(names: dict[str, Any], source: SourceFile) -> None:
     if "id(" in source["text"] or "=id" in source["text"]:
         names["id"] = serial_id
-
-
-def _execute(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
-    _execute_leniently(statement, path, names)
-    if isinstance(statement, ast.ClassDef) and isinstance(kind := names[statement.name], type):
-        number_instances(kind)
-
-
-def _execute_leniently(statement: ast.stmt, path: str, names: dict[str, Any]) -> None:
-    """A faulty annotation costs nothing: from Python 3.14 on, a class may name itself in one."""
-    if isinstance(statement, DEFINITIONS) and names.get("annotations") is not __future__.annotations:
-        # A decorator may want the annotations' values.
-        with suppress(Exception):
-            return exec(_compile(statement, path, 0), names)
-    return exec(_compile(statement, path), names)
-
-
-def _compile(statement: ast.stmt, path: str, flags: int = _UNEVALUATED) -> CodeType:
-    code: CodeType = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
-    return code
 
 
 def _module_of(item: ast.Import | ast.ImportFrom, path: str) -> str:

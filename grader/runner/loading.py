@@ -12,7 +12,7 @@ from typing import Any
 from grader.model.domain import InChild
 from grader.model.messages import Load, Tag, WantedName
 from grader.model.module_names import is_script, module_name
-from grader.runner import bytecode
+from grader.runner import bytecode, counted_clock
 from grader.runner.definitions import is_stub
 from grader.runner.helpers import Helpers
 from grader.runner.importer import Importer, Placeholder
@@ -24,6 +24,8 @@ from grader.runner.work import Work
 
 def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer, StandIns]:
     furnish(request)
+    if request["is_counted"]:
+        counted_clock.install()
     helpers = _load_helpers(domain.modules, request)
     importer = Importer(request, tell)
     stand_ins = StandIns(request, importer, partial(tell, Tag.USED))
