@@ -16,6 +16,7 @@ from grader.compare.equal import Equal
 from grader.compare.one_of import OneOf
 from grader.compare.prints import Prints
 from grader.compare.raises import Raises
+from grader.compare.score import Score
 from grader.compare.unchanged import Unchanged
 from grader.games.child.adapter import Game
 from grader.games.judge.keeps_board import KeepsBoard
@@ -39,6 +40,7 @@ __all__ = [
     "OneOf",
     "Prints",
     "Raises",
+    "Score",
     "Student",
     "Successors",
     "Tree",

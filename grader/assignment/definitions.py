@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.compare.base import Comparison
 from grader.compare.equal import Equal
+from grader.compare.score import Score
 
 Case = dict[str, Any]
 Cases = Iterable[object] | Callable[..., Iterable[object]]
@@ -75,6 +76,9 @@ class CheckDefinition:
     def _recorder(
         self, decorator: str, cases: Cases, compare: Comparison | None, shown: str | None
     ) -> Callable[[BodyFunction], BodyFunction]:
+        if isinstance(self.body.compare, Score) or isinstance(compare, Score):
+            raise TypeError(f"a check with Score() has one body. Make the {decorator} a check of its own")
+
         def record(function: BodyFunction) -> BodyFunction:
             if decorator in self.others:
                 raise TypeError(f"the check {self.title!r} has its {decorator} already")
@@ -112,6 +116,7 @@ def check(
     Args:
         title: A sentence that a student understands.
         points: What it is worth. The rubric can set this instead, and has the last word.
+            With ``Score``, the default is what its top level is worth.
         cases: Smallest first. Each is the body's one argument, a tuple of its arguments, or a dictionary of
             fields. A function that gives them may take a seeded ``random.Random``.
         compare: How the student's answer is compared with the reference's. The default is ``Equal()``.
@@ -133,6 +138,10 @@ def check(
     if seconds is not None and not (type(seconds) in (int, float) and 0 < seconds <= 86_400):
         raise TypeError(f"seconds must be a number above 0, not {seconds!r}")
     how = _comparison(compare or Equal())
+    if isinstance(how, Score):
+        if all_or_nothing:
+            raise TypeError("the levels of Score() give its points, so for all_or_nothing give it only one")
+        points = how.top_points if points is None else points
 
     def record(body: BodyFunction) -> CheckDefinition:
         first = BodyDefinition(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)

@@ -17,6 +17,7 @@ from grader.assignment.rules import rules_in_python
 from grader.assignment.sources import every
 from grader.compare.equal import Equal
 from grader.compare.prints import Prints
+from grader.compare.score import Score
 from grader.errors import RubricError
 from grader.model.module_names import is_script
 from grader.model.plan import Body, Check
@@ -46,6 +47,8 @@ class PythonEntry(Entry):
             name = min(reference.withdrawn & reference.work.touched)
             problem = f"the check {self.id} uses {name}, but every check of its file is dropped."
             raise reference.rubric.fault(["drop"], problem)
+        if isinstance(first.compare, Score):
+            return replace(self.as_check(body), as_handed_in=True, keeps_own_score=True)
         return replace(
             self.as_check(body),
             also=self._body(others.get("also"), reference),

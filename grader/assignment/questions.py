@@ -112,6 +112,7 @@ class BodyCompiler:
         definition, reference = self._definition, self._reference
         with blaming(self._id, reference, self._fault):
             cases = [self._as_fields(case) for case in reference.cases(definition.cases, self._where)]
+            reference.watchdog.restart(definition.seconds)
             self._check_names(cases)
             arguments = [self._arguments(case) for case in cases]
             module = self._file.cut(self._node, [name for home, name in self._named if home == "checks"])

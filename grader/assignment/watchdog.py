@@ -31,7 +31,7 @@ class Watchdog:
         least_seconds: float = _LEAST_SECONDS,
     ) -> None:
         """The limits are a student's. However short they are, a step may compute for ``least_seconds``."""
-        self._seconds = max(least_seconds, cpu_seconds * _MARGIN)
+        self._usual_seconds = max(least_seconds, cpu_seconds * _MARGIN)
         self._megabytes = max(_LEAST_MEGABYTES, memory_mb * 2)
         self._done = threading.Event()
         self._watcher = threading.Thread(target=self._watch, args=(threading.get_ident(),), daemon=True)
@@ -52,7 +52,9 @@ class Watchdog:
         if self._signals:
             signal.signal(signal.SIGURG, self._handler or signal.SIG_DFL)
 
-    def restart(self) -> None:
+    def restart(self, seconds: float | None = None) -> None:
+        """``seconds`` is a student's limit for this step, if it has one of its own."""
+        self._seconds = max(self._usual_seconds, (seconds or 0) * _MARGIN)
         self._ticks, self._cpu, self._memory = 0, time.process_time(), _peak_megabytes()
 
     def _watch(self, thread: int) -> None:

@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from grader.compare.base import Context
+from grader.compare.score import Score, score_of
 from grader.judge.loading import Defined, Loader, Unloadable
 from grader.judge.outcomes import Mark, Outcome, Run, weigh
 from grader.judge.session import FRESH, USUAL, Session, Transcript, Watch
 from grader.judge.stand_ins import StandIns
-from grader.judge.untouched import is_untouched
+from grader.judge.untouched import is_untouched, is_untouched_throughout
 from grader.model.domain import InJudge
 from grader.model.plan import Body, Check, Plan, Question
 from grader.model.result import Verdict
@@ -79,11 +80,15 @@ class Examination:
         siblings = [
             mark
             for mark in earlier.values()
-            if mark.check.function == check.function and mark.bears_on(check)
+            if mark.check.function == check.function and mark.bears_on(check) and not score_of(mark.check)
         ]
         if stuck := next(filter(_never_answered, siblings), None):
             # Each further check would cost the whole time limit, to learn the same thing.
             return Mark(check, stuck.verdict, follows=stuck.check.id)
+        if scoring := score_of(check):
+            if check.id not in self.as_handed_in:  # no stand-in ever plays, so once is enough
+                self.as_handed_in[check.id] = self._measured(check, scoring)
+            return self.as_handed_in[check.id]
 
         charged = (failure for mark in siblings if mark.check.counted for failure in mark.failures)
         context = Context(self.domain, self.choices, frozenset(each.finding.fault_name for each in charged))
@@ -151,6 +156,24 @@ class Examination:
 
     def _is_unwritten(self, function: str) -> bool:
         return self.defined(function).state in ("stub", "missing")
+
+    def _measured(self, check: Check, scoring: Score) -> Mark:
+        """In a fresh child, so that no cache that earlier checks have filled can move the figure."""
+        body, function = check.body, check.function
+        outcome = self.weigh(body, body.questions, self.ask(check, body, body.questions, watch=FRESH))
+        mark = Mark(check, outcome.verdict, tried=(outcome,))
+        if not mark.passed:
+            return replace(mark, outcome=outcome if outcome.failures else None)
+        if self._is_unwritten(function) or is_untouched_throughout(function, self.plan, self.submission):
+            remark = f"{self.plan.spoken(function)} is still as it was handed out, so this earns nothing yet."
+            return replace(mark, verdict=Verdict.UNWRITTEN, remark=remark, falls_short=True)
+        figure, remark = scoring.figure(outcome.answered), scoring.account(outcome.answered, check.points)
+        mark = replace(mark, credit=scoring.credit(figure.value), figure=figure, remark=remark)
+        if figure.next_level is None:
+            return mark
+        return replace(
+            mark, verdict=Verdict.WRONG, remark=f"{remark} {body.advice}".strip(), falls_short=True
+        )
 
     def _confirmed(self, check: Check, body: Body, stand_ins: StandIns | None, context: Context) -> Outcome:
         """A failure is asked again in a fresh child, since an earlier check may have left something behind.

@@ -67,7 +67,7 @@ class Feedback:
         score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         follows = clues.follows if clues.constructor else result.follows or mark.follows
-        return replace(result, score=score.points, message=message, follows=follows)
+        return replace(result, score=score.points, message=message, follows=follows, figure=mark.figure)
 
     def _has_no_line(self, mark: Mark) -> bool:
         if not mark.outcome or not mark.failures:
@@ -238,7 +238,7 @@ class Feedback:
     def _culprits(self, frames: tuple[Frame, ...], check: Check) -> tuple[Frame, ...]:
         """Without the frames of a function that passed its own checks, which can only have been misused."""
         failed = {
-            mark.check.function for mark in self._marks.values() if not (mark.passed or mark.check.rule)
+            mark.check.function for mark in self._marks.values() if not (mark.is_sound or mark.check.rule)
         }
         sound = {self._in_a_frame(function) for function in self._plan.functions if function not in failed}
         own = [

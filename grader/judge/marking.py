@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache
 
+from grader.judge.constant_answers import with_own_answers
 from grader.judge.examination import Examination
 from grader.judge.isolation import isolate
 from grader.judge.outcomes import Mark, Run
-from grader.judge.scoring import Score, final_marks, score
+from grader.judge.scoring import Earned, final_marks, score
 from grader.judge.session import OutOfTime
 from grader.judge.stand_ins import Faulty, Reach, StandIns, choose_stand_ins
 from grader.model.module_names import owner_of
@@ -31,7 +32,7 @@ class Marking:
     runs: Mapping[str, Run]
     """The run that counts for each function."""
     marks: Mapping[str, Mark]
-    scores: Mapping[str, Score]
+    scores: Mapping[str, Earned]
     """Of the checks that count."""
     is_finished: bool
     """False when the submission's total time ran out."""
@@ -45,7 +46,7 @@ def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
         exam.load()
         _ask_every_check(exam, asked, stop_at)
         first = _by_function(exam, asked)
-        runs = _isolate(exam, first)
+        runs = {function: with_own_answers(run, exam) for function, run in _isolate(exam, first).items()}
     except OutOfTime:
         first = runs = _by_function(exam, asked)
         is_finished = False
@@ -61,7 +62,7 @@ def first_failed(exam: Examination, suspect: str = "") -> str | None:
     asked: dict[str, Mark] = {}
     for check in sorted(_in_order(exam.plan.checks), key=lambda check: check.function != suspect):
         asked[check.id] = exam.mark(check, asked)
-        if check.counted and not asked[check.id].passed:
+        if check.counted and not asked[check.id].is_sound:
             return check.id
     return None
 
@@ -70,7 +71,7 @@ def points_of(exam: Examination, function: str) -> list[tuple[Mark, Decimal]]:
     """What each check of one function earns as handed in."""
     exam.load()
     asked = exam.mark_all(_in_order([check for check in exam.plan.checks if check.function == function]))
-    runs = _by_function(exam, asked)
+    runs = {name: with_own_answers(run, exam) for name, run in _by_function(exam, asked).items()}
     marks = [mark for mark in final_marks(exam.plan, runs, runs).values() if mark.check.counted]
     scores = score(marks)
     return [(mark, scores[mark.check.id].points) for mark in marks]
@@ -104,10 +105,10 @@ def _ask_every_check(exam: Examination, asked: dict[str, Mark], stop_at: StopAt 
         return _choose_stand_ins(exam, judged, {name: runs[name] for name in faulty})
 
     for at, check in enumerate(checks):
-        if at > last_counted and all(mark.passed for mark in asked.values()):
+        if at > last_counted and all(mark.is_sound for mark in asked.values()):
             return
         if exam.plan.reference:
-            failed = [mark for mark in asked.values() if mark.check.shows_faults and not mark.passed]
+            failed = [mark for mark in asked.values() if mark.check.shows_faults and not mark.is_sound]
         else:
             # Without the reference a stand-in cannot answer, and is worth having only in place of a hang.
             failed = [mark for mark in asked.values() if mark.hit_limit]

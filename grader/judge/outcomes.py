@@ -19,7 +19,7 @@ from grader.judge.stand_ins import StandIns
 from grader.model.explanation import Explanation
 from grader.model.messages import CrashKind, Notes, Tag
 from grader.model.plan import Body, Check, Question
-from grader.model.result import Location, Misconception, Verdict
+from grader.model.result import Figure, Location, Misconception, Verdict
 
 
 @dataclass(frozen=True)
@@ -115,10 +115,18 @@ class Mark:
     """Whether another function's fault may have kept some of its cases from being asked."""
     breach: tuple[Location, Misconception] | None = None
     """For a check that forbids something: the first line that uses it, and what that is."""
+    figure: Figure | None = None
+    falls_short: bool = False
+    """For a check that gives a score: every case gave a number, but they do not earn all its points."""
 
     @property
     def passed(self) -> bool:
         return self.verdict is Verdict.PASSED
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether it shows no fault. To be too weak for a level is none."""
+        return self.passed or self.falls_short
 
     def bears_on(self, check: Check) -> bool:
         """How extra credit went makes no difference to a required check."""
@@ -169,10 +177,13 @@ class Run:
     marks: tuple[Mark, ...]
     review_reason: str = ""
     """Why a person should look: this run may not be the fair one."""
+    answers_vary: bool = False
+    """Whether the function's own answers were seen to differ, where those of its checks' bodies did not."""
 
     @property
     def passed(self) -> bool:
-        return all(mark.passed for mark in self.marks)
+        """As far as the marking rule goes, which takes no account of levels."""
+        return all(mark.is_sound for mark in self.marks)
 
     @property
     def essential(self) -> tuple[Mark, ...]:
@@ -181,7 +192,7 @@ class Run:
 
     @property
     def fails(self) -> bool:
-        return any(mark.check.shows_faults and not mark.passed and not mark.waits for mark in self.essential)
+        return any(each.check.shows_faults and not (each.is_sound or each.waits) for each in self.essential)
 
     @property
     def used(self) -> frozenset[str]:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from grader.compare.shapes import is_count, is_flag, is_text, list_of, row
+from grader.judge.constant_answers import shows_constant
 from grader.judge.examination import Examination
 from grader.judge.loading import source_files
 from grader.judge.marking import Marking
 from grader.judge.outcomes import Mark, Run
 from grader.judge.replies import Garbled, expect, read
-from grader.judge.scoring import score, shows_constant
+from grader.judge.scoring import score
 from grader.model.codec import encode
 from grader.model.plan import Check, Rule
 from grader.model.result import Misconception, Verdict
@@ -110,4 +111,5 @@ def _kept(check: Check, rule: Rule, is_written: bool, marking: Marking) -> Mark:
 
 
 def _shows_work(run: Run) -> bool:
-    return any(mark.verdict is not Verdict.UNWRITTEN for mark in run.marks) and not shows_constant(run.marks)
+    is_written = any(mark.verdict is not Verdict.UNWRITTEN for mark in run.marks)
+    return is_written and not shows_constant(run, run.marks)

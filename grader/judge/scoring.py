@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 
+from grader.compare.score import score_of
+from grader.judge.constant_answers import shows_constant
 from grader.judge.outcomes import Mark, Run
 from grader.model.plan import Plan
 from grader.model.result import Verdict, points
@@ -15,7 +17,7 @@ FORFEIT = Decimal(1)
 
 
 @dataclass(frozen=True)
-class Score:
+class Earned:
     points: Decimal
     remark: str = ""
 
@@ -26,7 +28,7 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
     marks = {check.id: found[check.id] for check in plan.checks if check.id in found}
     before = {mark.check.id: mark for run in first.values() for mark in run.marks}
     for id, mark in marks.items():
-        charged = [each for each in marks.values() if each.check.function in mark.used and not each.passed]
+        charged = [each for each in marks.values() if each.check.function in mark.used and not each.is_sound]
         helper = min(charged, key=lambda each: (each.waits, not each.check.counted), default=None)
         if mark.waits and helper:
             marks[id] = replace(mark, follows=helper.check.id)
@@ -40,9 +42,9 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
 
 def _without_lucky_passes(plan: Plan, run: Run) -> Iterator[Mark]:
     """A function with one answer to everything earns nothing, even in a check where that answer is right."""
-    shown_up = {True: shows_constant(run.marks), False: shows_constant(run.essential)}
+    shown_up = {True: shows_constant(run, run.marks), False: shows_constant(run, run.essential)}
     for mark in run.marks:
-        if mark.passed and (failed := shown_up[mark.check.extra]):
+        if mark.passed and not score_of(mark.check) and (failed := shown_up[mark.check.extra]):
             function = plan.spoken(mark.check.function)
             remark = f"{function} does the same whatever it is given, so this earns nothing yet."
             yield Mark(mark.check, Verdict.WRONG, follows=failed.check.id, remark=remark)
@@ -50,22 +52,11 @@ def _without_lucky_passes(plan: Plan, run: Run) -> Iterator[Mark]:
             yield mark
 
 
-def shows_constant(marks: Sequence[Mark]) -> Mark | None:
-    """The first that failed, if the function gave one answer throughout where the right answer varies."""
-    failed = next((mark for mark in marks if mark.failures), None)
-    outcomes = [outcome for mark in marks for outcome in mark.tried] if failed else []
-    is_constant = (
-        len(set().union(*(outcome.answer_keys for outcome in outcomes))) == 1
-        and len({each.comparison.group(q) for each in outcomes if each.answer_keys for q in each.judged}) > 1
-    )
-    return failed if is_constant else None
-
-
 def _repeated(mark: Mark, marks: Sequence[Mark]) -> str | None:
     """The earlier check whose fault this failure only repeats."""
     accident = mark.accident
     for earlier in marks[: marks.index(mark)]:
-        if earlier.passed or not earlier.may_lead(mark):
+        if earlier.is_sound or not earlier.may_lead(mark):
             continue
         is_sibling = earlier.check.function == mark.check.function
         if (accident and accident.is_like(earlier.accident)) or (
@@ -75,9 +66,9 @@ def _repeated(mark: Mark, marks: Sequence[Mark]) -> str | None:
     return None
 
 
-def score(marks: Sequence[Mark]) -> dict[str, Score]:
+def score(marks: Sequence[Mark]) -> dict[str, Earned]:
     """Full marks mean that every check passed, so a failed check of no points takes one from its part."""
-    scores = {mark.check.id: Score(_earned(mark)) for mark in marks}
+    scores = {mark.check.id: Earned(_earned(mark)) for mark in marks}
     for mark in marks:
         if mark.check.points or mark.check.keeps_own_score or mark.passed or mark.waits:
             continue
@@ -93,7 +84,7 @@ def score(marks: Sequence[Mark]) -> dict[str, Score]:
         for id in (check.id for check in payers):
             if taken := min(owed, scores[id].points):
                 remark = f'This check gives up {points(taken)} because "{mark.check.title}" fails.'
-                scores[id] = Score(scores[id].points - taken, f"{scores[id].remark} {remark}".strip())
+                scores[id] = Earned(scores[id].points - taken, f"{scores[id].remark} {remark}".strip())
                 owed -= taken
     return scores
 

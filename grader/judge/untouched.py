@@ -31,20 +31,36 @@ def ready_made(
 
 def is_untouched(function: str, plan: Plan, submission: Submission) -> bool:
     """Never true of one that is ready made."""
+    skeleton, own = _handed_out_and_in(function, plan, submission)
+    if own is None or function in plan.outline.ready_made:
+        return False
+    return _is_same_in(function, skeleton, own, plan.functions)
+
+
+def is_untouched_throughout(function: str, plan: Plan, submission: Submission) -> bool:
+    """With every graded name that it uses too, since a player may get its strength from any of those."""
+    names = [function]
+    for name in names:
+        skeleton, own = _handed_out_and_in(name, plan, submission)
+        if own is None or not _is_same_in(name, skeleton, own, ()):
+            return False
+        words = _words_used(name, skeleton, ())
+        names += [each.name for each in plan.outline.wanted if each.name in words and each.name not in names]
+    return True
+
+
+def _handed_out_and_in(function: str, plan: Plan, submission: Submission) -> tuple[Source, Source | None]:
+    """The skeleton's file that holds it, and the student's."""
     owner = function.partition(".")[0]
     file = next((wanted.file for wanted in plan.outline.wanted if wanted.name == owner), "")
-    source = next((each for each in submission.sources if each.module == submission.homes.get(owner)), None)
-    if source is None or file not in plan.outline.skeleton or function in plan.outline.ready_made:
-        return False
-    return _is_same_in(function, Source(file, plan.outline.skeleton[file], file), source, plan.functions)
+    own = next((each for each in submission.sources if each.module == submission.homes.get(owner)), None)
+    return Source(file, plan.outline.skeleton.get(file, ""), file), own
 
 
 def differs_from_reference(function: str, plan: Plan, submission: Submission) -> bool:
     """False too if the reference has no such function, or the work lacks the class or file that holds it."""
-    owner = function.partition(".")[0]
-    file = next((wanted.file for wanted in plan.outline.wanted if wanted.name == owner), "")
-    right = Source(file, plan.reference.get(file, ""), file)
-    own = next((each for each in submission.sources if each.module == submission.homes.get(owner)), None)
+    skeleton, own = _handed_out_and_in(function, plan, submission)
+    right = Source(skeleton.path, plan.reference.get(skeleton.path, ""), skeleton.path)
     if own is None or function not in _definitions(right):
         return False
     return not _is_same_in(function, right, own, plan.functions)
@@ -64,26 +80,33 @@ def _is_same_in(function: str, skeleton: Source, other: Source, graded: Collecti
     """
     if function not in _definitions(skeleton):
         return False
-    words: set[str] = set()
+    words = _words_used(function, skeleton, graded)
 
+    def code_in(source: Source) -> dict[str, list[object]]:
+        parts = _parts(function, source, words, graded)
+        return {name: _statements(lines, source.text) for name, lines in parts.items()}
+
+    return code_in(skeleton) == code_in(other)
+
+
+def _words_used(function: str, source: Source, graded: Collection[str]) -> set[str]:
+    """In its code, and in that of the helpers and constants that it uses."""
+    words: set[str] = set()
+    while True:
+        lines = chain(*_parts(function, source, words, graded).values())
+        codes = (_DEF.sub("", _without_annotations(line.code)) for line in lines)
+        if not (more := {word for code in codes for word in _NAME.findall(code)} - words):
+            return words
+        words |= more
+
+
+def _parts(function: str, source: Source, words: set[str], graded: Collection[str]) -> dict[str, list[Line]]:
     def is_part(name: str) -> bool:
         """A class stands for its members. Since no type is known, ``x.push()`` uses every ``push``."""
         is_used = name.startswith(f"{function}.") or name.rpartition(".")[2] in words
         return name == function or (is_used and name not in graded)
 
-    def parts_in(source: Source) -> dict[str, list[Line]]:
-        return {name: lines for name, lines in _definitions(source).items() if is_part(name)}
-
-    def code_in(source: Source) -> dict[str, list[object]]:
-        return {name: _statements(lines, source.text) for name, lines in parts_in(source).items()}
-
-    def words_in(source: Source) -> set[str]:
-        codes = (_DEF.sub("", _without_annotations(line.code)) for line in chain(*parts_in(source).values()))
-        return {word for code in codes for word in _NAME.findall(code)}
-
-    while more := words_in(skeleton) - words:
-        words |= more
-    return code_in(skeleton) == code_in(other)
+    return {name: lines for name, lines in _definitions(source).items() if is_part(name)}
 
 
 @lru_cache(maxsize=8)

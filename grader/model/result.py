@@ -119,6 +119,17 @@ class Tally:
 
 
 @dataclass(frozen=True)
+class Figure:
+    """What a check that gives a score has measured: the mean over its cases."""
+
+    value: Decimal
+    unit: str = ""
+    lower_is_better: bool = False
+    next_level: Decimal | None = None
+    """The figure that would earn more. None at the top level."""
+
+
+@dataclass(frozen=True)
 class CheckResult:
     id: str
     part: str
@@ -146,6 +157,8 @@ class CheckResult:
     """The one that the check is about."""
     extra: bool = False
     """Extra credit: its ``max_score`` is no part of the result's."""
+    figure: Figure | None = None
+    """For a check that gives a score, unless one of its cases gave no number."""
     tally: Tally | None = None
     """For a match."""
     replay: Replay | None = None
@@ -166,6 +179,12 @@ class CheckResult:
         return not self.passed and not (self.extra and self.is_pending)
 
     @property
+    def falls_short(self) -> bool:
+        """Whether nothing went wrong, but the work is not strong enough for the top level."""
+        is_measured = self.figure is not None or (self.tally is not None and not self.tally.forfeited)
+        return is_measured and self.verdict is Verdict.WRONG
+
+    @property
     def required_points(self) -> Decimal:
         """What it adds to the maximum."""
         return Decimal(0) if self.extra else self.max_score
@@ -176,12 +195,14 @@ class CheckResult:
 
     @property
     def label(self) -> str:
-        return self.cause or self.verdict.label
+        return self.cause or ("below the top level" if self.falls_short else self.verdict.label)
 
     @property
     def call_to_action(self) -> str:
         """What stands before the headline, where a report leads with this check."""
-        return "For extra credit" if self.extra else "Fix this first"
+        if self.extra:
+            return "For extra credit"
+        return "For more points" if self.falls_short else "Fix this first"
 
     @property
     def headline(self) -> str:
@@ -326,7 +347,7 @@ class Result:
         def place(check: CheckResult) -> tuple[bool, ...]:
             # A fault that shows only with a stand-in cannot be seen until another has been fixed.
             is_masked = check.counterexample is not None and not check.counterexample.actual
-            return check.hidden, check.extra, check.follows is not None, is_masked
+            return check.hidden, check.extra, check.falls_short, check.follows is not None, is_masked
 
         return sorted(failed, key=place)
 

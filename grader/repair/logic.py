@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from grader.compare.score import score_of
 from grader.judge.marking import StoppedAt
 from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
@@ -26,7 +27,9 @@ class LogicSearch:
         self._start = start
         self._function = function
         self._with_hidden = with_hidden
-        self._failed = [mark for mark in start.failed(function, with_hidden) if mark.failures]
+        # A check that gives a score takes any number, so it cannot show that an edit is right.
+        failed = start.failed(function, with_hidden)
+        self._failed = [mark for mark in failed if mark.failures and not score_of(mark.check)]
         self._spectrum = Spectrum()
         self._sieves: list[Sieve] = []
         self._starved: list[Rewrite] = []

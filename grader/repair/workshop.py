@@ -53,7 +53,7 @@ class Version:
         """
         own = (mark for mark in self.marking.marks.values() if mark.check.function == function)
         seen = (mark for mark in own if mark.check.counted and is_seen(mark.check, with_hidden))
-        failed = [mark for mark in seen if not (mark.passed or mark.waits or mark.check.rule)]
+        failed = [mark for mark in seen if not (mark.is_sound or mark.waits or mark.check.rule)]
         return [mark for mark in failed if not mark.check.extra] or failed
 
     def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:

@@ -21,6 +21,8 @@ def render_github(result: Result) -> str:
     failed = [] if result.status is Status.NOT_GRADABLE else result.failures
     lines = [_annotation(check, result) for check in failed[:_MOST_ERRORS]]
     closing = [score_line(result), overview(result)]
+    measured = (check for check in result.checks if check.passed and (check.figure or check.tally))
+    closing += [f"{one_line(check.title)}: {check.message}" for check in measured]
     if len(failed) > _MOST_ERRORS:
         closing.append(f"{len(failed)} checks failed. The job summary has them all.")
     level = _LEVELS.get(result.status, "error")

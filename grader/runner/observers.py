@@ -7,7 +7,9 @@ from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from grader.runner.attributes import snapshot
+from grader.runner.definitions import code_of
 from grader.runner.signals import Undefined
+from grader.runner.tracing import OwnAnswers
 from grader.runner.work import Work
 
 MOST_ITEMS = 20_000
@@ -35,6 +37,14 @@ def items(subject: Subject) -> Any:
     ):
         answer = list(islice(answer, MOST_ITEMS))
     return subject.work.plain(answer)
+
+
+def own_answers(subject: Subject) -> Any:
+    """Up to two different answers that the judged function gives while the body runs."""
+    watch = OwnAnswers(code_of(subject.work, subject.settings["function"]), subject.work.plain)
+    with watch:
+        subject.call()
+    return watch.answers
 
 
 def printed(subject: Subject) -> Any:

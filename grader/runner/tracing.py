@@ -1,9 +1,11 @@
-"""Watching one call, to learn which line returned its answer, or whether it is endless."""
+"""Watching a function, to learn which line returned its answer, whether that varies, or if it is endless."""
 
+import inspect
 import os
 import sys
 import time
 from collections import Counter
+from collections.abc import Callable
 from functools import cache
 from types import CodeType, FrameType
 from typing import Any
@@ -29,6 +31,25 @@ class Trace:
         if event == "return" and code is self._subject:
             # The outermost call of a recursion returns last.
             self.returned = [(code.co_filename, frame.f_lineno or code.co_firstlineno)]
+
+
+class OwnAnswers(Trace):
+    """What the outermost calls of a function return, until two have differed."""
+
+    def __init__(self, subject: CodeType | None, plain: Callable[[Any], Any]) -> None:
+        # To the profiler, each item that a generator yields looks like an answer.
+        super().__init__(None if subject and subject.co_flags & inspect.CO_GENERATOR else subject)
+        self._plain, self._depth = plain, 0
+        self.answers: list[Any] = []
+
+    def _see(self, frame: FrameType, event: str, argument: object) -> None:
+        if frame.f_code is not self._subject or event not in ("call", "return"):
+            return
+        self._depth += 1 if event == "call" else -1
+        if not self._depth and (answer := self._plain(argument)) not in self.answers:
+            self.answers.append(answer)
+            if len(self.answers) > 1:
+                sys.setprofile(None)
 
 
 def exit_if_endless(path: str, line: int) -> None:
