@@ -1,1 +1,1 @@
-"""Playing an assignment's game at the terminal, with a solution or a submission as the computer."""
+"""Playing an assignment's game: the referee, the players, match checks, and a game at the terminal."""

@@ -1,55 +1,84 @@
 """An assignment's ``play.py``: all that is particular to its game. docs/reference/play.md describes it."""
 
-import inspect
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import re
+import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
-from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
-from grader.assignment.importing import blame, compiled
-from grader.assignment.rubric import Rubric
-from grader.assignment.sources import every
-from grader.errors import GraderError, RubricError, UsageError
-from grader.grading.planning import sources_of
+from grader.compare.shapes import freeze
+from grader.errors import UsageError
+from grader.model.identity_cache import cached_by_identity
+from grader.model.plan import Plan
+from grader.model.text import listing
 from grader.runner.helpers import Helpers
 
-FUNCTIONS = ("start", "show", "mover", "ask", "after", "describe", "ending", "call", "move_from")
+FILE = "play.py"
+_LEADING_NAME = re.compile(r"^\s*([\w.]*)")
+
+# The given files are in sys.modules while play.py is imported.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Option:
-    """A keyword of the game's ``start``, offered on the command line."""
-
-    name: str
-    default: Any
-    help: str
-
-
-@dataclass(frozen=True)
-class PlayableGame:
-    rubric: Rubric
+class Game:
     rules: ModuleType
     """The loaded ``play.py``."""
-    paths: tuple[Path, ...]
-    """The modules that were loaded for it, and last itself."""
+
+    @staticmethod
+    def load(files: Mapping[str, CodeType]) -> "Game":
+        """From ``play.py`` and the given files."""
+        with _ONE_AT_A_TIME, Helpers(files).installed():
+            return Game(import_module("play"))
 
     @property
-    def options(self) -> list[Option]:
-        helps = getattr(self.rules, "OPTIONS", {})
-        keywords = list(inspect.signature(self.rules.start).parameters.values())[1:]
-        return [
-            Option(each.name, None if each.default is each.empty else each.default, helps.get(each.name, ""))
-            for each in keywords
-        ]
+    def agent(self) -> str:
+        """The expression that makes a student's agent for one game, where agents are objects."""
+        return str(getattr(self.rules, "AGENT", ""))
 
-    def start(self, first: int, options: Mapping[str, Any]) -> Any:
+    @property
+    def opening(self) -> int:
+        """How many random moves start each game of a match."""
+        return int(getattr(self.rules, "OPENING", 2))
+
+    @cached_property
+    def function(self) -> str:
+        """What gives the moves, as a check would name it: ``best_move``, or ``Player.get_move``."""
+        called = _LEADING_NAME.findall(self.rules.call(self.start(0, {})))[0]
+        if not self.agent:
+            return str(called)
+        kind, (holder, dot, method) = _LEADING_NAME.findall(self.agent)[0], called.partition(".")
+        return f"{kind}{dot}{method}" if holder == "agent" else str(kind)
+
+    def start(self, first: int, board: Mapping[str, Any]) -> Any:
         try:
-            return self.rules.start(first, **options)
+            return self.rules.start(first, **board)
         except ValueError as error:
             raise UsageError(str(error)) from None
+
+    def moves(self, state: Any) -> list[Any]:
+        """In a fixed order, although a course's own board may shuffle them."""
+        return sorted(self.rules.moves(state), key=repr)
+
+    def describe(self, state: Any, move: Any) -> str:
+        return str(self.rules.describe(state, move) if hasattr(self.rules, "describe") else f"plays {move!r}")
+
+    def move_from(self, state: Any, answer: Any) -> Any:
+        """The legal move that an agent's answer means. Otherwise a ValueError says why there is none."""
+        try:
+            move = self.rules.move_from(state, answer) if hasattr(self.rules, "move_from") else answer
+        except (TypeError, LookupError, AttributeError, ArithmeticError):
+            move = answer  # of a kind that the game's author did not think of
+        if not hasattr(self.rules, "moves"):
+            return move
+        legal = self.moves(state)
+        for each in legal:
+            if freeze(each) == freeze(move):
+                return each
+        raise ValueError(f"The legal moves are {listing([repr(each) for each in legal], ' and ')}.")
 
     def too_large(self, state: Any) -> str | None:
         """Why a solution cannot be asked about this state within the limits, if it cannot."""
@@ -57,29 +86,7 @@ class PlayableGame:
         return reason
 
 
-def load_game(rubric: Rubric) -> PlayableGame:
-    found = every(rubric.references, "play.py")
-    if not found:
-        missing = rubric.references[-1] / "play.py"
-        raise UsageError(
-            f"{rubric.name} cannot be played, since there is no file {missing}. "
-            "docs/reference/play.md says what goes in it."
-        )
-    sources = sources_of(rubric)
-    paths = (*sources.given.values(), found[-1])
-    with blaming(paths), Helpers(compiled({**sources.given, "play.py": found[-1]})).installed():
-        rules = import_module("play")
-    if lacking := [name for name in FUNCTIONS if not callable(getattr(rules, name, None))]:
-        raise RubricError(f"{found[-1]} must define {', '.join(f'{name}()' for name in lacking)}.")
-    return PlayableGame(rubric, rules, paths)
-
-
-@contextmanager
-def blaming(paths: tuple[Path, ...]) -> Iterator[None]:
-    """What the instructor's code raises inside the block becomes a RubricError with its line."""
-    try:
-        yield
-    except (UsageError, GraderError, OSError):
-        raise
-    except Exception as error:
-        raise blame(error, paths, str(paths[-1])) from error
+@cached_by_identity
+def game_of(plan: Plan) -> Game:
+    files = {**plan.given, FILE: plan.game}
+    return Game.load({file: compile(text, file, "exec", dont_inherit=True) for file, text in files.items()})

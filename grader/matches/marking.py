@@ -1,0 +1,165 @@
+"""Playing the match checks, and putting each into words. The work plays as it was handed in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import ROUND_DOWN, Decimal
+
+from grader.intake.scan import scan
+from grader.judge.accidents import format_traceback, locate
+from grader.judge.counterexample import imports_for
+from grader.judge.feedback import MOST_CALL, blank
+from grader.judge.review_reasons import outside_reasons
+from grader.judge.untouched import is_untouched_throughout
+from grader.matches.game import Game, game_of
+from grader.matches.players import Forfeit, Program, instructors, seat
+from grader.matches.referee import Played, play_games, tally
+from grader.model.levels import next_level, points_for
+from grader.model.messages import CrashKind
+from grader.model.plan import Check, Match, Plan
+from grader.model.result import CheckResult, Counterexample, Misconception, Tally, Verdict, points
+from grader.model.submission import Submission
+from grader.sandbox.sandbox import Sandbox
+
+# Code that is stopped by one of these never learns of it from the counted clock.
+_REAL_TIMERS = ("threading", "signal", "concurrent", "asyncio")
+_MISTAKES = {
+    CrashKind.OVERRUN: Misconception("overrun", "run out of time for a move", ""),
+    CrashKind.DECLARED: Misconception("illegal move", "give an illegal move", ""),
+}
+
+
+@dataclass(frozen=True)
+class Matches:
+    results: dict[str, CheckResult]
+    """By the check's id."""
+    doubts: list[str]
+    """Why a person should look."""
+    was_cut_short: bool = False
+
+
+def play_matches(
+    plan: Plan, sandbox: Sandbox, submission: Submission, earlier: Sequence[CheckResult]
+) -> Matches:
+    """``earlier`` are the results of the other checks, to which a forfeit for the same fault refers."""
+    results: dict[str, CheckResult] = {}
+    doubts: list[str] = []
+    was_cut_short = False
+    for check in plan.checks:
+        if not check.match or not check.counted:
+            continue
+        if is_untouched_throughout(check.function, plan, submission):
+            result = _unwritten(check, plan)
+        else:
+            series = Series(check, check.match, plan, sandbox, submission)
+            result = series.result()
+            doubts += series.doubts(result)
+            was_cut_short |= any(each.forfeit and each.forfeit.depends_on_machine for each in series.played)
+        results[check.id] = replace(result, follows=_repeated(result, [*earlier, *results.values()]))
+    return Matches(results, list(dict.fromkeys(doubts)), was_cut_short)
+
+
+class Series:
+    """The games of one match check, played when this is made."""
+
+    def __init__(
+        self, check: Check, match: Match, plan: Plan, sandbox: Sandbox, submission: Submission
+    ) -> None:
+        self._check, self._match, self._plan, self._submission = check, match, plan, submission
+        self._game: Game = game_of(plan)
+        # Both are started before either is waited for.
+        own, other = seat(sandbox, 0), seat(sandbox, 1)
+        student = Program(own, plan, self._game, submission)
+        opponent = instructors(other, plan, self._game, match.opponent)
+        self.played: list[Played] = play_games(
+            self._game, (student, opponent), match.games, match.seed, match.board
+        )
+        self._loader = student.loader
+        self._forfeits = [each.forfeit for each in self.played if each.forfeit and each.winner == 1]
+
+    def result(self) -> CheckResult:
+        check, levels = self._check, self._match.levels
+        if self._loader.found(check.function).state in ("stub", "absent") and self._forfeits:
+            where = locate(self._forfeits[0].accident.frames, self._loader.sources)
+            return replace(_unwritten(check, self._plan), location=where)
+        games = tally(self._match.opponent.name, self.played)
+        has_passed = next_level(games.percent, levels) is None
+        result = replace(
+            blank(check, Verdict.PASSED if has_passed else Verdict.WRONG, self._standing(games)),
+            score=points_for(games.percent, levels),
+            tally=games,
+        )
+        if self._forfeits:
+            return self._with_forfeit(result, self._forfeits[0])
+        return result if has_passed else replace(result, message=f"{result.message} {self._match.advice}".strip())
+
+    def _standing(self, games: Tally) -> str:
+        percent = points(games.percent.quantize(Decimal("0.1"), ROUND_DOWN))
+        drawn = ", with a draw as half a win" if games.drawn else ""
+        sentence = f"It scored {percent}% in {games.games} games against {games.opponent}{drawn}."
+        if level := next_level(games.percent, self._match.levels):
+            worth = f"{points(level.points)} point{'' if level.points == 1 else 's'}"
+            sentence += f" It takes {points(level.least)}% to earn {worth}."
+        return sentence
+
+    def _with_forfeit(self, result: CheckResult, forfeit: Forfeit) -> CheckResult:
+        accident, sources, count = forfeit.accident, self._loader.sources, len(self._forfeits)
+        location = locate(accident.frames, sources)
+        is_short = len(forfeit.call) <= MOST_CALL and not self._game.agent
+        subject = forfeit.call if is_short else f"{self._check.function}(...)"
+        which = "One game was forfeited:" if count == 1 else f"{count} games were forfeited. In the first,"
+        message = f"{result.message} {which} {subject} {accident.sentence}"
+        if result.passed:
+            return replace(result, message=f"{message} See {location}." if location else message)
+        call = f"agent = {self._game.agent}\n{forfeit.call}" if self._game.agent else forfeit.call
+        setup = imports_for(call, self._plan, self._submission, {})
+        is_crash = accident.kind is not CrashKind.DECLARED
+        return replace(
+            result,
+            verdict=accident.verdict,
+            message=message,
+            counterexample=Counterexample(call, "a legal move", accident.actual, setup),
+            location=location,
+            traceback=format_traceback(accident.frames, sources) if is_crash else "",
+            printed=forfeit.printed,
+            misconception=_MISTAKES.get(accident.kind),
+            cause="syntax error" if accident.kind is CrashKind.SYNTAX else None,
+        )
+
+    def doubts(self, result: CheckResult) -> Iterator[str]:
+        check, name = self._check, self._plan.spoken(self._check.function)
+        if any(each.forfeit and each.winner == 0 for each in self.played):
+            yield f'In "{check.title}", the opponent forfeited a game, so the score may be too high.'
+        if result.passed:
+            return
+        if any(each.depends_on_machine for each in self._forfeits):
+            yield (
+                f"{name} forfeited by using far more real time than the counted clock saw, "
+                "as code does that works inside a library. A faster machine might have had its move."
+            )
+        timers = (each for each in _REAL_TIMERS if any(_imports(each, self._submission)))
+        if any(each.accident.kind is CrashKind.OVERRUN for each in self._forfeits) and any(timers):
+            yield f"{name} ran out of time, but may rely on a thread or an alarm, which the counted clock cannot serve."
+        accidents = [(each.accident, check.hidden) for each in self._forfeits]
+        has_caught = any(each.caught_refusal for each in self._forfeits)
+        yield from outside_reasons(check.function, accidents, has_caught, self._loader)
+
+
+def _imports(module: str, submission: Submission) -> Iterator[bool]:
+    found = (each for source in submission.sources for each in scan(source.text).imports)
+    return (each.module.partition(".")[0] == module for each in found)
+
+
+def _unwritten(check: Check, plan: Plan) -> CheckResult:
+    return blank(check, Verdict.UNWRITTEN, f"{plan.spoken(check.function)} is not written yet.")
+
+
+def _repeated(result: CheckResult, earlier: Sequence[CheckResult]) -> str | None:
+    """The check that fails in the same way on the same line, if a student can be sent there."""
+    if result.passed or not (result.location or result.verdict is Verdict.UNWRITTEN):
+        return None
+    for each in earlier:
+        is_in_view = (result.hidden or not each.hidden) and (result.extra or not each.extra)
+        is_same_place = each.location == result.location if result.location else each.function == result.function
+        if is_in_view and each.verdict is result.verdict and is_same_place:
+            return each.follows or each.id
+    return None
