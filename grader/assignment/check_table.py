@@ -20,6 +20,8 @@ _ONLY_FOR_SOME = {
     "seconds": "only a test takes this. In checks.py, use @check(seconds=...).",
     "forbid": "this check runs the code. Forbid things in a check of its own, under another name.",
     "file": "only a check with forbid takes this.",
+    "opponent": "this check is no match. Give the match another name.",
+    **dict.fromkeys(("opponent_name", "games", "levels", "board"), "only a check with an opponent takes this."),
 }
 
 
@@ -117,6 +119,8 @@ def check_table(rubric: Rubric, written: Iterable[Entry]) -> dict[str, Entry]:
         for id, table in checks_in(document.data).items():
             key = ["checks", *id.split(".", 1)]
             if id not in entries:
+                if {"games", "levels"} & table.keys():
+                    raise document.fault(key, 'a match needs an opponent, as in opponent = "random".')
                 raise document.fault(key, f"there is no check {id!r}. {suggestion(id, entries)}")
             for name in sorted(table.keys() & _ONLY_FOR_SOME.keys() - entries[id].own_keys):
                 raise document.fault([*key, name], _ONLY_FOR_SOME[name])

@@ -72,7 +72,7 @@ class Reference:
         self.rubric = rubric
         self.sources = sources
         self.watchdog = watchdog
-        self._seed = seed
+        self.seed = seed
         self.paths = sources.paths
         self.helpers = helpers
         helpers.update(domain.modules)
@@ -153,7 +153,7 @@ class Reference:
 
     def _call(self, maker: Callable[..., Any]) -> Any:
         takes_random = bool(inspect.signature(maker).parameters)
-        return maker(generator_for(self._seed, getattr(maker, "__name__", ""))) if takes_random else maker()
+        return maker(generator_for(self.seed, getattr(maker, "__name__", ""))) if takes_random else maker()
 
 
 def where_is(function: Callable[..., Any]) -> str:

@@ -17,6 +17,8 @@ from grader.assignment.units import units_of
 from grader.games.planning.domain import GameInPlanning
 from grader.intake.scan import scan
 from grader.judge.untouched import ready_made
+from grader.matches.entries import matches_in
+from grader.matches.game_file import path_of_game
 from grader.model.codec import decode
 from grader.model.domain import InPlanning
 from grader.model.module_names import is_script, top_name
@@ -88,6 +90,7 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         slip_cost=Decimal(str(slips["cost"])) if "cost" in slips else None,
         manual=_criteria(rubric),
         left_out=suite.left_out,
+        game=read_text(game) if (game := path_of_game(rubric)) else "",
     )
 
 
@@ -112,7 +115,8 @@ def suite_of(rubric: Rubric, sources: Sources) -> Suite:
 
 def _checks_of(reference: Reference, suite: Suite) -> dict[str, Entry]:
     written = [*suite_entries(suite.tests), *python_entries(reference)]
-    return check_table(reference.rubric, [*written, *rules_in_rubric(reference.rubric, written)])
+    in_rubric = [*rules_in_rubric(reference.rubric, written), *matches_in(reference, written)]
+    return check_table(reference.rubric, [*written, *in_rubric])
 
 
 def _with_imported(files: Set[str], withdrawn: Set[str], sources: Sources) -> list[str]:

@@ -1,5 +1,6 @@
 """One submission, from its first question to its result. ``Pipeline.judge`` has the steps in order."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -11,10 +12,11 @@ from grader.judge.feedback import Feedback, blank
 from grader.judge.investigation import Clues, investigate
 from grader.judge.marking import Marking, mark_work
 from grader.judge.misconceptions import Diagnoser
-from grader.judge.review_reasons import review_reasons
+from grader.judge.review_reasons import as_notes, review_reasons
 from grader.judge.rules import with_rules
 from grader.judge.session import OutOfTime
 from grader.judge.trimming import trimmed
+from grader.matches.marking import Matches, play_matches
 from grader.model.messages import CrashKind
 from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
@@ -45,25 +47,32 @@ class Pipeline:
             marking = with_rules(mark_work(exam))
             clues = self._investigate(marking)
             found = Discoveries()
-            if plan.repairs and marking.is_finished:
+            if plan.repairs and marking.is_finished and marking.runs:
                 found = find_repairs(marking, self._sandbox)
             still_failing = self._still_failing(found.mended.marking) if found.mended else None
 
-        # No student code runs from here on.
         feedback = Feedback(marking)
-        checks = []
-        for check in plan.checks:
-            if check.counted and check.id in marking.marks:
-                known = replace(clues[check.id], suspect=found.suspects.get(check.id))
-                checks.append(feedback.result(marking.marks[check.id], known))
-            elif check.counted:
-                checks.append(blank(check, Verdict.SKIPPED, "Not run: the total time was used up."))
+        results = {
+            id: feedback.result(mark, replace(clues[id], suspect=found.suspects.get(id)))
+            for id, mark in marking.marks.items()
+            if mark.check.counted
+        }
+        matches = play_matches(plan, self._sandbox, submission, [*results.values()])
+        results |= matches.results
+        if found.mended and still_failing is not None:
+            still_failing += self._played_again(found, matches, still_failing)
+        checks = [
+            results.get(check.id) or blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
+            for check in plan.checks
+            if check.counted
+        ]
 
         doubts = list(submission.doubts)
         if not marking.is_finished:
             text = f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
             doubts.append(Note(NoteKind.GRADING_STOPPED, text))
         doubts += review_reasons(marking, [id for id in clues if clues[id].is_endless])
+        doubts += (note for note in as_notes(matches.doubts) if note not in doubts)
         notes = [*doubts, *submission.notes, *exam.loader.notes()]
         notes += [Note(NoteKind.OWN_NAME, text) for text in self.domain.remarks(exam.names)]
         if not found.is_finished:
@@ -82,6 +91,7 @@ class Pipeline:
             extra_credit=plan.extra_credit,
         )
         was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
+        was_cut_short |= matches.was_cut_short
         return replace(trimmed(result), still_failing=still_failing, was_cut_short=was_cut_short)
 
     def _investigate(self, marking: Marking) -> dict[str, Clues]:
@@ -111,6 +121,28 @@ class Pipeline:
         clues, feedback = self._investigate(mended), Feedback(mended)
         failed = (mark for mark in mended.marks.values() if mark.check.counted and not mark.passed)
         return tuple(feedback.result(mark, clues[mark.check.id]) for mark in failed)
+
+    def _played_again(
+        self, found: Discoveries, before: Matches, failing: Sequence[CheckResult]
+    ) -> tuple[CheckResult, ...]:
+        """The matches that still fail once the slips are mended. What the others gain, the slips had cost."""
+        assert found.mended
+        lost = {id: result for id, result in before.results.items() if not result.passed}
+        plan = replace(self._plan, checks=tuple(check for check in self._plan.checks if check.id in lost))
+        again = play_matches(plan, self._sandbox, found.mended.draft.submission, failing)
+        better = [each for id, each in again.results.items() if each.score > lost[id].score]
+        gain = sum(each.score - lost[each.id].score for each in better)
+        hidden = sum(each.score - lost[each.id].score for each in better if each.hidden)
+        at = max(at for at, repair in enumerate(found.repairs) if repair.kind == "slip")
+        slip = found.repairs[at]
+        found.repairs[at] = replace(
+            slip,
+            gain=slip.gain + gain,
+            hidden_gain=slip.hidden_gain + (gain if slip.hidden_gain == slip.gain else hidden),
+            doubts=(*slip.doubts, *map(str, as_notes(each for each in again.doubts if each not in before.doubts))),
+        )
+        lost |= {each.id: each for each in better}
+        return tuple(each for each in lost.values() if not each.passed)
 
 
 def _has_waited(marking: Marking) -> bool:

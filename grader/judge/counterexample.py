@@ -1,12 +1,14 @@
 """A failure as code that the student can paste, under their own names, with its answers and drawings."""
 
 import re
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from grader.compare.base import Comparison
 from grader.judge.examination import Examination
 from grader.model.explanation import Example
 from grader.model.module_names import is_script, module_name
+from grader.model.plan import Plan
 from grader.model.result import Counterexample
 from grader.model.submission import Submission, Wanted
 from grader.model.text import first_sentence
@@ -18,6 +20,7 @@ def counterexample(
     question, explanation, domain = example.question, example.explanation, exam.domain
     earlier = [comparison.about(each.call, domain) for each in example.earlier]
     call = "\n".join([*earlier, explanation.call or comparison.about(question.call, domain)])
+    imports = imports_for(f"{question.setup} {call}", exam.plan, exam.submission, domain.importable)
     about = explanation.about or question.about
     shown = Counterexample(
         call,
@@ -25,7 +28,7 @@ def counterexample(
         explanation.actual or f"it {first_sentence(explanation.sentence)}",
         ""
         if is_script(judged)
-        else "\n".join(filter(None, [_imports(f"{question.setup} {call}", exam), question.setup])),
+        else "\n".join(filter(None, [imports, question.setup])),
         tree=explanation.tree,
         tree_key=explanation.key if explanation.tree else "",
         about=about.strip("\n").rstrip() if "\n" in about else "",
@@ -33,18 +36,18 @@ def counterexample(
     return domain.illustrate(shown, example, exam.names)
 
 
-def _imports(call: str, exam: Examination) -> str:
+def imports_for(call: str, plan: Plan, submission: Submission, importable: Mapping[str, str]) -> str:
     # For each name that a call may use: its module, and what follows "import".
     offered = {"Mock": ("unittest.mock", "Mock")}
     offered |= {
-        wanted.name: _home(wanted, exam.submission)
-        for wanted in exam.plan.outline.wanted
+        wanted.name: _home(wanted, submission)
+        for wanted in plan.outline.wanted
         if not is_script(wanted.name)
     }
-    for file, text in exam.plan.given.items():
+    for file, text in plan.given.items():
         for name in re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE):
             offered.setdefault(name, (module_name(file), name))
-    offered |= {name: (module, name) for name, module in exam.domain.importable.items()}
+    offered |= {name: (module, name) for name, module in importable.items()}
     names = set(re.findall(r"[A-Za-z_]\w*", call))
     used: dict[str, list[str]] = {}
     for name, (module, imported) in offered.items():

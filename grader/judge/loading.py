@@ -55,11 +55,14 @@ class Loader:
     """Remembers the statements that stopped a child, so that each costs its time once."""
 
     def __init__(
-        self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float, is_counted: bool = False
+        self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float, player: Sequence[str] = ()
     ) -> None:
-        """The work runs on the counted clock if ``is_counted``, or if the rubric limits a move."""
-        is_counted = is_counted or plan.limits.move_seconds is not None
-        self._sandbox, self._limits, self._deadline = sandbox, plan.limits, deadline
+        """For work that plays a game, ``player`` has the functions to look for.
+
+        That always runs on the counted clock, and without the lines that only try the code out.
+        """
+        is_counted = bool(player) or plan.limits.move_seconds is not None
+        self._sandbox, self._limits, self.deadline = sandbox, plan.limits, deadline
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
         self._failed: dict[tuple[str, int], Accident] = {}
@@ -74,7 +77,7 @@ class Loader:
             "aliases": dict(submission.aliases),
             "wanted": encode(plan.outline.wanted),
             "withdrawn": plan.withdrawn,
-            "functions": [*plan.functions, *plan.unjudged_classes],
+            "functions": [*player] or [*plan.functions, *plan.unjudged_classes],
             "helpers": {
                 file: bytecode.pack(text, file, is_counted)
                 for file, text in {**plan.given, **plan.probes}.items()
@@ -84,13 +87,13 @@ class Loader:
             "adapter": bytecode.pack(plan.adapter, "checks.py") if plan.adapter else "",
             "renamed": plan.renamed,
             "stopped": self._stopped,
-            "demo_seconds": plan.limits.cpu_seconds * DEMO_SHARE * 2,
+            "demo_seconds": 0 if player else plan.limits.cpu_seconds * DEMO_SHARE * 2,
             "is_counted": is_counted,
             "stand_ins": (),
         }
 
     def allow(self, process: Process, limits: Limits) -> None:
-        process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self._deadline)
+        process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self.deadline)
 
     def with_stand_ins(self, specs: Sequence[StandInSpec]) -> "Loader":
         """One that starts from what this one knows. Nothing that its sealed children say comes back here."""
@@ -125,7 +128,7 @@ class Loader:
                 if tag is Tag.AT:
                     path, line, is_demo = expect(_is_at, rest)
                     at, limits = (path, line), self._limits_for(is_demo)
-                    if self._sandbox.clock.now() > self._deadline:
+                    if self._sandbox.clock.now() > self.deadline:
                         raise Stopped(Cause.WALL)
                     self.allow(process, limits)
                 elif tag is Tag.FAILED:
@@ -161,7 +164,7 @@ class Loader:
     def _skip(self, at: tuple[str, int] | None, accident: Accident) -> None:
         """Leave this statement out in the next child. Give up if that cannot help, or takes too long."""
         can_skip = at is not None and at[0] in self.sources and all(at != done[:2] for done in self._stopped)
-        is_too_late = len(self._stopped) >= MOST_STOPS or self._sandbox.clock.now() > self._deadline
+        is_too_late = len(self._stopped) >= MOST_STOPS or self._sandbox.clock.now() > self.deadline
         if at is None or not can_skip or is_too_late:
             self._hopeless = Unloadable(accident)
             return

@@ -6,7 +6,7 @@ These sentences quote nothing that the child sent about a hidden case, so studen
 import ast
 import re
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from grader.judge.accidents import Accident, from_crash, locate, may_be_endless
 from grader.judge.examination import Examination
@@ -64,8 +64,12 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
         reasons.append(run.review_reason)
         for mark in failed:
             reasons += _reasons_of_ours(mark, unloadable or mark.accident, exam)
-        reasons += _outside_reasons(run, exam.loader, unloadable)
+        reasons += _outside_reasons_of(run, exam.loader, unloadable)
         reasons += _slowness(run, exam.plan, endless)
+    return as_notes(reasons)
+
+
+def as_notes(reasons: Iterable[str]) -> list[Note]:
     return [
         Note(NoteKind.LOST_POINTS, f"{each} A person should look.") for each in dict.fromkeys(reasons) if each
     ]
@@ -129,24 +133,33 @@ def _without_other_classes(name: str, code: str) -> str:
     return _CLASS.sub(lambda found: found[0] if found[1] in kept else "", code) if is_found else code
 
 
-def _outside_reasons(run: Run, loader: Loader, unloadable: Accident | None) -> Iterator[str]:
+def _outside_reasons_of(run: Run, loader: Loader, unloadable: Accident | None) -> Iterator[str]:
     """For a function that lost points. ``unloadable`` is why its definition failed, if it did."""
-    function, sources = run.marks[0].check.function, loader.sources
-    failed = [mark for mark in run.marks if not mark.passed]
-    # What the child says of a hidden case could give that case away.
+    function, failed = run.marks[0].check.function, [mark for mark in run.marks if not mark.passed]
     accidents = {
         (failure.accident, mark.check.hidden): None
         for mark in failed
         for failure in mark.failures
         if failure.accident
     }
+    has_caught = any(map(_caught_a_refusal, failed))
+    yield from outside_reasons(function, [(unloadable, False)] if unloadable else accidents, has_caught, loader)
+    if any(mark.verdict is Verdict.UNWRITTEN for mark in failed):
+        yield from _not_run(function.partition(".")[0], loader.sources)
+
+
+def outside_reasons(
+    function: str, accidents: Iterable[tuple[Accident, bool]], has_caught_refusal: bool, loader: Loader
+) -> Iterator[str]:
+    """Each accident comes with whether its check is hidden. What the child says there could give a case away."""
+    sources = loader.sources
     found: dict[str, str] = {}
-    for accident, is_hidden in [(unloadable, False)] if unloadable else accidents:
+    for accident, is_hidden in accidents:
         if cause := _cause(accident, sources):
             found.setdefault(cause, "" if is_hidden else _detail(locate(accident.frames, sources), accident))
         elif (name := _UNDEFINED.match(accident.error)) and not is_hidden:
             yield from _not_run(name[1], sources)
-    if any(map(_caught_a_refusal, failed)):
+    if has_caught_refusal:
         found.setdefault(
             _REFUSED, f": {function if is_script(function) else function + '()'} caught the error"
         )
@@ -156,8 +169,6 @@ def _outside_reasons(run: Run, loader: Loader, unloadable: Accident | None) -> I
         cause = _cause(accident, sources) or _top_level_cause(accident, sources)
         if cause and cause not in found:
             yield f"Points may have been lost to {cause}{_detail(place, accident)}."
-    if any(mark.verdict is Verdict.UNWRITTEN for mark in failed):
-        yield from _not_run(function.partition(".")[0], sources)
 
 
 def _cause(accident: Accident, sources: Sources) -> str:

@@ -15,7 +15,7 @@ from grader.runner import counted_clock, repeatable
 from grader.runner.crashes import describe_overrun
 from grader.runner.definitions import code_of, describe_failure
 from grader.runner.loading import load, unload
-from grader.runner.main import Conversation
+from grader.runner.conversation import Conversation
 from grader.runner.student import Student
 from grader.runner.tracing import Trace
 

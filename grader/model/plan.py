@@ -144,6 +144,7 @@ class Match:
     seed: str
     board: Mapping[str, Json] = field(default_factory=dict)
     """The keywords of the game's ``start``."""
+    advice: str = ""
 
 
 @dataclass(frozen=True)

@@ -66,15 +66,18 @@ class Helpers(dict[str, ModuleType]):
         sys.meta_path.insert(0, self)
         return {name: sys.modules.pop(name) for name in self._names if name in sys.modules}
 
+    def uninstall(self) -> None:
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
+        for name in self._names:
+            sys.modules.pop(name, None)
+
     @contextmanager
     def installed(self) -> Iterator[None]:
         displaced = self.install()
         try:
             yield
         finally:
-            sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
-            for name in self._names:
-                sys.modules.pop(name, None)
+            self.uninstall()
             sys.modules.update(displaced)
 
 

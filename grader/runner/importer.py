@@ -114,7 +114,12 @@ class Importer:
         for file in filter(is_script, self._wanted):
             if source := self.sources.get(request["homes"].get(file, "")):
                 execute = partial(self._run_as_python, source)
-                self.programs[file] = Program(file, source["path"], execute, [*self.sources, *self._aliases])
+                self.programs[file] = Program(file, source["path"], execute, self.names)
+
+    @property
+    def names(self) -> list[str]:
+        """Those under which the work's modules can be imported."""
+        return [*self.sources, *self._aliases]
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name not in self.sources and name not in self._aliases:

@@ -16,7 +16,7 @@ from grader.runner import bytecode, counted_clock
 from grader.runner.definitions import is_stub
 from grader.runner.helpers import Helpers
 from grader.runner.importer import Importer, Placeholder
-from grader.runner.repeatable import number_instances
+from grader.runner.repeatable import forget_instances, number_instances
 from grader.runner.stand_ins import StandIns
 from grader.runner.surroundings import furnish
 from grader.runner.work import Work
@@ -43,6 +43,17 @@ def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tup
         return domain(work, request["domain"], adapter)
 
     return Work(found, importer.modules, helpers, request["renamed"], make_domain, texts), importer, stand_ins
+
+
+def unload(work: Work, importer: Importer) -> None:
+    """Forget the work and the given files, so that ``load`` can start them afresh in this process."""
+    work.helpers.uninstall()
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not importer]
+    sys.path[:] = [entry for entry in sys.path if entry != os.getcwd()]
+    for name in importer.names:
+        sys.modules.pop(name, None)
+    Placeholder.loading = True
+    forget_instances()
 
 
 def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:

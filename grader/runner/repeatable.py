@@ -26,15 +26,15 @@ def install() -> None:
     vars(os).update(urandom=_entropy.randbytes)
 
 
-def restart() -> None:
-    """Before each check, so that nothing depends on how much ran before it."""
+def restart(seed: int = 0) -> None:
+    """Before each check or game, so that nothing depends on how much ran before it."""
     global _next_serial
     _next_serial = count(next(_epochs))
-    _entropy.seed(1)
-    random.seed(0)
-    seed: Callable[[int], None] | None = getattr(sys.modules.get("numpy.random"), "seed", None)
-    if seed:
-        seed(0)
+    _entropy.seed(seed + 1)
+    random.seed(seed)
+    seed_numpy: Callable[[int], None] | None = getattr(sys.modules.get("numpy.random"), "seed", None)
+    if seed_numpy:
+        seed_numpy(seed % _EPOCH)
 
 
 def _seed(self: random.Random, a: Any = None, version: int = 2) -> None:
@@ -56,6 +56,12 @@ def number_instances(kind: Any) -> None:
     with suppress(Exception):  # a metaclass may forbid it
         if meant is object.__hash__ or kind.__hash__ is serial_hash:
             kind.__hash__ = serial_hash if meant is object.__hash__ else meant
+
+
+def forget_instances() -> None:
+    """Once the classes that were numbered have gone."""
+    _serials.clear()
+    _numbered_classes.clear()
 
 
 def serial_hash(thing: object) -> int:

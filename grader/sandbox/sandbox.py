@@ -39,7 +39,7 @@ class Sandbox:
         self._held: tuple[str, ...] | None = None
         self._missing: dict[str, str] = {}
         self._process: Process | None = None
-        self._companions: dict[str, Sandbox] = {}
+        self._companions: dict[tuple[str, int], Sandbox] = {}
         self._closed = False
         self.keep_private(private)
         self._source = self._open()
@@ -82,14 +82,14 @@ class Sandbox:
         self._prepare()
         return dict(self._missing)
 
-    def companion(self, entry: str) -> "Sandbox":
+    def companion(self, entry: str, number: int = 0) -> "Sandbox":
         """Another sandbox like this one, for a child that must run at the same time.
 
-        There is one for each entry. They close with this.
+        There is one for each entry and number. They close with this.
         """
-        if entry not in self._companions:
-            self._companions[entry] = Sandbox(self._confinement, self._private, entry, self.clock)
-        return self._companions[entry]
+        if (entry, number) not in self._companions:
+            self._companions[entry, number] = Sandbox(self._confinement, self._private, entry, self.clock)
+        return self._companions[entry, number]
 
     def start(self, memory_mb: int) -> Process:
         """A fresh child in an empty scratch folder. The one before it is closed."""

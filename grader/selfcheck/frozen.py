@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from grader.errors import GraderError
 from grader.model.codec import decode, encode
-from grader.model.plan import Mistake, Plan
+from grader.model.plan import Check, Mistake, Plan
 from grader.suites.passes_test import OLDEST_PYTEST, is_test
 
 PLAN_FILE = "plan.json"
@@ -18,12 +18,12 @@ _VERSION = 2
 class Frozen:
     plan: Plan
     withheld: int = 0
-    """How many hidden checks were taken out."""
+    """How many checks were taken out."""
 
 
 def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
-    """Without the reference and the hidden checks. The ``mistakes`` must hold no code."""
-    visible = tuple(check for check in plan.checks if not check.hidden)
+    """Without the reference, the hidden checks and the secret opponents. The ``mistakes`` must hold no code."""
+    visible = tuple(check for check in plan.checks if not _is_secret(check))
     judged = {check.function for check in visible}
     units = {function: unit for function, unit in plan.units.items() if function in judged}
     # Field by field, so that whatever a plan gains later stays out until it is named here.
@@ -44,8 +44,13 @@ def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
         data=plan.data,
         needs_pytest=any(map(is_test, visible)),
         manual=plan.manual,
+        game=plan.game if any(check.match for check in visible) else "",
     )
-    return Frozen(public, sum(check.hidden and check.counted for check in plan.checks))
+    return Frozen(public, sum(_is_secret(check) and check.counted for check in plan.checks))
+
+
+def _is_secret(check: Check) -> bool:
+    return check.hidden or (check.match is not None and check.match.opponent.is_secret)
 
 
 def pytest_wanted(plan: Plan) -> str:

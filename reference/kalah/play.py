@@ -20,7 +20,7 @@ MOST_PITS, MOST_STONES = 12, 40
 # A search five moves deep still fits the time that a check gets.
 MOST_PITS_SEARCHED = 8
 
-show, after, describe = kalah.show, kalah.play, kalah.describe_move
+show, moves, after, describe = kalah.show, kalah.legal_moves, kalah.play, kalah.describe_move
 
 
 def start(first: int, pits: int = 6, stones: int = 4, capture: str = "opposite") -> State:

@@ -50,6 +50,10 @@ def mover(state: Position) -> int:
     return state.player
 
 
+def moves(state: Position) -> list[Move]:
+    return list(_moves(state.rows))
+
+
 def after(state: Position, move: Move) -> Position:
     return Position(_without(state.rows, move), 1 - state.player)
 
