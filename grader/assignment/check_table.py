@@ -21,7 +21,9 @@ _ONLY_FOR_SOME = {
     "forbid": "this check runs the code. Forbid things in a check of its own, under another name.",
     "file": "only a check with forbid takes this.",
     "opponent": "this check is no match. Give the match another name.",
-    **dict.fromkeys(("opponent_name", "games", "levels", "board"), "only a check with an opponent takes this."),
+    **dict.fromkeys(
+        ("opponent_name", "games", "levels", "board"), "only a check with an opponent takes this."
+    ),
 }
 
 

@@ -143,7 +143,9 @@ def _computers(
                 "Two people can, with --people 2."
             )
         try:
-            files = read_files(work) if work else {name: text.encode() for name, text in plan.reference.items()}
+            files = (
+                read_files(work) if work else {name: text.encode() for name, text in plan.reference.items()}
+            )
             found = find_work(files, plan.outline)
         except NotGradable as cause:
             raise UsageError(f"{work} cannot play. {cause}") from None

@@ -139,7 +139,10 @@ class Pipeline:
             slip,
             gain=slip.gain + gain,
             hidden_gain=slip.hidden_gain + (gain if slip.hidden_gain == slip.gain else hidden),
-            doubts=(*slip.doubts, *map(str, as_notes(each for each in again.doubts if each not in before.doubts))),
+            doubts=(
+                *slip.doubts,
+                *map(str, as_notes(each for each in again.doubts if each not in before.doubts)),
+            ),
         )
         lost |= {each.id: each for each in better}
         return tuple(each for each in lost.values() if not each.passed)

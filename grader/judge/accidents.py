@@ -107,6 +107,9 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
             "Look for a variable that each round should change."
         )
         return replace(from_stop(Stopped(Cause.CPU), limits), kind=kind, sentence=sentence, frames=frames)
+    if kind is CrashKind.OVERRUN:
+        sentence = f"was still working when its {limits.move_seconds or 0:g} s for the move ran out."
+        return Accident(kind, Verdict.TIMEOUT, sentence, "no answer in time", frames, "overrun")
     if kind is CrashKind.RECURSION:
         sentence = "raised RecursionError: the calls never reach a base case, or never get closer to it."
         # The frames below the recursion only happened to be running when the stack filled.

@@ -26,9 +26,7 @@ def counterexample(
         call,
         explanation.expected or question.words or comparison.describe(question, domain),
         explanation.actual or f"it {first_sentence(explanation.sentence)}",
-        ""
-        if is_script(judged)
-        else "\n".join(filter(None, [imports, question.setup])),
+        "" if is_script(judged) else "\n".join(filter(None, [imports, question.setup])),
         tree=explanation.tree,
         tree_key=explanation.key if explanation.tree else "",
         about=about.strip("\n").rstrip() if "\n" in about else "",
@@ -40,9 +38,7 @@ def imports_for(call: str, plan: Plan, submission: Submission, importable: Mappi
     # For each name that a call may use: its module, and what follows "import".
     offered = {"Mock": ("unittest.mock", "Mock")}
     offered |= {
-        wanted.name: _home(wanted, submission)
-        for wanted in plan.outline.wanted
-        if not is_script(wanted.name)
+        wanted.name: _home(wanted, submission) for wanted in plan.outline.wanted if not is_script(wanted.name)
     }
     for file, text in plan.given.items():
         for name in re.findall(r"^(?:def|class) (\w+)", text, re.MULTILINE):

@@ -55,7 +55,12 @@ class Loader:
     """Remembers the statements that stopped a child, so that each costs its time once."""
 
     def __init__(
-        self, sandbox: Sandbox, plan: Plan, submission: Submission, deadline: float, player: Sequence[str] = ()
+        self,
+        sandbox: Sandbox,
+        plan: Plan,
+        submission: Submission,
+        deadline: float,
+        player: Sequence[str] = (),
     ) -> None:
         """For work that plays a game, ``player`` has the functions to look for.
 

@@ -143,7 +143,9 @@ def _outside_reasons_of(run: Run, loader: Loader, unloadable: Accident | None) -
         if failure.accident
     }
     has_caught = any(map(_caught_a_refusal, failed))
-    yield from outside_reasons(function, [(unloadable, False)] if unloadable else accidents, has_caught, loader)
+    yield from outside_reasons(
+        function, [(unloadable, False)] if unloadable else accidents, has_caught, loader
+    )
     if any(mark.verdict is Verdict.UNWRITTEN for mark in failed):
         yield from _not_run(function.partition(".")[0], loader.sources)
 
@@ -151,7 +153,7 @@ def _outside_reasons_of(run: Run, loader: Loader, unloadable: Accident | None) -
 def outside_reasons(
     function: str, accidents: Iterable[tuple[Accident, bool]], has_caught_refusal: bool, loader: Loader
 ) -> Iterator[str]:
-    """Each accident comes with whether its check is hidden. What the child says there could give a case away."""
+    """Each accident comes with whether its check is hidden, where its text could give a case away."""
     sources = loader.sources
     found: dict[str, str] = {}
     for accident, is_hidden in accidents:

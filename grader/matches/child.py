@@ -10,12 +10,12 @@ from typing import Any, BinaryIO, NoReturn
 
 from grader.games.child.domain import GameInChild
 from grader.matches.messages import NewGame, Turn
-from grader.model.messages import Load, Notes, Tag
+from grader.model.messages import CrashKind, Load, Notes, Tag
 from grader.runner import counted_clock, repeatable
-from grader.runner.crashes import describe_overrun
+from grader.runner.conversation import Conversation
+from grader.runner.crashes import describe_stop
 from grader.runner.definitions import code_of, describe_failure
 from grader.runner.loading import load, unload
-from grader.runner.conversation import Conversation
 from grader.runner.student import Student
 from grader.runner.tracing import Trace
 
@@ -45,7 +45,7 @@ class _Player(Conversation):
             self.tell(tag, content, notes)
 
     def _begin(self, game: NewGame, request: Load | None) -> None:
-        """Nothing that one game left behind, such as a table of values for the other side, spoils the next."""
+        """What one game leaves behind, such as a table of values for one side, cannot spoil the next."""
         counted_clock.restart()
         repeatable.restart(game["seed"])
         if request:
@@ -87,5 +87,5 @@ class _Player(Conversation):
 
     def _overrun(self, frame: FrameType) -> NoReturn:
         """An exception would not do, since the agent might catch it."""
-        self.tell(Tag.CRASH, describe_overrun(frame, self.importer.files), {})
+        self.tell(Tag.CRASH, describe_stop(CrashKind.OVERRUN, frame, self.importer.files), {})
         os._exit(0)

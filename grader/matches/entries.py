@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from importlib import import_module
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -54,7 +55,9 @@ class MatchEntry(Entry):
             problem = f"the call or the AGENT of {self.file.paths[-1]} must begin with a name under [files]"
             raise self.fault(rubric, "opponent", f"{problem}, and not with {self.owner!r}.")
         if self.owner in reference.withdrawn:
-            raise self.fault(rubric, "opponent", "every other check of this work is dropped, so drop this too.")
+            raise self.fault(
+                rubric, "opponent", "every other check of this work is dropped, so drop this too."
+            )
         self.validate_function(reference)
         self.validate_points(rubric)
         if self.table.get("games", _GAMES) % 2:
@@ -153,7 +156,9 @@ class MatchEntry(Entry):
             raise self.fault(rubric, "opponent", f'make an object of that class, as in "{agent}()".')
         if not callable(getattr(player, method, None) if method else player):
             lack = f"has no method {method}" if method else "is no function"
-            raise self.fault(rubric, "opponent", f"{agent} {lack}, so it cannot take the place of {self.owner}.")
+            raise self.fault(
+                rubric, "opponent", f"{agent} {lack}, so it cannot take the place of {self.owner}."
+            )
         return used
 
 
@@ -183,7 +188,9 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
             try:
                 entry.table["points"] = _levels(merged.get("levels", {}))[-1].points
             except ValueError as error:
-                raise rubric.fault([*entry.key, "levels"] if "levels" in merged else entry.key, str(error)) from None
+                raise rubric.fault(
+                    [*entry.key, "levels"] if "levels" in merged else entry.key, str(error)
+                ) from None
             yield entry
 
 
@@ -225,6 +232,8 @@ def _levels(table: Mapping[str, float]) -> list[Level]:
         raise ValueError(f"a match needs the points for each percentage of the games, {example}")
     if not all(1 < level.least <= 100 for level in levels):
         raise ValueError(f"a level is a percentage, above 1 and at most 100, {example}")
-    if any(low.points >= high.points for low, high in zip(levels, levels[1:], strict=False)):
-        raise ValueError(f"each level must give more points than the one below. They do not add up, {example}")
+    if any(low.points >= high.points for low, high in pairwise(levels)):
+        raise ValueError(
+            f"each level must give more points than the one below. They do not add up, {example}"
+        )
     return levels

@@ -90,7 +90,11 @@ class Series:
         )
         if self._forfeits:
             return self._with_forfeit(result, self._forfeits[0])
-        return result if has_passed else replace(result, message=f"{result.message} {self._match.advice}".strip())
+        return (
+            result
+            if has_passed
+            else replace(result, message=f"{result.message} {self._match.advice}".strip())
+        )
 
     def _standing(self, games: Tally) -> str:
         percent = points(games.percent.quantize(Decimal("0.1"), ROUND_DOWN))
@@ -136,17 +140,13 @@ class Series:
                 f"{name} forfeited by using far more real time than the counted clock saw, "
                 "as code does that works inside a library. A faster machine might have had its move."
             )
-        timers = (each for each in _REAL_TIMERS if any(_imports(each, self._submission)))
-        if any(each.accident.kind is CrashKind.OVERRUN for each in self._forfeits) and any(timers):
-            yield f"{name} ran out of time, but may rely on a thread or an alarm, which the counted clock cannot serve."
+        has_overrun = any(each.accident.kind is CrashKind.OVERRUN for each in self._forfeits)
+        imports = (each for source in self._submission.sources for each in scan(source.text).imports)
+        if has_overrun and any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
+            yield f"{name} ran out of time, but may rely on a thread or an alarm, which keep real time."
         accidents = [(each.accident, check.hidden) for each in self._forfeits]
         has_caught = any(each.caught_refusal for each in self._forfeits)
         yield from outside_reasons(check.function, accidents, has_caught, self._loader)
-
-
-def _imports(module: str, submission: Submission) -> Iterator[bool]:
-    found = (each for source in submission.sources for each in scan(source.text).imports)
-    return (each.module.partition(".")[0] == module for each in found)
 
 
 def _unwritten(check: Check, plan: Plan) -> CheckResult:
@@ -159,7 +159,9 @@ def _repeated(result: CheckResult, earlier: Sequence[CheckResult]) -> str | None
         return None
     for each in earlier:
         is_in_view = (result.hidden or not each.hidden) and (result.extra or not each.extra)
-        is_same_place = each.location == result.location if result.location else each.function == result.function
+        is_same_place = (
+            each.location == result.location if result.location else each.function == result.function
+        )
         if is_in_view and each.verdict is result.verdict and is_same_place:
             return each.follows or each.id
     return None

@@ -1,4 +1,4 @@
-"""Whoever moves in a game: a student's work or an instructor's player, each in a confined child of its own."""
+"""Whoever moves in a game: a student's work or an instructor's player, each in its own confined child."""
 
 import json
 from dataclasses import dataclass, replace
@@ -83,7 +83,9 @@ class Program:
         self.loader = Loader(sandbox, plan, submission, sandbox.clock.now(), player=functions)
         self._seconds = plan.limits.move_seconds or plan.limits.cpu_seconds
         real = plan.limits.cpu_seconds + _SLACK * self._seconds
-        self._limits = replace(plan.limits, cpu_seconds=real, wall_seconds=real * 1.5, move_seconds=self._seconds)
+        self._limits = replace(
+            plan.limits, cpu_seconds=real, wall_seconds=real * 1.5, move_seconds=self._seconds
+        )
         self._real_seconds_left = plan.limits.total_seconds
         self._process: Process | None = None
         self._seed: int | None = 0

@@ -72,6 +72,8 @@ class CrashKind(str, Enum):
     PROCESSOR_TIME = "processor time"
     ENDLESS = "endless"
     """A loop was proved never to end."""
+    OVERRUN = "overrun"
+    """The time for one move ran out, on the counted clock."""
     WAITING = "waiting"
     MEMORY = "memory"
     OUTPUT = "output"

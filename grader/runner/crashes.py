@@ -42,9 +42,9 @@ def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
     return {**crash_report(kind, text, type(error).__name__[:100]), "frames": _fold(frames)}
 
 
-def describe_endless(loop: FrameType, files: Container[str]) -> CrashReport:
-    frames = _own(walk_stack(loop), files)[::-1]
-    return {**crash_report(CrashKind.ENDLESS), "frames": _fold(frames)}
+def describe_stop(kind: CrashKind, frame: FrameType, files: Container[str]) -> CrashReport:
+    """For code that is stopped where it stands, with no exception."""
+    return {**crash_report(kind), "frames": _fold(_own(walk_stack(frame), files)[::-1])}
 
 
 def _kind_of(error: BaseException) -> CrashKind:

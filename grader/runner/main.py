@@ -1,11 +1,8 @@
 """The child that answers checks, in the conversation that ``grader.model.messages`` describes."""
 
 import gc
-import json
 import os
-import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from functools import partial
 from types import FrameType
 from typing import Any, BinaryIO, NoReturn
@@ -14,6 +11,7 @@ from grader.model.domain import InChild
 from grader.model.messages import (
     Ask,
     Cases,
+    CrashKind,
     Load,
     Notes,
     Summary,
@@ -22,12 +20,11 @@ from grader.model.messages import (
 from grader.runner import bytecode, repeatable
 from grader.runner.bodies import BodyRunner
 from grader.runner.conversation import Conversation
-from grader.runner.crashes import describe_endless
-from grader.runner.definitions import code_of, describe_definition, describe_failure
+from grader.runner.crashes import describe_stop
+from grader.runner.definitions import code_of, describe_failure
 from grader.runner.endless import watching_for_endless_loops
 from grader.runner.equality import EQUALS_EVERYTHING
 from grader.runner.importer import Importer
-from grader.runner.loading import load
 from grader.runner.signals import Blocked, Fault, Skipped, advice_on
 from grader.runner.tracing import Trace, exit_if_endless
 
@@ -98,7 +95,7 @@ class _Checks(Conversation):
 
     def _give_up(self, loop: FrameType) -> NoReturn:
         """An exception would not do, since the loop might catch it."""
-        self.tell(Tag.CRASH, describe_endless(loop, self.importer.files))
+        self.tell(Tag.CRASH, describe_stop(CrashKind.ENDLESS, loop, self.importer.files))
         os._exit(0)
 
     def _answer(self, body: BodyRunner, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Answer:

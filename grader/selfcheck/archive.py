@@ -32,7 +32,10 @@ ENGINE = (
     "suites/passes_test.py",
     "suites/child/*.py",
     "repair/**/*.py",
-    *(f"matches/{name}.py" for name in ("__init__", "game", "messages", "child", "players", "referee", "marking")),
+    *(
+        f"matches/{name}.py"
+        for name in ("__init__", "game", "messages", "child", "players", "referee", "marking")
+    ),
     "grading/__init__.py",
     "grading/grader.py",
     "grading/pipeline.py",

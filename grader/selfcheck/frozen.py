@@ -22,7 +22,7 @@ class Frozen:
 
 
 def for_students(plan: Plan, mistakes: tuple[Mistake, ...] = ()) -> Frozen:
-    """Without the reference, the hidden checks and the secret opponents. The ``mistakes`` must hold no code."""
+    """Without the reference, hidden checks and secret opponents. The ``mistakes`` must hold no code."""
     visible = tuple(check for check in plan.checks if not _is_secret(check))
     judged = {check.function for check in visible}
     units = {function: unit for function, unit in plan.units.items() if function in judged}

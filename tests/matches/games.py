@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
-from grader.matches.game import load_game
+from grader.grading.planning import sources_of
+from grader.matches.game_file import load_game
 from tests.command import grader
 
 ROOT = Path(__file__).parents[2]
@@ -16,7 +17,8 @@ def play(*arguments, keys="", cwd=ROOT):
 
 
 def game_of(name):
-    return load_game(load_rubric(name))
+    rubric = load_rubric(name)
+    return load_game(rubric, sources_of(rubric)).game
 
 
 def solutions(name):
