@@ -28,11 +28,9 @@ class _Games(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         from grader.assignment.rubric import load_rubric
-        from grader.grading.planning import sources_of
         from grader.matches.game_file import load_game
 
-        rubric = load_rubric(cmd_name)
-        return _command_for(load_game(rubric, sources_of(rubric)))
+        return _command_for(load_game(load_rubric(cmd_name)))
 
 
 @click.group(cls=_Games, short_help="Play an assignment's game.", subcommand_metavar="ASSIGNMENT ...")

@@ -54,7 +54,9 @@ class _Player(Conversation):
         self._names: dict[str, Any] = {"work": self.work}
         self._looked_up: set[str] = set()
         if game["agent"]:
-            self._names[game["name"]] = self._prepared(game["agent"])()
+            agent = self._prepared(game["agent"])()
+            # A copy, since the agent may go on using the solution's function of that name.
+            self._names = {**self._names, game["name"]: agent}
 
     def _move(self, turn: Turn, notes: Notes) -> Any:
         call = self._prepared(turn["call"])

@@ -203,7 +203,7 @@ def _a_random_game(game: Game, board: Mapping[str, Any]) -> list[str]:
 
 def _game_for(reference: Reference, id: str) -> GameFile:
     try:
-        return load_game(reference.rubric, reference.sources)
+        return load_game(reference.rubric)
     except UsageError as error:
         raise reference.rubric.fault(["checks", *id.split(".", 1), "opponent"], str(error)) from None
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from grader.assignment.importing import blame, compiled
 from grader.assignment.rubric import Rubric
-from grader.assignment.sources import Sources, every
+from grader.assignment.sources import every, gather
 from grader.errors import GraderError, RubricError, UsageError
+from grader.games.planning.domain import GameInPlanning
 from grader.matches.game import FILE, Game
 
 _FUNCTIONS = ("start", "show", "mover", "after", "ending", "call")
@@ -50,12 +51,13 @@ def path_of_game(rubric: Rubric) -> Path | None:
     return next(reversed(every(rubric.references, FILE)), None)
 
 
-def load_game(rubric: Rubric, sources: Sources) -> GameFile:
+def load_game(rubric: Rubric) -> GameFile:
     if not (path := path_of_game(rubric)):
         raise UsageError(
             f"{rubric.name} cannot be played, since there is no file {rubric.references[-1] / FILE}. "
             "docs/reference/play.md says what goes in it."
         )
+    sources = gather(rubric, GameInPlanning)
     paths = (*sources.given.values(), path)
     with blaming(paths):
         found = GameFile(rubric, Game.load(compiled({**sources.given, FILE: path})), paths)

@@ -48,13 +48,14 @@ def play_matches(
         if not check.match or not check.counted:
             continue
         if is_untouched_throughout(check.function, plan, submission):
-            result = _unwritten(check, plan)
+            result, needs = _unwritten(check, plan), ""
         else:
             series = Series(check, check.match, plan, sandbox, submission)
             result = series.result()
+            needs = series.forfeits[0].accident.needs if series.forfeits else ""
             doubts += series.doubts(result)
             was_cut_short |= any(each.forfeit and each.forfeit.depends_on_machine for each in series.played)
-        results[check.id] = replace(result, follows=_repeated(result, [*earlier, *results.values()]))
+        results[check.id] = replace(result, follows=_repeated(result, needs, [*earlier, *results.values()]))
     return Matches(results, list(dict.fromkeys(doubts)), was_cut_short)
 
 
@@ -74,12 +75,12 @@ class Series:
             self._game, (student, opponent), match.games, match.seed, match.board
         )
         self._loader = student.loader
-        self._forfeits = [each.forfeit for each in self.played if each.forfeit and each.winner == 1]
+        self.forfeits = [each.forfeit for each in self.played if each.forfeit and each.winner == 1]
 
     def result(self) -> CheckResult:
         check, levels = self._check, self._match.levels
-        if self._loader.found(check.function).state in ("stub", "absent") and self._forfeits:
-            where = locate(self._forfeits[0].accident.frames, self._loader.sources)
+        if self._loader.found(check.function).state in ("stub", "absent") and self.forfeits:
+            where = locate(self.forfeits[0].accident.frames, self._loader.sources)
             return replace(_unwritten(check, self._plan), location=where)
         games = tally(self._match.opponent.name, self.played)
         has_passed = next_level(games.percent, levels) is None
@@ -88,8 +89,8 @@ class Series:
             score=points_for(games.percent, levels),
             tally=games,
         )
-        if self._forfeits:
-            return self._with_forfeit(result, self._forfeits[0])
+        if self.forfeits:
+            return self._with_forfeit(result, self.forfeits[0])
         return (
             result
             if has_passed
@@ -106,7 +107,7 @@ class Series:
         return sentence
 
     def _with_forfeit(self, result: CheckResult, forfeit: Forfeit) -> CheckResult:
-        accident, sources, count = forfeit.accident, self._loader.sources, len(self._forfeits)
+        accident, sources, count = forfeit.accident, self._loader.sources, len(self.forfeits)
         location = locate(accident.frames, sources)
         is_short = len(forfeit.call) <= MOST_CALL and not self._game.agent
         subject = forfeit.call if is_short else f"{self._check.function}(...)"
@@ -135,17 +136,17 @@ class Series:
             yield f'In "{check.title}", the opponent forfeited a game, so the score may be too high.'
         if result.passed:
             return
-        if any(each.depends_on_machine for each in self._forfeits):
+        if any(each.depends_on_machine for each in self.forfeits):
             yield (
                 f"{name} forfeited by using far more real time than the counted clock saw, "
                 "as code does that works inside a library. A faster machine might have had its move."
             )
-        has_overrun = any(each.accident.kind is CrashKind.OVERRUN for each in self._forfeits)
+        has_overrun = any(each.accident.kind is CrashKind.OVERRUN for each in self.forfeits)
         imports = (each for source in self._submission.sources for each in scan(source.text).imports)
         if has_overrun and any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
             yield f"{name} ran out of time, but may rely on a thread or an alarm, which keep real time."
-        accidents = [(each.accident, check.hidden) for each in self._forfeits]
-        has_caught = any(each.caught_refusal for each in self._forfeits)
+        accidents = [(each.accident, check.hidden) for each in self.forfeits]
+        has_caught = any(each.caught_refusal for each in self.forfeits)
         yield from outside_reasons(check.function, accidents, has_caught, self._loader)
 
 
@@ -153,15 +154,17 @@ def _unwritten(check: Check, plan: Plan) -> CheckResult:
     return blank(check, Verdict.UNWRITTEN, f"{plan.spoken(check.function)} is not written yet.")
 
 
-def _repeated(result: CheckResult, earlier: Sequence[CheckResult]) -> str | None:
-    """The check that fails in the same way on the same line, if a student can be sent there."""
-    if result.passed or not (result.location or result.verdict is Verdict.UNWRITTEN):
-        return None
+def _repeated(result: CheckResult, needs: str, earlier: Sequence[CheckResult]) -> str | None:
+    """The check that fails by the same fault, if a student can be sent there.
+
+    ``needs`` is a function that the player called, and that is not written or could not be loaded.
+    """
     for each in earlier:
         is_in_view = (result.hidden or not each.hidden) and (result.extra or not each.extra)
-        is_same_place = (
-            each.location == result.location if result.location else each.function == result.function
-        )
-        if is_in_view and each.verdict is result.verdict and is_same_place:
+        if result.verdict is Verdict.UNWRITTEN:
+            is_same = each.function in (result.function, needs.removesuffix("()"))
+        else:
+            is_same = result.location is not None and each.location == result.location
+        if is_in_view and is_same and each.verdict is result.verdict and not each.passed:
             return each.follows or each.id
     return None

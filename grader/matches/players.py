@@ -164,8 +164,15 @@ class Program:
 
     def _forfeit(self, call: str, accident: Accident, notes: Notes) -> Forfeit:
         own = self.loader.found(self._game.function)
-        if own.state in ("stub", "absent"):
-            accident = replace(accident, verdict=Verdict.UNWRITTEN, sentence="is not written yet.", frames=())
+        itself = f"{self._game.function.rpartition('.')[2]}()"
+        if own.state in ("stub", "absent") or (accident.verdict, accident.needs) == (
+            Verdict.UNWRITTEN,
+            itself,
+        ):
+            frames = accident.frames if own.state == "written" else ()
+            accident = replace(
+                accident, verdict=Verdict.UNWRITTEN, sentence="is not written yet.", frames=frames
+            )
         elif accident.hit_limit and accident.kind is not CrashKind.OVERRUN:
             # Where a real limit strikes is a matter of chance.
             accident = replace(accident, frames=enclosing_loop(accident.frames, self.loader.sources))

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from grader.assignment.rubric import load_rubric
-from grader.grading.planning import sources_of
 from grader.matches.game_file import load_game
 from tests.command import grader
 
@@ -17,8 +16,7 @@ def play(*arguments, keys="", cwd=ROOT):
 
 
 def game_of(name):
-    rubric = load_rubric(name)
-    return load_game(rubric, sources_of(rubric)).game
+    return load_game(load_rubric(name)).game
 
 
 def solutions(name):

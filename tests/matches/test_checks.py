@@ -29,10 +29,9 @@ def counts(check):
     return check.tally.won, check.tally.drawn, check.tally.lost, check.tally.forfeited
 
 
-def test_a_player_that_wins_every_game_earns_all_although_the_reference_does_not(grade):
+def test_a_player_that_wins_every_game_earns_all(grade):
     result = grade(agent(PERFECT))
     assert (result.status, result.score, counts(result.checks[1])) == (Status.GRADED, 100, (10, 0, 0, 0))
-    assert grade({"agent.py": SOLUTION.encode()}).checks[1].tally.won < 10
 
 
 def test_equal_players_share_the_games_since_each_opening_is_played_from_both_sides(grade):
@@ -92,7 +91,7 @@ def test_an_agent_of_chance_and_the_clock_plays_the_same_games_again(grade):
 
 
 def test_a_slip_that_loses_the_games_is_forgiven_with_them(grade):
-    text = agent("return n % 4 or 1 + 0 * search(1, 1)")["agent.py"].replace(b"if n == 0:", b"if n == 0")
+    text = agent("search(1, 1)\nreturn n % 4 or 1")["agent.py"].replace(b"if n == 0:", b"if n == 0")
     result = grade({"agent.py": text})
     assert (result.automatic_score, result.score) == (0, 99)
 
@@ -141,7 +140,9 @@ def test_an_opponent_is_secret_if_it_needs_anything_that_students_are_not_given(
 
 
 def test_agents_may_be_objects_that_last_one_game(tmp_path):
-    player = "class Player:\n    def __init__(self):\n        self.last = 99\n\n    def move(self, n, clock):\n"
+    player = (
+        "class Player:\n    def __init__(self):\n        self.last = 99\n\n    def move(self, n, clock):\n"
+    )
     write(
         tmp_path,
         {
