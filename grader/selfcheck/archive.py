@@ -44,6 +44,7 @@ ENGINE = (
     "reports/__init__.py",
     "reports/diffs.py",
     "reports/text.py",
+    "reports/tallies.py",
     "reports/statuses.py",
     "reports/totals.py",
     "reports/wording.py",
