@@ -150,7 +150,7 @@ def test_agents_may_be_objects_that_last_one_game(tmp_path):
             '[checks.play.one]\nopponent = "bots.Always(1)"\ngames = 6\nlevels = { 100 = 10 }\n',
             "student_template/own/work.py": f"{player}        return 1\n",
             "reference/own/work.py": f"{player}        return min(n, 2)\n",
-            "reference/own/bots.py": "class Always:\n    def __init__(self, k):\n        self.move = lambda *_: k\n",
+            "reference/own/bots.py": "class Always:\n  def __init__(self, k): self.move = lambda *_: k",
             "reference/own/play.py": 'AGENT = "Player()"\n' + PLAY.replace("choose(", "agent.move("),
         },
     )
