@@ -67,7 +67,8 @@ class Feedback:
         score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
         follows = clues.follows if clues.constructor else result.follows or mark.follows
-        return replace(result, score=score.points, message=message, follows=follows, figure=mark.figure)
+        result = replace(result, score=score.points, message=message, follows=follows)
+        return replace(result, figure=mark.figure, falls_short=bool(mark.figure) and not mark.passed)
 
     def _has_no_line(self, mark: Mark) -> bool:
         if not mark.outcome or not mark.failures:

@@ -17,6 +17,7 @@ from grader.assignment.reference import Reference
 from grader.assignment.rubric import Rubric, checks_in
 from grader.assignment.spelling import suggestion
 from grader.errors import UsageError
+from grader.games.planning.states_file import check_drawing
 from grader.intake.scan import scan
 from grader.matches.game import Game
 from grader.matches.game_file import GameFile, blaming, load_game
@@ -79,7 +80,10 @@ class MatchEntry(Entry):
                 raise self.fault(rubric, "board", f"start() cannot take this board: {error}.") from None
             if reason := game.too_large(state):
                 raise self.fault(rubric, "board", reason)
-            is_steady = _a_random_game(game, board) == _a_random_game(game, board)
+            states, again = _a_random_game(game, board), _a_random_game(game, board)
+            is_steady = list(map(game.rules.show, states)) == list(map(game.rules.show, again))
+            for each in states if hasattr(game.rules, "draw") else ():
+                check_drawing(game.rules.draw(each), self.file.paths[-1])
             before = game.rules.show(state)
             game.rules.after(state, game.moves(state)[0])
             is_changed = game.rules.show(state) != before
@@ -194,11 +198,11 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
             yield entry
 
 
-def _a_random_game(game: Game, board: Mapping[str, Any]) -> list[str]:
+def _a_random_game(game: Game, board: Mapping[str, Any]) -> list[Any]:
     random, states = Random(0), [game.start(0, board)]
     while game.rules.ending(states[-1]) is None and len(states) < MOST_MOVES:
         states.append(game.rules.after(states[-1], random.choice(game.moves(states[-1]))))
-    return list(map(game.rules.show, states))
+    return states
 
 
 def _game_for(reference: Reference, id: str) -> GameFile:

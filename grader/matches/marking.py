@@ -13,6 +13,7 @@ from grader.judge.untouched import is_untouched_throughout
 from grader.matches.game import Game, game_of
 from grader.matches.players import Forfeit, Program, instructors, seat
 from grader.matches.referee import Played, play_games, tally
+from grader.matches.replays import lost_games
 from grader.model.levels import next_level, points_for
 from grader.model.messages import CrashKind
 from grader.model.plan import Check, Match, Plan
@@ -43,6 +44,7 @@ def play_matches(
     """``earlier`` are the results of the other checks, to which a forfeit for the same fault refers."""
     results: dict[str, CheckResult] = {}
     doubts: list[str] = []
+    games: dict[str, tuple[Match, list[Played]]] = {}
     was_cut_short = False
     for check in plan.checks:
         if not check.match or not check.counted:
@@ -53,9 +55,13 @@ def play_matches(
             series = Series(check, check.match, plan, sandbox, submission)
             result = series.result()
             needs = series.forfeits[0].accident.needs if series.forfeits else ""
+            if result.tally and not check.hidden:
+                games[check.id] = check.match, series.played
             doubts += series.doubts(result)
             was_cut_short |= any(each.forfeit and each.forfeit.depends_on_machine for each in series.played)
         results[check.id] = replace(result, follows=_repeated(result, needs, [*earlier, *results.values()]))
+    for id, replay in lost_games(game_of(plan), games).items() if games else ():
+        results[id] = replace(results[id], replay=replay)
     return Matches(results, list(dict.fromkeys(doubts)), was_cut_short)
 
 
@@ -91,11 +97,9 @@ class Series:
         )
         if self.forfeits:
             return self._with_forfeit(result, self.forfeits[0])
-        return (
-            result
-            if has_passed
-            else replace(result, message=f"{result.message} {self._match.advice}".strip())
-        )
+        if has_passed:
+            return result
+        return replace(result, message=f"{result.message} {self._match.advice}".strip(), falls_short=True)
 
     def _standing(self, games: Tally) -> str:
         percent = points(games.percent.quantize(Decimal("0.1"), ROUND_DOWN))

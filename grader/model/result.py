@@ -47,6 +47,7 @@ _LABELS = {
     "memory": "out of memory",
     "output": "too much output",
 }
+FALLS_SHORT = "below the top level"
 
 
 @dataclass(frozen=True)
@@ -163,6 +164,8 @@ class CheckResult:
     """For a match."""
     replay: Replay | None = None
     """One of the games that were lost or forfeited."""
+    falls_short: bool = False
+    """Whether nothing went wrong, but the work is not strong enough for the top level."""
 
     @property
     def passed(self) -> bool:
@@ -179,12 +182,6 @@ class CheckResult:
         return not self.passed and not (self.extra and self.is_pending)
 
     @property
-    def falls_short(self) -> bool:
-        """Whether nothing went wrong, but the work is not strong enough for the top level."""
-        is_measured = self.figure is not None or (self.tally is not None and not self.tally.forfeited)
-        return is_measured and self.verdict is Verdict.WRONG
-
-    @property
     def required_points(self) -> Decimal:
         """What it adds to the maximum."""
         return Decimal(0) if self.extra else self.max_score
@@ -195,7 +192,7 @@ class CheckResult:
 
     @property
     def label(self) -> str:
-        return self.cause or ("below the top level" if self.falls_short else self.verdict.label)
+        return self.cause or (FALLS_SHORT if self.falls_short else self.verdict.label)
 
     @property
     def call_to_action(self) -> str:
@@ -217,7 +214,7 @@ class CheckResult:
             return self
         message = "" if self.passed else "This check is hidden, so its cases are not shown."
         shown = CheckResult(self.id, self.part, self.title, self.verdict, self.score, self.max_score, message)
-        return replace(shown, hidden=True, extra=self.extra)
+        return replace(shown, hidden=True, extra=self.extra, falls_short=self.falls_short)
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ class _Legend:
         return tags + [self._fault_tag(fault) for fault in row.faults]
 
     def _fault_tag(self, fault: FailedCheck) -> str:
-        words = f"they {fault.summary} {fault.summary_when_alone} {fault.cause or fault.verdict.label}"
+        words = f"they {fault.summary} {fault.summary_when_alone} {fault.label}"
         meaning = fault.check, words, self._groups.get(fault.group, "")
         return self._faults.setdefault(meaning, f"f{len(self._faults)}")
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from grader.model.note import Note
 from grader.model.result import (
+    FALLS_SHORT,
     Adjustment,
     CheckResult,
     Comment,
@@ -50,6 +51,11 @@ class FailedCheck:
     cause: str | None = None
     function: str = ""
     extra: bool = False
+    falls_short: bool = False
+
+    @property
+    def label(self) -> str:
+        return self.cause or (FALLS_SHORT if self.falls_short else self.verdict.label)
 
     @property
     def group(self) -> tuple[str, str]:
@@ -64,7 +70,7 @@ class FailedCheck:
     @property
     def summary_when_alone(self) -> str:
         """For a group of one, which cannot go wrong "in the same way". It completes "they ..."."""
-        return self.summary if self.named or self.cause else _BY_VERDICT[self.verdict]
+        return self.summary if self.named or self.cause or self.falls_short else _BY_VERDICT[self.verdict]
 
 
 @dataclass(frozen=True)
@@ -151,6 +157,8 @@ def _fault(check: CheckResult) -> FailedCheck:
         )
     if check.misconception:
         key, summary = f"{_MISTAKE} {check.misconception.id}", check.misconception.summary
+    elif check.falls_short:
+        key, summary = "falls short", f"are {FALLS_SHORT}"
     elif check.behaviour:
         key, summary = (
             f"{_BEHAVIOUR} {check.behaviour}",
@@ -171,4 +179,5 @@ def _fault(check: CheckResult) -> FailedCheck:
         actual=one_line(example.actual, 200) if example else "",
         function=check.function,
         extra=check.extra,
+        falls_short=check.falls_short,
     )

@@ -36,6 +36,7 @@ ENGINE = (
         f"matches/{name}.py"
         for name in ("__init__", "game", "messages", "child", "players", "referee", "marking")
     ),
+    *(f"matches/{name}.py" for name in ("replays", "lessons", "lookahead")),
     "grading/__init__.py",
     "grading/grader.py",
     "grading/pipeline.py",

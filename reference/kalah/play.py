@@ -32,6 +32,13 @@ def start(first: int, pits: int = 6, stones: int = 4, capture: str = "opposite")
     return kalah.initial_state(PLAYERS[first], pits, stones, capture.strip().lower())
 
 
+def draw(state: State) -> tuple[list[list[tuple[str, int]]], str]:
+    a, b = ([("pit", stones) for stones in side.pits] for side in (state.a, state.b))
+    numbers = [("label", pit) for pit in range(1, len(a) + 1)]
+    rows = [[("store", state.b.score), *reversed(b), ("store", state.a.score)], a, numbers]
+    return rows, "A has the lower row and the right-hand store. B's pits count from the right."
+
+
 def mover(state: State) -> int:
     return PLAYERS.index(state.player)
 

@@ -46,6 +46,12 @@ def show(state: Position) -> str:
     )
 
 
+def draw(state: Position) -> tuple[list[list[tuple[str, str]]], str]:
+    return [
+        [("label", f"row {row}"), *[("token", "")] * count] for row, count in enumerate(state.rows, 1)
+    ], ""
+
+
 def mover(state: Position) -> int:
     return state.player
 

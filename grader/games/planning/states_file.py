@@ -67,10 +67,10 @@ class StatesFile:
         ):
             raise RubricError(f"{file}: key() must give text.")
         if "draw" in rules:
-            _check_drawing(rules["draw"](board), file)
+            check_drawing(rules["draw"](board), file)
 
 
-def _check_drawing(drawing: Any, file: Path) -> None:
+def check_drawing(drawing: Any, file: Path) -> None:
     try:
         rows, caption = drawing
         shapes = [shape for row in rows for shape, _ in row]
