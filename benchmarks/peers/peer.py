@@ -57,16 +57,22 @@ class Peer:
 
 
 def install(peer: Peer, environments: Path, announce: Callable[[str], None]) -> Path:
-    environment, packages = environments / peer.name, (f"{peer.name}=={peer.version}", *peer.needs)
-    stamp, wanted = environment / "installed", f"{packages} on {sys.version}"
+    packages = [f"{peer.name}=={peer.version}", *peer.needs]
+    return environment_with([packages], environments / peer.name, announce)
+
+
+def environment_with(installs: list[list[str]], environment: Path, announce: Callable[[str], None]) -> Path:
+    """Each of the ``installs`` has the arguments of one ``pip install``. It is kept for later runs."""
+    stamp, wanted = environment / "installed", f"{installs} on {sys.version}"
     if stamp.exists():
         if stamp.read_text() == wanted:
             return environment
         shutil.rmtree(environment)
-    announce(f"installing {packages[0]} in {environment}")
-    environments.mkdir(parents=True, exist_ok=True)
-    run([sys.executable, "-m", "venv", environment], environments)
-    run([environment / "bin" / "python", "-m", "pip", "install", "--quiet", *packages], environments)
+    announce(f"installing {' '.join(installs[0])} in {environment}")
+    environment.parent.mkdir(parents=True, exist_ok=True)
+    run([sys.executable, "-m", "venv", environment], environment.parent)
+    for arguments in installs:
+        run([environment / "bin" / "python", "-m", "pip", "install", "--quiet", *arguments], environment)
     (environment / "home").mkdir(exist_ok=True)
     stamp.write_text(wanted)
     return environment

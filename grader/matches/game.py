@@ -68,12 +68,12 @@ class Game:
 
     def move_from(self, state: Any, answer: Any) -> Any:
         """The legal move that an agent's answer means. Otherwise a ValueError says why there is none."""
+        if not hasattr(self.rules, "moves"):
+            return self.rules.move_from(state, answer)
         try:
             move = self.rules.move_from(state, answer) if hasattr(self.rules, "move_from") else answer
         except (TypeError, LookupError, AttributeError, ArithmeticError):
             move = answer  # of a kind that the game's author did not think of
-        if not hasattr(self.rules, "moves"):
-            return move
         legal = self.moves(state)
         for each in legal:
             if freeze(each) == freeze(move):
