@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.bench import Bench
 from benchmarks.figures import Row
-from benchmarks.sections import class_page, cluster, desk, grades, light, repairs, rubrics, scale
+from benchmarks.sections import class_page, clock, cluster, desk, grades, light, repairs, rubrics, scale
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "eight": light.eight,
@@ -20,5 +20,6 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "page": class_page.page,
     "desk": desk.desk,
     "grades": grades.grades,
+    "clock": clock.clock,
     "repairs": repairs.repairs,
 }

@@ -14,7 +14,7 @@ from grader.compare.base import Unusable
 from grader.errors import RubricError
 from grader.model.module_names import is_script
 from grader.model.text import one_line
-from grader.runner.signals import Blocked, Fault, Skipped, Undefined
+from grader.runner.signals import Blocked, Fault, Overrun, Skipped, Undefined
 from grader.runner.transport import CannotTravel
 
 _CASE_FIELDS = ("about", "accept", "expected", "made", "one_of", "shown")
@@ -27,6 +27,10 @@ def blaming(id: str, reference: Reference, fault: Callable[[str], RubricError]) 
         yield
     except Fault as error:
         raise fault(f"the reference fails this check: it {error}") from None
+    except Overrun as error:
+        frame, line = error.stack[-1]
+        place = f"{frame.f_code.co_filename}, line {line}"
+        raise fault(f"the reference uses up move_seconds on a case, and is still at {place}.") from None
     except Unusable as error:
         raise fault(f"the reference {error}") from None
     except Skipped:

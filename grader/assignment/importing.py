@@ -15,6 +15,7 @@ from grader.assignment.spelling import nearest
 from grader.errors import RubricError
 from grader.model.module_names import module_name, packages_around
 from grader.model.text import one_line
+from grader.runner.counting import runnable
 from grader.runner.helpers import folder_spec
 from grader.source.dialogue import dialogue
 
@@ -22,7 +23,10 @@ from grader.source.dialogue import dialogue
 class Modules:
     """A finder. It serves the assignment's files by name, and writes no bytecode."""
 
-    def __init__(self, sources: Sources, ungraded: Collection[str], programs: Collection[str]) -> None:
+    def __init__(
+        self, sources: Sources, ungraded: Collection[str], programs: Collection[str], is_counted: bool
+    ) -> None:
+        self._is_counted = is_counted
         self.paths, self._ungraded, self._programs = sources.modules, ungraded, programs
         self.withheld: Collection[str] = ()
         self.folders = {
@@ -38,24 +42,23 @@ class Modules:
             raise ImportError(f"{name}.py is not there yet when this file is loaded beside a student's code")
         if name in self.paths:
             file = str(self.paths[name])
-            return spec_from_file_location(
-                name, file, loader=_Loader(name, file, name in self._ungraded, name in self._programs)
-            )
+            loader = _Loader(name, file, name in self._ungraded, name in self._programs, self._is_counted)
+            return spec_from_file_location(name, file, loader=loader)
         return folder_spec(name, str(self.folders[name])) if name in self.folders else None
 
 
 class _Loader(SourceFileLoader):
-    def __init__(self, name: str, path: str, is_ungraded: bool, is_program: bool) -> None:
+    def __init__(self, name: str, path: str, is_ungraded: bool, is_program: bool, is_counted: bool) -> None:
         super().__init__(name, path)
-        self._is_ungraded, self._is_program = is_ungraded, is_program
+        self._is_ungraded, self._is_program, self._is_counted = is_ungraded, is_program, is_counted
 
     def get_code(self, fullname: str) -> CodeType:
-        if not self._is_program:
-            return _compile(Path(self.path))
-        tree = ast.parse(read_text(Path(self.path)), self.path)
-        talking = dialogue(tree.body)
-        tree.body = [statement for statement in tree.body if statement not in talking]
-        return compile(tree, self.path, "exec", dont_inherit=True)
+        code: str | ast.Module = read_text(Path(self.path))
+        if self._is_program:
+            code = ast.parse(code, self.path)
+            talking = dialogue(code.body)
+            code.body = [statement for statement in code.body if statement not in talking]
+        return runnable(code, self.path, self._is_counted)
 
     def exec_module(self, module: ModuleType) -> None:
         try:
@@ -67,12 +70,8 @@ class _Loader(SourceFileLoader):
             vars(module)["__getattr__"] = _deferring(error)
 
 
-def compiled(files: Mapping[str, Path]) -> dict[str, CodeType]:
-    return {file: _compile(path) for file, path in files.items()}
-
-
-def _compile(path: Path) -> CodeType:
-    return compile(read_text(path), str(path), "exec", dont_inherit=True)
+def compiled(files: Mapping[str, Path], is_counted: bool = False) -> dict[str, CodeType]:
+    return {file: runnable(read_text(path), str(path), is_counted) for file, path in files.items()}
 
 
 def _deferring(error: Exception) -> Callable[[str], object]:

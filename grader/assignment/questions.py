@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.assignment.author_errors import blaming, check_case
 from grader.assignment.calls import call_template, fields_of, filled
+from grader.assignment.countdown import with_countdown
 from grader.assignment.definitions import BodyDefinition, Case
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.spelling import suggestion
@@ -19,12 +20,18 @@ from grader.compare.base import Context, Unusable
 from grader.compare.equal import Equal
 from grader.errors import RubricError
 from grader.model.module_names import module_name
-from grader.model.plan import Body, Json, Question
+from grader.model.plan import Body, Json, Limits, Question
 from grader.model.text import one_line
 from grader.runner.bodies import BodyRunner, supplied
+from grader.runner.counting import runnable
 from grader.runner.signals import Skipped
+from grader.runner.timed_cases import TIME_LEFT
 from grader.runner.transport import Transport
 from grader.source.names import defined_names, mentioned_names
+
+# A counted second may take this many of the processor's: on a slow machine, with an agent that leaves much of
+# its work to the standard library.
+_SLACK = 20
 
 _WORKED_OUT = "The check works this answer out from what the code shown gives."
 _IN_OUTLINE = "# Not code to run: the check makes its calls from these values."
@@ -103,7 +110,11 @@ class BodyCompiler:
             raise self._fault("its body must be a plain function at the top level of this file.")
         self._node = node
         self._parameters = inspect.signature(definition.function).parameters
-        self._fields = [name for name in self._parameters if name not in supplied(reference.work)]
+        self._timing = reference.timing if TIME_LEFT in self._parameters else None
+        self._clock = [TIME_LEFT] if self._timing else []
+        self._fields = [
+            name for name in self._parameters if name not in (*supplied(reference.work), *self._clock)
+        ]
         self._named: set[tuple[str, str]] = set()
         """The classes and functions that the cases hold, each with its module."""
 
@@ -112,7 +123,8 @@ class BodyCompiler:
         definition, reference = self._definition, self._reference
         with blaming(self._id, reference, self._fault):
             cases = [self._as_fields(case) for case in reference.cases(definition.cases, self._where)]
-            reference.watchdog.restart(definition.seconds)
+            seconds = self._seconds_for(len(cases))
+            reference.watchdog.restart(seconds)
             self._check_names(cases)
             arguments = [self._arguments(case) for case in cases]
             module = self._file.cut(self._node, [name for home, name in self._named if home == "checks"])
@@ -131,8 +143,15 @@ class BodyCompiler:
             questions,
             definition.compare.options(),
             self._reword(definition.advice),
-            definition.seconds,
+            seconds,
         )
+
+    def _seconds_for(self, cases: int) -> float | None:
+        """Where the counted clock limits each case, the processor's limit only stands behind it."""
+        if not self._timing:
+            return self._definition.seconds
+        usual: float = self._reference.rubric.data["limits"].get("cpu_seconds", Limits.cpu_seconds)
+        return (self._definition.seconds or usual) + cases * self._timing.seconds * _SLACK
 
     def _fault(self, problem: str) -> RubricError:
         return RubricError(one_line(f"{self._where}: {problem}", 600))
@@ -151,7 +170,9 @@ class BodyCompiler:
         if isinstance(case, (tuple, list)) and len(required) <= len(case) <= len(fields):
             return dict(zip(fields, case, strict=False))
         takes = ", ".join(fields) or "no fields"
-        raise self._fault(f"its body takes {takes}, and one of its cases is {case!r:.80}.")
+        hint = " The grader supplies time_left only if the rubric sets [limits] move_seconds."
+        problem = f"its body takes {takes}, and one of its cases is {case!r:.80}."
+        raise self._fault(problem + hint if TIME_LEFT in fields else problem)
 
     def _check_names(self, cases: list[Case]) -> None:
         shown = fields_of(self._definition.shown or "")
@@ -177,13 +198,14 @@ class BodyCompiler:
     def _prepare(self, module: ast.Module) -> None:
         """What all the cases share. ``module`` is the body with its helpers."""
         definition, work = self._definition, self._reference.work
-        code = compile(module, str(self._file.path), "exec", dont_inherit=True)
+        code = runnable(module, str(self._file.path), self._reference.timing is not None)
         self._runner = BodyRunner(
-            work, code, self._node.name, definition.compare.observer, list(definition.max_calls)
+            work, code, self._node.name, definition.compare.observer, list(definition.max_calls), self._timing
         )
         self._uses = mentioned_names(module)
         self._uses |= {node.name for node in ast.walk(module) if isinstance(node, ast.alias)}  # skip as s
         public = [*work.domain.supplied, *filter(self._is_handed_out, self._uses & self._names.keys())]
+        public += self._clock
         template = definition.shown or call_template(self._node, self._fields, public, self._reference.domain)
         self._template = template and self._reword(template)
 
@@ -237,6 +259,8 @@ class BodyCompiler:
             named={name: call for name, call in calls.items() if call.startswith(f"{name} = ")},
         )
         question = self._pasteable(question, sample)
+        if self._timing:
+            question = with_countdown(question, self._timing.seconds)
         parts: dict[str, Question | None] = {repr(sample.arguments): None}
 
         def ask_part(part: Mapping[str, Any]) -> Question | None:
@@ -286,8 +310,8 @@ class BodyCompiler:
             return str(case["made"])
         template = self._reword(case["shown"]) if "shown" in case else self._template
         if not template or not case.keys() >= set(fields_of(template)):
-            holes = ", ".join(f"{{{name}}}" for name in self._fields if name in case)
-            template = f"{self._function}({holes})"
+            holes = [f"{{{name}}}" for name in self._fields if name in case]
+            template = f"{self._function}({', '.join(holes + self._clock)})"
         # A last argument that is None, as it is by default, is left out.
         for last in self._fields[-1:]:
             if self._parameters[last].default is None and case.get(last) is None:

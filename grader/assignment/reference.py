@@ -27,8 +27,10 @@ from grader.assignment.watchdog import Stuck, Watchdog
 from grader.errors import RubricError
 from grader.model.domain import InPlanning
 from grader.model.module_names import is_package_main, is_script, module_name, top_name
+from grader.runner import counted_clock
 from grader.runner.helpers import Helpers
 from grader.runner.programs import Program
+from grader.runner.timed_cases import Timing
 from grader.runner.work import Work
 
 MOST_CASES = 20_000
@@ -74,6 +76,9 @@ class Reference:
         self.watchdog = watchdog
         self.seed = seed
         self.paths = sources.paths
+        seconds = rubric.data.get("limits", {}).get("move_seconds")
+        self.timing = Timing(seconds, set(map(str, sources.solution.values()))) if seconds else None
+        """For the bodies that take ``time_left``, if the rubric has the counted clock."""
         self.helpers = helpers
         helpers.update(domain.modules)
         helpers.update(_load_probes(sources, finder))
@@ -89,7 +94,7 @@ class Reference:
                 else None
             )
             self.layers.append(Layer(position, document, folder, file))
-        self.found = _find_definitions(rubric, sources)
+        self.found = _find_definitions(rubric, sources, self.timing is not None)
         self.domain = domain(self)
         for file_name, text in self.domain.rewritten.items():
             name = file_name.removesuffix(".py")
@@ -171,11 +176,13 @@ def _load_probes(sources: Sources, finder: Modules) -> dict[str, ModuleType]:
     return probes
 
 
-def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[ModuleType, str]]:
+def _find_definitions(
+    rubric: Rubric, sources: Sources, is_counted: bool
+) -> dict[str, tuple[ModuleType, str]]:
     found = {}
     for file, listed in rubric.data["files"].items():
         if file in listed:
-            execute = partial(exec, compiled({file: sources.solution[file]})[file])
+            execute = partial(exec, compiled({file: sources.solution[file]}, is_counted)[file])
             modules = list(map(module_name, sources.solution))
             found[file] = Program(file, str(sources.solution[file]), execute, modules).place()
         if not (names := [name for name in listed if name != file]):
@@ -194,9 +201,10 @@ def _find_definitions(rubric: Rubric, sources: Sources) -> dict[str, tuple[Modul
 def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning]) -> Iterator[Reference]:
     """Anything that the instructor's code raises inside the block becomes a RubricError with its line."""
     limits = rubric.data.get("limits", {})
+    is_counted = "move_seconds" in limits
     # A dropped part may import from a file that was since replaced. That matters only if it is called.
     ungraded = list(map(module_name, sources.solution)) if rubric.data["drop"] else []
-    finder = Modules(sources, ungraded, list(map(module_name, filter(is_script, rubric.wanted))))
+    finder = Modules(sources, ungraded, list(map(module_name, filter(is_script, rubric.wanted))), is_counted)
     with _ONE_AT_A_TIME, redirect_stdout(io.StringIO()):
         ours = {*finder.paths, *finder.folders, *domain.modules, "checks"}
         displaced = {name: sys.modules.pop(name, None) for name in ours}
@@ -209,7 +217,9 @@ def running(rubric: Rubric, sources: Sources, seed: str, domain: type[InPlanning
                     # The reference may open its data by a relative path, as it does in a child.
                     stack.callback(os.chdir, Path.cwd())
                     os.chdir(sources.data_folder)
-                helpers = Helpers(compiled(sources.own_given), roots=sources.given_roots)
+                if is_counted:
+                    stack.enter_context(counted_clock.installed())
+                helpers = Helpers(compiled(sources.own_given, is_counted), roots=sources.given_roots)
                 stack.enter_context(helpers.installed())
                 sys.meta_path.insert(0, finder)
                 stack.callback(sys.meta_path.remove, finder)

@@ -135,12 +135,15 @@ def _limits(rubric: Rubric, checks: Sequence[Check]) -> Limits:
     if "cpu_seconds" in limits:
         # More processor time is of no use unless the clock allows it too.
         limits.setdefault("wall_seconds", limits["cpu_seconds"] * Limits.wall_seconds / Limits.cpu_seconds)
+    total = Limits.total_seconds
     if bodies := [check.body for check in checks if is_test(check)]:
         # Enough for every test to hang, as handed in and again with stand-ins, and still cost only itself.
         usual = limits.get("cpu_seconds", Limits.cpu_seconds)
-        hanging = sum((body.seconds or usual) + body.spare_seconds for body in bodies)
-        limits.setdefault("total_seconds", Limits.total_seconds + 4 * hanging)
-    return Limits(**limits)
+        total += 4 * sum((body.seconds or usual) + body.spare_seconds for body in bodies)
+    if "move_seconds" in limits:
+        # A timed body's own limit has room for several runs of it.
+        total += sum(body.seconds or 0 for check in checks for body in check.bodies)
+    return Limits(**{"total_seconds": total, **limits})
 
 
 def _late(rubric: Rubric) -> LatePolicy:

@@ -40,7 +40,9 @@ class Accident:
 
     @property
     def hit_limit(self) -> bool:
-        return self.verdict in (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.OUTPUT)
+        """One that ends the child. An overrun is the same on every machine, and fails only its own case."""
+        is_limit = self.verdict in (Verdict.TIMEOUT, Verdict.MEMORY, Verdict.OUTPUT)
+        return is_limit and self.kind is not CrashKind.OVERRUN
 
     @property
     def is_growth(self) -> bool:

@@ -190,7 +190,7 @@ class Examination:
                 return glance  # nothing more is to be learnt of a function that is not written
         outcome = outcome_of(body.questions)
         last = outcome.failures[-1].accident if outcome.failures else None
-        is_slow = last is not None and last.verdict in (Verdict.TIMEOUT, Verdict.OUTPUT)
+        is_slow = last is not None and last.hit_limit and last.verdict in (Verdict.TIMEOUT, Verdict.OUTPUT)
         if outcome.failures and not is_slow and not outcome.transcript.fresh:
             return outcome_of(body.questions, FRESH)
         return outcome

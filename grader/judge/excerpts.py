@@ -106,7 +106,11 @@ class Excerpts:
             "module": self._homes[name] if self._homes[name] in definers else next(homes, ""),
             "has_namesake": len(definers) > 1,
             "pieces": [
-                (module, owner, rewritten_bytecode(node, name, self._builtins, watched))
+                (
+                    module,
+                    owner,
+                    rewritten_bytecode(node, name, self._builtins, watched, self._plan.limits.is_counted),
+                )
                 for module, owner, node in pieces
             ],
             "fields": self._fields,

@@ -66,7 +66,7 @@ class Loader:
 
         That always runs on the counted clock, and without the lines that only try the code out.
         """
-        is_counted = bool(player) or plan.limits.move_seconds is not None
+        is_counted = bool(player) or plan.limits.is_counted
         self._sandbox, self._limits, self.deadline = sandbox, plan.limits, deadline
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}

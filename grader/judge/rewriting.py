@@ -14,7 +14,9 @@ from grader.source.names import global_references, root_name
 from grader.source.statements import FUNCTIONS
 
 
-def rewritten_bytecode(statement: ast.stmt, name: str, real: Set[str], watched: Collection[str]) -> str:
+def rewritten_bytecode(
+    statement: ast.stmt, name: str, real: Set[str], watched: Collection[str], is_counted: bool
+) -> str:
     """For the stand-in ``name``. ``real`` are builtins to leave alone, and ``watched`` are fields."""
     statement = copy.deepcopy(statement)
     # A function that calls itself does so directly, or its stack would be twice as deep.
@@ -27,7 +29,9 @@ def rewritten_bytecode(statement: ast.stmt, name: str, real: Set[str], watched: 
             declared = {key for each in inner if isinstance(each, ast.Global) for key in each.names}
             routed.update(each for each in inner if isinstance(each, ast.Name) and each.id in declared)
     rewritten = ast.fix_missing_locations(_Rewriter(routed, watched).visit(statement))
-    return bytecode.pack(f"from __future__ import annotations\n{ast.unparse(rewritten)}", "stand-in")
+    return bytecode.pack(
+        f"from __future__ import annotations\n{ast.unparse(rewritten)}", "stand-in", is_counted
+    )
 
 
 class _Rewriter(ast.NodeTransformer):

@@ -11,7 +11,7 @@ from dataclasses import replace
 from grader.compare.base import Finding
 from grader.judge.accidents import Accident
 from grader.model.explanation import Explanation
-from grader.model.messages import Notes
+from grader.model.messages import CrashKind, Notes
 from grader.model.result import Verdict
 
 _WRONG = "gives a wrong answer."
@@ -29,9 +29,8 @@ def sealed_accident(accident: Accident, functions: Collection[str]) -> Accident:
         for frame in accident.frames
     )
     # The words for a limit are already our own.
-    sentence = (
-        accident.sentence if accident.hit_limit else _SENTENCES.get(accident.verdict, "raises an error.")
-    )
+    is_ours = accident.hit_limit or accident.kind is CrashKind.OVERRUN
+    sentence = accident.sentence if is_ours else _SENTENCES.get(accident.verdict, "raises an error.")
     return replace(accident, sentence=sentence, actual="", frames=frames, needs="")
 
 

@@ -150,10 +150,11 @@ class Session:
         if watch.memory_mb:
             child.process.stop_above(watch.memory_mb)
         request: Ask = {
-            "code": bytecode.pack(body.code, "checks.py"),
+            "code": bytecode.pack(body.code, "checks.py", self._limits.is_counted),
             "body": body.name,
             "observer": comparison_of(body).observer,
             "counted": list(questions[0].max_calls),
+            "move_seconds": self._limits.move_seconds,
             "function": check.function,
             "names": self.names,
             "trace": watch.trace,

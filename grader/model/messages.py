@@ -215,6 +215,8 @@ class Ask(TypedDict):
     """A function, as ``module:name``."""
     counted: list[str]
     """The functions whose calls are to be counted."""
+    move_seconds: float | None
+    """For each case, if the body takes ``time_left``."""
     function: str
     names: Mapping[str, str]
     trace: bool

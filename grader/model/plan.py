@@ -30,6 +30,11 @@ class Limits:
     move_seconds: float | None = None
     """For one move, on the counted clock."""
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether the checks run on the counted clock. Matches always do."""
+        return self.move_seconds is not None
+
 
 @dataclass(frozen=True)
 class LatePolicy:

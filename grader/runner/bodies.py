@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.runner.observers import Subject
 from grader.runner.student import Student
+from grader.runner.timed_cases import TIME_LEFT, Timing, timed_case
 from grader.runner.transport import Transport
 from grader.runner.work import Work
 
@@ -20,8 +21,19 @@ def supplied(work: Work) -> dict[str, Any]:
 
 
 class BodyRunner:
-    def __init__(self, work: Work, code: CodeType, name: str, observer: str, counted: Sequence[str]) -> None:
-        """``counted`` names the arguments and graded functions whose calls are counted."""
+    def __init__(
+        self,
+        work: Work,
+        code: CodeType,
+        name: str,
+        observer: str,
+        counted: Sequence[str],
+        timing: Timing | None = None,
+    ) -> None:
+        """``counted`` names the arguments and graded functions whose calls are counted.
+
+        ``timing`` is for a body that takes ``time_left``.
+        """
         self._work = work
         self._counted = counted
         module, _, function = observer.partition(":")
@@ -30,6 +42,7 @@ class BodyRunner:
         self._function = self.names[name]
         parameters = self._function.__code__.co_varnames[: self._function.__code__.co_argcount]
         self._supplied = {key: value for key, value in supplied(work).items() if key in parameters}
+        self.timing = timing if TIME_LEFT in parameters else None
         self.calls: dict[str, int] = {}
         """The counts of the latest case."""
 
@@ -39,7 +52,8 @@ class BodyRunner:
         self._work.kept.append(arguments)
         with self._work.until_observed as cleanup:
             watched = cleanup.enter_context(self._counting(arguments)) if self._counted else arguments
-            call = partial(self._function, **{**self._supplied, **watched})
+            clock = {TIME_LEFT: cleanup.enter_context(timed_case(self.timing))} if self.timing else {}
+            call = partial(self._function, **{**self._supplied, **watched, **clock})
             return self._observe(Subject(self._work, call, arguments, settings))
 
     @contextmanager

@@ -7,7 +7,7 @@ clock. The grader, pytest and the standard library call the same functions, and 
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from itertools import chain, cycle, repeat, starmap
 from operator import length_hint
@@ -18,14 +18,50 @@ STEPS_PER_SECOND = 5_000_000
 """About what an ordinary agent takes in a real second. Every result of a match depends on it."""
 
 counted_files = {"<string>", "<timeit-src>"}
-"""Code from these files sees the clock. A dataclass or ``timeit`` writes the first two for its caller."""
+"""Code from these files sees the clock. A dataclass and ``timeit`` write the first two for their caller."""
 
-OnOverrun = Callable[[FrameType], NoReturn]
+OnOverrun = Callable[[FrameType], None]
 
 _BATCH = 10_000
 _NANOSECONDS_PER_STEP = 10**9 // STEPS_PER_SECOND
 # What each function of the time module reads at the start, in seconds. The date is 9 September 2001.
-_STARTS = {"time": 10**9, "monotonic": 1000, "perf_counter": 1000, "process_time": 1, "thread_time": 1}
+_STARTS = {
+    "time": 10**9,
+    "monotonic": 1000,
+    "perf_counter": 1000,
+    "clock_gettime": 1000,
+    "process_time": 1,
+    "thread_time": 1,
+}
+
+
+class _Turn:
+    def __init__(self, steps: int, on_overrun: OnOverrun | None, starts_in: Container[str] | None) -> None:
+        self._steps, self._on_overrun, self._starts_in = steps, on_overrun, starts_in
+        self._deadline: int | None = None
+        """The last step that it allows, once it has started."""
+        if starts_in is None:
+            self._start()
+
+    def _start(self) -> int:
+        self._deadline = _counter.now() + self._steps
+        return self._deadline
+
+    def time_left(self) -> float:
+        deadline = self._deadline or self._start()
+        next(STEPS)
+        return (deadline - _counter.now()) / STEPS_PER_SECOND
+
+    def allow(self, frame: FrameType) -> int:
+        """How many steps may be taken before it is asked again. ``frame`` is about to take the first."""
+        if self._deadline is None and frame.f_code.co_filename not in (self._starts_in or ()):
+            return 1
+        left = (self._deadline or self._start()) - _counter.now()
+        if left > 0:
+            return min(left, _BATCH)
+        if self._on_overrun:
+            self._on_overrun(frame)
+        return _BATCH
 
 
 class _Counter:
@@ -33,32 +69,25 @@ class _Counter:
 
     def __init__(self) -> None:
         self.batch = repeat(True, 0)
-        self.handed_out = 0
         self.between_batches = starmap(self._renew, repeat(()))
-        self.deadline = 0
-        """The last step that the turn allows."""
-        self.on_overrun: OnOverrun | None = None
+        self.turn: _Turn | None = None
+        self._handed_out = 0
 
     def now(self) -> int:
-        return self.handed_out - length_hint(self.batch)
+        return self._handed_out - length_hint(self.batch)
 
     def move_to(self, step: int) -> None:
         """Also ends the batch, so that the next step looks at the deadline."""
         deque(self.batch, maxlen=0)
-        self.handed_out = step
-
-    def advance(self, steps: int, frame: FrameType) -> None:
-        self.move_to(self.now() + steps)
-        if self.on_overrun and self.handed_out > self.deadline:
-            self.on_overrun(frame)
+        self._handed_out = step
 
     def _renew(self) -> NoReturn:
-        self.move_to(self.now())
-        size = min(_BATCH, self.deadline - self.handed_out) if self.on_overrun else _BATCH
-        if self.on_overrun and size <= 0:
-            self.on_overrun(_counted_caller(sys._getframe(1)))
-        self.batch = repeat(True, size)
-        self.handed_out += size
+        frame = sys._getframe(1)
+        # A reading of the clock is a step of the code that asked for it.
+        while frame.f_globals is globals() and frame.f_back:
+            frame = frame.f_back
+        size = self.turn.allow(frame) if self.turn else _BATCH
+        self.batch, self._handed_out = repeat(True, size), self.now() + size
         raise StopIteration
 
 
@@ -81,62 +110,85 @@ def elapsed() -> float:
 
 
 @contextmanager
-def turn(seconds: float, on_overrun: OnOverrun | None) -> Iterator[Callable[[], float]]:
-    """Gives ``time_left``. Each step after the time is used up calls ``on_overrun`` with its frame."""
-    deadline = _counter.now() + round(seconds * STEPS_PER_SECOND)
+def turn(
+    seconds: float, on_overrun: OnOverrun | None, starts_in: Container[str] | None = None
+) -> Iterator[Callable[[], float]]:
+    """Gives ``time_left``. A step after the time is used up calls ``on_overrun`` with its frame.
 
-    def time_left() -> float:
-        next(STEPS)
-        return (deadline - _counter.handed_out + length_hint(_counter.batch)) / STEPS_PER_SECOND
-
+    If that raises, so does each later step. If it returns, the code runs on for a while before the next call.
+    With ``starts_in``, the time runs only from the first step in those files, or the first ``time_left()``.
+    """
     _counter.move_to(_counter.now())
-    _counter.deadline, _counter.on_overrun = deadline, on_overrun
+    _counter.turn = current = _Turn(max(round(seconds * STEPS_PER_SECOND), 1), on_overrun, starts_in)
     try:
-        yield time_left
+        yield current.time_left
     finally:
-        _counter.on_overrun = None
+        _counter.turn = None
 
 
-def _counted_caller(frame: FrameType) -> FrameType:
-    """A reading of the clock is a step of the code that asked for it."""
-    while frame.f_globals is globals() and frame.f_back:
-        frame = frame.f_back
-    return frame
+def wall_time() -> float:
+    """What ``time.time()`` gives to counted code."""
+    next(STEPS)
+    return _STARTS["time"] + elapsed()
 
 
-class _Reading:
-    """Its methods replace the time module's functions. Like those, they can be kept in a class."""
+class _Replacement:
+    """Its methods replace the time module's functions. Like those, they can be a class's attributes."""
 
     def __init__(self, real: Callable[..., Any], start: int = 0) -> None:
         self._real, self._start = real, start
 
-    def seconds(self, *which: int) -> Any:
+    def seconds(self, *clock_id: int) -> Any:
         if sys._getframe(1).f_code.co_filename not in counted_files:
-            return self._real(*which)
+            return self._real(*clock_id)
         next(STEPS)
-        return self._start + (_counter.handed_out - length_hint(_counter.batch)) / STEPS_PER_SECOND
+        return self._start + _counter.now() / STEPS_PER_SECOND
 
-    def nanoseconds(self, *which: int) -> Any:
+    def nanoseconds(self, *clock_id: int) -> Any:
         if sys._getframe(1).f_code.co_filename not in counted_files:
-            return self._real(*which)
+            return self._real(*clock_id)
         next(STEPS)
         return self._start * 10**9 + _counter.now() * _NANOSECONDS_PER_STEP
 
     def sleep(self, seconds: float) -> None:
-        caller = sys._getframe(1)
-        if caller.f_code.co_filename not in counted_files or seconds < 0:
+        # The real one has the usual words for a bad argument.
+        if sys._getframe(1).f_code.co_filename not in counted_files or not _is_duration(seconds):
             self._real(seconds)
         else:
-            _counter.advance(1 + round(seconds * STEPS_PER_SECOND), caller)
+            _counter.move_to(_counter.now() + round(seconds * STEPS_PER_SECOND))
+            next(STEPS)
+
+
+def _is_duration(seconds: object) -> bool:
+    return isinstance(seconds, (int, float)) and seconds >= 0
+
+
+def is_installed() -> bool:
+    return isinstance(getattr(time.sleep, "__self__", None), _Replacement)
 
 
 def install() -> None:
     """Make the time module read this clock, for counted code."""
-    if isinstance(getattr(time.time, "__self__", None), _Reading):
+    if is_installed():
         return
     for name, start in _STARTS.items():
         if hasattr(time, name):
-            setattr(time, name, _Reading(getattr(time, name), start).seconds)
-            setattr(time, f"{name}_ns", _Reading(getattr(time, f"{name}_ns"), start).nanoseconds)
-    vars(time)["sleep"] = _Reading(time.sleep).sleep
+            setattr(time, name, _Replacement(getattr(time, name), start).seconds)
+            setattr(time, f"{name}_ns", _Replacement(getattr(time, f"{name}_ns"), start).nanoseconds)
+    vars(time)["sleep"] = _Replacement(time.sleep).sleep
     sys.modules.pop("timeit", None)  # it takes its timer when it is imported
+
+
+@contextmanager
+def installed() -> Iterator[None]:
+    """For the grader's own process, which is left as it was."""
+    real, timeit = dict(vars(time)), sys.modules.get("timeit")
+    install()
+    restart()
+    try:
+        yield
+    finally:
+        vars(time).update(real)
+        sys.modules.pop("timeit", None)
+        if timeit:
+            sys.modules["timeit"] = timeit

@@ -7,7 +7,7 @@ from types import FrameType
 
 from grader.model.messages import CrashKind, CrashReport, crash_report
 from grader.runner.refusals import is_refusal
-from grader.runner.signals import InputCalled, Overwritten, TimedOut, Undefined
+from grader.runner.signals import InputCalled, Overrun, Overwritten, TimedOut, Undefined
 
 MOST_TEXT = 400
 MOST_FRAMES = 12
@@ -31,6 +31,8 @@ _KINDS = (
 def describe_crash(error: BaseException, files: Container[str]) -> CrashReport:
     if isinstance(error, Undefined):
         return {**error.crash, "name": error.name}
+    if isinstance(error, Overrun):
+        return {**crash_report(CrashKind.OVERRUN), "frames": _fold(_own(error.stack, files))}
     if isinstance(error, MemoryError):
         _RESERVE[0] = error
     kind = _kind_of(error)

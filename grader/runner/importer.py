@@ -18,7 +18,7 @@ from typing import Any
 from grader.model.messages import CrashKind, CrashReport, Load, SourceFile, Tag
 from grader.model.module_names import absolute_name, is_script, module_name
 from grader.model.stubs import is_idle
-from grader.runner.counting import bound, compile_counted
+from grader.runner.counting import runnable
 from grader.runner.crashes import describe_crash
 from grader.runner.demos import find_demos, unguarded, without_dialogue
 from grader.runner.equality import Equality
@@ -289,10 +289,7 @@ class Importer:
         return exec(self.compile(tree, path), names)
 
     def compile(self, tree: ast.Module, path: str, flags: int = _UNEVALUATED) -> CodeType:
-        if self._is_counted:
-            return bound(compile_counted(tree, path, flags=flags))
-        code: CodeType = compile(tree, path, "exec", flags, dont_inherit=True)
-        return code
+        return runnable(tree, path, self._is_counted, flags)
 
     def _salvage(self, item: Statement, path: str, names: dict[str, Any]) -> type | None:
         """A class with a syntax error, in which only the methods that hold one fail."""

@@ -17,7 +17,7 @@ from grader.model.messages import (
     Summary,
     Tag,
 )
-from grader.runner import bytecode, repeatable
+from grader.runner import bytecode, counted_clock, repeatable
 from grader.runner.bodies import BodyRunner
 from grader.runner.conversation import Conversation
 from grader.runner.crashes import describe_stop
@@ -26,6 +26,7 @@ from grader.runner.endless import watching_for_endless_loops
 from grader.runner.equality import EQUALS_EVERYTHING
 from grader.runner.importer import Importer
 from grader.runner.signals import Blocked, Fault, Skipped, advice_on
+from grader.runner.timed_cases import Timing
 from grader.runner.tracing import Trace, exit_if_endless
 
 Answer = tuple[Tag, Any, Notes]
@@ -63,15 +64,21 @@ class _Checks(Conversation):
         work = self.work
         self.restore()
         repeatable.restart()
+        counted_clock.restart()
         work.domain.learn(ask["names"])
         self.stand_ins.begin(work, ask["function"])
-        body = BodyRunner(work, bytecode.unpack(ask["code"]), ask["body"], ask["observer"], ask["counted"])
+        timing = Timing(ask["move_seconds"], self.importer.files) if ask["move_seconds"] else None
+        code = bytecode.unpack(ask["code"])
+        body = BodyRunner(work, code, ask["body"], ask["observer"], ask["counted"], timing)
         if ask["loop"]:
             exit_if_endless(*ask["loop"])
         if ask["trial"] and self._edit_trier:
             self._try_edits = self._try_edits or self._edit_trier(self.importer)
             for answer in self._try_edits(ask["trial"], cases, partial(self._answer, body)):
                 self.tell(*answer)
+        elif body.timing:
+            # The clock ends an endless loop, and unlike the watcher it leaves the later cases to be asked.
+            self._answer_cases(body, ask, cases)
         else:
             with watching_for_endless_loops(self._texts, self._give_up):
                 self._answer_cases(body, ask, cases)

@@ -1,5 +1,7 @@
 """What ends a case early. A ``BaseException`` gets past the student's ``except Exception``."""
 
+from collections.abc import Sequence
+from types import FrameType
 from typing import NoReturn
 
 from grader.model.messages import CrashReport
@@ -31,6 +33,14 @@ class InputCalled(BaseException):
 
 class TimedOut(BaseException):
     """A pytest test has used up its processor time."""
+
+
+class Overrun(BaseException):
+    """A case has used up its time on the counted clock. ``stack`` is where, outermost call first."""
+
+    def __init__(self, stack: Sequence[tuple[FrameType, int]] = ()) -> None:
+        super().__init__()
+        self.stack = stack
 
 
 class Overwritten(Exception):

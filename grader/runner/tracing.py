@@ -10,6 +10,8 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
+from grader.runner import counted_clock
+
 # Far more than any loop needs for one case.
 MOST_ROUNDS = 10_000
 
@@ -82,6 +84,8 @@ def exit_if_endless(path: str, line: int) -> None:
 
 
 def never_sleep() -> None:
+    if counted_clock.is_installed():
+        return  # a sleep takes no real time there, and may be what ends a loop
     sleep = time.sleep
     for module in list(sys.modules.values()):
         if getattr(module, "__dict__", {}).get("sleep") is sleep:

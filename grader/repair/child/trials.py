@@ -3,8 +3,6 @@
 This only sorts out the edits that are not worth grading, so it need not be exact.
 """
 
-import __future__
-
 import ast
 import sys
 from collections.abc import Callable, Container, Iterator
@@ -111,7 +109,7 @@ class Trials:
         unit = _holding(top.body, min(patch)) if isinstance(top, ast.ClassDef) else top
         heading = "" if unit is top else f"class {name_of(top)}:\n"
         text = heading + patched(file.lines, patch, unit.lineno, last_line(unit))
-        code = compile(text, path, "exec", __future__.annotations.compiler_flag, dont_inherit=True)
+        code = self._importer.compile(ast.parse(text, path), path)
         if not isinstance(unit, ast.FunctionDef):
             return exec(code, names, None if unit is top else {})
         made: dict[str, Any] = {}

@@ -15,6 +15,7 @@ from typing import Any
 from unittest.mock import patch
 
 from grader.model.module_names import module_name, packages_around
+from grader.runner.counted_clock import counted_files
 from grader.runner.importer import Placeholder
 from grader.runner.signals import Undefined
 from grader.runner.work import Work
@@ -39,6 +40,8 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[s
         _copy_data(home, root, outer)
         for path, content in files.items():
             _write(os.path.join(root, path), binascii.a2b_base64(content))
+        # If the work runs on the counted clock, a test that times it must read the same one.
+        counted_files.update(os.path.join(root, *path.split("/")) for path in files)
         os.chdir(root)
         undo.callback(os.chdir, home)
         undo.enter_context(patch.object(sys, "path", [root, *sys.path]))

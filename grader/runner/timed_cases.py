@@ -1,0 +1,45 @@
+"""Giving ``time_left`` to the body of a check, and failing a case whose time runs out."""
+
+import random
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from traceback import walk_stack
+from types import FrameType
+from typing import NamedTuple
+
+from grader.runner import counted_clock, repeatable
+from grader.runner.signals import Overrun
+
+TIME_LEFT = "time_left"
+"""The parameter of a body that makes its cases timed."""
+
+
+class Timing(NamedTuple):
+    seconds: float
+    files: Collection[str]
+    """Those of the work. What a body does before it calls the work, or afterwards, is not held against it."""
+
+
+@contextmanager
+def timed_case(timing: Timing) -> Iterator[Callable[[], float]]:
+    """Gives ``time_left``. Raises Overrun if the time ran out, whatever the work did about that."""
+    overruns: list[Overrun] = []
+
+    def stop(frame: FrameType) -> None:
+        if not overruns and any(each.f_code.co_filename in timing.files for each, _ in walk_stack(frame)):
+            overruns.append(Overrun(list(walk_stack(frame))[::-1]))
+        if overruns:
+            # Every later step raises too, and no handler can repeat anything without taking one.
+            raise Overrun
+
+    # A case that is asked again alone must get the same answer from an agent that uses chance.
+    chance = random.getstate()
+    repeatable.restart()
+    counted_clock.restart()
+    try:
+        with counted_clock.turn(timing.seconds, stop, starts_in=timing.files) as time_left:
+            yield time_left
+    finally:
+        random.setstate(chance)
+        if overruns:
+            raise overruns[0]
