@@ -30,6 +30,9 @@ def load_mistakes(
         entry = document.data[id]
         if entry["check"] not in files:
             continue
+        if any(check.match and check.id == entry["check"] for check in counted):
+            problem = "a mistake is known by its wrong answers, and a match has none. Name another check."
+            raise document.fault([id, "check"], problem)
         file = entry.get("file", files[entry["check"]])
         if file not in sources.solution and document.path.parent == rubric.references[-1]:
             raise document.fault([id, "file"], f"there is no file {file!r}. {suggestion(file, reference)}")

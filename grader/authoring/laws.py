@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import chain, combinations, pairwise
 from random import Random
 
-from grader.authoring.proofs import Graders, tally
+from grader.authoring.proofs import Graders, shows_fault, tally
 from grader.authoring.report import Claim
 from grader.authoring.sandbox_pool import SandboxPool
 from grader.games.judge.boards import Choices
@@ -50,8 +50,8 @@ def prove_laws(
 
 
 def _breaches(mistakes: list[Mistake], singles: list[Result], both: Result) -> Iterator[str]:
-    failed = {check.id for check in both.checks if not check.passed}
-    expected = {check.id for single in singles for check in single.checks if not check.passed}
+    failed = {check.id for check in both.checks if shows_fault(check)}
+    expected = {check.id for single in singles for check in single.checks if shows_fault(check)}
     for mistake, single in zip(mistakes, singles, strict=True):
         assert both.score is not None and single.score is not None
         if mistake.check not in failed:
@@ -69,7 +69,7 @@ def _cancels(plan: Plan, sandbox: Sandbox, files: Mapping[str, str], function: s
     pipeline = Pipeline(plan, sandbox)
     with pipeline.examination(as_submission(plan, files)) as exam:
         exam.load()
-        marks = exam.mark_all(plan.checks)
+        marks = exam.mark_all(exam.plan.checks)
     if all(mark.passed and not mark.is_partial for mark in marks.values() if mark.check.function == function):
         return True
     domain, faulty = pipeline.domain, {mark.check.function for mark in marks.values() if not mark.passed}

@@ -1,7 +1,8 @@
 """Every mutant of the reference fails a check, or is listed as equivalent."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 
 from grader.assignment.rubric import Rubric
@@ -10,10 +11,13 @@ from grader.authoring.equivalents import Equivalent, entry_for
 from grader.authoring.mutants import Change, Mutant, mutants_of
 from grader.authoring.report import Claim, Survivor
 from grader.authoring.sandbox_pool import SandboxPool
+from grader.authoring.strength import lines_for_strength
+from grader.compare.score import score_of
 from grader.errors import RubricError
 from grader.grading.pipeline import Pipeline
 from grader.grading.planning import compile_plan, declared_checks
 from grader.judge.marking import first_failed, points_of
+from grader.judge.outcomes import Mark
 from grader.judge.stand_ins import as_submission
 from grader.model.module_names import owner_of
 from grader.model.plan import Plan
@@ -26,14 +30,22 @@ _A_DAY = 86_400
 
 
 def prove_mutants(
-    rubric: Rubric, plan: Plan, seed: str | None, listed: Mapping[Change, Equivalent], pool: SandboxPool
+    rubric: Rubric,
+    plan: Plan,
+    seed: str | None,
+    listed: Mapping[Change, Equivalent],
+    pool: SandboxPool,
+    topped: Collection[str] = (),
 ) -> tuple[Claim, tuple[Survivor, ...]]:
-    mutants = [
+    """``topped`` are the checks in which the reference earns all the points."""
+    every = [
         mutant
         for file, text in plan.reference.items()
         for mutant in mutants_of(file, text, file in plan.functions)
     ]
-    catches = _catches("mutants", plan, mutants, pool)
+    for_strength = lines_for_strength(plan)
+    mutants = [mutant for mutant in every if (mutant.change.file, mutant.line) not in for_strength]
+    catches = _catches("mutants", plan, mutants, pool, topped)
     uncaught = [mutant for mutant in mutants if mutant.change not in catches]
     unlisted = [mutant for mutant in uncaught if mutant.change not in listed]
     excused = _caught_by_dropped_checks(rubric, plan, seed, unlisted, pool)
@@ -43,7 +55,7 @@ def prove_mutants(
         f"A mutant of {mutant.change.file}, line {mutant.line}, passes every check: {_spoken(mutant.change)}"
         for mutant in survivors
     ]
-    generated = {mutant.change for mutant in mutants}
+    generated = {mutant.change for mutant in every}
     for change, entry in listed.items():
         if entry.is_inherited:
             continue
@@ -51,9 +63,13 @@ def prove_mutants(
             faults.append(f"{entry.where}: {catches[change]} catches this mutant. Remove its entry.")
         elif change not in generated and change.old != "...":
             faults.append(f"{entry.where}: there is no mutant {_spoken(change)}. Remove its entry.")
-    counts = {"listed as equivalent": len(uncaught) - len(unlisted), "left to dropped checks": len(excused)}
+    counts = {
+        "listed as equivalent": len(uncaught) - len(unlisted),
+        "left to dropped checks": len(excused),
+        "left to matches and scores": len(every) - len(mutants),
+    }
     rest = "".join(f", {count} {what}" for what, count in counts.items() if count)
-    return Claim(f"Mutants: {len(catches)} of {len(mutants)} are caught{rest}.", tuple(faults)), tuple(
+    return Claim(f"Mutants: {len(catches)} of {len(every)} are caught{rest}.", tuple(faults)), tuple(
         _survivor(plan, mutant) for mutant in survivors
     )
 
@@ -68,7 +84,7 @@ def prove_idle_versions(
 ) -> tuple[Claim, tuple[Survivor, ...]]:
     """A check is weak if a function that does no work earns points in it."""
     functions = dict.fromkeys(
-        check.function for check in plan.checks if check.counted and check.points and not check.rule
+        check.function for check in plan.checks if check.counted and check.points and check.is_asked
     )
     versions = [
         (name, *each)
@@ -79,28 +95,39 @@ def prove_idle_versions(
 
     pipeline = cache(lambda sandbox: Pipeline(plan, sandbox))
 
-    def trial(sandbox: Sandbox, version: tuple[str, Mutant, bool]) -> str:
+    def trial(sandbox: Sandbox, version: tuple[str, Mutant, bool]) -> tuple[str, str]:
+        """A fault and a warning. Either may be empty."""
         function, mutant, is_constant = version
         with pipeline(sandbox).examination(as_submission(plan, {mutant.change.file: mutant.text})) as exam:
             marks = points_of(exam, function)
-        earning = [f"{points(earned)} in {mark.check.id}" for mark, earned in marks if earned]
-        if earning and (is_constant or all(mark.passed for mark, _ in marks)):
-            return f"{function}() earns {' and '.join(earning)} when its whole body is `{mutant.change.new}`."
-        return ""
+        compared = [(mark, earned) for mark, earned in marks if not score_of(mark.check)]
+        measured = [(mark, earned) for mark, earned in marks if score_of(mark.check)]
+        is_weak = is_constant or all(mark.passed for mark, _ in compared)
+        return _earnings(function, mutant, compared if is_weak else []), _earnings(function, mutant, measured)
 
-    faults = pool.each("functions that do nothing", trial, versions)
-    summary = f"Constant and do-nothing functions: {faults.count('')} of {len(faults)} are caught."
+    found = pool.each("functions that do nothing", trial, versions)
+    faults = [fault for fault, _ in found]
+    # One for each function will do.
+    warnings = {name: warning for (name, _, _), (_, warning) in zip(versions, found, strict=True) if warning}
+    summary = f"Constant and do-nothing functions: {found.count(('', ''))} of {len(faults)} are caught."
     survivors = (
         _survivor(plan, mutant) for (_, mutant, _), fault in zip(versions, faults, strict=True) if fault
     )
-    return Claim(summary, tuple(filter(None, faults))), tuple(survivors)
+    return Claim(summary, tuple(filter(None, faults)), tuple(warnings.values())), tuple(survivors)
+
+
+def _earnings(function: str, mutant: Mutant, marks: Sequence[tuple[Mark, Decimal]]) -> str:
+    earning = " and ".join(f"{points(earned)} in {mark.check.id}" for mark, earned in marks if earned)
+    return earning and f"{function}() earns {earning} when its whole body is `{mutant.change.new}`."
 
 
 def _survivor(plan: Plan, mutant: Mutant) -> Survivor:
     return Survivor(mutant.diff(plan.reference[mutant.change.file]), entry_for(mutant.change))
 
 
-def _catches(what: str, plan: Plan, mutants: Sequence[Mutant], pool: SandboxPool) -> dict[Change, str]:
+def _catches(
+    what: str, plan: Plan, mutants: Sequence[Mutant], pool: SandboxPool, topped: Collection[str] = ()
+) -> dict[Change, str]:
     """For each mutant that is caught, the check that caught it."""
     limits = plan.limits
     # The total is by the clock, so it would let a busy machine fail a mutant.
@@ -116,7 +143,7 @@ def _catches(what: str, plan: Plan, mutants: Sequence[Mutant], pool: SandboxPool
     def trial(sandbox: Sandbox, mutant: Mutant) -> str | None:
         work = as_submission(plan, {mutant.change.file: mutant.text})
         with pipeline(sandbox).examination(work) as exam:
-            return first_failed(exam, mutant.change.function)
+            return first_failed(exam, mutant.change.function, topped)
 
     checks = pool.each(what, trial, mutants)
     return {mutant.change: check for mutant, check in zip(mutants, checks, strict=True) if check}

@@ -12,6 +12,8 @@ class Claim:
     """One line for each way in which it does not hold."""
     warnings: tuple[str, ...] = ()
     """The same, where that does not make the rubric unsound."""
+    details: tuple[str, ...] = ()
+    """Lines of figures that go with the summary."""
 
 
 @dataclass(frozen=True)

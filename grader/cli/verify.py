@@ -17,14 +17,20 @@ _ERASE = "\r\x1b[K"
 @click.command(short_help="Prove that a rubric is sound.")
 @click.argument("assignment")
 @click.option("--no-mutants", is_flag=True, help="Leave out the mutants and the pairs of mistakes.")
+@click.option(
+    "--games",
+    type=click.IntRange(0, 100_000),
+    metavar="N",
+    help="Games on other seeds for each solution in each match. The default is as many as the match has.",
+)
 @seed_option
-def command(assignment: str, no_mutants: bool, seed: str | None) -> int:
+def command(assignment: str, no_mutants: bool, games: int | None, seed: str | None) -> int:
     """Grade the reference, the skeleton, the other correct solutions, the known mistakes and mutants of
     the reference, and see that each gets what it should. Exits with 1 if one does not."""
     from grader.authoring.verify import verify
 
     try:
-        report = verify(assignment, mutants=not no_mutants, seed=seed, progress=_show_progress)
+        report = verify(assignment, mutants=not no_mutants, games=games, seed=seed, progress=_show_progress)
     finally:
         if sys.stderr.isatty():
             click.echo(_ERASE, err=True, nl=False)
@@ -47,6 +53,7 @@ def _lines(report: "Report") -> Iterator[str]:
             ("FAULT", "bad") if claim.faults else ("warn ", "warn") if claim.warnings else ("ok   ", "good")
         )
         yield f"{paint(word, style)}  {claim.summary}"
+        yield from (f"         {one_line(line, 1000)}" for line in claim.details)
         yield from (f"       - {one_line(fault, 1000)}" for fault in (*claim.faults, *claim.warnings))
     if report.survivors:
         yield ""

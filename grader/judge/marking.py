@@ -56,13 +56,16 @@ def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
     )
 
 
-def first_failed(exam: Examination, suspect: str = "") -> str | None:
-    """The id of a check that fails as handed in, looking first at those of the function ``suspect``."""
+def first_failed(exam: Examination, suspect: str = "", topped: Collection[str] = ()) -> str | None:
+    """The id of a check that fails as handed in, looking first at those of the function ``suspect``.
+
+    To fall short of the top level is to fail only in the checks that are ``topped``.
+    """
     exam.load()
     asked: dict[str, Mark] = {}
     for check in sorted(_in_order(exam.plan.checks), key=lambda check: check.function != suspect):
-        asked[check.id] = exam.mark(check, asked)
-        if check.counted and not asked[check.id].is_sound:
+        mark = asked[check.id] = exam.mark(check, asked)
+        if check.counted and not (mark.passed if check.id in topped else mark.is_sound):
             return check.id
     return None
 
