@@ -21,9 +21,8 @@ _ONLY_FOR_SOME = {
     "forbid": "this check runs the code. Forbid things in a check of its own, under another name.",
     "file": "only a check with forbid takes this.",
     "opponent": "this check is no match. Give the match another name.",
-    **dict.fromkeys(
-        ("opponent_name", "games", "levels", "board"), "only a check with an opponent takes this."
-    ),
+    "levels": "only a check with an opponent or with Score() takes this.",
+    **dict.fromkeys(("opponent_name", "games", "board"), "only a check with an opponent takes this."),
 }
 
 

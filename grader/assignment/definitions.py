@@ -138,10 +138,8 @@ def check(
     if seconds is not None and not (type(seconds) in (int, float) and 0 < seconds <= 86_400):
         raise TypeError(f"seconds must be a number above 0, not {seconds!r}")
     how = _comparison(compare or Equal())
-    if isinstance(how, Score):
-        if all_or_nothing:
-            raise TypeError("the levels of Score() give its points, so for all_or_nothing give it only one")
-        points = how.top_points if points is None else points
+    if isinstance(how, Score) and all_or_nothing:
+        raise TypeError("the levels of Score() give its points, so for all_or_nothing give it only one")
 
     def record(body: BodyFunction) -> CheckDefinition:
         first = BodyDefinition(_function(body), _kept(cases), how, shown, advice, max_calls or {}, seconds)

@@ -1,18 +1,18 @@
 """The checks that a ``checks.py`` defines."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from grader.assignment.calls import member_of
 from grader.assignment.check_table import SWITCHES, Entry
 from grader.assignment.definitions import RULES, BodyDefinition, CheckDefinition
-from grader.assignment.documents import read_text
+from grader.assignment.documents import Document, read_text
 from grader.assignment.extraction import ChecksFile
 from grader.assignment.questions import BodyCompiler
 from grader.assignment.reference import Layer, Reference
-from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric
+from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric, checks_in
 from grader.assignment.rules import rules_in_python
 from grader.assignment.sources import every
 from grader.compare.equal import Equal
@@ -47,8 +47,6 @@ class PythonEntry(Entry):
             name = min(reference.withdrawn & reference.work.touched)
             problem = f"the check {self.id} uses {name}, but every check of its file is dropped."
             raise reference.rubric.fault(["drop"], problem)
-        if isinstance(first.compare, Score):
-            return replace(self.as_check(body), as_handed_in=True, keeps_own_score=True)
         return replace(
             self.as_check(body),
             also=self._body(others.get("also"), reference),
@@ -90,6 +88,13 @@ class PythonEntry(Entry):
             if self.source is reference.layers[-1]:
                 raise
             return None
+
+
+class ScoreEntry(PythonEntry):
+    own_keys = frozenset({"levels"})
+
+    def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
+        return replace(super().compile(reference, entries), as_handed_in=True, keeps_own_score=True)
 
 
 def python_entries(reference: Reference) -> Iterator[Entry]:
@@ -138,8 +143,23 @@ def _entries_in(file: ChecksFile, layer: Layer, reference: Reference) -> Iterato
         if definition.points is not None:
             table["points"] = definition.points
         table |= {key: True for key in SWITCHES if getattr(definition, key)}
-        yield PythonEntry(id, table, definition, layer, names)
+        if isinstance(scoring := definition.body.compare, Score):
+            scoring = _with_rubrics_levels(scoring, id, reference.rubric.documents[layer.position :])
+            definition = replace(definition, body=replace(definition.body, compare=scoring))
+            yield ScoreEntry(id, {"points": scoring.top_points} | table, definition, layer, names)
+        else:
+            yield PythonEntry(id, table, definition, layer, names)
     yield from rules_in_python(names.get(RULES, ()), layer.position, seen)
+
+
+def _with_rubrics_levels(scoring: Score, id: str, documents: Iterable[Document]) -> Score:
+    for document in documents:
+        if "levels" in (table := checks_in(document.data).get(id, {})):
+            try:
+                scoring = replace(scoring, levels=table["levels"])
+            except TypeError as error:
+                raise document.fault(["checks", *id.split(".", 1), "levels"], f"{error}.") from None
+    return scoring
 
 
 def _judged_by(body: ast.FunctionDef, layer: Layer, reference: Reference) -> str | None:

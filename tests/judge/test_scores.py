@@ -143,13 +143,13 @@ def test_the_skeleton_earns_nothing_until_what_it_uses_is_written(tmp_path):
     assert written.score == 3
 
 
-def test_a_rubric_scales_the_levels_and_may_hide_the_figure(tmp_path):
-    changes = "[checks]\nplay.mean.points = 25\nnodes.few.hidden = true\n"
+def test_a_rubric_scales_or_replaces_the_levels_and_may_hide_the_figure(tmp_path):
+    changes = "[checks]\nplay.mean.points = 25\nnodes.few = { hidden = true, levels = { 45 = 7 } }\n"
     with closing(Course(tmp_path, SOLUTION, CHECKS, changes)) as course:
         result = course.grade().for_student()
     assert check(result, "play.mean").score == 12.5
     assert "for 25 points" in check(result, "play.mean").message
-    assert check(result, "nodes.few").figure is None
+    assert (check(result, "nodes.few").score, check(result, "nodes.few").figure) == (7, None)
     assert "41" not in to_json(result)
 
 
