@@ -32,7 +32,10 @@ class GradingWorker:
         return render_output(job, grader_error(self._setup.plan, cause), None)
 
     def most_seconds(self, job: GradingJob) -> float:
-        return (MOST_STRETCH + 1) * self._setup.plan.limits.total_seconds + 120
+        plan = self._setup.plan
+        # Each match has that time for itself, on top of the checks'.
+        times = 1 + sum(check.match is not None for check in plan.checks)
+        return (MOST_STRETCH + 1) * times * plan.limits.total_seconds + 120
 
     def close(self) -> None:
         if self._grader:

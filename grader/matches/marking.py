@@ -9,6 +9,7 @@ from grader.judge.accidents import format_traceback, locate
 from grader.judge.counterexample import imports_for
 from grader.judge.feedback import MOST_CALL, blank
 from grader.judge.review_reasons import outside_reasons
+from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched_throughout
 from grader.matches.game import Game, game_of
 from grader.matches.players import Forfeit, Program, instructors, seat
@@ -52,7 +53,12 @@ def play_matches(
         if is_untouched_throughout(check.function, plan, submission):
             result, needs = _unwritten(check, plan), ""
         else:
-            series = Series(check, check.match, plan, sandbox, submission)
+            try:
+                series = Series(check, check.match, plan, sandbox, submission)
+            except OutOfTime:
+                results[check.id] = blank(check, Verdict.SKIPPED, "Not finished: the time was used up.")
+                doubts.append("The platform's time limit came before all the games were played.")
+                continue
             result = series.result()
             needs = series.forfeits[0].accident.needs if series.forfeits else ""
             if result.tally and not check.hidden:

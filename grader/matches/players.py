@@ -11,6 +11,7 @@ from grader.games.judge.domain import GameInJudge
 from grader.judge.accidents import Accident, declared, enclosing_loop, from_crash, from_stop, steady
 from grader.judge.loading import Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, read
+from grader.judge.session import OutOfTime
 from grader.matches.game import Game
 from grader.matches.messages import ENTRY, NewGame, Turn
 from grader.model.identity_cache import cached_by_identity
@@ -95,8 +96,9 @@ class Program:
         self._seed = seed
 
     def move(self, state: Any) -> Any:
+        """Raises OutOfTime if a platform is about to end the job."""
         clock = self._sandbox.clock
-        self.loader.deadline = clock.now() + self._real_seconds_left + _SLACK * self._seconds
+        self.loader.deadline = min(clock.now() + self._real_seconds_left + _SLACK * self._seconds, clock.end)
         call = self._game.rules.call(state)
         try:
             move = self._move(state, call)
@@ -105,6 +107,8 @@ class Program:
             move = Forfeit(call, replace(failure.accident, sentence=sentence))
         except (Stopped, Garbled) as stop:
             move = self._forfeit(call, from_stop(stop, self._limits), {})
+        if clock.now() >= clock.end:
+            raise OutOfTime
         self._real_seconds_left = max(0, self.loader.deadline - clock.now())
         if isinstance(move, Forfeit):
             self.close()
@@ -165,10 +169,9 @@ class Program:
     def _forfeit(self, call: str, accident: Accident, notes: Notes) -> Forfeit:
         own = self.loader.found(self._game.function)
         itself = f"{self._game.function.rpartition('.')[2]}()"
-        if own.state in ("stub", "absent") or (accident.verdict, accident.needs) == (
-            Verdict.UNWRITTEN,
-            itself,
-        ):
+        # An opponent's expression takes the function's place, so the function need not be there.
+        is_missing = own.state in ("stub", "absent") and not self._opponent
+        if is_missing or (accident.verdict, accident.needs) == (Verdict.UNWRITTEN, itself):
             frames = accident.frames if own.state == "written" else ()
             accident = replace(
                 accident, verdict=Verdict.UNWRITTEN, sentence="is not written yet.", frames=frames

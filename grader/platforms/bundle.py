@@ -61,7 +61,7 @@ def write_bundle(
     """
     if platform not in NAMES:
         raise UsageError(f"no platform named {platform!r}. Choose from {', '.join(NAMES)}.")
-    report = verify(assignment, mutants=False, seed=seed)
+    report = verify(assignment, mutants=False, games=0, seed=seed)
     if not report.ok:
         raise UnsoundRubric(*report.faults)
     chosen: Platform = import_module(f"grader.platforms.{platform}").PLATFORM
@@ -100,6 +100,8 @@ def assemble(
             "Students can read this bundle, so it holds only the visible checks, on the self-check's cases. "
             "Take final grades from 'grader batch'."
         )
+        if secret := [check.id for check in whole.checks if check.match and check.match.opponent.is_secret]:
+            warnings.append(f"It leaves out each match against a secret opponent: {', '.join(secret)}.")
     else:
         warnings.append("The bundle holds the solution and the hidden checks. Keep it from students.")
     if plan.manual:
@@ -125,12 +127,18 @@ def assemble(
 
 def _within_time(plan: Plan, platform: Platform, warnings: list[str]) -> Plan:
     most = platform.seconds - SPARE_SECONDS
+    if games := sum(check.match.games for check in plan.checks if check.match and check.counted):
+        warnings.append(
+            f"{platform.title} ends a job after {platform.seconds} s, so the checks and their {games} games "
+            f"get {most} s in all. Time a strong solution there: a match that is cut off earns nothing."
+        )
     if plan.limits.total_seconds <= most:
         return plan
-    warnings.append(
-        f"{platform.title} ends a job after {platform.seconds} s, so a submission gets {most} s there "
-        f"and not the rubric's {plan.limits.total_seconds:g} s."
-    )
+    if not games:
+        warnings.append(
+            f"{platform.title} ends a job after {platform.seconds} s, so a submission gets {most} s there "
+            f"and not the rubric's {plan.limits.total_seconds:g} s."
+        )
     return replace(plan, limits=replace(plan.limits, total_seconds=most))
 
 

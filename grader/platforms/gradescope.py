@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from grader.compare.score import score_of
 from grader.errors import UsageError
 from grader.model.note import Note, NoteKind
 from grader.model.plan import LatePolicy
@@ -71,6 +72,8 @@ def _advice(parts: BundleParts) -> list[str]:
     ]
     if (needed := plan.limits.memory_mb + _OWN_MEMORY_MB) > _USUAL_MEMORY_MB:
         advice.append(f"Give the container at least {needed} MB of memory, for the rubric's memory_mb.")
+    if any(check.counted and not check.hidden and (check.match or score_of(check)) for check in plan.checks):
+        advice.append("To rank students by their matches and scores, enable the assignment's leaderboard.")
     return advice
 
 

@@ -30,6 +30,8 @@ class PlatformJob:
     plan: Plan
     bundle: Path
     """The folder that holds the program and the plan."""
+    seconds: float
+    """For the submission, matches and all."""
 
     def grade(
         self, work: Callable[[Grader], Result], secrets: Sequence[Path] = (), private: Sequence[Path] = ()
@@ -39,12 +41,13 @@ class PlatformJob:
             return grader_error(self.plan, f"the checks need {wanted}. Staff must run: {INSTALL_PYTEST}")
         secrets = [path for path in (self.bundle / PLAN_FILE, *secrets) if path.exists()]
         private = [path for path in (self.bundle, *secrets, *private) if path.exists()]
+        # The platform's own limit makes no allowance for a busy machine, so neither can ours.
+        clock = Clock(most_stretch=1, end=self.seconds)
         try:
             with (
                 _locked({self.bundle: 0o700} | dict.fromkeys(secrets, 0)),
-                _time_limit(self.plan.limits.total_seconds + SPARE_SECONDS * 3 / 4),
-                # The platform's own limit makes no allowance for a busy machine, so neither can ours.
-                Grader(self.plan, sandbox=Sandbox(private=private, clock=Clock(most_stretch=1))) as grader,
+                _time_limit(self.seconds + SPARE_SECONDS * 3 / 4),
+                Grader(self.plan, sandbox=Sandbox(private=private, clock=clock)) as grader,
             ):
                 return work(grader)
         except _Overtime:
@@ -62,8 +65,11 @@ def main(platform: str, program: str, folder: str) -> int:
     """Exits with 3, and writes no score, when the grader fails and the platform's report cannot say so."""
     bundle = Path(program).absolute().parent
     try:
-        job = PlatformJob(thaw((bundle / PLAN_FILE).read_bytes()).plan, bundle)
-        import_module(f"grader.platforms.{platform}").run(job, Path(folder).absolute())
+        plan, module = (
+            thaw((bundle / PLAN_FILE).read_bytes()).plan,
+            import_module(f"grader.platforms.{platform}"),
+        )
+        module.run(PlatformJob(plan, bundle, module.PLATFORM.seconds_for(plan)), Path(folder).absolute())
     except (GraderError, OSError) as error:
         print(f"grader: {one_line(str(error), 2000)}", file=sys.stderr)
         return 3

@@ -45,3 +45,8 @@ class Platform:
     """How to get pytest there, where the bundle cannot install it."""
     single_file: str = ""
     """The name of the one file, for a bundle that is not a folder."""
+
+    def seconds_for(self, plan: Plan) -> float:
+        """How long a submission may take. Matches are not in ``total_seconds``, and get all the rest."""
+        most = self.seconds - SPARE_SECONDS
+        return most if any(check.match for check in plan.checks) else min(plan.limits.total_seconds, most)

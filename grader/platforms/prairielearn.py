@@ -47,7 +47,7 @@ def _files(parts: BundleParts) -> dict[str, bytes]:
             "enabled": True,
             "image": f"python:{parts.python}-slim",
             "entrypoint": "/grade/tests/run.sh",
-            "timeout": math.ceil(plan.limits.total_seconds) + SPARE_SECONDS,
+            "timeout": math.ceil(PLATFORM.seconds_for(plan)) + SPARE_SECONDS,
         },
     }
     handout = f"{plan.name}-handout.zip"

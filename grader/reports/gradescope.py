@@ -1,6 +1,9 @@
 """Gradescope's ``results.json``."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from grader.model.codec import encode
@@ -29,7 +32,30 @@ def render_gradescope(result: Result) -> str:
         "extra_data": {"status": result.status.value, "protections": list(result.protections)},
         "tests": tests,
     }
+    # Every student can read it, so it is made from what they may see.
+    if leaderboard := _leaderboard(result.for_student().checks):
+        report["leaderboard"] = leaderboard
     return json.dumps(report, indent=2) + "\n"
+
+
+def _leaderboard(checks: Sequence[CheckResult]) -> list[dict[str, Any]]:
+    """The games won in all the matches, and then a column for each match and each score."""
+    titles = Counter(check.title for check in checks)
+    tallies = [check.tally for check in checks if check.tally]
+    won = sum((each.won + Decimal(each.drawn) / 2 for each in tallies), Decimal(0))
+    columns = [_column("Games won (a draw is half)", won)] if tallies else []
+    for check in checks:
+        name = check.title if titles[check.title] == 1 else f"{check.title}, {check.id}"
+        if check.tally:
+            columns.append(_column(f"{name} (%)", round(check.tally.percent, 1)))
+        elif figure := check.figure:
+            unit = f" ({figure.unit})" if figure.unit else ""
+            columns.append(_column(name + unit, figure.value, figure.lower_is_better))
+    return columns
+
+
+def _column(name: str, value: Decimal, lower_is_better: bool = False) -> dict[str, Any]:
+    return {"name": one_line(name), "value": encode(value), "order": "asc" if lower_is_better else "desc"}
 
 
 def _test(check: CheckResult, result: Result) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The clock that limits a whole submission. It stands still in a pause, and runs slowly on a busy machine."""
 
+import math
 import time
 
 TICK = 0.025
@@ -19,7 +20,9 @@ def without_pause(gap: float) -> float:
 class Clock:
     """It notices a pause by the gap between two readings, so whoever waits for a child must keep reading."""
 
-    def __init__(self, most_stretch: float = MOST_STRETCH) -> None:
+    def __init__(self, most_stretch: float = MOST_STRETCH, end: float = math.inf) -> None:
+        self.end = end
+        """When all must be over. Only a grading platform has such a limit."""
         self._most_stretch = most_stretch
         self._seconds = 0.0
         self._last_read = time.monotonic()

@@ -65,6 +65,9 @@ def _needs(rubric: Rubric, plan: Plan) -> Iterator[tuple[str, _Need]]:
     bodies = {body.code: f"the check {check.id}" for check in plan.checks for body in check.bodies}
     for code, place in {**bodies, plan.adapter: "the game's adapter"}.items():
         yield from ((place, need) for need in _needs_of(code))
+    for match in (check.match for check in plan.checks if check.match):
+        for file, code in {"play.py": plan.game, **match.opponent.files}.items():
+            yield from ((f"{file}, line {need.line}", need) for need in _needs_of(code))
 
 
 def _needs_of(text: str) -> list[_Need]:

@@ -124,6 +124,6 @@ def test_a_stall_of_ours_ends_in_time_with_no_score(rubric, tmp_path, monkeypatc
     monkeypatch.setattr(job, "SPARE_SECONDS", 0)
     plan = load_plan(rubric)
     plan = replace(plan, limits=replace(plan.limits, total_seconds=0.2))
-    result = job.PlatformJob(plan, tmp_path).grade(lambda grader: time.sleep(60))
+    result = job.PlatformJob(plan, tmp_path, plan.limits.total_seconds).grade(lambda grader: time.sleep(60))
     assert (result.status, result.score) == (Status.GRADER_ERROR, None)
     assert "ran out of time" in result.notes[0]
