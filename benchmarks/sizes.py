@@ -14,9 +14,13 @@ class Sizes:
     cold: int = 21
     medium: int = 1_000
     large: int = 10_000
+    agents: tuple[int, ...] = (30, 300)
+    """In each tournament."""
     runs: int = 5
     """Of each side of a comparison."""
 
 
 FULL = Sizes()
-QUICK = Sizes(ours=50, wrong=8, kalah=25, peer=5, kernel_peer=2, cold=3, medium=50, large=500, runs=1)
+QUICK = Sizes(
+    ours=50, wrong=8, kalah=25, peer=5, kernel_peer=2, cold=3, medium=50, large=500, agents=(5,), runs=1
+)

@@ -19,6 +19,7 @@ COMMANDS = (
     "review",
     "export",
     "similar",
+    "tournament",
     "handout",
     "package",
     "verify",

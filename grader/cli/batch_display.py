@@ -1,4 +1,4 @@
-"""What ``grader batch`` and ``grader export`` show at the terminal."""
+"""What ``grader batch``, and the other commands for a whole class, show at the terminal."""
 
 import os
 import shlex
@@ -44,24 +44,26 @@ NUMBER = click.types.FuncParamType(_number)
 class Progress(ExitStack):
     """On standard error: a bar on a terminal, and in a log a line now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, label: str = "Grading") -> None:
         super().__init__()
+        self._label = label
         self._bar: Any = None
-        self._shown = time.monotonic()
+        self._started = self._shown = time.monotonic()
         self._is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
     def update(self, done: int, total: int) -> None:
         now = time.monotonic()
         if not self._is_terminal:
             if now - self._shown > _QUIET_SECONDS:
-                click.echo(f"{done:,} of {total:,} done", err=True)
+                left = _time_left((now - self._started) * (total - done) / done) if 0 < done < total else ""
+                click.echo(f"{done:,} of {total:,} done{left}", err=True)
                 self._shown = now
         elif self._bar is None:
             full, empty = ("━", " ") if _can_show("━", sys.stderr) else ("#", " ")
             self._bar = self.enter_context(
                 click.progressbar(
                     length=total,
-                    label="Grading",
+                    label=self._label,
                     file=sys.stderr,
                     show_pos=True,
                     width=_BAR_WIDTH,
@@ -73,6 +75,10 @@ class Progress(ExitStack):
         elif done == total or now - self._shown > 0.05 or total < 200:
             self._bar.update(done - self._bar.pos)
             self._shown = now
+
+
+def _time_left(seconds: float) -> str:
+    return f", about {seconds:.0f} s left" if seconds < 90 else f", about {seconds / 60:.0f} min left"
 
 
 def show_summary(summary: BatchSummary, out: Path, seconds: float) -> None:

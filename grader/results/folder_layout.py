@@ -12,10 +12,12 @@ FORMAT = 3
 RESULTS, FEEDBACK, INDEX, EARLIER = "results", "feedback", "index.html", "earlier"
 SCORES, CHANGES, DECISIONS = "scores.csv", "changes.csv", "decisions.csv"
 SIMILAR = "similar.csv"
+TOURNAMENT, STANDINGS = "tournament.html", "tournament.csv"
+TOURNAMENT_FOR_STUDENTS, ALIASES = "tournament-students.html", "tournament-aliases.csv"
 RESERVED = (RESULTS, FEEDBACK, SCORES, INDEX)
 """A folder that the grader did not write must not have these."""
 CLASS_FILES = (INDEX, SCORES, CHANGES, DECISIONS)
-VISIBLE = (*RESERVED, CHANGES, DECISIONS, SIMILAR)
+VISIBLE = (*RESERVED, CHANGES, DECISIONS, SIMILAR, TOURNAMENT, STANDINGS, TOURNAMENT_FOR_STUDENTS, ALIASES)
 OWN = ".grader"
 DATABASE = f"{OWN}/results.sqlite"
 FORMAT_FILE = f"{OWN}/state.json"

@@ -1,0 +1,1 @@
+"""``grader tournament``: a graded class's agents play each other, and are rated."""
