@@ -4,7 +4,18 @@ from collections.abc import Callable, Iterable
 
 from benchmarks.bench import Bench
 from benchmarks.figures import Row
-from benchmarks.sections import class_page, clock, cluster, desk, grades, light, repairs, rubrics, scale
+from benchmarks.sections import (
+    class_page,
+    clock,
+    cluster,
+    desk,
+    grades,
+    light,
+    referee,
+    repairs,
+    rubrics,
+    scale,
+)
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "eight": light.eight,
@@ -22,4 +33,5 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "grades": grades.grades,
     "clock": clock.clock,
     "repairs": repairs.repairs,
+    "referee": referee.referee,
 }

@@ -184,7 +184,10 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
             homes = (rubric.home_of(word) for word in words)
             entry = MatchEntry(
                 id,
-                {"title": f"{owner_of(function)} beats {_name_of(merged)}", "function": function},
+                {
+                    "title": f"{owner_of(function)}{'' if file.game.agent else '()'} beats {_name_of(merged)}",
+                    "function": function,
+                },
                 position,
                 file,
                 tuple(filter(None, homes)),

@@ -22,7 +22,7 @@ from grader.model.result import CheckResult, Counterexample, Misconception, Tall
 from grader.model.submission import Submission
 from grader.sandbox.sandbox import Sandbox
 
-# Code that is stopped by one of these never learns of it from the counted clock.
+# What these modules do follows the real clock.
 _REAL_TIMERS = ("threading", "signal", "concurrent", "asyncio")
 _MISTAKES = {
     CrashKind.OVERRUN: Misconception("overrun", "run out of time for a move", ""),
@@ -91,7 +91,8 @@ class Series:
 
     def result(self) -> CheckResult:
         check, levels = self._check, self._match.levels
-        if self._loader.found(check.function).state in ("stub", "absent") and self.forfeits:
+        defined = self._loader.functions.get(check.function)
+        if defined and defined.state in ("stub", "absent") and self.forfeits:
             where = locate(self.forfeits[0].accident.frames, self._loader.sources)
             return replace(_unwritten(check, self._plan), location=where)
         games = tally(self._match.opponent.name, self.played)
@@ -148,13 +149,12 @@ class Series:
             return
         if any(each.depends_on_machine for each in self.forfeits):
             yield (
-                f"{name} forfeited by using far more real time than the counted clock saw, "
-                "as code does that works inside a library. A faster machine might have had its move."
+                f"{name} forfeited at a limit on real time, memory or printing, and not on the counted clock. "
+                "Another machine might have had its move."
             )
-        has_overrun = any(each.accident.kind is CrashKind.OVERRUN for each in self.forfeits)
         imports = (each for source in self._submission.sources for each in scan(source.text).imports)
-        if has_overrun and any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
-            yield f"{name} ran out of time, but may rely on a thread or an alarm, which keep real time."
+        if any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
+            yield f"{name} may rely on a thread or an alarm. Those keep real time, so its games may vary."
         accidents = [(each.accident, check.hidden) for each in self.forfeits]
         has_caught = any(each.caught_refusal for each in self.forfeits)
         yield from outside_reasons(check.function, accidents, has_caught, self._loader)

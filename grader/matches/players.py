@@ -9,7 +9,7 @@ from grader.compare.shapes import freeze, is_shallow, row
 from grader.compare.values import items_of, kind_of, label_of, show
 from grader.games.judge.domain import GameInJudge
 from grader.judge.accidents import Accident, declared, enclosing_loop, from_crash, from_stop, steady
-from grader.judge.loading import Loader, Unloadable
+from grader.judge.loading import Defined, Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, read
 from grader.judge.session import OutOfTime
 from grader.matches.game import Game
@@ -43,8 +43,8 @@ class Forfeit:
 
     @property
     def depends_on_machine(self) -> bool:
-        """Whether real time ran out, so that a faster machine might have had a move."""
-        return self.accident.kind in (CrashKind.PROCESSOR_TIME, CrashKind.WAITING)
+        """Whether a real limit struck, and not the counted clock. Another machine might have had a move."""
+        return self.accident.hit_limit and self.accident.kind is not CrashKind.OVERRUN
 
 
 class Player(Protocol):
@@ -167,7 +167,7 @@ class Program:
         return tuple(Frame(path, line, "") for path, line in returned[-1:])
 
     def _forfeit(self, call: str, accident: Accident, notes: Notes) -> Forfeit:
-        own = self.loader.found(self._game.function)
+        own = self.loader.functions.get(self._game.function, Defined("written"))
         itself = f"{self._game.function.rpartition('.')[2]}()"
         # An opponent's expression takes the function's place, so the function need not be there.
         is_missing = own.state in ("stub", "absent") and not self._opponent
