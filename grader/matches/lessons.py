@@ -25,7 +25,7 @@ class LostGame:
     turns: list[int]
     """The states in which the loser chose a move, as places in ``states``."""
     hopeless: int = 0
-    """How many of the last turns are known to have had only losing moves."""
+    """How many of the last turns had no escape."""
 
 
 def find_lesson(game: Game, lost: Sequence[LostGame], search: Lookahead) -> tuple[LostGame, Lesson]:
@@ -38,9 +38,16 @@ def find_lesson(game: Game, lost: Sequence[LostGame], search: Lookahead) -> tupl
                     return each, lesson
     first = lost[0]
     text = "In one lost game, a short search found no single move that threw it away."
-    if first.hopeless:
-        text += f" From move {first.turns[-first.hopeless] + 1} on, every move loses against best play."
+    if first.hopeless == len(first.turns):
+        text += " It found no way to save the game from the position that your agent was first given."
+    elif first.hopeless:
+        text += f" It found no way to save the game from move {first.turns[-first.hopeless] + 1} on."
     return first, Lesson(text)
+
+
+def with_mover(game: Game, state: Any) -> str:
+    """As text, a position in which the student's agent is asked for a move."""
+    return f"{game.rules.show(state)}\nYour agent is {'AB'[game.rules.mover(state)]}, and is to move."
 
 
 def _missed_win(game: Game, lost: LostGame, search: Lookahead, moves: int) -> Lesson | None:
@@ -69,9 +76,12 @@ def _forced_loss(game: Game, lost: LostGame, search: Lookahead, moves: int) -> L
 def _escape(search: Lookahead, state: Any, side: int, moves: int) -> tuple[Any, str] | None:
     """A move that holds out for so many moves and is not seen to lose later, with what is known of it."""
     for move, after in search.options(state):
-        safe_for = 0
+        # A game on points may be decided long before it ends. To drag it out is no escape.
+        if search.wins(1 - side, after, moves) or not search.is_open(side, after):
+            continue
+        safe_for = moves
         try:
-            for depth in range(moves, moves + _MARGIN + 1):
+            for depth in range(moves + 1, moves + _MARGIN + 1):
                 if search.wins(1 - side, after, depth):
                     break
                 safe_for = depth
@@ -94,7 +104,7 @@ def _lesson(game: Game, lost: LostGame, turn: int, fault: str, result: str, bett
         f"If instead it {game.describe(state, better)}, {gain}."
     )
     call = f"agent = {game.agent}\n{game.rules.call(state)}" if game.agent else game.rules.call(state)
-    return Lesson(text, turn + 1, fault, game.rules.show(state), call)
+    return Lesson(text, turn + 1, fault, with_mover(game, state), call)
 
 
 def _wins(moves: int) -> str:

@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from grader.matches.game import Game
-from grader.matches.lessons import LostGame, find_lesson
+from grader.matches.lessons import LostGame, find_lesson, with_mover
 from grader.matches.lookahead import Lookahead
 from grader.matches.referee import Played, states_of
 from grader.model.board import Cell, board_from
 from grader.model.plan import Match
 from grader.model.replay import Lesson, Replay, Step
 
-# For all of a submission's matches. In Kalah they take about half a second.
+# For all of a submission's matches. In Kalah or Connect Four they take less than half a second.
 MOST_POSITIONS = 30_000
 # Of a match's lost games, the shortest are searched.
 _MOST_SEARCHED = 4
@@ -67,7 +67,7 @@ def _choose(game: Game, match: Match, lost: Sequence[Played], search: Lookahead)
         if played.forfeit:
             state = states_of(game, match.board, played.moves)[-1]
             text = f"The first forfeit came at move {len(played.moves) + 1} of its game."
-            return played, Lesson(text, board=game.rules.show(state))
+            return played, Lesson(text, board=with_mover(game, state))
     searched = []
     for played in sorted(lost, key=lambda each: len(each.moves))[:_MOST_SEARCHED]:
         states = states_of(game, match.board, played.moves)

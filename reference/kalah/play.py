@@ -36,7 +36,7 @@ def draw(state: State) -> tuple[list[list[tuple[str, int]]], str]:
     a, b = ([("pit", stones) for stones in side.pits] for side in (state.a, state.b))
     numbers = [("label", pit) for pit in range(1, len(a) + 1)]
     rows = [[("store", state.b.score), *reversed(b), ("store", state.a.score)], a, numbers]
-    return rows, "A has the lower row and the right-hand store. B's pits count from the right."
+    return rows, "A is below, with the store on the right. B's pit 1 is at the top right."
 
 
 def mover(state: State) -> int:
