@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from grader.model.result import Branch, Submitter, Verdict
+from grader.model.replay import Lesson, Replay, Step
+from grader.model.result import Branch, Submitter, Tally, Verdict
 from grader.reports.class_page import PAGE_ROWS, render_class_page, summarise
 from grader.reports.student_page import render_student_page
 from tests.reports.samples import (
@@ -399,3 +400,26 @@ def test_namesakes_show_their_ids_on_a_phone(visit):
     assert texts("tbody th") == ["Ada Quill 71", "ada quill 72", "Bo Fen 73", "Cleo Wick", "Bo Fen 75"]
     assert texts(".group[open] a") == texts("#queue a") == ["Ada Quill (71)", "ada quill (72)", "Cleo Wick"]
     assert texts("#queue .item")[-1] == "Bo Fen (75) nothing handed in"
+
+
+def test_a_lost_game_steps_by_buttons_and_keys_with_no_script(visit):
+    steps = tuple(Step(f"board {n} {HOSTILE}", HOSTILE, n % 2, HOSTILE) for n in range(40))
+    replay = Replay(("you", HOSTILE), steps, HOSTILE, lesson=Lesson(HOSTILE, 8, "misses a win", call=HOSTILE))
+    games = {"tally": Tally(HOSTILE, 1, 0, 1, 0), "replay": replay}
+    checks = [check(f"play.{name}", name, 1, Verdict.WRONG, **games) for name in ("one", "and two")]
+    page = visit(text := render_student_page(result_of(checks), None))
+    page.set_viewport_size({"width": 340, "height": 700})
+    board = page.locator("#first .position:visible")
+    expect(board).to_contain_text("board 7 ")
+    for button, shown in (("Next", 8), ("End", 39), ("Back", 38), ("Start", 0)):
+        page.locator("#first label:visible", has_text=button).click()
+        expect(board).to_contain_text(f"board {shown} ")
+    page.keyboard.press("ArrowRight")
+    expect(board).to_contain_text("board 1 ")
+    page.click("summary.check")
+    page.click("text=Step through one of the games")
+    expect(page.locator("#matches .position:visible")).to_contain_text("board 7 ")
+    assert "<script" not in text and page.evaluate("document.documentElement.scrollWidth") == 340
+    # A site that strips the buttons leaves every step in view.
+    page.evaluate("document.querySelectorAll('input').forEach(each => each.remove())")
+    expect(board).to_have_count(40)
