@@ -25,6 +25,7 @@ from grader.sandbox.sandbox import Sandbox
 
 # Luck decides a level unless it is missed, or reached, on at most this share of seeds.
 RARE = 0.05
+_FEW_GAMES = 20
 
 REFERENCE, RANDOM_PLAYER = "the reference", "a random player"
 
@@ -116,12 +117,14 @@ def _claim(plan: Plan, records: Sequence[Record]) -> Claim:
                 )
             elif not each.trial.work and miss < 0.5:
                 warnings.append(f"A random player usually reaches {least} in {check.id}. Raise that level.")
+    games = len(records[0].played)
+    caution = ["So few games show only gross luck. For more, give --games 100."] if games < _FEW_GAMES else []
     summary = (
         f"The match {check.id} has {match.games} games against {match.opponent.name}. "
-        f"Estimated from {len(records[0].played)} games each:"
+        f"Estimated from {games} games each:"
     )
     faults = (fault for each in records for fault in _faults(plan, each))
-    return Claim(summary, tuple(faults), tuple(warnings), tuple(_aligned(rows)))
+    return Claim(summary, tuple(faults), tuple(warnings), (*_aligned(rows), *caution))
 
 
 def _faults(plan: Plan, record: Record) -> Iterator[str]:
@@ -139,7 +142,9 @@ def _faults(plan: Plan, record: Record) -> Iterator[str]:
 
 def _how_often(share: float) -> str:
     """A few games cannot show that something never happens."""
-    return "seldom" if share < 0.01 else "nearly always" if share > 0.99 else f"on {share:.0%} of seeds"
+    if share in (0, 1):
+        return "every time" if share else "not seen"
+    return f"on {min(max(share, 0.01), 0.99):.0%} of seeds"
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
