@@ -59,7 +59,7 @@ def test_gradescope_ranks_the_visible_matches_and_scores(files, root, on_platfor
     assert [tuple(column.values()) for column in results["leaderboard"]] == [
         ("Games won (a draw is half)", 14, "desc"),
         ("Takes few (sticks)", 1.5, "asc"),
-        ('choose beats the player "timid" (%)', 100, "desc"),
+        ('choose() beats the player "timid" (%)', 100, "desc"),
         ("Beats Sly (%)", 100, "desc"),
     ]
 
