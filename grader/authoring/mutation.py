@@ -51,8 +51,9 @@ def prove_mutants(
     excused = _caught_by_dropped_checks(rubric, plan, seed, unlisted, pool)
     survivors = [mutant for mutant in unlisted if mutant.change not in excused]
 
+    passes = "passes every check" + (" that is no match" if any(check.match for check in plan.checks) else "")
     faults = [
-        f"A mutant of {mutant.change.file}, line {mutant.line}, passes every check: {_spoken(mutant.change)}"
+        f"A mutant of {mutant.change.file}, line {mutant.line}, {passes}: {_spoken(mutant.change)}"
         for mutant in survivors
     ]
     generated = {mutant.change for mutant in every}
@@ -93,6 +94,8 @@ def prove_idle_versions(
         if each[0].change not in listed
     ]
 
+    if not versions:
+        return Claim("There are no constant or do-nothing functions to try."), ()
     pipeline = cache(lambda sandbox: Pipeline(plan, sandbox))
 
     def trial(sandbox: Sandbox, version: tuple[str, Mutant, bool]) -> tuple[str, str]:
