@@ -9,8 +9,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from itertools import chain, cycle, repeat, starmap
+from itertools import chain, repeat, starmap
 from operator import length_hint
+from traceback import walk_stack
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -23,6 +24,7 @@ counted_files = {"<string>", "<timeit-src>"}
 OnOverrun = Callable[[FrameType], None]
 
 _BATCH = 10_000
+_BATCH_BEFORE_A_TURN = 100
 _NANOSECONDS_PER_STEP = 10**9 // STEPS_PER_SECOND
 # What each function of the time module reads at the start, in seconds. The date is 9 September 2001.
 _STARTS = {
@@ -54,8 +56,8 @@ class _Turn:
 
     def allow(self, frame: FrameType) -> int:
         """How many steps may be taken before it is asked again. ``frame`` is about to take the first."""
-        if self._deadline is None and frame.f_code.co_filename not in (self._starts_in or ()):
-            return 1
+        if self._deadline is None and not is_within(frame, self._starts_in or ()):
+            return _BATCH_BEFORE_A_TURN
         left = (self._deadline or self._start()) - _counter.now()
         if left > 0:
             return min(left, _BATCH)
@@ -68,17 +70,21 @@ class _Counter:
     """Hands out steps in batches, so that all but one step in thousands runs no Python code."""
 
     def __init__(self) -> None:
-        self.batch = repeat(True, 0)
-        self.between_batches = starmap(self._renew, repeat(()))
+        self._batch = repeat(True, 0)
+        self._waiting: dict[str, Iterator[bool]] = {}
+        # The parts of the chain are the batch that waits, or else an empty one that makes the next batch. A
+        # chain survives an error in a part, but not in what gives the parts, so that runs no Python code.
+        renewing = starmap(self._renew, repeat(()))
+        self.steps = chain.from_iterable(starmap(self._waiting.pop, repeat(("batch", renewing))))
         self.turn: _Turn | None = None
         self._handed_out = 0
 
     def now(self) -> int:
-        return self._handed_out - length_hint(self.batch)
+        return self._handed_out - length_hint(self._batch)
 
     def move_to(self, step: int) -> None:
         """Also ends the batch, so that the next step looks at the deadline."""
-        deque(self.batch, maxlen=0)
+        deque(self._batch, maxlen=0)
         self._handed_out = step
 
     def _renew(self) -> NoReturn:
@@ -87,16 +93,13 @@ class _Counter:
         while frame.f_globals is globals() and frame.f_back:
             frame = frame.f_back
         size = self.turn.allow(frame) if self.turn else _BATCH
-        self.batch, self._handed_out = repeat(True, size), self.now() + size
+        self._handed_out = self.now() + size
+        self._batch = self._waiting["batch"] = repeat(True, size)
         raise StopIteration
 
 
 _counter = _Counter()
-
-# A chain survives an error in one of its parts, but not in the iterator that gives them. So that is all C.
-STEPS: Iterator[bool] = chain.from_iterable(
-    map(getattr, repeat(_counter), cycle(["between_batches", "batch"]))
-)
+STEPS: Iterator[bool] = _counter.steps
 
 
 def restart() -> None:
@@ -116,7 +119,7 @@ def turn(
     """Gives ``time_left``. A step after the time is used up calls ``on_overrun`` with its frame.
 
     If that raises, so does each later step. If it returns, the code runs on for a while before the next call.
-    With ``starts_in``, the time runs only from the first step in those files, or the first ``time_left()``.
+    With ``starts_in``, the time runs only once code of those files does, or from the first ``time_left()``.
     """
     _counter.move_to(_counter.now())
     _counter.turn = current = _Turn(max(round(seconds * STEPS_PER_SECOND), 1), on_overrun, starts_in)
@@ -124,6 +127,11 @@ def turn(
         yield current.time_left
     finally:
         _counter.turn = None
+
+
+def is_within(frame: FrameType, files: Container[str]) -> bool:
+    """Whether it, or any of its callers, runs code of these files."""
+    return any(each.f_code.co_filename in files for each, _ in walk_stack(frame))
 
 
 def wall_time() -> float:
@@ -154,8 +162,10 @@ class _Replacement:
         # The real one has the usual words for a bad argument.
         if sys._getframe(1).f_code.co_filename not in counted_files or not _is_duration(seconds):
             self._real(seconds)
-        else:
-            _counter.move_to(_counter.now() + round(seconds * STEPS_PER_SECOND))
+            return
+        # A turn may have to start before the sleep, and may be over after it.
+        for steps in (0, round(seconds * STEPS_PER_SECOND)):
+            _counter.move_to(_counter.now() + steps)
             next(STEPS)
 
 

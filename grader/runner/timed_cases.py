@@ -26,7 +26,7 @@ def timed_case(timing: Timing) -> Iterator[Callable[[], float]]:
     overruns: list[Overrun] = []
 
     def stop(frame: FrameType) -> None:
-        if not overruns and any(each.f_code.co_filename in timing.files for each, _ in walk_stack(frame)):
+        if not overruns and counted_clock.is_within(frame, timing.files):
             overruns.append(Overrun(list(walk_stack(frame))[::-1]))
         if overruns:
             # Every later step raises too, and no handler can repeat anything without taking one.

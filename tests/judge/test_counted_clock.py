@@ -72,9 +72,9 @@ def with_pick(course, code):
 
 def test_the_solution_and_the_work_see_the_same_time_and_the_body_takes_none_of_it(course):
     assert course.grade().score == 7
-    # A round is a step for the loop, two for the clock, one for cost() and one for each item.
+    # Of 2,500 steps, a round takes one for the loop, two for the clock and one for cost(0).
     lazy = course.grade(("return done", "return -1")).checks[1]
-    assert lazy.counterexample.expected in ("624", "625")
+    assert lazy.counterexample.expected == "625"
 
 
 def test_a_stand_in_takes_steps_too(course):
@@ -166,15 +166,19 @@ def test_counted_code_is_otherwise_as_it_was_written(course):
         def eval(board):
             return board
         assert documented.__doc__ == "Its docstring." and eval("1 + 1") == "1 + 1"
+        import sys
+        sys.setprofile(lambda *event: None)  # this takes steps while the clock is at work
+        time.sleep(0)
+        sys.setprofile(None)
         exec("assert n == 3")
         raise KeyError(n)
     """
     found = with_pick(course, code)
     assert "raised KeyError: 3" in found.message
-    assert found.location.line == 22 and found.traceback.endswith("raise KeyError(n)")
+    assert found.location.line == 26 and found.traceback.endswith("raise KeyError(n)")
     assert course.grade(("    return n\n", "    pass\n")).checks[2].verdict is Verdict.UNWRITTEN
-    endless = course.grade(("    return sum(", "    while n: pass\n    return sum("))
-    assert "never ends" in endless.checks[0].message
+    endless = course.grade(("    return sum(", "    while n:\n        pass\n    return sum("))
+    assert "coming round to the same values" in endless.checks[0].message
 
 
 def test_the_shown_call_runs_when_it_is_pasted(course, tmp_path):
