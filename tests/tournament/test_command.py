@@ -4,19 +4,21 @@ import base64
 import gzip
 import re
 import shutil
+import subprocess
 
 import pytest
 
-from grader import grade_batch
-from grader.batch import runners
-from grader.batch.worker_pool import WorkerPool
+from grader import export_grades, grade_batch
 from grader.errors import GraderError, UsageError
+from grader.results.opening import open_records
 from grader.tournament import page, rounds
 from grader.tournament.run import run_tournament
-from tests.batch.classes import RIGHT, contents, table, write_class
+from tests.batch.classes import RIGHT, contents, table, wait_for, write_class
 from tests.batch.test_cluster import local_cluster
-from tests.command import grader, grader_process
+from tests.command import GRADER, grader
 from tests.matches.duel import MATCH, SKELETON, agent, duel
+from tests.review.markers import Marker
+from tests.sites.layouts import write_folder
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
 
@@ -107,28 +109,23 @@ def test_the_students_page_gives_nobody_away(played):
     assert all(name in for_students for name in (*aliases, "a random player", "Replay: A win over"))
 
 
-def test_a_fresh_copy_gives_the_same_bytes_in_worker_processes(home):
-    done = grader_process("tournament", home / "before", "--games", 6, "--jobs", 3)
-    assert (done.returncode, files(home / "before")) == (0, files(home / "out"))
+def test_a_killed_run_carries_on_in_a_fresh_copy_and_gives_the_same_bytes(home):
+    copy = home / "before"
+    database = open_records(copy).database
+    with subprocess.Popen([*GRADER, "tournament", copy, "--games", "2", "--jobs", "3"]) as killed:
+        wait_for(lambda: database.run("SELECT name FROM files WHERE name LIKE '%.games.gz'")[20:])
+        killed.kill()
+    again = run_tournament(copy, games=2)
+    assert again.played < again.games - 40
+    run_tournament(home / "out", games=2)
+    assert files(copy) == files(home / "out")
 
 
 def test_a_cluster_gives_the_same_bytes(home):
-    run_tournament(home / "out", games=2)
+    assert run_tournament(home / "out", games=2).played == 0
     with local_cluster(1) as dask:
         run_tournament(home / "before", games=2, scheduler=dask.scheduler_address)
     assert files(home / "before") == files(home / "out")
-
-
-def test_an_interrupted_run_carries_on(home):
-    def interrupt(done, total):
-        if done == 20:
-            raise KeyboardInterrupt
-
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(runners, "WorkerPool", WorkerPool)
-        run_tournament(home / "before", games=2, jobs=1, progress=interrupt)
-    again = run_tournament(home / "before", games=2)
-    assert again.played == again.games - 20
 
 
 def test_a_rerun_plays_only_what_changed(home):
@@ -146,6 +143,24 @@ def test_a_rerun_plays_only_what_changed(home):
     batch(home)
     assert run_tournament(out, games=6).played == 8 * 6
     assert files(out)["tournament-aliases.csv"] == before["tournament-aliases.csv"]
+
+
+def test_a_group_plays_once_with_its_corrected_work(tmp_path):
+    duel(tmp_path)
+    write_folder(tmp_path / "class", {"teamacorn_9_90_agent.py": agent("return 4")["agent.py"]})
+    people = "id,name,group\n41,Nell Button,Team Acorn\n42,Otto Cobble,Team Acorn\n43,Milo Snap\n"
+    (tmp_path / "roster.csv").write_text(people)
+    batch(tmp_path, roster=tmp_path / "roster.csv")
+    out, marker = tmp_path / "out", Marker(tmp_path / "out")
+    marker.form(marker.regrade("9", "return 4", "return n % 4 or 1"), 'id="score"')()
+    assert run_tournament(out, games=2).notices == [
+        "Left out, with no code that can be read: Milo Snap (43)."
+    ]
+    assert [(row["id"], row["forfeited"]) for row in table(out / "tournament.csv")] == [("9", "0")]
+    nell, otto = table(out / "tournament-aliases.csv")
+    assert (nell["id"], otto["id"], nell["alias"]) == ("41", "42", otto["alias"])
+    with pytest.raises(UsageError, match="belongs to the batch's results"):
+        export_grades(out, "canvas", out / "tournament.csv")
 
 
 def test_an_agent_cannot_read_the_results_the_solution_or_other_work(tmp_path):
