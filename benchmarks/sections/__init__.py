@@ -15,6 +15,7 @@ from benchmarks.sections import (
     repairs,
     rubrics,
     scale,
+    tournament,
 )
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
@@ -34,4 +35,6 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "clock": clock.clock,
     "repairs": repairs.repairs,
     "referee": referee.referee,
+    "ratings": tournament.ratings,
+    "tournament": tournament.tournament,
 }

@@ -16,6 +16,7 @@ from grader.intake.names import listed, quoted
 from grader.model.result import Location, Repair
 from grader.model.submission import Outline, Source, Submission
 from grader.results.adjustments import AdjustmentInputs
+from grader.results.decisions import SLIPS
 from grader.results.fingerprint import work_digest
 from grader.results.ledger import GradedWork
 from grader.results.records import ClassRecords, submission_in
@@ -44,6 +45,32 @@ def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     records.store.keep_work(copy)
     records.store.keep_result(graded.owner, graded.grading, key, output.packed)
     return key
+
+
+def saved_copies(terms: AdjustmentInputs) -> list[str]:
+    """The keys of the graded version's edited copies that staff gave points for, oldest first."""
+    keys: list[str] = []
+    for each in terms.decisions:
+        if each.basis and each.basis.work in terms.works:
+            if each.kind == "version":
+                keys = []
+            elif each.copy:
+                keys.append(each.copy)
+    return keys
+
+
+def has_slips_mended(terms: AdjustmentInputs) -> bool:
+    return any(each.subject == SLIPS for each in terms.decisions)
+
+
+def corrected(records: ClassRecords, graded: GradedWork) -> Upload:
+    """The work as staff left it: their last saved copy, with the repairs if they accepted those."""
+    terms, outline = records.terms(graded), records.run.outline
+    key = [records.work_in_force(graded), *saved_copies(terms)][-1]
+    upload = records.store.work(key) or records.upload(graded)
+    if has_slips_mended(terms) and (result := records.store.result(graded.owner, graded.grading, key)):
+        return with_edits(upload, outline, editable(upload, outline, result.slips))
+    return upload
 
 
 def with_versions(upload: Upload, outline: Outline | None, choices: Sequence[str]) -> Upload:

@@ -8,6 +8,7 @@ from grader.model.result import Result, Status, points
 from grader.repair.slip_cost import forgive_slips
 from grader.results.adjustments import late_points
 from grader.results.decisions import SLIPS, Decision
+from grader.review.copies import has_slips_mended, saved_copies
 from grader.review.desk import Change, Desk, Seat
 
 
@@ -24,15 +25,7 @@ class CorrectedWork:
     def __init__(self, desk: Desk, seat: Seat) -> None:
         self._records, self._seat = desk.records, seat
         self._results: dict[str, Result | None] = {}
-        self.copies: list[str] = []
-        """The keys of the saved copies of the version that is graded, oldest first."""
-        for each in seat.terms.decisions:
-            if each.basis and each.basis.work in seat.terms.works:
-                if each.kind == "version":
-                    self.copies = []
-                elif each.copy:
-                    self.copies.append(each.copy)
-        self.has_slips_mended = any(each.subject == SLIPS for each in seat.terms.decisions)
+        self.copies, self.has_slips_mended = saved_copies(seat.terms), has_slips_mended(seat.terms)
 
     @property
     def key(self) -> str:

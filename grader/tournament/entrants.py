@@ -14,6 +14,7 @@ from grader.results.adjustments import adjust
 from grader.results.fingerprint import files_digest
 from grader.results.ledger import GradedWork
 from grader.results.records import ClassRecords, submission_in
+from grader.review.copies import corrected
 from grader.sites.gradebooks.people import label
 
 _MOST_NAMED = 10
@@ -72,8 +73,9 @@ def landmarks_of(plan: Plan) -> Iterator[Entrant]:
 
 
 def _entrant(records: ClassRecords, graded: GradedWork) -> Entrant | None:
-    upload, student = records.upload(graded), graded.student
+    student = graded.student
     try:
+        upload = corrected(records, graded)
         work = submission_in(upload, records.run.outline)
     except Exception:  # As in a batch, one student's files never stop the rest.
         return None

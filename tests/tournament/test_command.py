@@ -16,7 +16,7 @@ from grader.tournament.run import run_tournament
 from tests.batch.classes import RIGHT, contents, table, wait_for, write_class
 from tests.batch.test_cluster import local_cluster
 from tests.command import GRADER, grader
-from tests.matches.duel import MATCH, SKELETON, agent, duel
+from tests.matches.duel import MATCH, SKELETON, SOLUTION, agent, duel
 from tests.review.markers import Marker
 from tests.sites.layouts import write_folder
 
@@ -55,8 +55,8 @@ def files(out):
     return {name: (out / name).read_bytes() for name in FILES}
 
 
-def batch(home, **options):
-    return grade_batch(home / "rubrics/duel.toml", home / "class", home / "out", repairs=False, **options)
+def batch(home, repairs=False, **options):
+    return grade_batch(home / "rubrics/duel.toml", home / "class", home / "out", repairs=repairs, **options)
 
 
 @pytest.fixture(scope="module")
@@ -145,19 +145,23 @@ def test_a_rerun_plays_only_what_changed(home):
     assert files(out)["tournament-aliases.csv"] == before["tournament-aliases.csv"]
 
 
-def test_a_group_plays_once_with_its_corrected_work(tmp_path):
+def test_a_group_plays_once_and_corrected_work_as_staff_left_it(tmp_path):
     duel(tmp_path)
-    write_folder(tmp_path / "class", {"teamacorn_9_90_agent.py": agent("return 4")["agent.py"]})
-    people = "id,name,group\n41,Nell Button,Team Acorn\n42,Otto Cobble,Team Acorn\n43,Milo Snap\n"
+    team, ada = agent("return 4")["agent.py"], SOLUTION.replace("n == 0:", "n == 0")
+    write_folder(tmp_path / "class", {"teamacorn_9_90_agent.py": team, "quillada_1_10_agent.py": ada})
+    people = (
+        "id,name,group\n41,Nell Button,Team Acorn\n42,Otto Cobble,Team Acorn\n43,Milo Snap\n1,Ada Quill\n"
+    )
     (tmp_path / "roster.csv").write_text(people)
-    batch(tmp_path, roster=tmp_path / "roster.csv")
+    batch(tmp_path, roster=tmp_path / "roster.csv", repairs=True)
     out, marker = tmp_path / "out", Marker(tmp_path / "out")
     marker.form(marker.regrade("9", "return 4", "return n % 4 or 1"), 'id="score"')()
+    marker.act("1", "slips")
     assert run_tournament(out, games=2).notices == [
         "Left out, with no code that can be read: Milo Snap (43)."
     ]
-    assert [(row["id"], row["forfeited"]) for row in table(out / "tournament.csv")] == [("9", "0")]
-    nell, otto = table(out / "tournament-aliases.csv")
+    assert {row["id"]: row["forfeited"] for row in table(out / "tournament.csv")} == {"1": "0", "9": "0"}
+    _, nell, otto = table(out / "tournament-aliases.csv")
     assert (nell["id"], otto["id"], nell["alias"]) == ("41", "42", otto["alias"])
     with pytest.raises(UsageError, match="belongs to the batch's results"):
         export_grades(out, "canvas", out / "tournament.csv")
