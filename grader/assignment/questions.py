@@ -11,7 +11,6 @@ from typing import Any
 
 from grader.assignment.author_errors import blaming, check_case
 from grader.assignment.calls import call_template, fields_of, filled
-from grader.assignment.countdown import with_countdown
 from grader.assignment.definitions import BodyDefinition, Case
 from grader.assignment.reference import Layer, Reference
 from grader.assignment.spelling import suggestion
@@ -19,6 +18,7 @@ from grader.assignment.steps import Steps, latest_run
 from grader.compare.base import Context, Unusable
 from grader.compare.equal import Equal
 from grader.errors import RubricError
+from grader.judge.countdown import with_countdown
 from grader.model.module_names import module_name
 from grader.model.plan import Body, Json, Limits, Question
 from grader.model.text import one_line

@@ -63,6 +63,10 @@ class Game:
         """In a fixed order, although a course's own board may shuffle them."""
         return sorted(self.rules.moves(state), key=repr)
 
+    def show(self, state: Any) -> str:
+        """Without the carriage returns that some courses' boards end their lines with."""
+        return str(self.rules.show(state)).replace("\r", "")
+
     def describe(self, state: Any, move: Any) -> str:
         return str(self.rules.describe(state, move) if hasattr(self.rules, "describe") else f"plays {move!r}")
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from textwrap import dedent
 from typing import Any
 
 from grader.matches.game import Game
@@ -47,7 +48,9 @@ def find_lesson(game: Game, lost: Sequence[LostGame], search: Lookahead) -> tupl
 
 def with_mover(game: Game, state: Any) -> str:
     """As text, a position in which the student's agent is asked for a move."""
-    return f"{game.rules.show(state)}\nYour agent is {'AB'[game.rules.mover(state)]}, and is to move."
+    return (
+        f"{dedent(game.show(state)).rstrip()}\nYour agent is {'AB'[game.rules.mover(state)]}, and is to move."
+    )
 
 
 def _missed_win(game: Game, lost: LostGame, search: Lookahead, moves: int) -> Lesson | None:
@@ -103,8 +106,7 @@ def _lesson(game: Game, lost: LostGame, turn: int, fault: str, result: str, bett
         f"At move {turn + 1} of a lost game, your agent {game.describe(state, chosen)}.{result} "
         f"If instead it {game.describe(state, better)}, {gain}."
     )
-    call = f"agent = {game.agent}\n{game.rules.call(state)}" if game.agent else game.rules.call(state)
-    return Lesson(text, turn + 1, fault, with_mover(game, state), call)
+    return Lesson(text, turn + 1, fault, with_mover(game, state), game.rules.call(state))
 
 
 def _wins(moves: int) -> str:

@@ -6,6 +6,7 @@ from decimal import ROUND_DOWN, Decimal
 
 from grader.intake.scan import scan
 from grader.judge.accidents import format_traceback, locate
+from grader.judge.countdown import COUNTDOWN, rewritten
 from grader.judge.counterexample import imports_for
 from grader.judge.feedback import MOST_CALL, blank
 from grader.judge.review_reasons import outside_reasons
@@ -67,6 +68,10 @@ def play_matches(
             was_cut_short |= any(each.forfeit and each.forfeit.depends_on_machine for each in series.played)
         results[check.id] = replace(result, follows=_repeated(result, needs, [*earlier, *results.values()]))
     for id, replay in lost_games(game_of(plan), games).items() if games else ():
+        if replay.lesson and replay.lesson.call:
+            setup, call = _to_paste(replay.lesson.call, plan, submission)
+            code = "\n".join(filter(None, (*setup.split("; "), call)))
+            replay = replace(replay, lesson=replace(replay.lesson, call=code))
         results[id] = replace(results[id], replay=replay)
     return Matches(results, list(dict.fromkeys(doubts)), was_cut_short)
 
@@ -126,8 +131,7 @@ class Series:
         message = f"{result.message} {which} {subject} {accident.sentence}"
         if result.passed:
             return replace(result, message=f"{message} See {location}." if location else message)
-        call = f"agent = {self._game.agent}\n{forfeit.call}" if self._game.agent else forfeit.call
-        setup = imports_for(call, self._plan, self._submission, {})
+        setup, call = _to_paste(forfeit.call, self._plan, self._submission)
         is_crash = accident.kind is not CrashKind.DECLARED
         return replace(
             result,
@@ -158,6 +162,14 @@ class Series:
         accidents = [(each.accident, check.hidden) for each in self.forfeits]
         has_caught = any(each.caught_refusal for each in self.forfeits)
         yield from outside_reasons(check.function, accidents, has_caught, self._loader)
+
+
+def _to_paste(call: str, plan: Plan, submission: Submission) -> tuple[str, str]:
+    """The referee's call for a move as a student can run it: the lines that it needs, and then itself."""
+    timed = rewritten(call, plan.limits.move_seconds or plan.limits.cpu_seconds)
+    whole = f"agent = {agent}\n{timed}" if (agent := game_of(plan).agent) else timed
+    setup = (imports_for(whole, plan, submission, {}), COUNTDOWN if timed != call else "")
+    return "\n".join(filter(None, setup)), whole
 
 
 def _unwritten(check: Check, plan: Plan) -> CheckResult:

@@ -85,7 +85,7 @@ def _skipped(played: Played) -> int:
 def _drawn(game: Game, state: Any, cells: dict[Cell, int]) -> Step:
     """Adds to ``cells`` those that no earlier step had."""
     if not hasattr(game.rules, "draw"):
-        return Step(game.rules.show(state))
+        return Step(game.show(state))
     board = board_from(*game.rules.draw(state))
     rows = (" ".join(str(cells.setdefault(cell, len(cells))) for cell in row) for row in board.rows)
     return Step("\n".join(rows), board.caption)

@@ -37,7 +37,7 @@ def play_game(game: Game, state: Any, seats: Seats, paint: Paint) -> str | None:
     """Until the game ends or a person quits. If the computer fails to move, this says why."""
     rules = game.rules
     while (ending := rules.ending(state)) is None:
-        print(f"\n{rules.show(state)}\n", flush=True)
+        print(f"\n{game.show(state)}\n", flush=True)
         mover = rules.mover(state)
         computer = seats[mover]
         move = _unhurried(game, computer, state) if computer else _ask(game, state)
@@ -53,7 +53,7 @@ def play_game(game: Game, state: Any, seats: Seats, paint: Paint) -> str | None:
     if winner is not None and seats.count(None) == 1:
         remark, style = ("The computer beat you.", "warn") if seats[winner] else ("Well played!", "good")
         sentence += f" {remark}"
-    print(f"\n{rules.show(state)}\n\n{paint(sentence, style)}")
+    print(f"\n{game.show(state)}\n\n{paint(sentence, style)}")
     return None
 
 

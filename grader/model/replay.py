@@ -29,7 +29,7 @@ class Lesson:
     board: str = ""
     """As text: the position before that move, or the one where no move came."""
     call: str = ""
-    """The Python call that asks for a move there."""
+    """The Python code that asks for a move there."""
 
 
 @dataclass(frozen=True)

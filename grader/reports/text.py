@@ -52,7 +52,7 @@ def _report(result: Result, paint: Paint, width: int, everything: bool) -> Itera
     if result.status in (Status.GRADED, Status.NEEDS_REVIEW):
         if first:
             yield ""
-            lead = paint(f"{first.call_to_action}: ", "warn" if first.extra else "bad")
+            lead = paint(f"{first.call_to_action}: ", "warn" if first.extra or first.falls_short else "bad")
             yield lead + paint(one_line(first.headline), "strong")
             yield from _details(first, paint, width, "  ")
         for repair in result.repairs:
@@ -140,7 +140,7 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
     if check.replay and (lesson := check.replay.lesson):
         yield ""
         yield from _wrapped(lesson.text, width, indent)
-        yield from _labelled([("board", lesson.board, ""), ("call", lesson.call, "")], paint, indent)
+        yield from _labelled([("board", lesson.board, ""), ("try", lesson.call, "")], paint, indent)
 
 
 def _labelled(rows: list[tuple[str, str, str]], paint: Paint, indent: str) -> Iterator[str]:

@@ -1,6 +1,8 @@
 """What a student is shown of their matches: the games, and the move that threw one away."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from jsonschema import Draft202012Validator
@@ -121,6 +123,17 @@ def test_a_forfeited_game_ends_where_no_move_came(grade):
     shown = grade(agent("return 1 if n > 9 else 0")).checks[1].replay
     assert len(shown.board(shown.steps[-1]).rows[0]) in (8, 9)
     assert shown.lesson.move is None and "your agent gives no legal move" in shown.ending
+
+
+def test_the_calls_for_a_marked_move_and_for_a_forfeit_run_when_pasted(grade, timid, tmp_path):
+    work = agent("time_left()\nreturn 0")
+    (tmp_path / "agent.py").write_bytes(work["agent.py"])
+    forfeit = grade(work).checks[1].counterexample
+    for code in (timid.checks[1].replay.lesson.call, f"{forfeit.setup}\n{forfeit.call}"):
+        pasted = subprocess.run(
+            [sys.executable, "-i"], input=f"{code}\n", cwd=tmp_path, text=True, capture_output=True
+        )
+        assert pasted.stdout == "0\n", pasted.stderr
 
 
 def test_a_replay_follows_the_schema_and_reads_back(timid):
