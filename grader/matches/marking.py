@@ -153,7 +153,7 @@ class Series:
             return
         if any(each.depends_on_machine for each in self.forfeits):
             yield (
-                f"{name} forfeited at a limit on real time, memory or printing, and not on the counted clock. "
+                f"{name} forfeited at a limit on real time, memory or printing, not on the counted clock. "
                 "Another machine might have had its move."
             )
         imports = (each for source in self._submission.sources for each in scan(source.text).imports)
