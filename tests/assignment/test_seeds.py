@@ -75,6 +75,7 @@ def test_a_rubrics_own_seed_stays_in_force(rubric):
     ("name", "functions"),
     [
         ("alphabeta", {"alphabeta", "expectimax"}),
+        ("connect-four", {"search", "choose_move"}),
         ("kalah", {"prune", "minimax", "rating", "best_move"}),
         ("nim", {"Nim", "Nim.moves", "Nim.isover", "Nim.draw", "GameTree", "minimax", "best_move"}),
         ("tictactoe-functions", {"result", "minimax"}),

@@ -100,6 +100,7 @@ def test_our_own_failure_is_no_zero(wrong, monkeypatch):
 def test_list():
     assert [line.split()[:2] for line in grader_process("list").stdout.splitlines()] == [
         ["alphabeta", "100"],
+        ["connect-four", "100"],
         ["kalah", "100"],
         ["nim", "100"],
         ["nim-lab", "70"],

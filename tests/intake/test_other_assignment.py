@@ -29,7 +29,9 @@ def shipped(name):
 
 
 def test_each_shipped_solution_is_doubted_by_every_other_assignment():
-    assignments = [shipped(name) for name in ("nim", "kalah", "alphabeta", "tictactoe-functions")]
+    assignments = [
+        shipped(name) for name in ("nim", "kalah", "alphabeta", "connect-four", "tictactoe-functions")
+    ]
     for (outline, own), (other, work) in permutations(assignments, 2):
         assert not is_doubted(own, outline)
         assert not is_doubted(outline.skeleton, outline)

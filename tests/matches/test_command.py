@@ -109,7 +109,11 @@ def test_what_cannot_be_played_is_refused_before_the_game(arguments, words):
 
 
 def test_the_help_lists_the_games_and_each_games_options():
-    assert re.findall(r"^  (\w+)  +[A-Z]", play("--help").stdout, re.M) == ["kalah", "nim"]
+    assert re.findall(r"^  (\w[\w-]*)  +[A-Z]", play("--help").stdout, re.M) == [
+        "connect-four",
+        "kalah",
+        "nim",
+    ]
     assert re.search(r"--rows TEXT +The objects in each row", play("nim", "--help").stdout)
 
 

@@ -60,7 +60,7 @@ def test_nothing_of_a_shipped_reference_is_inside(name):
     assert frozen["reference"] == {}
     assert {str(mistake["files"]) for mistake in frozen["mistakes"]} == {"{}"}
     folders = {path.split("/")[1] for path in inside if path.startswith("grader/") and path.count("/") > 1}
-    assert folders == {
+    assert folders - {"matches"} == {
         "model",
         "source",
         "games",

@@ -1,0 +1,146 @@
+"""The boards of each check. Every right way of searching or choosing must agree on them."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import islice
+from random import Random
+
+from agent import Evaluate, search
+from connect4 import Board
+from practice import against_table, by_table
+
+from grader.checks import Case
+
+# Nobody wins this game.
+DRAWN = "015502320345364356222230416104501114435666"
+# With this many discs down, a position can be solved exactly in a moment.
+LATE = 29
+
+
+def _case(board: Board, depth: int, evaluate: Evaluate = by_table) -> Case:
+    return {"board": board, "depth": depth, "evaluate": evaluate}
+
+
+def _wins(board: Board) -> list[int]:
+    return [column for column in board.legal_moves() if board.play(column).winner() is not None]
+
+
+def _losing(board: Board) -> list[int]:
+    """The moves that the other player can answer with a win."""
+    return [column for column in board.legal_moves() if _wins(board.play(column))]
+
+
+def _boards(random: Random, discs: int) -> Iterator[Board]:
+    """Endless unfinished boards with this many discs, from games where both players pass up their wins."""
+    while True:
+        board = Board()
+        for _ in range(discs):
+            columns = random.sample(board.legal_moves(), len(board.legal_moves()))
+            if not (after := next((each for each in map(board.play, columns) if not each.is_over()), None)):
+                break
+            board = after
+        else:
+            yield board
+
+
+# A search may give a won game any large value. So but for finished(), no case has a win as its answer.
+def _is_undecided(board: Board, depth: int) -> bool:
+    return abs(search(board, depth, by_table)) < 100
+
+
+def quiet(random: Random) -> Iterator[Case]:
+    """No game ends within the search."""
+    for depth in range(4):
+        yield from (_case(Board(moves), depth) for moves in ("3", "25", "114"))
+    yield _case(Board("40"), 2, against_table)
+    for depth, discs in [(1, 5), (2, 4), (3, 3), (4, 2), (4, 1)]:
+        yield _case(next(_boards(random, discs)), depth, random.choice([by_table, against_table]))
+    # Columns 2 and 6 are full.
+    yield from (_case(Board("222222666666"), depth) for depth in (1, 2))
+
+
+def asked_again() -> Iterator[Case]:
+    """One board searched twice, so that a table's key must hold all that a value depends on."""
+    for first_depth, first_evaluate, depth in [(2, against_table, 2), (1, by_table, 2), (3, by_table, 1)]:
+        yield {**_case(Board("51"), depth), "first_depth": first_depth, "first_evaluate": first_evaluate}
+
+
+def endings(random: Random) -> Iterator[Case]:
+    """Games end within the search: a threat must be met, or the board fills up."""
+    yield from (_case(Board(moves), 2) for moves in ("06060", "101061"))
+    yield from (_case(Board(DRAWN[:discs]), depth) for discs, depth in [(41, 1), (41, 2), (40, 3)])
+    for depth, discs in [(2, 9), (2, 10), (3, 11), (3, 12), (4, 13), (4, 30)]:
+        boards = (board for board in _boards(random, discs) if _losing(board) and _is_undecided(board, depth))
+        yield _case(next(boards), depth)
+
+
+def finished() -> Iterator[Case]:
+    for moves in ("0101010", "61010101", DRAWN):
+        yield from (_case(Board(moves), depth) for depth in (0, 2))
+
+
+def openings(random: Random) -> Iterator[Case]:
+    """Each has 1,120 different boards four moves ahead, and none is finished."""
+    yield _case(Board("32"), 4)
+    yield from (_case(board, 4) for board in islice(_boards(random, 2), 3))
+
+
+@cache
+def _result(board: Board) -> int:
+    """1, 0 or -1: the player to move wins, draws or loses under best play to the end of the game."""
+    if board.is_over():
+        return 0 if board.winner() is None else -1
+    if _wins(board):
+        return 1
+    best = -1
+    for column in board.legal_moves():
+        if (best := max(best, -_result(board.play(column)))) == 1:
+            break
+    return best
+
+
+def _puzzles(random: Random, is_wanted: Callable[[Board], object], about: str) -> Iterator[Case]:
+    """Endless late boards with one best column, which differs from one to the next.
+
+    Each is solved to the end. So a player that sees further than the puzzle asks finds no other right move,
+    and has no reason to give up.
+    """
+    discs, last = LATE, None
+    while True:
+        board = next(_boards(random, discs))
+        if len(board.legal_moves()) < 4 or not is_wanted(board):
+            continue
+        results = {column: -_result(board.play(column)) for column in board.legal_moves()}
+        best = [column for column, result in results.items() if result == max(results.values())]
+        if len(best) == 1 and best != last:
+            yield {"board": board, "accept": best, "about": about}
+            # The two players take turns to be asked.
+            discs, last = 2 * LATE + 1 - discs, best
+
+
+def wins(random: Random) -> Iterator[Case]:
+    about = "One move wins at once."
+    # Any other move loses, since the other player has two ways to win.
+    for moves, column in [("626364", 6), ("2030406", 0)]:
+        yield {"board": Board(moves), "accept": [column], "about": about}
+    yield from islice(_puzzles(random, _wins, about), 4)
+
+
+def blocks(random: Random) -> Iterator[Case]:
+    def must_block(board: Board) -> bool:
+        return not _wins(board) and len(_losing(board)) == len(board.legal_moves()) - 1
+
+    about = "Every move but one lets the other player win at once."
+    for moves, column in [("53535", 5), ("606152", 3)]:
+        yield {"board": Board(moves), "accept": [column], "about": about}
+    yield from islice(_puzzles(random, must_block, about), 4)
+
+
+def forced_wins(random: Random) -> Iterator[Case]:
+    def wins_in_two(board: Board) -> bool:
+        if _wins(board) or len(_losing(board)) > len(board.legal_moves()) - 3:
+            return False
+        return search(board, 3, lambda board, player: 0) > 0
+
+    about = "One move wins by force. It takes a search of three moves to see it: yours, theirs, and yours."
+    yield from islice(_puzzles(random, wins_in_two, about), 6)
