@@ -19,6 +19,7 @@ from grader.intake.scan import scan
 from grader.judge.untouched import ready_made
 from grader.matches.entries import matches_in
 from grader.matches.game_file import path_of_game
+from grader.matches.trial import try_players
 from grader.model.codec import decode
 from grader.model.domain import InPlanning
 from grader.model.module_names import is_script, top_name
@@ -60,7 +61,7 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
     solution = texts({file: sources.solution[file] for file in files})
     given = {file: domain.rewritten.get(file, text) for file, text in texts(sources.given).items()}
     slips = rubric.data.get("slips", {})
-    return Plan(
+    plan = Plan(
         name=rubric.name,
         title=rubric.data.get("title", rubric.name),
         outline=Outline(
@@ -92,6 +93,8 @@ def work_out_plan(rubric: Rubric, seed: str, joined: type[InPlanning] = GameInPl
         left_out=suite.left_out,
         game=read_text(game) if (game := path_of_game(rubric)) else "",
     )
+    try_players(rubric, plan)
+    return plan
 
 
 def work_out_checks(rubric: Rubric) -> tuple[dict[str, Mapping[str, Any]], Mapping[str, str]]:

@@ -55,6 +55,8 @@ class _Player(Conversation):
         self._looked_up: set[str] = set()
         if game["agent"]:
             agent = self._prepared(game["agent"])()
+            if isinstance(agent, type):
+                raise TypeError(f"{game['agent']} is a class. Make an object of it, as in {game['agent']}()")
             # A copy, since the agent may go on using the solution's function of that name.
             self._names = {**self._names, game["name"]: agent}
 

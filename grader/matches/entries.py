@@ -5,7 +5,6 @@ import builtins
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
-from importlib import import_module
 from itertools import pairwise
 from random import Random
 from typing import Any
@@ -15,6 +14,7 @@ from grader.assignment.documents import read_text
 from grader.assignment.random_cases import generator_for
 from grader.assignment.reference import Reference
 from grader.assignment.rubric import Rubric, checks_in
+from grader.assignment.sources import every
 from grader.assignment.spelling import suggestion
 from grader.errors import UsageError
 from grader.games.planning.states_file import check_drawing
@@ -23,7 +23,7 @@ from grader.matches.game import Game
 from grader.matches.game_file import GameFile, blaming, load_game
 from grader.matches.referee import MOST_MOVES
 from grader.model.levels import Level
-from grader.model.module_names import module_name, owner_of, top_name
+from grader.model.module_names import owner_of, top_name
 from grader.model.plan import NO_BODY, RANDOM, SOLUTION, Check, Match, Opponent
 
 _GAMES = 20
@@ -128,42 +128,25 @@ class MatchEntry(Entry):
         return Opponent(agent, name, {file: read_text(code[file]) for file in sorted(secret)})
 
     def _names_in(self, agent: str, reference: Reference) -> set[str]:
-        """Those that the expression takes from the assignment. It is tried, so that a fault shows now."""
+        """Those that the expression takes from the assignment."""
         rubric, sources = reference.rubric, reference.sources
         try:
-            nodes = list(ast.walk(tree := ast.parse(agent, mode="eval")))
+            nodes = list(ast.walk(ast.parse(agent, mode="eval")))
         except SyntaxError:
             problem = f'give "{RANDOM}", "{SOLUTION}" or Python, such as "opponents.greedy".'
             raise self.fault(rubric, "opponent", problem) from None
-        modules = {*sources.modules, *map(module_name, sources.given), *map(top_name, sources.given)}
+        modules = {*sources.modules, *map(top_name, sources.given)}
         names = {node.id for node in nodes if isinstance(node, ast.Name)}
-        names -= {node.arg for node in nodes if isinstance(node, ast.arg)}
-        dotted = {ast.unparse(node.value) for node in nodes if isinstance(node, ast.Attribute)}
-        found: dict[str, object] = {}
-        for name in sorted(names):
-            if name in rubric.wanted:
-                found[name] = reference.work[name]
-            elif name in dotted and name in modules:
-                found[name] = import_module(name)
-            elif holder := reference.helpers.holder_of(name):
-                found[name] = getattr(holder, name)
-            elif name in modules:
-                raise self.fault(rubric, "opponent", f'name a player in that file, as in "{name}.greedy".')
-            elif not hasattr(builtins, name):
-                known = [RANDOM, SOLUTION, *modules, *rubric.wanted]
-                problem = f"there is no player or module {name!r}. {suggestion(name, known)}"
-                raise self.fault(rubric, "opponent", problem)
-        used = set(found)
-        player = eval(compile(tree, "<opponent>", "eval"), found)
-        method = self.table["function"].partition(".")[2]
-        if self.file.game.agent and isinstance(player, type):
-            raise self.fault(rubric, "opponent", f'make an object of that class, as in "{agent}()".')
-        if not callable(getattr(player, method, None) if method else player):
-            lack = f"has no method {method}" if method else "is no function"
-            raise self.fault(
-                rubric, "opponent", f"{agent} {lack}, so it cannot take the place of {self.owner}."
-            )
-        return used
+        names -= {*(node.arg for node in nodes if isinstance(node, ast.arg)), *vars(builtins)} - modules
+        if agent in modules and agent not in rubric.wanted:
+            raise self.fault(rubric, "opponent", f'name a player in that file, as in "{agent}.greedy".')
+        for name in sorted(names.difference(modules, rubric.wanted)):
+            if every(rubric.templates, f"{name}.py"):
+                raise self.fault(rubric, "opponent", f'add "{name}.py" to the rubric\'s given files.')
+            if not reference.helpers.holder_of(name):
+                hint = suggestion(name, [RANDOM, SOLUTION, *modules])
+                raise self.fault(rubric, "opponent", f"there is no player or module {name!r}. {hint}")
+        return names
 
 
 def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[MatchEntry]:

@@ -82,7 +82,8 @@ class Game:
         for each in legal:
             if freeze(each) == freeze(move):
                 return each
-        raise ValueError(f"The legal moves are {listing([repr(each) for each in legal], ' and ')}.")
+        which = "legal moves are" if legal[1:] else "only legal move is"
+        raise ValueError(f"The {which} {listing([repr(each) for each in legal], ' and ')}.")
 
     def too_large(self, state: Any) -> str | None:
         """Why a solution cannot be asked about this state within the limits, if it cannot."""

@@ -1,5 +1,6 @@
 """Playing the match checks, and putting each into words. The work plays as it was handed in."""
 
+import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
@@ -22,6 +23,9 @@ from grader.model.plan import Check, Match, Plan
 from grader.model.result import CheckResult, Counterexample, Misconception, Tally, Verdict, points
 from grader.model.submission import Submission
 from grader.sandbox.sandbox import Sandbox
+from grader.source.names import mentioned_names, top_level_names
+from grader.source.slicing import needed_statements
+from grader.source.statements import DEFINITIONS
 
 # What these modules do follows the real clock.
 _REAL_TIMERS = ("threading", "signal", "concurrent", "asyncio")
@@ -132,14 +136,15 @@ class Series:
         if result.passed:
             return replace(result, message=f"{message} See {location}." if location else message)
         setup, call = _to_paste(forfeit.call, self._plan, self._submission)
-        is_crash = accident.kind is not CrashKind.DECLARED
+        # Without a function, a frame only says where to look.
+        stack = [frame for frame in accident.frames if frame.function]
         return replace(
             result,
             verdict=accident.verdict,
             message=message,
             counterexample=Counterexample(call, "a legal move", accident.actual, setup),
             location=location,
-            traceback=format_traceback(accident.frames, sources) if is_crash else "",
+            traceback=format_traceback(stack, sources),
             printed=forfeit.printed,
             misconception=_MISTAKES.get(accident.kind),
             cause="syntax error" if accident.kind is CrashKind.SYNTAX else None,
@@ -156,7 +161,8 @@ class Series:
                 f"{name} forfeited at a limit on real time, memory or printing, not on the counted clock. "
                 "Another machine might have had its move."
             )
-        imports = (each for source in self._submission.sources for each in scan(source.text).imports)
+        texts = (self._loader.sources[path].text for path in self._loader.paths_run)
+        imports = (each for text in texts for each in scan(text).imports)
         if any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
             yield f"{name} may rely on a thread or an alarm. Those keep real time, so its games may vary."
         accidents = [(each.accident, check.hidden) for each in self.forfeits]
@@ -168,8 +174,17 @@ def _to_paste(call: str, plan: Plan, submission: Submission) -> tuple[str, str]:
     """The referee's call for a move as a student can run it: the lines that it needs, and then itself."""
     timed = rewritten(call, plan.limits.move_seconds or plan.limits.cpu_seconds)
     whole = f"agent = {agent}\n{timed}" if (agent := game_of(plan).agent) else timed
-    setup = (imports_for(whole, plan, submission, {}), COUNTDOWN if timed != call else "")
+    probes = _probes_for(whole, plan)
+    setup = (imports_for(whole, plan, submission, {}), probes, COUNTDOWN if timed != call else "")
     return "\n".join(filter(None, setup)), whole
+
+
+def _probes_for(call: str, plan: Plan) -> str:
+    """Students have no probes.py to import, so they are shown the part of it that the call needs."""
+    texts = (text for file, text in plan.probes.items() if file.startswith("probes"))
+    statements = top_level_names([each for text in texts for each in ast.parse(text).body])
+    needed = needed_statements(mentioned_names(ast.parse(call)), statements)
+    return "".join(f"{ast.unparse(each)}\n" + "\n" * isinstance(each, DEFINITIONS) for each in needed)[:-1]
 
 
 def _unwritten(check: Check, plan: Plan) -> CheckResult:

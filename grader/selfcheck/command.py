@@ -121,7 +121,7 @@ def _closing(result: Result, is_whole: bool, withheld: int, hand_in: HandIn | No
         which = "check" if all(check.passed for check in result.checks) else "required check"
         lines.append(f"Every {which} here passes. 'python check.pyz --zip' writes the file to hand in.")
     if withheld and is_whole:
-        count = "1 hidden check runs" if withheld == 1 else f"{withheld} hidden checks run"
+        count = "1 more check runs" if withheld == 1 else f"{withheld} more checks run"
         lines.append(f"{count} only when your work is graded.")
     if hand_in:
         lines += _about_zip(hand_in)

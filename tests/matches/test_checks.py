@@ -108,8 +108,24 @@ def test_points_that_may_be_lost_to_the_grader_go_to_a_person(grade, body, words
     assert result.status is Status.NEEDS_REVIEW and words in result.notes[0]
 
 
+def test_threads_in_a_file_that_is_not_run_raise_no_doubt(grade):
+    result = grade(agent("return 1") | {"test_agent.py": b"import threading\n"})
+    assert (result.status, result.score) == (Status.GRADED, 50)
+
+
+def test_a_call_that_names_a_probe_runs_when_pasted(tmp_path):
+    probes = "import math\n\ndef unused(): pass\n\ndef whole(n):\n    return math.floor(n)\n"
+    rubric = duel(tmp_path, play=PLAY.replace("({state[0]},", "(whole({state[0]}),"), probes=probes)
+    with grader.open_grader(rubric) as course:
+        shown = course.grade_files(work := agent("return 7")).checks[1].counterexample
+    (tmp_path / "agent.py").write_bytes(work["agent.py"])
+    code = f"{shown.setup}\nprint({shown.call})"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path) == b"7\n"
+    assert "unused" not in code
+
+
 def test_an_opponent_that_forfeits_is_no_win_to_trust(tmp_path):
-    rubric = duel(tmp_path, SECRET_MATCH, ladder=SECRET.replace("n % 4", "{}[n]"))
+    rubric = duel(tmp_path, SECRET_MATCH, ladder=SECRET.replace("n % 4", "{21: 1}[n]"))
     with grader.open_grader(rubric) as course:
         result = course.grade_files(agent("return 1"))
     assert result.status is Status.NEEDS_REVIEW and "the opponent forfeited" in result.notes[0]
@@ -174,7 +190,8 @@ def test_an_extending_rubric_replaces_the_levels_or_scales_them(tmp_path):
     [
         ("games = 10", "games = 9", "an even number"),
         ("players.timid", "randum", "Did you mean 'random'?"),
-        ("players.timid", "players.timd", "Did you mean 'timid'?"),
+        ("players.timid", "players.timd", "the opponent cannot play as play.py asks"),
+        ("time_left)", "clock)", "your solution cannot play as play.py asks"),
         ("players.timid", "players", "name a player in that file"),
         ("players.timid", "a random player", 'give "random", "solution" or Python'),
         ('opponent = "players.timid"', "", "a match needs an opponent"),

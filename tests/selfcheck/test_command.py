@@ -17,7 +17,7 @@ def test_right_work_passes_from_any_folder_without_a_word_on_confinement(work):
     done = check(work)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.startswith("sums: 6 / 6\n")
-    assert "2 hidden checks run only when your work is graded." in done.stdout
+    assert "2 more checks run only when your work is graded." in done.stdout
     assert "\x1b" not in done.stdout
 
 
