@@ -111,6 +111,13 @@ def _reasons_of_ours(mark: Mark, accident: Accident | None, exam: Examination) -
     for helper in sorted(mark.used):
         if _needs_own(helper, function, accident, exam):
             yield f"{function} may have lost points only because it needs the student's own {helper}."
+        if _overran(mark) and not _overran(exam.as_handed_in.get(mark.check.id)):
+            yield f"{function} may have run out of time only because a right {helper} takes longer."
+
+
+def _overran(mark: Mark | None) -> bool:
+    accidents = (failure.accident for failure in mark.failures if failure.accident) if mark else ()
+    return any(accident.kind is CrashKind.OVERRUN for accident in accidents)
 
 
 def _needs_own(helper: str, function: str, accident: Accident, exam: Examination) -> bool:

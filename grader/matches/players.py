@@ -15,7 +15,7 @@ from grader.judge.session import OutOfTime
 from grader.matches.game import Game
 from grader.matches.messages import ENTRY, NewGame, Turn
 from grader.model.identity_cache import cached_by_identity
-from grader.model.messages import CrashKind, Notes, Tag
+from grader.model.messages import Notes, Tag
 from grader.model.module_names import module_name
 from grader.model.plan import RANDOM, SOLUTION, Opponent, Plan
 from grader.model.result import Verdict
@@ -44,7 +44,7 @@ class Forfeit:
     @property
     def depends_on_machine(self) -> bool:
         """Whether a real limit struck, and not the counted clock. Another machine might have had a move."""
-        return self.accident.hit_limit and self.accident.kind is not CrashKind.OVERRUN
+        return self.accident.hit_limit
 
 
 class Player(Protocol):
@@ -176,7 +176,7 @@ class Program:
             accident = replace(
                 accident, verdict=Verdict.UNWRITTEN, sentence="is not written yet.", frames=frames
             )
-        elif accident.hit_limit and accident.kind is not CrashKind.OVERRUN:
+        elif accident.hit_limit:
             # Where a real limit strikes is a matter of chance.
             accident = replace(accident, frames=enclosing_loop(accident.frames, self.loader.sources))
         stubs = [name for name, found in self.loader.functions.items() if found.state == "stub"]

@@ -1,6 +1,7 @@
 """Giving ``time_left`` to the body of a check, and failing a case whose time runs out."""
 
 import random
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from traceback import walk_stack
@@ -32,6 +33,9 @@ def timed_case(timing: Timing) -> Iterator[Callable[[], float]]:
             # Every later step raises too, and no handler can repeat anything without taking one.
             raise Overrun
 
+    # Python would print an overrun that it meets in ``__del__``, or in closing a generator.
+    report = sys.unraisablehook
+    sys.unraisablehook = lambda found: None if found.exc_type is Overrun else report(found)
     # A case that is asked again alone must get the same answer from an agent that uses chance.
     chance = random.getstate()
     repeatable.restart()
@@ -40,6 +44,7 @@ def timed_case(timing: Timing) -> Iterator[Callable[[], float]]:
         with counted_clock.turn(timing.seconds, stop, starts_in=timing.files) as time_left:
             yield time_left
     finally:
+        sys.unraisablehook = report
         random.setstate(chance)
         if overruns:
             raise overruns[0]

@@ -82,6 +82,14 @@ def test_a_stand_in_takes_steps_too(course):
     assert [each.passed for each in result.checks] == [False, True, True]
 
 
+def test_a_person_looks_if_only_a_stand_in_uses_up_the_time(course):
+    result = course.grade(
+        ("sum(1 for _ in range(n))", "0"), ("    return n\n", "    return cost(n * 4000) // 4000\n")
+    )
+    assert result.status is Status.NEEDS_REVIEW
+    assert "a right cost takes longer" in str(result.notes)
+
+
 OVERRUNS = [
     "while True: pass",
     "time.sleep(60)",
@@ -134,6 +142,7 @@ def test_an_overrun_fails_its_case_alone_whatever_the_work_does_about_it(course,
     assert 0 < found.score < 4
     assert "0.002 s" in found.message
     assert found.location.line >= 15
+    assert "Overrun" not in found.printed
 
 
 def test_every_way_to_read_the_time_follows_the_clock(course):
