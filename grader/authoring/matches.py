@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 from grader.authoring.luck import chances_to_miss
 from grader.authoring.report import Claim
@@ -26,6 +27,7 @@ from grader.sandbox.sandbox import Sandbox
 # Luck decides a level unless it is missed, or reached, on at most this share of seeds.
 RARE = 0.05
 _FEW_GAMES = 20
+_GAMES_TO_CONFIRM = 30
 
 REFERENCE, RANDOM_PLAYER = "the reference", "a random player"
 
@@ -53,6 +55,14 @@ class Record:
         return self.graded + self.others
 
     @property
+    def percent(self) -> Decimal:
+        return tally("", self.played).percent
+
+    @cached_property
+    def misses(self) -> list[float]:
+        return chances_to_miss(self.trial.match, self.played)
+
+    @property
     def earned(self) -> Decimal:
         return points_for(tally("", self.graded).percent, self.trial.match.levels)
 
@@ -62,7 +72,8 @@ def prove_matches(
 ) -> tuple[list[Claim], dict[str, Decimal]]:
     """A claim for each match, and what the reference earns in each.
 
-    ``games`` is how many to play on other seeds. With None, it is as many as the match has.
+    ``games`` is how many to play on other seeds. With None, it is as many as the match has, and more
+    before any warning.
     """
     trials = list(_trials(plan, solutions))
 
@@ -70,7 +81,12 @@ def prove_matches(
         match = trial.match
         graded = _play(sandbox, plan, trial, match.games, match.seed)
         more = match.games if games is None else games + games % 2
-        return Record(trial, graded, _play(sandbox, plan, trial, more, f"{match.seed}/others"))
+        found = Record(trial, graded, _play(sandbox, plan, trial, more, f"{match.seed}/others"))
+        if games is None and any(_warnings(found)):
+            # Among a few games, one odd result is enough to raise a doubt.
+            further = _play(sandbox, plan, trial, _GAMES_TO_CONFIRM, f"{match.seed}/further")
+            return replace(found, others=found.others + further)
+        return found
 
     records = pool.each("matches", record, trials)
     own = [each for each in records if each.trial.name == REFERENCE]
@@ -102,29 +118,34 @@ def _play(sandbox: Sandbox, plan: Plan, trial: Trial, games: int, seed: str) -> 
 
 def _claim(plan: Plan, records: Sequence[Record]) -> Claim:
     check, match = records[0].trial.check, records[0].trial.match
-    warnings = []
     rows = [["", "earns", "scores", *(f"misses {points(level.least)}%" for level in match.levels)]]
     for each in records:
-        name, misses = each.trial.name, chances_to_miss(match, each.played)
-        percent = tally("", each.played).percent
-        rows.append([name, points(each.earned), f"{percent:.0f}%", *map(_how_often, misses)])
-        for level, miss in zip(match.levels, misses, strict=True):
-            least = f"{points(level.least)}%"
-            if each.trial.work and RARE < miss < 1 - RARE:
-                warnings.append(
-                    f"Luck decides whether {name} reaches {least} in {check.id}: it would miss it on about "
-                    f"{miss:.0%} of seeds. Move the level away from {percent:.0f}%, or play more games."
-                )
-            elif not each.trial.work and miss < 0.5:
-                warnings.append(f"A random player usually reaches {least} in {check.id}. Raise that level.")
-    games = len(records[0].played)
-    caution = ["So few games show only gross luck. For more, give --games 100."] if games < _FEW_GAMES else []
-    summary = (
-        f"The match {check.id} has {match.games} games against {match.opponent.name}. "
-        f"Estimated from {games} games each:"
-    )
+        # A student's random player would draw other numbers, so what this one earns says nothing.
+        earns = points(each.earned) if each.trial.work else ""
+        scores = f"{each.percent:.0f}% of {len(each.played)}"
+        rows.append([each.trial.name, earns, scores, *map(_how_often, each.misses)])
+    details = list(_aligned(rows))
+    if min(len(each.played) for each in records) < _FEW_GAMES:
+        details.append("So few games show only gross luck. For more, give --games 100.")
     faults = (fault for each in records for fault in _faults(plan, each))
-    return Claim(summary, tuple(faults), tuple(warnings), (*_aligned(rows), *caution))
+    warnings = [warning for each in records for warning in _warnings(each)]
+    if not check.extra and not any(each.earned for each in records if each.trial.work):
+        warnings.append(f"No right solution earns anything in {check.id}.")
+    summary = f"The match {check.id} has {match.games} games against {match.opponent.name}."
+    return Claim(summary, tuple(faults), tuple(warnings), tuple(details))
+
+
+def _warnings(record: Record) -> Iterator[str]:
+    trial = record.trial
+    for level, miss in zip(trial.match.levels, record.misses, strict=True):
+        target = f"{points(level.least)}% in {trial.check.id}"
+        if trial.work and RARE < miss < 1 - RARE:
+            yield (
+                f"Luck decides whether {trial.name} reaches {target}: it would miss it on about "
+                f"{miss:.0%} of seeds. Move the level away from {record.percent:.0f}%, or play more games."
+            )
+        elif not trial.work and miss < 0.5:
+            yield f"A random player would reach {target} on about {1 - miss:.0%} of seeds. Raise that level."
 
 
 def _faults(plan: Plan, record: Record) -> Iterator[str]:

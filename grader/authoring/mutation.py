@@ -67,12 +67,13 @@ def prove_mutants(
     counts = {
         "listed as equivalent": len(uncaught) - len(unlisted),
         "left to dropped checks": len(excused),
-        "left to matches and scores": len(every) - len(mutants),
     }
     rest = "".join(f", {count} {what}" for what, count in counts.items() if count)
-    return Claim(f"Mutants: {len(catches)} of {len(every)} are caught{rest}.", tuple(faults)), tuple(
-        _survivor(plan, mutant) for mutant in survivors
-    )
+    summary = f"Mutants: {len(catches)} of {len(mutants)} are caught{rest}."
+    if apart := len(every) - len(mutants):
+        summary = f"{summary} Another" if mutants else "Mutants: all"
+        summary += f" {apart} are in code that only matches and scores judge, and are not tried."
+    return Claim(summary, tuple(faults)), tuple(_survivor(plan, mutant) for mutant in survivors)
 
 
 def _spoken(change: Change) -> str:

@@ -21,7 +21,7 @@ _ERASE = "\r\x1b[K"
     "--games",
     type=click.IntRange(0, 100_000),
     metavar="N",
-    help="Games on other seeds for each solution in each match. The default is as many as the match has.",
+    help="Games on other seeds for each solution in each match, to estimate its luck.",
 )
 @seed_option
 def command(assignment: str, no_mutants: bool, games: int | None, seed: str | None) -> int:

@@ -42,7 +42,7 @@ def test_a_reference_below_the_top_is_sound_and_its_player_has_no_survivors(tmp_
     summaries = [claim.summary for claim in report.claims]
     assert summaries[:2] == ["The reference gets 20 of 100.", "The skeleton gets 0 of 100."]
     assert "Known mistakes: 1 of 1 are named, and cost points in their own part only." in summaries
-    assert summaries[-1].endswith("left to matches and scores.")
+    assert "in code that only matches and scores judge" in summaries[-1]
     assert not [fault for fault in report.faults if not fault.endswith(" in search")]
 
 
@@ -51,10 +51,10 @@ def test_luck_and_a_level_that_random_play_reaches_are_warned_of(tmp_path):
     write(tmp_path, {"reference/duel/solutions/perfect.py": SEARCH + PERFECT})
     done = grader("verify", "duel", "--no-mutants", "--games", "50", cwd=tmp_path)
     assert done.returncode == 0
-    assert "Estimated from 60 games each" in done.stdout
+    assert "% of 60 " in done.stdout
     assert "Luck decides whether the reference reaches 80% in play.random" in done.stdout
     assert "whether perfect.py" not in done.stdout
-    assert "A random player usually reaches 20% in play.random" in done.stdout
+    assert "A random player would reach 20% in play.random" in done.stdout
 
 
 def test_a_forfeit_by_the_opponent_or_a_right_solution_is_a_fault(tmp_path):
