@@ -9,10 +9,12 @@ from types import FrameType
 from typing import NamedTuple
 
 from grader.runner import counted_clock, repeatable
-from grader.runner.signals import Overrun
+from grader.runner.signals import Overrun, add_advice
 
 TIME_LEFT = "time_left"
 """The parameter of a body that makes its cases timed."""
+
+_ADVICE = "Do less, or look at the clock more often and stop with some time to spare."
 
 
 class Timing(NamedTuple):
@@ -47,4 +49,5 @@ def timed_case(timing: Timing) -> Iterator[Callable[[], float]]:
         sys.unraisablehook = report
         random.setstate(chance)
         if overruns:
+            add_advice(overruns[0], _ADVICE)
             raise overruns[0]

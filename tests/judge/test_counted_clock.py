@@ -140,7 +140,7 @@ def test_an_overrun_fails_its_case_alone_whatever_the_work_does_about_it(course,
     found = with_pick(course, code)
     assert found.verdict is Verdict.TIMEOUT
     assert 0 < found.score < 4
-    assert "0.002 s" in found.message
+    assert "0.002 s" in found.message and "time to spare" in found.message
     assert found.location.line >= 15
     assert "Overrun" not in found.printed
 
@@ -224,6 +224,27 @@ def test_the_self_check_counts_the_same_and_the_graders_own_clock_is_left_alone(
     write(tmp_path / "handout", {"work.py": textwrap.dedent(SOLUTION)})
     ran = check(tmp_path / "handout")
     assert ran.returncode == 0, ran.stdout
+
+
+def test_a_pytest_test_reads_the_same_clock_as_the_work(tmp_path):
+    solution = "import time\ndef wait(seconds):\n    time.sleep(seconds)\n"
+    test = """
+        import time
+        from work import wait
+        def test_wait():
+            start = time.time()
+            wait(300)
+            assert 300 <= time.time() - start < 300.00001
+    """
+    files = {
+        "rubrics/nap.toml": f'tests = true\n[files]\n"work.py" = ["wait"]\n{LIMITS}',
+        "reference/nap/work.py": solution,
+        "reference/nap/test_work.py": textwrap.dedent(test),
+        "student_template/nap/work.py": "def wait(seconds):\n    pass\n",
+    }
+    write(tmp_path, files)
+    with grader.open_grader(tmp_path / "rubrics/nap.toml") as warm:
+        assert warm.grade_files({"work.py": solution.encode()}).checks[0].passed
 
 
 @pytest.mark.parametrize(
