@@ -13,8 +13,8 @@ from grader.checks import Case
 
 # Nobody wins this game.
 DRAWN = "015502320345364356222230416104501114435666"
-# With this many discs down, a position can be solved exactly in a moment.
-LATE = 29
+# With so many discs down, a position can be solved exactly in a moment.
+LATE = range(28, 33)
 
 
 def _case(board: Board, depth: int, evaluate: Evaluate = by_table) -> Case:
@@ -30,17 +30,18 @@ def _losing(board: Board) -> list[int]:
     return [column for column in board.legal_moves() if _wins(board.play(column))]
 
 
-def _boards(random: Random, discs: int) -> Iterator[Board]:
-    """Endless unfinished boards with this many discs, from games where both players pass up their wins."""
+def _boards(random: Random, *discs: int) -> Iterator[Board]:
+    """Endless unfinished boards with such a number of discs, from games where nobody takes a win."""
     while True:
         board = Board()
-        for _ in range(discs):
-            columns = random.sample(board.legal_moves(), len(board.legal_moves()))
+        for count in range(1, max(discs) + 1):
+            columns = board.legal_moves()
+            random.shuffle(columns)
             if not (after := next((each for each in map(board.play, columns) if not each.is_over()), None)):
                 break
             board = after
-        else:
-            yield board
+            if count in discs:
+                yield board
 
 
 # A search may give a won game any large value. So but for finished(), no case has a win as its answer.
@@ -99,30 +100,32 @@ def _result(board: Board) -> int:
     return best
 
 
+def _puzzle(board: Board, column: int, about: str) -> Case:
+    return {"board": board, "accept": [column], "about": f"{about} You are {'XO'[board.player]}:\n{board}"}
+
+
 def _puzzles(random: Random, is_wanted: Callable[[Board], object], about: str) -> Iterator[Case]:
-    """Endless late boards with one best column, which differs from one to the next.
+    """Endless late boards with one best column. It and the player to move change from each to the next.
 
     Each is solved to the end. So a player that sees further than the puzzle asks finds no other right move,
     and has no reason to give up.
     """
-    discs, last = LATE, None
-    while True:
-        board = next(_boards(random, discs))
-        if len(board.legal_moves()) < 4 or not is_wanted(board):
+    player, column = None, None
+    for board in _boards(random, *LATE):
+        if board.player == player or len(board.legal_moves()) < 4 or not is_wanted(board):
             continue
-        results = {column: -_result(board.play(column)) for column in board.legal_moves()}
-        best = [column for column, result in results.items() if result == max(results.values())]
-        if len(best) == 1 and best != last:
-            yield {"board": board, "accept": best, "about": about}
-            # The two players take turns to be asked.
-            discs, last = 2 * LATE + 1 - discs, best
+        results = {each: -_result(board.play(each)) for each in board.legal_moves()}
+        best = [each for each, result in results.items() if result == max(results.values())]
+        if len(best) == 1 and best != [column]:
+            player, column = board.player, best[0]
+            yield _puzzle(board, column, about)
 
 
 def wins(random: Random) -> Iterator[Case]:
     about = "One move wins at once."
     # Any other move loses, since the other player has two ways to win.
     for moves, column in [("626364", 6), ("2030406", 0)]:
-        yield {"board": Board(moves), "accept": [column], "about": about}
+        yield _puzzle(Board(moves), column, about)
     yield from islice(_puzzles(random, _wins, about), 4)
 
 
@@ -132,7 +135,7 @@ def blocks(random: Random) -> Iterator[Case]:
 
     about = "Every move but one lets the other player win at once."
     for moves, column in [("53535", 5), ("606152", 3)]:
-        yield {"board": Board(moves), "accept": [column], "about": about}
+        yield _puzzle(Board(moves), column, about)
     yield from islice(_puzzles(random, must_block, about), 4)
 
 

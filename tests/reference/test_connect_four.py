@@ -70,7 +70,7 @@ def test_the_handouts_examples_and_its_clock(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr("sys.dont_write_bytecode", True)
     with patch.dict("sys.modules"):
-        assert doctest.testfile(str(TEMPLATE / "README.md"), module_relative=False) == (0, 4)
+        assert doctest.testfile(str(TEMPLATE / "README.md"), module_relative=False) == (0, 7)
         seconds = load_plan("connect-four").limits.move_seconds
         assert seconds == import_module("practice").MOVE_SECONDS
     assert f"{seconds} seconds" in (TEMPLATE / "README.md").read_text()
