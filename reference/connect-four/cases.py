@@ -14,7 +14,7 @@ from grader.checks import Case
 # Nobody wins this game.
 DRAWN = "015502320345364356222230416104501114435666"
 # With so many discs down, a position can be solved exactly in a moment.
-LATE = range(28, 33)
+LATE = range(30, 36)
 
 
 def _case(board: Board, depth: int, evaluate: Evaluate = by_table) -> Case:
@@ -31,15 +31,18 @@ def _losing(board: Board) -> list[int]:
 
 
 def _boards(random: Random, *discs: int) -> Iterator[Board]:
-    """Endless unfinished boards with such a number of discs, from games where nobody takes a win."""
+    """Endless unfinished boards with such a number of discs.
+
+    In their games a player passes up any win, and the other then blocks it.
+    """
     while True:
-        board = Board()
+        board, threats = Board(), list[int]()
         for count in range(1, max(discs) + 1):
-            columns = board.legal_moves()
-            random.shuffle(columns)
-            if not (after := next((each for each in map(board.play, columns) if not each.is_over()), None)):
+            winning = _wins(board)
+            if not (columns := [column for column in board.legal_moves() if column not in winning]):
                 break
-            board = after
+            board = board.play(random.choice([each for each in columns if each in threats] or columns))
+            threats = winning
             if count in discs:
                 yield board
 
