@@ -104,7 +104,7 @@ def _result(board: Board) -> int:
 
 
 def _puzzle(board: Board, column: int, about: str) -> Case:
-    return {"board": board, "accept": [column], "about": f"{about} You are {'XO'[board.player]}:\n{board}"}
+    return {"board": board, "accept": [column], "about": f"{about}\nYou are {'XO'[board.player]}:\n{board}"}
 
 
 def _puzzles(random: Random, is_wanted: Callable[[Board], object], about: str) -> Iterator[Case]:
@@ -148,5 +148,5 @@ def forced_wins(random: Random) -> Iterator[Case]:
             return False
         return search(board, 3, lambda board, player: 0) > 0
 
-    about = "One move wins by force. It takes a search of three moves to see it: yours, theirs, and yours."
+    about = "One move wins by force, as a search three moves deep shows."
     yield from islice(_puzzles(random, wins_in_two, about), 6)
