@@ -165,10 +165,11 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
             with blaming(file.paths):
                 function, words = file.game.function, _words_of(file)
             homes = (rubric.home_of(word) for word in words)
+            player = owner_of(function) if file.game.agent else f"{function}()"
             entry = MatchEntry(
                 id,
                 {
-                    "title": f"{owner_of(function)}{'' if file.game.agent else '()'} beats {_name_of(merged)}",
+                    "title": f"{player} beats {_name_of(merged)}",
                     "function": function,
                 },
                 position,

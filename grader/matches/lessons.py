@@ -114,7 +114,11 @@ def _wins(moves: int) -> str:
 
 
 def _holds(moves: int) -> str:
-    return f"the opponent cannot force a win {_within(moves)}"
+    # A deep search may have seen a later loss in that move too, and given up.
+    return (
+        f"the opponent cannot force a win {_within(moves)}. "
+        "Even where every move loses, choose the one that lasts longest"
+    )
 
 
 def _within(moves: int) -> str:
