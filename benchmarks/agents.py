@@ -3,6 +3,10 @@
 import copy
 import math
 import random
+from collections.abc import Callable
+from typing import Any
+
+Cells = list[list[int | None]]
 
 ROWS, COLUMNS = 6, 7
 DIRECTIONS = ((0, 1), (1, 0), (1, 1), (1, -1))
@@ -16,20 +20,20 @@ LINES = [
 
 
 class Grid:
-    def __init__(self, cells=None, player=0, has_won=False):
-        self.cells = cells or [[None] * COLUMNS for _ in range(ROWS)]
+    def __init__(self, cells: Cells | None = None, player: int = 0, has_won: bool = False) -> None:
+        self.cells: Cells = cells or [[None] * COLUMNS for _ in range(ROWS)]
         self.player, self.has_won = player, has_won
 
-    def cell(self, row, column):
+    def cell(self, row: int, column: int) -> int | None:
         return self.cells[row][column]
 
-    def moves(self):
+    def moves(self) -> list[int]:
         return [column for column in range(COLUMNS) if self.cells[-1][column] is None]
 
-    def copied_cells(self):
+    def copied_cells(self) -> Cells:
         return [row[:] for row in self.cells]
 
-    def play(self, column):
+    def play(self, column: int) -> "Grid":
         cells = self.copied_cells()
         row = 0
         while cells[row][column] is not None:
@@ -39,12 +43,12 @@ class Grid:
 
 
 class DeepCopiedGrid(Grid):
-    def copied_cells(self):
+    def copied_cells(self) -> Cells:
         return copy.deepcopy(self.cells)
 
 
 class Bits:
-    def __init__(self, own=0, both=0):
+    def __init__(self, own: int = 0, both: int = 0) -> None:
         self.own, self.both = own, both
         other = own ^ both
         self.has_won = False
@@ -53,14 +57,14 @@ class Bits:
             if pairs & pairs >> 2 * shift:
                 self.has_won = True
 
-    def moves(self):
+    def moves(self) -> list[int]:
         return [column for column in range(COLUMNS) if not self.both >> 7 * column + 5 & 1]
 
-    def play(self, column):
+    def play(self, column: int) -> "Bits":
         return Bits(self.own ^ self.both, self.both | self.both + (1 << 7 * column))
 
 
-def is_in_four(cells, row, column):
+def is_in_four(cells: Cells, row: int, column: int) -> bool:
     for up, across in DIRECTIONS:
         length = 1
         for sign in (1, -1):
@@ -72,7 +76,13 @@ def is_in_four(cells, row, column):
     return False
 
 
-def alpha_beta(board, depth, evaluate, alpha=-math.inf, beta=math.inf):
+def alpha_beta(
+    board: Grid | Bits,
+    depth: int,
+    evaluate: Callable[[Any], float],
+    alpha: float = -math.inf,
+    beta: float = math.inf,
+) -> float:
     if board.has_won:
         return -1000 - depth
     if depth == 0:
@@ -84,11 +94,11 @@ def alpha_beta(board, depth, evaluate, alpha=-math.inf, beta=math.inf):
     return alpha
 
 
-def centre(board):
+def centre(board: Grid) -> int:
     return sum(1 if row[3] == board.player else -1 for row in board.cells if row[3] is not None)
 
 
-def windows(board):
+def windows(board: Grid) -> int:
     total = 0
     for line in LINES:
         window = [board.cell(row, column) for row, column in line]
@@ -98,7 +108,7 @@ def windows(board):
     return total
 
 
-def tight_loops(board):
+def tight_loops(board: Grid) -> int:
     total, cells, player = 0, board.cells, board.player
     for line in LINES:
         for row, column in line:
@@ -107,12 +117,12 @@ def tight_loops(board):
     return total
 
 
-def generators(board):
+def generators(board: Grid) -> int:
     cells, player = board.cells, board.player
     return sum(sum(1 for row, column in line if cells[row][column] == player) ** 2 for line in LINES)
 
 
-def rollouts(count):
+def rollouts(count: int) -> int:
     chance, wins = random.Random(0), 0
     for _ in range(count):
         board = Grid()
@@ -122,7 +132,7 @@ def rollouts(count):
     return wins
 
 
-STYLES = {
+STYLES: dict[str, Callable[[], float]] = {
     "alpha-beta that counts the centre": lambda: alpha_beta(Grid(), 6, centre),
     "alpha-beta that scores every line through a method": lambda: alpha_beta(Grid(), 4, windows),
     "alpha-beta that scores every line in bare loops": lambda: alpha_beta(Grid(), 5, tight_loops),
