@@ -32,6 +32,8 @@ _MOST_LISTED, _MOST_SLIPPED = 40, 12
 _BANDS = ((100, "100%"), (90, "90-99%"), (75, "75-89%"), (50, "50-74%"), (25, "25-49%"), (0, "0-24%"))
 _BAR_WIDTH = 30
 _QUIET_SECONDS = 10
+# Until this many are done, the time has mostly gone on starting the workers.
+_ENOUGH_TO_ESTIMATE = 20
 
 
 def _number(text: str | Decimal) -> Decimal:
@@ -55,7 +57,8 @@ class Progress(ExitStack):
         now = time.monotonic()
         if not self._is_terminal:
             if now - self._shown > _QUIET_SECONDS:
-                left = _time_left((now - self._started) * (total - done) / done) if 0 < done < total else ""
+                can_tell = _ENOUGH_TO_ESTIMATE <= done < total
+                left = _time_left((now - self._started) * (total - done) / done) if can_tell else ""
                 click.echo(f"{done:,} of {total:,} done{left}", err=True)
                 self._shown = now
         elif self._bar is None:

@@ -58,10 +58,10 @@ def students_of(records: ClassRecords) -> tuple[list[Entrant], list[str]]:
 def landmarks_of(plan: Plan) -> Iterator[Entrant]:
     """Each match's opponent, the solution and the random player, once each."""
     matches = [(check.match.opponent, check.hidden) for check in plan.checks if check.match]
-    others = [
-        Opponent(SOLUTION, "the instructor's solution", plan.reference),
-        Opponent(RANDOM, "a random player"),
-    ]
+    solution = Opponent(SOLUTION, "the instructor's solution", plan.reference)
+    # A course may hand out a random player of its own, and one is enough.
+    names = {opponent.name for opponent, is_hidden in matches if not is_hidden}
+    others = [each for each in (solution, Opponent(RANDOM, "a random player")) if each.name not in names]
     # A player has the name that students already know it by, and never one that only a hidden check gives it.
     players = sorted([*matches, *((each, False) for each in others)], key=lambda player: player[1])
     seen = set()

@@ -13,8 +13,9 @@ from grader.assignment.cache import digest
 
 MOST_FOR_ALL_PAIRS = 32
 """The largest class in which everybody plays everybody."""
-OPPONENTS = 20
-"""The fewest that an agent has in a larger class."""
+OPPONENTS, FEWEST_OPPONENTS = 20, 12
+"""That an agent draws in a larger class. It comes down from the one to the other, to spare a laptop."""
+_DRAWS_WANTED = 3600
 GAMES_WANTED = 40
 """For each agent, unless the number of games is given."""
 _MOST_OPENINGS = 5
@@ -26,9 +27,10 @@ def pairs_of(students: Sequence[str], landmarks: Sequence[str]) -> list[tuple[st
     if len(students) <= MOST_FOR_ALL_PAIRS:
         return list(combinations(players, 2))
     pairs = set(combinations(sorted(landmarks), 2))
+    opponents = max(FEWEST_OPPONENTS, min(_DRAWS_WANTED // len(students), OPPONENTS))
     for player in players:
         possible = ((min(player, other), max(player, other)) for other in players if other != player)
-        pairs.update(heapq.nsmallest(OPPONENTS, possible, key=digest))
+        pairs.update(heapq.nsmallest(opponents, possible, key=digest))
     return sorted(pairs)
 
 

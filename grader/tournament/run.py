@@ -183,7 +183,8 @@ def _play(
 
 def _notices(standings: Sequence[Standing], outcomes: Sequence[tuple[Pair, Outcome]]) -> Iterator[str]:
     if idle := sorted(each.entrant.label for each in standings if each.rank and not each.has_moved):
-        yield f"Never made a legal move: {listed(idle, _MOST_NAMED)}."
+        among = " Games between them do not count." if idle[1:] else ""
+        yield f"Never made a legal move: {listed(idle, _MOST_NAMED)}.{among}"
     for each in standings:
         if each.rank is None and each.first_forfeit:
             yield f"A landmark forfeited: {each.entrant.name}. {each.first_forfeit}"

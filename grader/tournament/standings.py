@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from grader.judge.accidents import locate
 from grader.matches.referee import Played, tally
@@ -10,7 +11,7 @@ from grader.model.result import Tally
 from grader.model.submission import Submission
 from grader.model.text import one_line
 from grader.tournament.entrants import Entrant
-from grader.tournament.ratings import PairScore, Rating, rate
+from grader.tournament.ratings import AVERAGE, PairScore, Rating, rate
 from grader.tournament.rounds import Outcome
 
 Pair = tuple[Entrant, Entrant]
@@ -87,6 +88,9 @@ def _ratings(
     ratings = rate(
         len(known), [PairScore(*pair, len(each), points_of(each)) for pair, each in between.items()]
     )
+    # They are no part of the average, or nearly everybody else would be above it.
+    shift = AVERAGE - round(fmean(ratings[number].value for each, number in known.items() if each))
+    ratings = [Rating(each.value + shift, each.low + shift, each.high + shift) for each in ratings]
     return {player: ratings[number] for player, number in numbers.items()}
 
 
