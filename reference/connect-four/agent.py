@@ -7,8 +7,8 @@ from connect4 import COLUMNS, ROWS, Board
 
 Evaluate = Callable[[Board, int], float]
 
-# How far it looks beyond its own move.
-DEPTH = 4
+# How far it looks beyond its own move. The second breaks ties, so that it wins soon and loses late.
+DEPTHS = (4, 1)
 # Good moves first make for more cut-offs.
 MIDDLE_FIRST = (3, 2, 4, 1, 5, 0, 6)
 
@@ -42,6 +42,9 @@ def evaluate(board: Board, player: int) -> float:
 
 
 def choose_move(board: Board, time_left: Callable[[], float]) -> int:
-    """DEPTH is small enough that the clock needs no watching."""
-    values = {column: -search(board.play(column), DEPTH, evaluate) for column in board.legal_moves()}
-    return max(values, key=values.__getitem__)
+    """It leaves the other player the least. DEPTHS are small enough that the clock needs no watching."""
+    values = {
+        column: [search(board.play(column), depth, evaluate) for depth in DEPTHS]
+        for column in board.legal_moves()
+    }
+    return min(values, key=values.__getitem__)
