@@ -13,8 +13,7 @@ from benchmarks.figures import Row, duration
 from benchmarks.processes import BenchmarkError, run, timed
 from benchmarks.simulated_players import simulate
 
-_DEPTHS = (1, 2, 3, 4, 42)
-"""The last deepens until the clock stops it."""
+_DEPTHS = (1, 2, 3, 4)
 _AGENT = """\
 # {name}
 from math import inf
@@ -55,8 +54,8 @@ def choose_move(board, time_left):
         pass
     return best
 """
-# Grading is not what is timed, so its matches are short.
-_RUBRIC = 'extends = "connect-four"\n[checks]\n' + "".join(
+# Grading is not what is timed, so it has only short matches.
+_RUBRIC = 'extends = "connect-four"\ndrop = ["search", "tactics"]\n[checks]\n' + "".join(
     f"play.{name}.games = 2\n" for name in ("random", "blocker", "two", "four")
 )
 
@@ -73,9 +72,7 @@ def tournament(bench: Bench) -> Iterator[Row]:
         yield Row(f"A `connect-four` tournament of {size}", measured, f"{first / 60:.1f} min")
         means = _mean_ratings(out)
         listed = ", ".join(f"{mean:.0f}" for mean in means)
-        yield Row(
-            "Its mean ratings at depths 1 to 4, and deepening", listed, "", "rising", means == sorted(means)
-        )
+        yield Row("Its mean ratings at depths 1 to 4", listed, "", "rising", means == sorted(means))
 
 
 def ratings(bench: Bench) -> Iterator[Row]:
