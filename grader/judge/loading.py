@@ -70,8 +70,6 @@ class Loader:
         self._sandbox, self._limits, self.deadline = sandbox, plan.limits, deadline
         self.sources = {source.path: source for source in submission.sources}
         self.functions: dict[str, Defined] = {}
-        self.paths_run: set[str] = set()
-        """The files that loading has imported."""
         self._failed: dict[tuple[str, int], Accident] = {}
         self._doubted: dict[tuple[str, int], Accident] = {}
         self._stopped: list[tuple[str, int, CrashReport]] = []
@@ -135,7 +133,6 @@ class Loader:
                 if tag is Tag.AT:
                     path, line, is_demo = expect(_is_at, rest)
                     at, limits = (path, line), self._limits_for(is_demo)
-                    self.paths_run |= {path} & self.sources.keys()
                     if self._sandbox.clock.now() > self.deadline:
                         raise Stopped(Cause.WALL)
                     self.allow(process, limits)

@@ -46,12 +46,14 @@ class _Player(Conversation):
 
     def _begin(self, game: NewGame, request: Load | None) -> None:
         """What one game leaves behind, such as a table of values for one side, cannot spoil the next."""
+        self._names: dict[str, Any] = {}
+        if request:
+            unload(self.work, self.importer)
         counted_clock.restart()
         repeatable.restart(game["seed"])
         if request:
-            unload(self.work, self.importer)
-            self.work, self.importer, _ = load(request, lambda *message: None, GameInChild)
-        self._names: dict[str, Any] = {"work": self.work}
+            self.work, self.importer, self.stand_ins = load(request, lambda *message: None, GameInChild)
+        self._names["work"] = self.work
         self._looked_up: set[str] = set()
         if game["agent"]:
             agent = self._prepared(game["agent"])()

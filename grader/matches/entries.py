@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from itertools import pairwise
-from random import Random
-from typing import Any
 
 from grader.assignment.check_table import Entry
 from grader.assignment.documents import read_text
@@ -17,11 +15,9 @@ from grader.assignment.rubric import Rubric, checks_in
 from grader.assignment.sources import every
 from grader.assignment.spelling import suggestion
 from grader.errors import UsageError
-from grader.games.planning.states_file import check_drawing
 from grader.intake.scan import scan
-from grader.matches.game import Game
 from grader.matches.game_file import GameFile, blaming, load_game
-from grader.matches.referee import MOST_MOVES
+from grader.matches.trial import fault_in_rules
 from grader.model.levels import Level
 from grader.model.module_names import owner_of, top_name
 from grader.model.plan import NO_BODY, RANDOM, SOLUTION, Check, Match, Opponent
@@ -80,17 +76,8 @@ class MatchEntry(Entry):
                 raise self.fault(rubric, "board", f"start() cannot take this board: {error}.") from None
             if reason := game.too_large(state):
                 raise self.fault(rubric, "board", reason)
-            states, again = _a_random_game(game, board), _a_random_game(game, board)
-            is_steady = list(map(game.rules.show, states)) == list(map(game.rules.show, again))
-            for each in states if hasattr(game.rules, "draw") else ():
-                check_drawing(game.rules.draw(each), self.file.paths[-1])
-            before = game.rules.show(state)
-            game.rules.after(state, game.moves(state)[0])
-            is_changed = game.rules.show(state) != before
-        if is_changed or not is_steady:
-            problem = "changes a state in place" if is_changed else "uses chance"
-            rule = "after() must give a new state, and the same moves the same game."
-            raise self.fault(rubric, "opponent", f"{self.file.paths[-1]} {problem}. In a match, {rule}")
+            if problem := fault_in_rules(self.file, board):
+                raise self.fault(rubric, "opponent", f"{self.file.paths[-1]} {problem}")
 
     def compile(self, reference: Reference, entries: Mapping[str, Entry]) -> Check:
         check = self.as_check(NO_BODY)
@@ -166,10 +153,11 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
                 function, words = file.game.function, _words_of(file)
             homes = (rubric.home_of(word) for word in words)
             player = owner_of(function) if file.game.agent else f"{function}()"
+            other = "a hidden opponent" if merged.get("hidden") else _name_of(merged)
             entry = MatchEntry(
                 id,
                 {
-                    "title": f"{player} beats {_name_of(merged)}",
+                    "title": f"{player} beats {other}",
                     "function": function,
                 },
                 position,
@@ -183,13 +171,6 @@ def matches_in(reference: Reference, written: Iterable[Entry]) -> Iterator[Match
                     [*entry.key, "levels"] if "levels" in merged else entry.key, str(error)
                 ) from None
             yield entry
-
-
-def _a_random_game(game: Game, board: Mapping[str, Any]) -> list[Any]:
-    random, states = Random(0), [game.start(0, board)]
-    while game.rules.ending(states[-1]) is None and len(states) < MOST_MOVES:
-        states.append(game.rules.after(states[-1], random.choice(game.moves(states[-1]))))
-    return states
 
 
 def _game_for(reference: Reference, id: str) -> GameFile:

@@ -59,6 +59,23 @@ class Game:
         except ValueError as error:
             raise UsageError(str(error)) from None
 
+    def mover(self, state: Any) -> int:
+        if (player := self.rules.mover(state)) not in (0, 1):
+            raise ValueError(f"mover() must give 0 or 1, and not {player!r}")
+        return int(player)
+
+    def ending(self, state: Any) -> tuple[int | None, str] | None:
+        """The winner and a sentence. Any other winner than 0 or 1 would pass for the student's opponent."""
+        match self.rules.ending(state):
+            case None:
+                return None
+            case (winner, str(sentence)) if winner in (0, 1, None):
+                return None if winner is None else int(winner), sentence
+            case other:
+                raise ValueError(
+                    f"ending() must give None, or the winner (0, 1 or None) and a sentence, and not {other!r}"
+                )
+
     def moves(self, state: Any) -> list[Any]:
         """In a fixed order, although a course's own board may shuffle them."""
         return sorted(self.rules.moves(state), key=repr)

@@ -48,9 +48,7 @@ def find_lesson(game: Game, lost: Sequence[LostGame], search: Lookahead) -> tupl
 
 def with_mover(game: Game, state: Any) -> str:
     """As text, a position in which the student's agent is asked for a move."""
-    return (
-        f"{dedent(game.show(state)).rstrip()}\nYour agent is {'AB'[game.rules.mover(state)]}, and is to move."
-    )
+    return f"{dedent(game.show(state)).rstrip()}\nYour agent is {'AB'[game.mover(state)]}, and is to move."
 
 
 def _missed_win(game: Game, lost: LostGame, search: Lookahead, moves: int) -> Lesson | None:

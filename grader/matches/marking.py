@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 
-from grader.intake.scan import scan
-from grader.judge.accidents import format_traceback, locate
+from grader.judge.accidents import Accident, format_traceback, locate
 from grader.judge.countdown import COUNTDOWN, rewritten
 from grader.judge.counterexample import imports_for
 from grader.judge.feedback import MOST_CALL, blank
@@ -14,7 +13,7 @@ from grader.judge.review_reasons import outside_reasons
 from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched_throughout
 from grader.matches.game import Game, game_of
-from grader.matches.players import Forfeit, Program, instructors, seat
+from grader.matches.players import Forfeit, Program, instructors, may_keep_real_time, seat
 from grader.matches.referee import Played, play_games, tally
 from grader.matches.replays import lost_games
 from grader.model.levels import next_level, points_for
@@ -27,8 +26,6 @@ from grader.source.names import mentioned_names, top_level_names
 from grader.source.slicing import needed_statements
 from grader.source.statements import DEFINITIONS
 
-# What these modules do follows the real clock.
-_REAL_TIMERS = ("threading", "signal", "concurrent", "asyncio")
 _MISTAKES = {
     CrashKind.OVERRUN: Misconception("overrun", "run out of time for a move", ""),
     CrashKind.DECLARED: Misconception("illegal move", "give an illegal move", ""),
@@ -161,13 +158,20 @@ class Series:
                 f"{name} forfeited at a limit on real time, memory or printing, not on the counted clock. "
                 "Another machine might have had its move."
             )
-        texts = (self._loader.sources[path].text for path in self._loader.paths_run)
-        imports = (each for text in texts for each in scan(text).imports)
-        if any(each.module.partition(".")[0] in _REAL_TIMERS for each in imports):
+        if may_keep_real_time(self._submission):
             yield f"{name} may rely on a thread or an alarm. Those keep real time, so its games may vary."
+        if any(_missed_the_work(each.accident) for each in self.forfeits):
+            yield f"{name} forfeited by an error outside the student's code, perhaps in the game's call."
         accidents = [(each.accident, check.hidden) for each in self.forfeits]
         has_caught = any(each.caught_refusal for each in self.forfeits)
         yield from outside_reasons(check.function, accidents, has_caught, self._loader)
+
+
+def _missed_the_work(accident: Accident) -> bool:
+    """Wrong parameters and a missing method are the student's doing, although no line of theirs runs."""
+    has_line = any(frame.function for frame in accident.frames)
+    is_misfit = accident.actual in ("TypeError", "AttributeError")
+    return accident.kind is CrashKind.RAISED and not (has_line or is_misfit or accident.needs)
 
 
 def _to_paste(call: str, plan: Plan, submission: Submission) -> tuple[str, str]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, Protocol
 
-from grader.compare.shapes import freeze, is_shallow, row
+from grader.compare.shapes import freeze, is_shallow, is_text, row
 from grader.compare.values import items_of, kind_of, label_of, show
 from grader.games.judge.domain import GameInJudge
+from grader.intake.scan import scan
 from grader.judge.accidents import Accident, declared, enclosing_loop, from_crash, from_stop, steady
 from grader.judge.loading import Defined, Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, read
@@ -15,17 +16,18 @@ from grader.judge.session import OutOfTime
 from grader.matches.game import Game
 from grader.matches.messages import ENTRY, NewGame, Turn
 from grader.model.identity_cache import cached_by_identity
-from grader.model.messages import Notes, Tag
+from grader.model.messages import CrashKind, Notes, Tag
 from grader.model.module_names import module_name
 from grader.model.plan import RANDOM, SOLUTION, Opponent, Plan
 from grader.model.result import Verdict
 from grader.model.submission import Source, Submission
-from grader.model.text import printable
+from grader.model.text import one_line, printable
 from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 
 # A counted second may take this many real ones: on a slow machine, or where the work is done in a library.
 _SLACK = 5
+_REAL_TIMERS = {"threading", "signal", "concurrent", "asyncio"}
 
 _is_reply = row(is_shallow, is_notes)
 _domain_of = cached_by_identity(GameInJudge)
@@ -44,7 +46,7 @@ class Forfeit:
     @property
     def depends_on_machine(self) -> bool:
         """Whether a real limit struck, and not the counted clock. Another machine might have had a move."""
-        return self.accident.hit_limit
+        return self.accident.hit_limit or self.accident.kind is CrashKind.MEMORY
 
 
 class Player(Protocol):
@@ -122,6 +124,8 @@ class Program:
         if self._process is None or self._process.is_closed:
             self._process = self.loader.load()
         tag, content, notes = self._ask(call)
+        if tag is Tag.FAULT:
+            return self._forfeit(call, declared(one_line(expect(is_text, content))), notes)
         if tag is Tag.CRASH:
             return self._forfeit(call, from_crash(Crash.read(content), self._limits), notes)
         try:
@@ -152,9 +156,9 @@ class Program:
         self.loader.allow(self._process, self._limits)
         self._process.send(json.dumps(turn).encode())
         tag, rest = read(self._process.receive())
-        if tag not in (Tag.VALUE, Tag.CRASH):
+        if tag not in (Tag.VALUE, Tag.CRASH, Tag.FAULT):
             raise Garbled
-        content, notes = expect(_is_reply, rest)
+        content, notes = expect(_is_reply, rest if rest[1:] else [*rest, {}])
         return tag, content, notes
 
     def _line_that_returns(self, call: str, answer: Any) -> tuple[Frame, ...]:
@@ -192,6 +196,16 @@ class Program:
             return [self._plain(item) for item in items_of(value)]
         label = label_of(value, _domain_of(self._plan))
         return freeze(label[1]) if label and label[0] == "board" else value
+
+
+def may_keep_real_time(submission: Submission) -> bool:
+    """Whether the graded files, or any that they import, bring in threads or alarms."""
+    names = [home.partition(".")[0] for home in submission.homes.values()]
+    for name in names:
+        own = submission.aliases.get(name, name)
+        for source in (each for each in submission.sources if each.module.partition(".")[0] == own):
+            names += {each.module.partition(".")[0] for each in scan(source.text).imports}.difference(names)
+    return not _REAL_TIMERS.isdisjoint(names)
 
 
 def seat(sandbox: Sandbox, number: int) -> Sandbox:

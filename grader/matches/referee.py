@@ -67,7 +67,7 @@ def _random_moves(game: Game, board: Mapping[str, Any], random: Random, most: in
         legal = game.moves(state)
         place = random.randrange(len(legal))
         state = game.rules.after(state, legal[place])
-        if game.rules.ending(state) is not None:
+        if game.ending(state) is not None:
             break
         moves.append(place)
     return tuple(moves)
@@ -99,8 +99,8 @@ def _play(
     for player in players:
         player.begin(random.getrandbits(64))
     state, moves = states_of(game, board, opening)[-1], list(opening)
-    while (ending := game.rules.ending(state)) is None and len(moves) < MOST_MOVES:
-        turn = int(game.rules.mover(state) != side)
+    while (ending := game.ending(state)) is None and len(moves) < MOST_MOVES:
+        turn = int(game.mover(state) != side)
         move = players[turn].move(state)
         if isinstance(move, Forfeit):
             return Played(side, len(opening), tuple(moves), 1 - turn, move)

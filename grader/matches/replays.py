@@ -46,15 +46,11 @@ def replay_of(game: Game, board: Mapping[str, Any], played: Played, names: Seque
     for turn in range(skipped, len(played.moves)):
         state = states[turn]
         move = game.describe(state, game.moves(state)[played.moves[turn]])
-        steps.append(
-            replace(_drawn(game, states[turn + 1], cells), player=game.rules.mover(state), move=move)
-        )
+        steps.append(replace(_drawn(game, states[turn + 1], cells), player=game.mover(state), move=move))
     players = (names[played.side], names[1 - played.side])
     if played.forfeit:
-        ending = (
-            f"The game is forfeited, as {players[game.rules.mover(states[-1])]} gives no legal move here."
-        )
-    elif over := game.rules.ending(states[-1]):
+        ending = f"The game is forfeited, as {players[game.mover(states[-1])]} gives no legal move here."
+    elif over := game.ending(states[-1]):
         ending = over[1]
     else:
         ending = f"The game is a draw, as it has not ended after {len(played.moves)} moves."
@@ -72,7 +68,7 @@ def _choose(game: Game, match: Match, lost: Sequence[Played], search: Lookahead)
     for played in sorted(lost, key=lambda each: len(each.moves))[:_MOST_SEARCHED]:
         states = states_of(game, match.board, played.moves)
         shown = range(max(played.opening, _skipped(played)), len(played.moves))
-        turns = [turn for turn in shown if game.rules.mover(states[turn]) == played.side]
+        turns = [turn for turn in shown if game.mover(states[turn]) == played.side]
         searched.append(LostGame(played, states, turns))
     chosen, lesson = find_lesson(game, searched, search)
     return chosen.played, lesson

@@ -36,9 +36,9 @@ def introduce(game: Game, seats: Seats, played_by: str) -> None:
 def play_game(game: Game, state: Any, seats: Seats, paint: Paint) -> str | None:
     """Until the game ends or a person quits. If the computer fails to move, this says why."""
     rules = game.rules
-    while (ending := rules.ending(state)) is None:
+    while (ending := game.ending(state)) is None:
         print(f"\n{game.show(state)}\n", flush=True)
-        mover = rules.mover(state)
+        mover = game.mover(state)
         computer = seats[mover]
         move = _unhurried(game, computer, state) if computer else _ask(game, state)
         if computer and isinstance(move, Forfeit):
@@ -73,7 +73,7 @@ def _ask(game: Game, state: Any) -> Any:
         return game.rules.ask(state)
     moves = {_words(repr(move)): move for move in game.moves(state)}
     with suppress(EOFError):
-        while (typed := _words(input(f"{NAMES[game.rules.mover(state)]}, your move? (q quits): "))) != "q":
+        while (typed := _words(input(f"{NAMES[game.mover(state)]}, your move? (q quits): "))) != "q":
             if typed in moves:
                 return moves[typed]
             print(f"Type {listing(list(moves), ' or ')}.")

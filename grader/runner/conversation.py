@@ -1,6 +1,5 @@
 """What every child that runs a student's work does: it loads that, and then hears and tells lines of JSON."""
 
-import gc
 import json
 import os
 import sys
@@ -53,8 +52,6 @@ class Conversation(ABC):
         for name, definition in definitions.items():
             definition["setbacks"] = importer.setbacks.behind(work.spelling(name.partition(".")[0]))
         self.tell(Tag.LOADED, definitions)
-        # Whatever the top-level lines built stays out of every later collection.
-        gc.freeze()
 
     def hear(self) -> Any:
         line = self._requests.readline()

@@ -52,8 +52,12 @@ def unload(work: Work, importer: Importer) -> None:
     sys.path[:] = [entry for entry in sys.path if entry != os.getcwd()]
     for name in importer.names:
         sys.modules.pop(name, None)
+    for module in importer.modules:
+        vars(module).clear()  # whoever still holds a function of it must not keep its tables alive
     Placeholder.loading = True
     forget_instances()
+    work.kept.clear()
+    gc.collect()
 
 
 def _import_work(request: Load, importer: Importer) -> dict[str, ModuleType]:

@@ -56,6 +56,8 @@ class _Checks(Conversation):
         self._try_edits: TryEdits | None = None
 
     def converse(self, request: Load) -> None:
+        # Whatever the top-level lines built stays out of every later collection.
+        gc.freeze()
         self._texts = {source["path"]: source["text"] for source in request["sources"]}
         while asked := self.hear():
             self._answer_all(asked["ask"], asked["cases"])

@@ -111,7 +111,7 @@ class RoundWorker:
     def _movers(self, game: Game, played: Played) -> set[int]:
         """Which of the two moved in this game: 0 is the first."""
         states = states_of(game, self._board, played.moves)[played.opening : -1]
-        return {int(game.rules.mover(state) != played.side) for state in states}
+        return {int(game.mover(state) != played.side) for state in states}
 
 
 def _slim(played: Played) -> Played:

@@ -13,8 +13,10 @@ from grader.batch.runners import Runner, check_jobs, open_runner
 from grader.errors import GraderError, UsageError
 from grader.intake.names import listed
 from grader.matches.game import FILE, Game, game_of
+from grader.matches.players import may_keep_real_time
 from grader.model.module_names import owner_of
 from grader.model.plan import Plan
+from grader.model.submission import Submission
 from grader.results import folder_layout
 from grader.results.opening import open_records, require_finished, run_turn
 from grader.results.records import ClassRecords
@@ -188,6 +190,9 @@ def _notices(standings: Sequence[Standing], outcomes: Sequence[tuple[Pair, Outco
     for each in standings:
         if each.rank is None and each.first_forfeit:
             yield f"A landmark forfeited: {each.entrant.name}. {each.first_forfeit}"
+    agents = ((each.entrant.label, each.entrant.agent) for each in standings)
+    if timed := [who for who, agent in agents if isinstance(agent, Submission) and may_keep_real_time(agent)]:
+        yield f"May use threads or alarms, so that their games vary: {listed(sorted(timed), _MOST_NAMED)}."
     stopped = sorted(
         pair[played.winner == 0].label
         for pair, outcome in outcomes
@@ -196,7 +201,7 @@ def _notices(standings: Sequence[Standing], outcomes: Sequence[tuple[Pair, Outco
     )
     if stopped:
         yield (
-            f"Real time, and not the counted clock, ran out in {len(stopped):,} of the games, for "
+            f"A limit on real time, memory or printing ended {len(stopped):,} of the games, for "
             f"{listed(stopped, _MOST_NAMED)}. Those are forfeits until the next run plays them again."
         )
 

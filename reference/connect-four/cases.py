@@ -89,6 +89,11 @@ def openings(random: Random) -> Iterator[Case]:
     yield from (_case(board, 4) for board in islice(_boards(random, 2), 3))
 
 
+def unfinished(random: Random) -> Iterator[Case]:
+    for board in islice(_boards(random, 1, 6, 14, 24, 34, 39), 18):
+        yield from ({"board": board, "player": player} for player in (0, 1))
+
+
 @cache
 def _result(board: Board) -> int:
     """1, 0 or -1: the player to move wins, draws or loses under best play to the end of the game."""

@@ -71,6 +71,14 @@ def pruning(student: Student, board: Board, depth: int, evaluate: Evaluate) -> o
     return worth
 
 
+# The rubric drops this. It only tells whether the tactics must be asked with a working evaluate().
+@check(
+    "evaluate() gives a number", id="evaluate.number", function="evaluate", points=0, cases=cases.unfinished
+)
+def number(student: Student, board: Board, player: int) -> object:
+    return isinstance(student.evaluate(board, player), Real)
+
+
 @check("choose_move() takes a win", id="tactics.win", cases=cases.wins, compare=BEST)
 def win(student: Student, board: Board, time_left: Callable[[], float]) -> object:
     return student.choose_move(board, time_left)

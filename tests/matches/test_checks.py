@@ -56,6 +56,7 @@ def test_no_stand_in_plays(grade):
     ("fault", "words"),
     [
         ("return 4", "returns 4, which is not a legal move. The legal moves are 1, 2 and 3."),
+        ("return 'x' * 10**6", "far too large"),
         ("return {}[n]", "raised KeyError"),
         ("import time; time.sleep(0.02)", "0.01 s for the move ran out"),
         ("exec('import os; os._exit(0)')", "ended the whole program"),
@@ -78,6 +79,18 @@ def test_a_forfeit_is_shown_with_its_line(grade):
 def test_each_game_starts_from_freshly_loaded_work(grade):
     body = f"assert not SEEN or n < SEEN[-1]\nSEEN.append(n)\n{PERFECT}"
     assert counts(grade(agent(body, top="SEEN = []\n")).checks[1]) == (10, 0, 0, 0)
+
+
+def test_a_games_memory_is_free_again_for_the_next(grade):
+    work = agent(PERFECT, top="TABLE = bytes(200 << 20)\n")
+    assert counts(grade(work).checks[1]) == (10, 0, 0, 0)
+
+
+def test_a_slip_in_a_later_call_is_not_held_against_the_student(tmp_path):
+    play = PLAY.replace("time_left)", "{'time_left' if state[0] > 9 else 'clock'})")
+    with grader.open_grader(duel(tmp_path, MATCH.replace("players.timid", "random"), play=play)) as course:
+        result = course.grade_files(agent(PERFECT))
+    assert result.status is Status.NEEDS_REVIEW and "outside the student's code" in str(result.notes)
 
 
 def test_an_agent_of_chance_and_the_clock_plays_the_same_games_again(grade):
@@ -200,6 +213,9 @@ def test_an_extending_rubric_replaces_the_levels_or_scales_them(tmp_path):
         ("50 = 30, 80", "0.5 = 30, 0.8", "a whole percentage"),
         ("80 = 80", "80 = 10", "They do not add up"),
         ("games = 10", "board.cuont = 5", "Did you mean 'count'?"),
+        ("(1 - state[1], ", "(2 - state[1], ", "the winner (0, 1 or None) and a sentence, and not (2,"),
+        ("mover(state): return state[1]", "mover(state): return 'AB'[state[1]]", "mover() must give 0 or 1"),
+        ("def moves", "def describe(state, move): return mvoe\ndef moves", "play.py, line 4: NameError"),
         ("def moves", "def options", "must define moves()"),
         ("state[0] - move,", "state[0] - __import__('random').randint(1, move),", "uses chance"),
         ('f"choose(', 'f"pick(', "must begin with a name under [files]"),

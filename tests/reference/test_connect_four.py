@@ -88,6 +88,13 @@ def test_a_fault_in_search_costs_no_tactics_where_evaluate_knows_nothing_of_wins
     assert tactics == 20
 
 
+def test_an_evaluate_that_crashes_costs_no_tactics():
+    broken = RIGHT.replace("range(ROWS)", "range(ROWS + 1)").replace(
+        "break\n            weight", "continue\n            weight"
+    )
+    assert parts(broken, "evaluate", "tactics") == [0, 20]
+
+
 def test_the_best_given_opponent_earns_less_than_half_of_play():
     assert 0 < parts("from opponents import two_ahead as choose_move", "play")[0] < 25
 

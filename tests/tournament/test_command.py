@@ -191,7 +191,7 @@ def test_a_game_that_real_time_decided_is_played_again(tmp_path):
     run_tournament(tmp_path / "out", games=2)
     again = run_tournament(tmp_path / "out", games=2)
     assert (again.games, again.played) == (6, 4)
-    assert "ran out in 4 of the games, for ada" in again.notices[-1]
+    assert "ended 4 of the games, for ada" in again.notices[-1]
 
 
 def test_our_own_failure_is_nobodys_loss(home, monkeypatch):
