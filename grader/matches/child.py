@@ -54,7 +54,7 @@ class _Player(Conversation):
         if request:
             self.work, self.importer, self.stand_ins = load(request, lambda *message: None, GameInChild)
         self._names["work"] = self.work
-        self._looked_up: set[str] = set()
+        self._looked_up = {"time_left"}
         if game["agent"]:
             agent = self._prepared(game["agent"])()
             if isinstance(agent, type):

@@ -20,6 +20,7 @@ def pack(text: str, name: str, is_counted: bool = False) -> str:
     return _as_text(compile(text, path, "exec", dont_inherit=True))
 
 
+@lru_cache(maxsize=256)
 def unpack(packed: str) -> CodeType:
     """Only for the child, which runs the same Python. The judge never takes code from a message."""
     code: CodeType = marshal.loads(binascii.a2b_base64(packed.removeprefix(_COUNTED)))

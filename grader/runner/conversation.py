@@ -12,6 +12,7 @@ from grader.model.messages import Load, Tag
 from grader.runner import repeatable
 from grader.runner.definitions import describe_definition
 from grader.runner.loading import load
+from grader.runner.surroundings import furnish
 
 MOST_BYTES = 900_000
 
@@ -46,6 +47,7 @@ class Conversation(ABC):
     def _load(self, request: Load) -> None:
         repeatable.install()
         repeatable.restart()
+        furnish(request)
         work, importer, self.stand_ins = load(request, self.tell, self._domain)
         self.work, self.importer = work, importer
         definitions = {name: describe_definition(work, name, importer) for name in request["functions"]}

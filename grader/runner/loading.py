@@ -1,4 +1,4 @@
-"""Laying a submission out in the scratch folder, importing it, and finding the graded names."""
+"""Importing a submission, and finding the graded names."""
 
 import gc
 import os
@@ -18,12 +18,11 @@ from grader.runner.helpers import Helpers
 from grader.runner.importer import Importer, Placeholder
 from grader.runner.repeatable import forget_instances, number_instances
 from grader.runner.stand_ins import StandIns
-from grader.runner.surroundings import furnish
 from grader.runner.work import Work
 
 
 def load(request: Load, tell: Callable[..., None], domain: type[InChild]) -> tuple[Work, Importer, StandIns]:
-    furnish(request)
+    """Into a process that has been furnished."""
     if request["is_counted"]:
         counted_clock.install()
     helpers = _load_helpers(domain.modules, request)
