@@ -5,6 +5,8 @@ from grader.errors import UsageError
 from grader.grading.grader import Grader, grader_error
 from grader.sandbox.clock import MOST_STRETCH
 
+_MOVES_IN_A_GAME = 100
+
 
 class GradingWorker:
     """The sandbox starts with the first job."""
@@ -33,9 +35,12 @@ class GradingWorker:
 
     def most_seconds(self, job: GradingJob) -> float:
         plan = self._setup.plan
-        # Each match has that time for itself, on top of the checks'.
-        times = 1 + sum(check.match is not None for check in plan.checks)
-        return (MOST_STRETCH + 1) * times * plan.limits.total_seconds + 120
+        # Each match has that time for itself, on top of the checks', and time for its moves.
+        moves = _MOVES_IN_A_GAME * (plan.limits.move_seconds or plan.limits.cpu_seconds)
+        matches = (
+            plan.limits.total_seconds + check.match.games * moves for check in plan.checks if check.match
+        )
+        return (MOST_STRETCH + 1) * (plan.limits.total_seconds + sum(matches)) + 120
 
     def close(self) -> None:
         if self._grader:

@@ -89,6 +89,12 @@ class Counterexample:
     about: str = ""
     """What the author says of the case, where that has several lines and so may hold a diagram."""
 
+    @property
+    def setup_lines(self) -> str:
+        """An import to a line. After a definition comes an empty line, which ends it at Python's prompt."""
+        lines = self.setup.rstrip().replace("; ", "\n")
+        return f"{lines}\n" if lines.rpartition("\n")[2].startswith(" ") else lines
+
 
 @dataclass(frozen=True)
 class Misconception:

@@ -122,7 +122,7 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
         # A call is never wrapped, so that it can be pasted, and nor is a diagram.
         rows += [
             ("case", example.about.expandtabs(), ""),
-            ("try", example.setup.replace("; ", "\n"), "faint"),
+            ("try", example.setup and f"{example.setup_lines}\n", "faint"),
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
@@ -150,11 +150,8 @@ def _labelled(rows: list[tuple[str, str, str]], paint: Paint, indent: str) -> It
         yield ""
     for label, text, style in rows:
         for number, line in enumerate(printable(text).splitlines()):
-            yield (
-                indent
-                + paint(f"{'' if number else label:<10}", "faint")
-                + (paint(line, style) if style else line)
-            )
+            start = indent + paint(f"{'' if number else label:<10}", "faint")
+            yield start + (paint(line, style) if style else line) if line else ""
 
 
 def _wrapped(text: str, width: int | None, indent: str, first: str | None = None) -> list[str]:

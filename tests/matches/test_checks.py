@@ -225,3 +225,12 @@ def test_a_faulty_match_is_explained(tmp_path, old, new, words):
     with pytest.raises(RubricError) as raised:
         load_plan(duel(tmp_path, MATCH.replace(old, new), play=PLAY.replace(old, new)))
     assert words in str(raised.value)
+
+
+def test_a_shown_call_can_be_pasted_at_pythons_prompt(tmp_path):
+    (tmp_path / "agent.py").write_bytes(agent("return 7")["agent.py"])
+    shown = command("grade", duel(tmp_path), tmp_path / "agent.py").stdout
+    lines = shown[shown.index("  try  ") : shown.index("  expected")].split("\n")
+    typed = "\n".join(line[len("  try       ") :] for line in lines)
+    done = subprocess.run([sys.executable, "-i"], input=typed, cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == ["7"], done.stderr
