@@ -40,10 +40,11 @@ def for_mistakes(plan: Plan) -> Plan:
 
 def lines_for_strength(plan: Plan) -> set[tuple[str, int]]:
     """The files and lines of the reference that only matches and scores judge, such as a heuristic."""
-    measured = {check.function for check in plan.checks if check.counted and measures_strength(check)}
+    counted = [check for check in plan.checks if check.counted]
+    measured = {check.function for check in counted if measures_strength(check)}
     if not measured:
         return set()
-    compared = {check.function for check in plan.checks if check.is_asked and not measures_strength(check)}
+    compared = {check.function for check in counted if check.is_asked and not measures_strength(check)}
     pieces = [piece for file, text in plan.reference.items() for piece in _pieces(file, text)]
     # A graded function with no right answers of its own is no mere helper of one that has some.
     free = {each.name for each in plan.outline.wanted} - set(map(owner_of, compared))
