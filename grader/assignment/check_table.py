@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any, ClassVar
 
 from grader.assignment.reference import Reference
-from grader.assignment.rubric import Rubric, checks_in
+from grader.assignment.rubric import Rubric, checks_in, key_of
 from grader.assignment.spelling import suggestion
 from grader.errors import RubricError
 from grader.model.module_names import is_script, owner_of
@@ -59,7 +59,7 @@ class Entry(ABC):
 
     @property
     def key(self) -> list[str]:
-        return ["checks", *self.id.split(".", 1)]
+        return key_of(self.id)
 
     def fault(self, rubric: Rubric, name: str, problem: str) -> RubricError:
         """About one of its keys."""
@@ -118,7 +118,7 @@ def check_table(rubric: Rubric, written: Iterable[Entry]) -> dict[str, Entry]:
             } | entry.table
             entries[entry.id] = entry
         for id, table in checks_in(document.data).items():
-            key = ["checks", *id.split(".", 1)]
+            key = key_of(id)
             if id not in entries:
                 if {"games", "levels"} & table.keys():
                     raise document.fault(key, 'a match needs an opponent, as in opponent = "random".')

@@ -12,7 +12,7 @@ from grader.assignment.documents import Document, read_text
 from grader.assignment.extraction import ChecksFile
 from grader.assignment.questions import BodyCompiler
 from grader.assignment.reference import Layer, Reference
-from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric, checks_in
+from grader.assignment.rubric import WRITE_IT_IN_PYTHON, Rubric, checks_in, key_of
 from grader.assignment.rules import rules_in_python
 from grader.assignment.sources import every
 from grader.compare.equal import Equal
@@ -158,7 +158,7 @@ def _with_rubrics_levels(scoring: Score, id: str, documents: Iterable[Document])
             try:
                 scoring = replace(scoring, levels=table["levels"])
             except TypeError as error:
-                raise document.fault(["checks", *id.split(".", 1), "levels"], f"{error}.") from None
+                raise document.fault(key_of(id, "levels"), f"{error}.") from None
     return scoring
 
 

@@ -116,6 +116,11 @@ def checks_in(data: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return {f"{part}.{name}": check for part, checks in parts.items() for name, check in checks.items()}
 
 
+def key_of(id: str, *inner: str) -> list[str]:
+    """Where a check's table is in a rubric, or a key inside it."""
+    return ["checks", *id.split(".", 1), *inner]
+
+
 def _lineage(path: Path) -> list[Document]:
     documents: list[Document] = []
     while True:

@@ -36,7 +36,7 @@ class GradingWorker:
     def most_seconds(self, job: GradingJob) -> float:
         plan = self._setup.plan
         # Each match has that time for itself, on top of the checks', and time for its moves.
-        moves = _MOVES_IN_A_GAME * (plan.limits.move_seconds or plan.limits.cpu_seconds)
+        moves = _MOVES_IN_A_GAME * plan.limits.seconds_in_a_match
         matches = (
             plan.limits.total_seconds + check.match.games * moves for check in plan.checks if check.match
         )

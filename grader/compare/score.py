@@ -27,12 +27,12 @@ from grader.model.explanation import Explanation
 from grader.model.levels import Level, next_level, points_for
 from grader.model.plan import Check, Json, Question
 from grader.model.result import Figure, points
+from grader.model.text import MOST_CALL
 
 # A float keeps this many digits exactly. Any after them are left over from its arithmetic.
 _EXACT_DIGITS = 15
 _SHOWN_DIGITS = 6
 _MOST_POINTS = 1_000_000
-_MOST_CALL = 70
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Score(Comparison):
         )
         worst = min(answered, key=lambda pair: self._sign * pair[1])
         call = worst[0].call
-        if any(value != worst[1] for _, value in answered) and len(call) <= _MOST_CALL and "\n" not in call:
+        if any(value != worst[1] for _, value in answered) and len(call) <= MOST_CALL and "\n" not in call:
             text += f" The worst case is {call}, with {self._spoken(self.figure([worst]).value)}."
         return text
 

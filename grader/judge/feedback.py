@@ -15,10 +15,7 @@ from grader.model.messages import CrashKind
 from grader.model.module_names import is_script, owner_of
 from grader.model.plan import Check
 from grader.model.result import CheckResult, Location, Verdict
-from grader.model.text import listing, one_line, spoken_run
-
-# A longer call is left to the counterexample, and the message names the function.
-MOST_CALL = 70
+from grader.model.text import MOST_CALL, listing, one_line, spoken_run
 
 _KEEPS_STATE = (
     "The same call is right when it is the first one made, so something is kept from call to call: "

@@ -35,7 +35,8 @@ class Unloadable(Exception):
     """No child lived to the end of the submission's top level."""
 
     def __init__(self, accident: Accident) -> None:
-        self.accident = accident
+        self.accident = replace(accident, sentence=f"cannot run: loading the file {accident.sentence}")
+        """Of any call of the work."""
 
 
 @dataclass(frozen=True)

@@ -139,8 +139,7 @@ class Session:
         try:
             child = self._child_for(check, stand_ins, watch)
         except Unloadable as failure:
-            sentence = f"cannot run: loading the file {failure.accident.sentence}"
-            crash = Answer(Tag.CRASH, accident=replace(failure.accident, sentence=sentence))
+            crash = Answer(Tag.CRASH, accident=failure.accident)
             return self._sealed([crash]) if stand_ins else Transcript([crash])
         was_fresh, is_new_function = child.is_fresh, check.function != child.function
         child.is_fresh, child.function = False, check.function
@@ -162,7 +161,7 @@ class Session:
             "trial": watch.trial,
         }
         answers, summary = self._converse(child, request, body, questions)
-        printed = "" if stand_ins else steady(printable(child.process.printed()))[:3000]
+        printed = "" if stand_ins else printed_by(child.process)
         if summary is None or watch.loop or watch.memory_mb:
             child.process.close()
         if summary and not check.hidden and not watch.trial:
@@ -243,6 +242,11 @@ class Session:
         child.used |= child.stand_ins.replaces[name]
         if is_misfit:
             child.misfits |= child.stand_ins.replaces[name]
+
+
+def printed_by(process: Process) -> str:
+    """Fit to show, and the same on every run."""
+    return steady(printable(process.printed()))[:3000]
 
 
 def _cases(questions: Sequence[Question]) -> str:

@@ -11,7 +11,7 @@ from grader.assignment.check_table import Entry
 from grader.assignment.documents import read_text
 from grader.assignment.random_cases import generator_for
 from grader.assignment.reference import Reference
-from grader.assignment.rubric import Rubric, checks_in
+from grader.assignment.rubric import Rubric, checks_in, key_of
 from grader.assignment.sources import every
 from grader.assignment.spelling import suggestion
 from grader.errors import UsageError
@@ -177,7 +177,7 @@ def _game_for(reference: Reference, id: str) -> GameFile:
     try:
         return load_game(reference.rubric)
     except UsageError as error:
-        raise reference.rubric.fault(["checks", *id.split(".", 1), "opponent"], str(error)) from None
+        raise reference.rubric.fault(key_of(id, "opponent"), str(error)) from None
 
 
 def _words_of(file: GameFile) -> set[str]:

@@ -8,7 +8,7 @@ from decimal import ROUND_DOWN, Decimal
 from grader.judge.accidents import Accident, format_traceback, locate
 from grader.judge.countdown import COUNTDOWN, rewritten
 from grader.judge.counterexample import imports_for
-from grader.judge.feedback import MOST_CALL, blank
+from grader.judge.feedback import blank
 from grader.judge.review_reasons import outside_reasons
 from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched_throughout
@@ -21,6 +21,7 @@ from grader.model.messages import CrashKind
 from grader.model.plan import Check, Match, Plan
 from grader.model.result import CheckResult, Counterexample, Misconception, Tally, Verdict, points
 from grader.model.submission import Submission
+from grader.model.text import MOST_CALL
 from grader.sandbox.sandbox import Sandbox
 from grader.source.names import mentioned_names, top_level_names
 from grader.source.slicing import needed_statements
@@ -176,7 +177,7 @@ def _missed_the_work(accident: Accident) -> bool:
 
 def _to_paste(call: str, plan: Plan, submission: Submission) -> tuple[str, str]:
     """The referee's call for a move as a student can run it: the lines that it needs, and then itself."""
-    timed = rewritten(call, plan.limits.move_seconds or plan.limits.cpu_seconds)
+    timed = rewritten(call, plan.limits.seconds_in_a_match)
     whole = f"agent = {agent}\n{timed}" if (agent := game_of(plan).agent) else timed
     probes = _probes_for(whole, plan)
     setup = (imports_for(whole, plan, submission, {}), probes, COUNTDOWN if timed != call else "")

@@ -12,7 +12,7 @@ from grader.intake.scan import scan
 from grader.judge.accidents import Accident, declared, enclosing_loop, from_crash, from_stop, steady
 from grader.judge.loading import Defined, Loader, Unloadable
 from grader.judge.replies import Crash, Frame, Garbled, expect, is_notes, read
-from grader.judge.session import OutOfTime
+from grader.judge.session import OutOfTime, printed_by
 from grader.matches.game import Game
 from grader.matches.messages import ENTRY, NewGame, Turn
 from grader.model.identity_cache import cached_by_identity
@@ -21,7 +21,7 @@ from grader.model.module_names import module_name
 from grader.model.plan import RANDOM, SOLUTION, Opponent, Plan
 from grader.model.result import Verdict
 from grader.model.submission import Source, Submission
-from grader.model.text import one_line, printable
+from grader.model.text import one_line
 from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
 
@@ -84,7 +84,7 @@ class Program:
         self._sandbox, self._plan, self._game, self._opponent = sandbox, plan, game, opponent
         functions = [game.function, *(each.name for each in plan.outline.wanted)]
         self.loader = Loader(sandbox, plan, submission, sandbox.clock.now(), player=functions)
-        self._seconds = plan.limits.move_seconds or plan.limits.cpu_seconds
+        self._seconds = plan.limits.seconds_in_a_match
         real = plan.limits.cpu_seconds + _SLACK * self._seconds
         self._limits = replace(
             plan.limits, cpu_seconds=real, wall_seconds=real * 1.5, move_seconds=self._seconds
@@ -105,8 +105,7 @@ class Program:
         try:
             move = self._move(state, call)
         except Unloadable as failure:
-            sentence = f"cannot run: loading the file {failure.accident.sentence}"
-            move = Forfeit(call, replace(failure.accident, sentence=sentence))
+            move = Forfeit(call, failure.accident)
         except (Stopped, Garbled) as stop:
             move = self._forfeit(call, from_stop(stop, self._limits), {})
         if clock.now() >= clock.end:
@@ -186,7 +185,7 @@ class Program:
         stubs = [name for name, found in self.loader.functions.items() if found.state == "stub"]
         if stubs and accident.verdict is not Verdict.UNWRITTEN:
             accident = replace(accident, sentence=f"{accident.sentence} Not written yet: {', '.join(stubs)}.")
-        printed = steady(printable(self._process.printed()))[:3000] if self._process else ""
+        printed = printed_by(self._process) if self._process else ""
         accident = replace(accident, frames=accident.frames or own.frames)
         return Forfeit(call, accident, printed, notes.get("refused", False))
 

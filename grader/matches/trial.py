@@ -5,7 +5,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from grader.assignment.rubric import Rubric
+from grader.assignment.rubric import Rubric, key_of
 from grader.games.planning.states_file import check_drawing
 from grader.judge.accidents import locate
 from grader.matches.game import FILE, Game, game_of
@@ -70,6 +70,4 @@ def try_players(rubric: Rubric, plan: Plan) -> None:
                     # Without a function, a frame is only where the definition starts.
                     frames = (frame for frame in move.accident.frames if frame.function)
                     where = f" See {line}." if (line := locate(frames, player.loader.sources)) else ""
-                    raise rubric.fault(
-                        ["checks", *id.split(".", 1), "opponent"], one_line(problem + where, 600)
-                    )
+                    raise rubric.fault(key_of(id, "opponent"), one_line(problem + where, 600))

@@ -35,6 +35,11 @@ class Limits:
         """Whether the checks run on the counted clock. Matches always do."""
         return self.move_seconds is not None
 
+    @property
+    def seconds_in_a_match(self) -> float:
+        """For one move, on the counted clock."""
+        return self.move_seconds or self.cpu_seconds
+
 
 @dataclass(frozen=True)
 class LatePolicy:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 MOST_LISTED = 12
+# A longer call does not stand in a sentence.
+MOST_CALL = 70
 # Controls but tab and newline, line separators, bidirectional overrides, surrogates and non-characters.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

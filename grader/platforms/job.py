@@ -65,10 +65,8 @@ def main(platform: str, program: str, folder: str) -> int:
     """Exits with 3, and writes no score, when the grader fails and the platform's report cannot say so."""
     bundle = Path(program).absolute().parent
     try:
-        plan, module = (
-            thaw((bundle / PLAN_FILE).read_bytes()).plan,
-            import_module(f"grader.platforms.{platform}"),
-        )
+        plan = thaw((bundle / PLAN_FILE).read_bytes()).plan
+        module = import_module(f"grader.platforms.{platform}")
         module.run(PlatformJob(plan, bundle, module.PLATFORM.seconds_for(plan)), Path(folder).absolute())
     except (GraderError, OSError) as error:
         print(f"grader: {one_line(str(error), 2000)}", file=sys.stderr)

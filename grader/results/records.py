@@ -43,6 +43,11 @@ class ClassRecords:
         return revision(self.database) != self._read_at
 
     @property
+    def private_paths(self) -> tuple[Path, ...]:
+        """What the class's code must not read when it runs again."""
+        return (self.out.absolute(), *(path for path in map(Path, self.run.private) if path.exists()))
+
+    @property
     def comparison_name(self) -> str:
         """In the store, of what ``grader similar`` found."""
         return f"{self.key}.similar.zip"

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from difflib import unified_diff
-from pathlib import Path
 
 from grader.assignment.cache import code_digest
 from grader.batch.grading_worker import GradingWorker
@@ -36,8 +35,7 @@ def grade_copy(records: ClassRecords, graded: GradedWork, copy: Upload) -> str:
     plan = records.store.plan(graded.grading) if run.code == code_digest() else None
     if plan is None:
         raise UsageError("Another version of the grader wrote this folder. Run the batch again first.")
-    private = (records.out.absolute(), *(path for path in map(Path, run.private) if path.exists()))
-    worker = GradingWorker(WorkerSetup(plan, Confinement(run.confinement), private))
+    worker = GradingWorker(WorkerSetup(plan, Confinement(run.confinement), records.private_paths))
     with closing(WorkerPool(worker)) as pool:
         output = pool.do(GradingJob(AdjustmentInputs(graded.student), graded.page, copy))
     if output.gist.score is None:

@@ -32,11 +32,16 @@ ENGINE = (
     "suites/passes_test.py",
     "suites/child/*.py",
     "repair/**/*.py",
-    *(
-        f"matches/{name}.py"
-        for name in ("__init__", "game", "messages", "child", "players", "referee", "marking")
-    ),
-    *(f"matches/{name}.py" for name in ("replays", "lessons", "lookahead")),
+    "matches/__init__.py",
+    "matches/game.py",
+    "matches/messages.py",
+    "matches/child.py",
+    "matches/players.py",
+    "matches/referee.py",
+    "matches/marking.py",
+    "matches/replays.py",
+    "matches/lessons.py",
+    "matches/lookahead.py",
     "grading/__init__.py",
     "grading/grader.py",
     "grading/pipeline.py",

@@ -96,7 +96,7 @@ class RoundWorker:
 
     def most_seconds(self, job: Round) -> float:
         limits = self._setup.plan.limits
-        moves = GAMES * MOST_MOVES * (limits.move_seconds or limits.cpu_seconds)
+        moves = GAMES * MOST_MOVES * limits.seconds_in_a_match
         return (MOST_STRETCH + 1) * (2 * limits.total_seconds + moves) + 120
 
     def close(self) -> None:

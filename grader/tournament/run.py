@@ -85,8 +85,7 @@ def run_tournament(
             raise UsageError(" ".join([f"nobody in {out} can play.", *notices]))
         landmarks = list(landmarks_of(plan))
 
-        private = (out.absolute(), *(path for path in map(Path, records.run.private) if path.exists()))
-        setup = WorkerSetup(plan, Confinement(confinement), private)
+        setup = WorkerSetup(plan, Confinement(confinement), records.private_paths)
         openings = games // GAMES if games else default_openings(len(students) + len(landmarks))
         rules = rules_digest(setup, board, records.run.code)
         rounds = dict(_rounds(students, landmarks, openings, records.run.seed, rules))
