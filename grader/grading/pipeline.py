@@ -1,6 +1,5 @@
 """One submission, from its first question to its result. ``Pipeline.judge`` has the steps in order."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -16,7 +15,6 @@ from grader.judge.review_reasons import as_notes, review_reasons
 from grader.judge.rules import with_rules
 from grader.judge.session import OutOfTime
 from grader.judge.trimming import trimmed
-from grader.matches.marking import Matches, play_matches
 from grader.model.messages import CrashKind
 from grader.model.note import Note, NoteKind
 from grader.model.plan import Plan
@@ -57,10 +55,16 @@ class Pipeline:
             for id, mark in marking.marks.items()
             if mark.check.counted
         }
-        matches = play_matches(plan, self._sandbox, submission, [*results.values()])
-        results |= matches.results
-        if found.mended and still_failing is not None:
-            still_failing += self._played_again(found, matches, still_failing)
+        match_doubts: list[str] = []
+        was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
+        if any(check.match for check in plan.checks):
+            from grader.matches.marking import play_matches, play_mended  # slow to import
+
+            matches = play_matches(plan, self._sandbox, submission, [*results.values()])
+            results |= matches.results
+            match_doubts, was_cut_short = matches.doubts, was_cut_short or matches.was_cut_short
+            if still_failing is not None:
+                still_failing += play_mended(plan, self._sandbox, found, matches, still_failing)
         checks = [
             results.get(check.id) or blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
             for check in plan.checks
@@ -72,7 +76,7 @@ class Pipeline:
             text = f"Grading stopped at the limit of {plan.limits.total_seconds:g} s for a whole submission."
             doubts.append(Note(NoteKind.GRADING_STOPPED, text))
         doubts += review_reasons(marking, [id for id in clues if clues[id].is_endless])
-        doubts += (note for note in as_notes(matches.doubts) if note not in doubts)
+        doubts += (note for note in as_notes(match_doubts) if note not in doubts)
         notes = [*doubts, *submission.notes, *exam.loader.notes()]
         notes += [Note(NoteKind.OWN_NAME, text) for text in self.domain.remarks(exam.names)]
         if not found.is_finished:
@@ -90,8 +94,6 @@ class Pipeline:
             repairs=tuple(found.repairs),
             extra_credit=plan.extra_credit,
         )
-        was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
-        was_cut_short |= matches.was_cut_short
         return replace(trimmed(result), still_failing=still_failing, was_cut_short=was_cut_short)
 
     def _investigate(self, marking: Marking) -> dict[str, Clues]:
@@ -121,31 +123,6 @@ class Pipeline:
         clues, feedback = self._investigate(mended), Feedback(mended)
         failed = (mark for mark in mended.marks.values() if mark.check.counted and not mark.passed)
         return tuple(feedback.result(mark, clues[mark.check.id]) for mark in failed)
-
-    def _played_again(
-        self, found: Discoveries, before: Matches, failing: Sequence[CheckResult]
-    ) -> tuple[CheckResult, ...]:
-        """The matches that still fail once the slips are mended. What the others gain, the slips had cost."""
-        assert found.mended
-        lost = {id: result for id, result in before.results.items() if not result.passed}
-        plan = replace(self._plan, checks=tuple(check for check in self._plan.checks if check.id in lost))
-        again = play_matches(plan, self._sandbox, found.mended.draft.submission, failing)
-        better = [each for id, each in again.results.items() if each.score > lost[id].score]
-        gain = sum(each.score - lost[each.id].score for each in better)
-        hidden = sum(each.score - lost[each.id].score for each in better if each.hidden)
-        at = max(at for at, repair in enumerate(found.repairs) if repair.kind == "slip")
-        slip = found.repairs[at]
-        found.repairs[at] = replace(
-            slip,
-            gain=slip.gain + gain,
-            hidden_gain=slip.hidden_gain + (gain if slip.hidden_gain == slip.gain else hidden),
-            doubts=(
-                *slip.doubts,
-                *map(str, as_notes(each for each in again.doubts if each not in before.doubts)),
-            ),
-        )
-        lost |= {each.id: each for each in better}
-        return tuple(each for each in lost.values() if not each.passed)
 
 
 def _has_waited(marking: Marking) -> bool:

@@ -1,7 +1,7 @@
 """Playing the match checks, and putting each into words. The work plays as it was handed in."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
 
@@ -9,7 +9,7 @@ from grader.judge.accidents import Accident, format_traceback, locate
 from grader.judge.countdown import COUNTDOWN, rewritten
 from grader.judge.counterexample import imports_for
 from grader.judge.feedback import blank
-from grader.judge.review_reasons import outside_reasons
+from grader.judge.review_reasons import as_notes, outside_reasons
 from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched_throughout
 from grader.matches.game import Game, game_of
@@ -22,6 +22,7 @@ from grader.model.plan import Check, Match, Plan
 from grader.model.result import CheckResult, Counterexample, Misconception, Tally, Verdict, points
 from grader.model.submission import Submission
 from grader.model.text import MOST_CALL
+from grader.repair.search import Discoveries
 from grader.sandbox.sandbox import Sandbox
 from grader.source.names import mentioned_names, top_level_names
 from grader.source.slicing import needed_statements
@@ -43,15 +44,22 @@ class Matches:
 
 
 def play_matches(
-    plan: Plan, sandbox: Sandbox, submission: Submission, earlier: Sequence[CheckResult]
+    plan: Plan,
+    sandbox: Sandbox,
+    submission: Submission,
+    earlier: Sequence[CheckResult],
+    only: Container[str] | None = None,
 ) -> Matches:
-    """``earlier`` are the results of the other checks, to which a forfeit for the same fault refers."""
+    """``earlier`` are the results of the other checks, to which a forfeit for the same fault refers.
+
+    ``only`` has the ids of the matches to play, if not all.
+    """
     results: dict[str, CheckResult] = {}
     doubts: list[str] = []
     games: dict[str, tuple[Match, list[Played]]] = {}
     was_cut_short = False
     for check in plan.checks:
-        if not check.match or not check.counted:
+        if not check.match or not check.counted or (only is not None and check.id not in only):
             continue
         if is_untouched_throughout(check.function, plan, submission):
             result, needs = _unwritten(check, plan), ""
@@ -76,6 +84,34 @@ def play_matches(
             replay = replace(replay, lesson=replace(replay.lesson, call=code))
         results[id] = replace(results[id], replay=replay)
     return Matches(results, list(dict.fromkeys(doubts)), was_cut_short)
+
+
+def play_mended(
+    plan: Plan, sandbox: Sandbox, found: Discoveries, before: Matches, failing: Sequence[CheckResult]
+) -> tuple[CheckResult, ...]:
+    """The matches that still fail once the slips are mended.
+
+    What the others gain, the slips had cost. That is added to the last slip's repair in ``found``.
+    """
+    assert found.mended
+    lost = {id: result for id, result in before.results.items() if not result.passed}
+    again = play_matches(plan, sandbox, found.mended.draft.submission, failing, only=lost)
+    better = [each for id, each in again.results.items() if each.score > lost[id].score]
+    gain = sum(each.score - lost[each.id].score for each in better)
+    hidden = sum(each.score - lost[each.id].score for each in better if each.hidden)
+    at = max(at for at, repair in enumerate(found.repairs) if repair.kind == "slip")
+    slip = found.repairs[at]
+    found.repairs[at] = replace(
+        slip,
+        gain=slip.gain + gain,
+        hidden_gain=slip.hidden_gain + (gain if slip.hidden_gain == slip.gain else hidden),
+        doubts=(
+            *slip.doubts,
+            *map(str, as_notes(each for each in again.doubts if each not in before.doubts)),
+        ),
+    )
+    lost |= {each.id: each for each in better}
+    return tuple(each for each in lost.values() if not each.passed)
 
 
 class Series:
