@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from grader.sandbox.confinement import Confinement
+from grader.sandbox.confinement import CannotConfine, Confinement
 
 if TYPE_CHECKING:
     from grader.grading.grader import Grader
@@ -123,17 +124,24 @@ def write_handout(
     notebook: bool = False,
     force: bool = False,
     python: str | None = None,
+    confinement: Confinement | str = Confinement.AUTO,
 ) -> list[Path]:
     """Write the students' folder, and give the paths of its files.
 
-    ``python`` is the version that will grade, such as "3.12", for the README to name.
+    ``python`` is the version that will grade, such as "3.12", for the README to name. If work would be
+    graded in WebAssembly here, under this ``confinement``, it is that sandbox's version unless given.
     """
     from grader.assignment.rubric import load_rubric
     from grader.assignment.staff_files import refuse_to_write_over
     from grader.safe_writes import save_folder
+    from grader.sandbox import wasm
+    from grader.sandbox.sandbox import uses_wasm
     from grader.selfcheck.build import handout
 
     rubric = load_rubric(assignment)
+    with suppress(CannotConfine):  # then the work is not graded on this machine
+        if python is None and uses_wasm(Confinement(confinement)):
+            python = "{}.{}".format(*wasm.PYTHON)
     files = handout(rubric, solution, notebook, python)
     paths = [Path(out, name) for name in sorted(files)]
     refuse_to_write_over(rubric, paths)

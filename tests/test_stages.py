@@ -31,7 +31,7 @@ def test_the_page_lists_every_stage():
 @pytest.mark.parametrize("stage", [stage for stage in STAGES if stage not in FRONTS])
 def test_a_stage_imports_only_those_before_it(stage):
     used = {name.split(".")[1] for name in imports(stage) if name.startswith("grader.")}
-    assert used <= {"errors", "privacy", "safe_writes", *STAGES[: STAGES.index(stage) + 1]}
+    assert used <= {"cache", "errors", "privacy", "safe_writes", *STAGES[: STAGES.index(stage) + 1]}
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from datetime import date, time
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.cache import remembered
+from grader.cache import remembered
 from grader.errors import RubricError
 from grader.intake.encoding import decode_text
 from grader.model.text import one_line

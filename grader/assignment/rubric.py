@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.cache import digest
 from grader.assignment.documents import Document, Key, read_text
 from grader.assignment.shipped import find_rubric
 from grader.assignment.spelling import nearest, suggestion
+from grader.cache import digest
 from grader.errors import RubricError, UsageError
 
 #: Draws the cases that students can read, in the self-check and the public bundles.

@@ -8,7 +8,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import TypeVar
 
-from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 
 # The judges share one interpreter, so more sandboxes than this would only wait for it.
@@ -59,6 +58,7 @@ def open_pool(private: Sequence[Path], progress: Progress | None) -> Iterator[Sa
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with ExitStack() as stack:
         sandboxes = [
-            stack.enter_context(Sandbox(Confinement.AUTO, private)) for _ in range(min(cores, MOST_SANDBOXES))
+            stack.enter_context(Sandbox(private=private, always_native=True))
+            for _ in range(min(cores, MOST_SANDBOXES))
         ]
         yield SandboxPool(sandboxes, progress)

@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from grader.assignment.cache import code_digest
 from grader.batch.worker import Job, Output, Worker
 from grader.batch.worker_pool import WorkerPool
+from grader.cache import code_digest
 from grader.errors import GraderError, UsageError
 
 CONNECT_SECONDS = 10

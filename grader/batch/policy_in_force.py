@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from grader.assignment.cache import digest
 from grader.assignment.rubric import HANDOUT_SEED, Rubric
+from grader.cache import digest
 from grader.errors import UsageError
 from grader.model.plan import LatePolicy, Plan
 from grader.model.result import points

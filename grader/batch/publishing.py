@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from grader.assignment.cache import digest
 from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.results_folder import ResultsFolder
+from grader.cache import digest
 from grader.model.result import Result, Status, points
 from grader.reports.class_row import ClassRow
 from grader.results import folder_layout

@@ -12,8 +12,8 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from grader.assignment.cache import digest
 from grader.batch.job import JobOutput
+from grader.cache import digest
 from grader.privacy import StaffRights
 from grader.results import folder_layout
 from grader.results.adjustments import AdjustmentInputs

@@ -8,7 +8,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from grader.assignment.cache import code_digest
 from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import refuse_a_rubric_among
 from grader.batch.class_list import ClassList, read_class_list
@@ -29,7 +28,8 @@ from grader.batch.results_folder import ResultsFolder
 from grader.batch.runners import check_jobs, open_runner
 from grader.batch.summary import BatchSummary
 from grader.batch.worklist import Worklist
-from grader.grading.grader import not_gradable
+from grader.cache import code_digest
+from grader.grading.grader import not_gradable, require_sandbox
 from grader.grading.planning import compile_plan, private_paths
 from grader.model.plan import Plan
 from grader.results.adjustments import NOTHING_HANDED_IN
@@ -127,6 +127,8 @@ def grade_batch(
             rubric_policy=in_rubric,
             inputs=tuple(dict.fromkeys(inputs)),
         )
+        if scheduler is None:
+            require_sandbox(plan, confinement)
         runner = open_runner(stack, GradingWorker(setup), jobs, scheduler, run.code)
 
         # From here on, the folder changes.

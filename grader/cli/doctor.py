@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import click
 
 from grader.cli.options import confinement_option, paint
-from grader.errors import GraderError
+from grader.errors import GraderError, UsageError
 from grader.model.text import printable
 from grader.sandbox.confinement import PRIVATE_FILES, PROTECTIONS, Confinement
 from grader.sandbox.doctor.trials import DoctorReport, Trial, examine
@@ -20,16 +20,21 @@ _PROMISES = PROTECTIONS | {PRIVATE_FILES: "solutions, submissions and results ar
 def command(confinement: Confinement) -> None:
     """Try each protection against student code, and say what is missing and why."""
     findings = examine(confinement)
-    click.echo(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
+    click.echo(f"Python {platform.python_version()} on {platform.system()} {platform.release()}")
+    if findings.is_wasm:
+        click.echo("Student code runs in WebAssembly, on Python {}.{}".format(*findings.python))
+    click.echo()
     for name in _PROMISES:
         if name in findings.protections or name in findings.missing:
             click.echo("\n".join(_section(name, findings)) + "\n")
     if findings.broken:
         attempts = ", ".join(trial.attempt for trial in findings.broken)
         raise GraderError(f"a protection that should hold does not. Student code could: {attempts}")
+    if findings.refusal:
+        raise UsageError(findings.refusal)
     if findings.missing:
         click.echo(f"Missing: {', '.join(findings.missing)}. Grading works, and each result lists what held.")
-        click.echo("To refuse to grade without them all, pass --confinement required.")
+        click.echo("To grade with them all or not at all, pass --confinement required.")
     else:
         click.echo("Every protection holds.")
 

@@ -47,7 +47,7 @@ def _check_out(out: Path, assignment: str, submission: Path) -> None:
 
 def _receipt(report: bytes) -> Path | None:
     """An empty file in the cache, which tells a report of ours from a student's file in the same folder."""
-    from grader.assignment.cache import cache_folder, digest
+    from grader.cache import cache_folder, digest
 
     folder = cache_folder()
     return folder / f"{digest([report])}.report" if folder else None

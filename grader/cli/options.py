@@ -18,8 +18,9 @@ confinement_option = click.option(
     default=Confinement.AUTO.value,
     envvar="GRADER_CONFINEMENT",
     callback=lambda context, option, value: Confinement(value),
-    help="auto: all the protection that this machine offers. required: refuse to grade without all of it. "
-    "off: limits only. plain: a plain subprocess, as on macOS and Windows.",
+    help="auto: the Linux sandbox, or else WebAssembly. required: the same, with every protection. "
+    "wasm: WebAssembly. off: limits only, so student code can do all that you can. "
+    "plain: the same, with a fresh process each time.",
 )
 
 seed_option = click.option(

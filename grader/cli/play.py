@@ -131,7 +131,7 @@ def _computers(
         others = "The reference, or two people," if has_shortcut else "Two people"
         raise UsageError(f"{reason} {others} can play on this board.")
     private = [*private_paths(file.rubric), *([work] if work and work.exists() else [])]
-    with Sandbox(confinement, private, ENTRY) as sandbox:
+    with Sandbox(confinement, private, ENTRY, always_native=not work) as sandbox:
         plan = compile_plan(file.rubric)
         # A rubric can inherit a game, and drop the part that plays it.
         called = set(file.rubric.wanted).intersection(re.findall(r"\w+", game.rules.call(state)))

@@ -19,7 +19,7 @@ from grader.model.submission import Files, Submission
 from grader.model.text import one_line
 from grader.repair.slip_cost import forgive_slips
 from grader.sandbox.confinement import Confinement
-from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.sandbox import Sandbox, uses_wasm
 
 
 class Grader:
@@ -39,6 +39,7 @@ class Grader:
         self.plan = plan
         self._sandbox = sandbox or Sandbox(confinement, private)
         self._pipeline = Pipeline(plan, self._sandbox)
+        self._is_ready = False
 
     def __enter__(self) -> "Grader":
         return self
@@ -51,6 +52,12 @@ class Grader:
 
     @property
     def protections(self) -> tuple[str, ...]:
+        """Raises UsageError if student code cannot be confined, or the solution cannot run where it would."""
+        if not self._is_ready and self._sandbox.is_wasm:
+            from grader.grading.trial_run import require_solution_to_run
+
+            require_solution_to_run(self.plan, self._sandbox)
+        self._is_ready = True
         return self._sandbox.protections
 
     def grade(self, path: str | os.PathLike[str]) -> Result:
@@ -104,6 +111,13 @@ class Grader:
         is_quotable = isinstance(error, OSError) or not any(check.hidden for check in self.plan.checks)
         detail = one_line(f"{type(error).__name__}: {error}") if is_quotable else type(error).__name__
         return grader_error(self.plan, detail)
+
+
+def require_sandbox(plan: Plan, confinement: Confinement) -> None:
+    """Do first, in one place, whatever each worker would have to set up or refuse."""
+    if uses_wasm(confinement):
+        with Grader(plan, Confinement.WASM) as grader:
+            _ = grader.protections
 
 
 def not_gradable(plan: Plan, cause: str, kind: NoteKind = NoteKind.NOT_GRADABLE) -> Result:

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from grader.assignment.cache import cache_folder, remembered
 from grader.assignment.documents import read_text
 from grader.assignment.rubric import Rubric, load_rubric
 from grader.assignment.shipped import ROOT
 from grader.assignment.sources import Sources, gather
+from grader.cache import cache_folder, remembered
 from grader.model.plan import Plan
 from grader.suites.files import files_for_tests
 

@@ -15,7 +15,7 @@ from grader.sandbox.process import Cause, Stopped
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _OPEN_LOOP = re.compile(r"while\b|for\b.*\bin (?:itertools\.)?(?:count|cycle|repeat)\(")
 _CLOCK = re.compile(r"\b(?:time|process_time|perf_counter|monotonic|now)(?:_ns)?\(")
-_SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]""")
+_SCRATCH = re.compile(r"""(?:[A-Za-z]:)?[/\\][^\s'"()]*grader-[^\s'"()]*[/\\]|(?<![\w/])/scratch/""")
 
 
 @dataclass(frozen=True)

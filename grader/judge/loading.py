@@ -98,6 +98,11 @@ class Loader:
             "stand_ins": (),
         }
 
+    @property
+    def python(self) -> tuple[int, int]:
+        """The version that the work runs on."""
+        return self._sandbox.python
+
     def allow(self, process: Process, limits: Limits) -> None:
         process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self.deadline)
 

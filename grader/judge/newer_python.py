@@ -1,7 +1,6 @@
-"""Recognising an error that a later Python than ours would not have raised."""
+"""Recognising an error that a later Python would not have raised. ``ours`` is the minor version that ran."""
 
 import re
-import sys
 
 # The start of an f-string, up to the inside of one of its fields. Group 1 is its quote.
 _IN_A_FIELD = r"""\b(?:[fF][rR]?|[rR][fF])(["'])(?:(?!\1)[^\n])*\{(?:(?!\1)[^{}\n])*"""
@@ -38,20 +37,22 @@ _LACKING = (
 _LONGEST_LINE = 200
 
 
-def version_with_syntax(lines: list[str]) -> str:
+def version_with_syntax(lines: list[str], ours: int) -> str:
     """The later version, such as "3.12", whose syntax these lines use; or nothing."""
     code = "\n".join(line[:_LONGEST_LINE] for line in lines if not line.lstrip().startswith("#"))
-    return _later([minor for minor, form in _SYNTAX.items() if re.search(form, code, re.MULTILINE)])
+    return _later([minor for minor, form in _SYNTAX.items() if re.search(form, code, re.MULTILINE)], ours)
 
 
-def version_with_feature(error: str) -> str:
+def version_with_feature(error: str, ours: int) -> str:
     """The later version that has what this error says is lacking; or nothing."""
     if refused := re.search(r"([\w.]+)\(\) takes no keyword arguments", error):
-        return _later([minor for minor, names in _KEYWORDS.items() if refused[1] in names.split()])
+        return _later([minor for minor, names in _KEYWORDS.items() if refused[1] in names.split()], ours)
     found = filter(None, (re.search(form, error) for form in _LACKING))
     lacking = {f"{each['owner']}.{each['name']}".removeprefix(".") for each in found}
-    return _later([minor for minor, names in ADDED_NAMES.items() if lacking.intersection(names.split())])
+    return _later(
+        [minor for minor, names in ADDED_NAMES.items() if lacking.intersection(names.split())], ours
+    )
 
 
-def _later(minors: list[int]) -> str:
-    return f"3.{max(minors)}" if minors and max(minors) > sys.version_info.minor else ""
+def _later(minors: list[int], ours: int) -> str:
+    return f"3.{max(minors)}" if minors and max(minors) > ours else ""

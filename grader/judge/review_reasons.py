@@ -5,7 +5,6 @@ These sentences quote nothing that the child sent about a hidden case, so studen
 
 import ast
 import re
-import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from grader.judge.accidents import Accident, from_crash, locate, may_be_endless
@@ -164,7 +163,7 @@ def outside_reasons(
     sources = loader.sources
     found: dict[str, str] = {}
     for accident, is_hidden in accidents:
-        if cause := _cause(accident, sources):
+        if cause := _cause(accident, loader):
             found.setdefault(cause, "" if is_hidden else _detail(locate(accident.frames, sources), accident))
         elif (name := _UNDEFINED.match(accident.error)) and not is_hidden:
             yield from _not_run(name[1], sources)
@@ -175,18 +174,19 @@ def outside_reasons(
     yield from (f"Points were lost to {cause}{detail}." for cause, detail in found.items())
 
     for place, accident in loader.setbacks(function):
-        cause = _cause(accident, sources) or _top_level_cause(accident, sources)
+        cause = _cause(accident, loader) or _top_level_cause(accident, sources)
         if cause and cause not in found:
             yield f"Points may have been lost to {cause}{_detail(place, accident)}."
 
 
-def _cause(accident: Accident, sources: Sources) -> str:
+def _cause(accident: Accident, loader: Loader) -> str:
+    _, ours = loader.python
     if accident.kind is CrashKind.SYNTAX:
-        version = version_with_syntax(_lines_round(accident, sources, before=3))
+        version = version_with_syntax(_lines_round(accident, loader.sources, before=3), ours)
     else:
-        version = version_with_feature(accident.error)
+        version = version_with_feature(accident.error, ours)
     if version:
-        return f"code that needs Python {version}, where the grader has 3.{sys.version_info.minor}"
+        return f"code that needs Python {version}, where the grader has 3.{ours}"
     return _CAUSES.get(accident.kind, "")
 
 

@@ -1,5 +1,6 @@
 """Frozen dataclasses to JSON data and back, following their type annotations."""
 
+import json
 import types
 import typing
 from collections.abc import Callable, Mapping
@@ -73,3 +74,10 @@ def _note(data: Any) -> Note:
 
 def _as_it_is(data: Any) -> Any:
     return data
+
+
+def as_json(value: Any) -> str:
+    """For a digest. It is several times quicker than encoding first, which matters for a large plan."""
+    return json.dumps(
+        value, default=lambda each: vars(each) if is_dataclass(each) else encode(each), sort_keys=True
+    )

@@ -43,11 +43,14 @@ class PlatformJob:
         private = [path for path in (self.bundle, *secrets, *private) if path.exists()]
         # The platform's own limit makes no allowance for a busy machine, so neither can ours.
         clock = Clock(most_stretch=1, end=self.seconds)
+        # A platform gives each submission a container of its own, so the kernel's protections will do.
         try:
             with (
                 _locked({self.bundle: 0o700} | dict.fromkeys(secrets, 0)),
                 _time_limit(self.seconds + SPARE_SECONDS * 3 / 4),
-                Grader(self.plan, sandbox=Sandbox(private=private, clock=clock)) as grader,
+                Grader(
+                    self.plan, sandbox=Sandbox(private=private, clock=clock, always_native=True)
+                ) as grader,
             ):
                 return work(grader)
         except _Overtime:

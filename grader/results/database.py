@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.errors import GraderError, UsageError
 from grader.model.codec import decode, encode
 

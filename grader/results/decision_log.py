@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.model.codec import decode, encode
 from grader.results.database import Database
 from grader.results.decisions import Decision, Origin

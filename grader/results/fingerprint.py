@@ -2,10 +2,10 @@
 
 import json
 import sys
-from dataclasses import is_dataclass, replace
+from dataclasses import replace
 
-from grader.assignment.cache import digest
-from grader.model.codec import encode
+from grader.cache import digest
+from grader.model.codec import as_json
 from grader.model.plan import LatePolicy, Plan
 from grader.sandbox.confinement import Confinement
 from grader.sites.downloads.merge_uploads import Upload
@@ -13,12 +13,7 @@ from grader.sites.downloads.merge_uploads import Upload
 
 def grading_digest(plan: Plan, confinement: Confinement, code: str) -> str:
     """A digest of everything that decides the automatic score, except the submission."""
-    # Several times quicker than encoding the plan first. That matters in a rerun with nothing to grade.
-    questions = json.dumps(
-        replace(plan, late=LatePolicy(), slip_cost=None, manual=()),
-        default=lambda value: vars(value) if is_dataclass(value) else encode(value),
-        sort_keys=True,
-    )
+    questions = as_json(replace(plan, late=LatePolicy(), slip_cost=None, manual=()))
     return digest((questions, confinement.value, code, sys.platform, str(sys.version_info[:2])))
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.model.result import Submitter
 
 FORMAT = 3

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass, replace
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.model.result import Result, Submitter
 from grader.reports.class_row import ClassRow
 from grader.results.adjustments import AdjustmentInputs, basis

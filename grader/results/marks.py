@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import PurePath
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.errors import UsageError
 from grader.intake.names import listed
 from grader.model.result import Criterion, points

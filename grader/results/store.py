@@ -5,7 +5,7 @@ import json
 import zipfile
 from dataclasses import replace
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.model.codec import decode, encode
 from grader.model.plan import Plan
 from grader.model.result import Result, Status

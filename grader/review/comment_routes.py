@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from flask import Blueprint, Response, request
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.intake.names import listed
 from grader.model.result import Verdict
 from grader.reports.class_figures import groups, rubric_lines

@@ -5,10 +5,10 @@ from contextlib import closing
 from dataclasses import replace
 from difflib import unified_diff
 
-from grader.assignment.cache import code_digest
 from grader.batch.grading_worker import GradingWorker
 from grader.batch.job import GradingJob, WorkerSetup
 from grader.batch.worker_pool import WorkerPool
+from grader.cache import code_digest
 from grader.errors import UsageError
 from grader.intake.files import unpack
 from grader.intake.names import listed, quoted

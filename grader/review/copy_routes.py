@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from flask import Blueprint, Response, abort, request
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.model.result import Location, Result, points
 from grader.results.decisions import Decision
 from grader.review import copies

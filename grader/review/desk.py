@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.errors import UsageError
 from grader.judge.criteria import waits_only_for_marks
 from grader.model.result import Result, Submitter

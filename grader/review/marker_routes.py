@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from flask import Blueprint, Response, request
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.intake.names import listed
 from grader.results.decisions import Decision
 from grader.results.enrolment import enrol

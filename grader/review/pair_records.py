@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.results.decision_log import DecisionLog
 from grader.results.decisions import Basis, Decision
 from grader.review.desk import Desk

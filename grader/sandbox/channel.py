@@ -1,7 +1,9 @@
-"""What a Process needs from its child, whether that was forked or spawned."""
+"""What a Process needs from its child, however that was started."""
 
 import os
 from typing import Protocol
+
+from grader.sandbox.usage import Usage
 
 CHUNK = 1 << 18
 # Seconds to wait for a step of the sandbox's own before giving up. Each normally takes milliseconds.
@@ -10,8 +12,6 @@ STALLED = 60.0
 
 class Channel(Protocol):
     """Only ``wait`` blocks. A read returns None if no data has come yet, and b"" once the pipe is closed."""
-
-    pid: int
 
     def write(self, data: memoryview) -> int:
         """Pass on as much as fits, and say how much that was. BrokenPipeError if nobody reads."""
@@ -28,6 +28,9 @@ class Channel(Protocol):
 
     def status(self) -> int | None:
         """The exit status, negative for a signal, or None while it runs."""
+
+    def usage(self) -> Usage | None:
+        """None where the system will not say."""
 
     def overflows(self) -> bool:
         """Whether the scratch folder holds more than it may."""

@@ -26,7 +26,7 @@ _OPEN_FILES = 128
 # The grader enforces the real time limits. This only ends a child whose grader has been suspended.
 _CPU_BACKSTOP = 3600
 
-if sys.platform != "win32":
+if sys.platform != "win32" and sys.platform != "wasi":
     import resource
 
 
@@ -62,15 +62,22 @@ def lower_limit(kind: int, most: int) -> None:
     resource.setrlimit(kind, (most, most))
 
 
-def run(serve: EntryPoint, own_bytes: int = 0, notify: bool = False) -> NoReturn:
-    """Learn the memory cap, say "ready", and serve. ``own_bytes`` is the interpreter's address space."""
+def run_process(serve: EntryPoint, own_bytes: int = 0, notify: bool = False) -> NoReturn:
+    """``run``, in a process of its own. ``own_bytes`` is the interpreter's address space."""
+    requests = _NotifyingReader(REQUESTS) if notify else io.FileIO(REQUESTS)
+    run(serve, requests, _CompleteWriter(ANSWERS, "w"), lambda memory: _set_limits(own_bytes + memory))
+
+
+def run(
+    serve: EntryPoint, raw_requests: io.RawIOBase, answers: Any, limit: Callable[[int], object]
+) -> NoReturn:
+    """Learn the memory cap and give it to ``limit``, say "ready", and serve."""
     leave = os._exit  # student code may replace it
     status = 1
     try:
         _open_streams()
-        requests = io.BufferedReader(_NotifyingReader(REQUESTS) if notify else io.FileIO(REQUESTS), 1 << 16)
-        answers = _CompleteWriter(ANSWERS, "w")
-        _set_limits(own_bytes + (int(requests.readline()) << 20))
+        requests = io.BufferedReader(raw_requests, 1 << 16)
+        limit(int(requests.readline()) << 20)
         answers.write(b"ready\n")
         try:
             serve(requests, answers)
@@ -123,21 +130,26 @@ def _text(descriptor: int, mode: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(buffered, "utf-8", "backslashreplace", newline="\n")
 
 
+def limit_files() -> None:
+    if sys.platform != "win32":
+        lower_limit(resource.RLIMIT_CORE, 0)
+        lower_limit(resource.RLIMIT_FSIZE, LARGEST_FILE)
+        lower_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
+
+
 def _set_limits(memory: int) -> None:
     if sys.platform == "win32":
         return  # the grader has put this process in a job
-    lower_limit(resource.RLIMIT_CORE, 0)
+    limit_files()
     lower_limit(resource.RLIMIT_CPU, _CPU_BACKSTOP)
-    lower_limit(resource.RLIMIT_FSIZE, LARGEST_FILE)
-    lower_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
     if sys.platform == "linux":  # macOS refuses or ignores it; there the grader watches resident memory
         lower_limit(resource.RLIMIT_AS, memory)
 
 
 def _arm_dumps() -> None:
     """Dump the stack and die on a fault, a file too large, or the grader's request."""
-    faulthandler.enable(DUMP, all_threads=False)
-    if sys.platform != "win32":
+    faulthandler.enable(2 if sys.platform == "wasi" else DUMP, all_threads=False)
+    if hasattr(signal, "pthread_sigmask"):
         for number in (signal.SIGUSR2, signal.SIGXFSZ):
             signal.signal(number, signal.SIG_DFL)
             faulthandler.register(number, DUMP, all_threads=False, chain=True)

@@ -6,7 +6,6 @@ from collections import deque
 from typing import NoReturn
 
 from grader.errors import GraderError
-from grader.sandbox import usage
 from grader.sandbox.allowance import Allowance
 from grader.sandbox.channel import STALLED, Channel
 from grader.sandbox.clock import TICK, Clock
@@ -148,7 +147,7 @@ class Process:
             self._ticked = now
 
     def _tick(self, elapsed: float) -> Cause | None:
-        used = usage.measure(self._channel.pid)
+        used = self._channel.usage()
         if used and used.resident > self._most_resident:
             return Cause.MEMORY  # where the kernel has no cap to offer, as on macOS
         if self._channel.overflows():

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from grader.errors import GraderError, UsageError
+from grader.errors import GraderError
+from grader.sandbox import wasm
 from grader.sandbox.channel import Channel
 from grader.sandbox.clock import Clock
-from grader.sandbox.confinement import PROTECTIONS, Confinement
+from grader.sandbox.confinement import PROTECTIONS, Confinement, takes_wasm
 from grader.sandbox.process import Process
 
 
@@ -22,6 +23,9 @@ class Sandbox:
     """Each child calls ``entry`` with its requests and answers, and cannot read the ``private`` paths.
 
     Making one does not wait for it to be ready. Any thread may use it, but only one at a time.
+
+    CannotConfine is raised, at the latest by ``start``, unless the confinement that was asked for can be had.
+    With ``always_native``, AUTO takes the usual Python, with whatever protections the system has.
     """
 
     def __init__(
@@ -30,12 +34,18 @@ class Sandbox:
         private: Sequence[Path] = (),
         entry: str = "grader.grading.child:serve",
         clock: Clock | None = None,
+        always_native: bool = False,
     ) -> None:
         self.clock = clock or Clock()
         """Deadlines for its children are readings of this."""
         self._confinement = Confinement(confinement)
+        self._always_native = always_native and self._confinement is Confinement.AUTO
+        # On Linux, the choice waits until the fork server has found out what the kernel offers.
+        is_clear = sys.platform != "linux" or self._confinement is Confinement.WASM
+        self._is_wasm = is_clear and not self._always_native and takes_wasm(self._confinement)
         self._entry = entry
         self._private: list[Path] = []
+        self._offered: tuple[list[str], dict[str, str]] | None = None
         self._held: tuple[str, ...] | None = None
         self._missing: dict[str, str] = {}
         self._process: Process | None = None
@@ -52,7 +62,7 @@ class Sandbox:
 
     def keep_private(self, paths: Iterable[Path]) -> None:
         """Add private paths. That is possible until the first child or the protections are asked for."""
-        if self._held is not None:
+        if self._offered:
             raise GraderError("a private path was named after the sandbox had been set up")
         self._private += (Path(path).absolute() for path in paths)
 
@@ -69,12 +79,18 @@ class Sandbox:
 
     @property
     def protections(self) -> tuple[str, ...]:
-        """Those that hold. Under REQUIRED this and ``start`` raise UsageError unless all do."""
-        held = self._prepare()
-        if self._confinement is Confinement.REQUIRED and self._missing:
-            reasons = "; ".join(f"{name}: {why}" for name, why in self._missing.items())
-            raise UsageError(f"confinement is required, but these protections are missing. {reasons}")
-        return held
+        """Those that hold."""
+        return self._prepare()
+
+    @property
+    def is_wasm(self) -> bool:
+        self._prepare()
+        return self._is_wasm
+
+    @property
+    def python(self) -> tuple[int, int]:
+        """The version that its children run."""
+        return wasm.PYTHON if self.is_wasm else sys.version_info[:2]
 
     @property
     def missing(self) -> Mapping[str, str]:
@@ -88,7 +104,9 @@ class Sandbox:
         There is one for each entry and number. They close with this.
         """
         if (entry, number) not in self._companions:
-            self._companions[entry, number] = Sandbox(self._confinement, self._private, entry, self.clock)
+            confinement = Confinement.WASM if self._is_wasm else self._confinement
+            companion = Sandbox(confinement, self._private, entry, self.clock, self._always_native)
+            self._companions[entry, number] = companion
         return self._companions[entry, number]
 
     def start(self, memory_mb: int) -> Process:
@@ -123,6 +141,10 @@ class Sandbox:
             self._source.close()
 
     def _open(self) -> _ChildSupply:
+        if self._is_wasm:
+            from grader.sandbox.wasm.client import WasmHost
+
+            return WasmHost(self._entry)
         if sys.platform == "linux" and self._confinement is not Confinement.PLAIN:
             from grader.sandbox.linux.client import ForkServer
 
@@ -133,9 +155,23 @@ class Sandbox:
 
     def _prepare(self) -> tuple[str, ...]:
         if self._held is None:
-            held, reasons = self._source.prepare(self._private)
-            chosen = self._confinement in (Confinement.OFF, Confinement.PLAIN)
+            self._offered = self._offered or self._source.prepare(self._private)
+            held, reasons = self._offered
+            if not self._is_wasm and not self._always_native and takes_wasm(self._confinement, held, reasons):
+                self._source.close()
+                self._is_wasm = True
+                self._source = self._open()
+                held, reasons = self._source.prepare(self._private)
+            chosen = self._confinement.is_unconfined
             otherwise = f"confinement is set to {self._confinement.value}" if chosen else "it needs Linux"
             self._missing = {name: otherwise for name in PROTECTIONS if name not in held} | reasons
             self._held = tuple(held)
         return self._held
+
+
+def uses_wasm(confinement: Confinement) -> bool:
+    """Whether a sandbox would, found out without building a snapshot. Raises CannotConfine."""
+    if sys.platform != "linux" or confinement not in (Confinement.AUTO, Confinement.REQUIRED):
+        return takes_wasm(confinement)
+    with Sandbox(entry="builtins:print", always_native=True) as probe:  # an entry with nothing to import
+        return takes_wasm(confinement, probe.protections, probe.missing)

@@ -59,7 +59,8 @@ def cause_of_exit(status: int) -> tuple[Cause, str]:
 
 def read_frames(dump: bytes) -> tuple[StackFrame, ...]:
     """The last stack that faulthandler wrote. Of several threads, that is the main one."""
-    stack = dump.decode("ascii", "replace").rpartition("(most recent call first):")[2]
+    text = dump.decode("ascii", "replace").partition("C stack trace")[0]  # Python 3.14 adds that
+    stack = text.rpartition("(most recent call first):")[2]
     found = re.findall(r'^  File "(.{0,600})", line (\d{1,9}) in (.{1,600}?)\r?$', stack, re.MULTILINE)
     return tuple((_unescape(file), int(line), _unescape(name)) for file, line, name in reversed(found[:100]))
 

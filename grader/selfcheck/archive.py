@@ -23,6 +23,7 @@ ENGINE = (
     "sandbox/*.py",
     "sandbox/linux/*.py",
     "sandbox/portable/*.py",
+    "sandbox/wasm/__init__.py",
     "compare/*.py",
     "judge/*.py",
     "games/*.py",

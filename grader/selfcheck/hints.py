@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from grader.assignment.cache import remembered
+from grader.cache import remembered
 from grader.grading.pipeline import Pipeline
 from grader.model.plan import Mistake, Plan
 from grader.sandbox.confinement import Confinement

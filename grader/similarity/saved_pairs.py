@@ -10,8 +10,8 @@ import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from grader.assignment.cache import digest
 from grader.batch.results_folder import ResultsFolder
+from grader.cache import digest
 from grader.errors import UsageError
 from grader.model.codec import decode, encode
 from grader.results import folder_layout

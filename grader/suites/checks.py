@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from grader.assignment.cache import digest
 from grader.assignment.check_table import Entry
 from grader.assignment.reference import Reference
 from grader.assignment.rubric import checks_in
+from grader.cache import digest
 from grader.errors import RubricError
 from grader.model.messages import NOTHING, RAISED
 from grader.model.plan import Body, Check, Limits, Question

@@ -309,8 +309,10 @@ def _child(rubric: Rubric, sources: Sources) -> Iterator[Examination]:
         needs_pytest=True,
     )
     is_plain = os.environ.get("GRADER_CONFINEMENT") == Confinement.PLAIN.value
+    confinement = Confinement.PLAIN if is_plain else Confinement.AUTO
+    # This is the author's own code. Which tests count must not depend on the sandbox that will grade.
     with (
-        Sandbox(Confinement.PLAIN if is_plain else Confinement.AUTO, entry=PYTEST_ENTRY) as sandbox,
+        Sandbox(confinement, entry=PYTEST_ENTRY, always_native=True) as sandbox,
         Examination(sandbox, plan, InJudge(), as_submission(plan, {})) as exam,
     ):
         yield exam

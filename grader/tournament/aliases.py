@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from random import Random
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.results.records import ClassRecords
 from grader.tournament.entrants import Entrant
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.intake.names import listed
 from grader.model.codec import encode
 from grader.model.plan import RANDOM, SOLUTION, Opponent, Plan

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from itertools import combinations
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 
 MOST_FOR_ALL_PAIRS = 32
 """The largest class in which everybody plays everybody."""

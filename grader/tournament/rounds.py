@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from grader.assignment.cache import digest
 from grader.batch.job import WorkerSetup
+from grader.cache import digest
 from grader.errors import UsageError
+from grader.grading.grader import require_sandbox
 from grader.matches.game import Game, game_of
 from grader.matches.players import Player, Program, instructors, seat
 from grader.matches.referee import MOST_MOVES, Played, play_games, states_of
@@ -77,7 +78,9 @@ class RoundWorker:
 
     def do(self, job: Round) -> Outcome:
         # Outside the try, because a sandbox that cannot start must stop the whole tournament.
-        self._sandbox = self._sandbox or Sandbox(self._setup.confinement, self._setup.private)
+        if self._sandbox is None:
+            require_sandbox(self._setup.plan, self._setup.confinement)
+            self._sandbox = Sandbox(self._setup.confinement, self._setup.private)
         seats = seat(self._sandbox, 0), seat(self._sandbox, 1)
         protections = tuple(each for each in seats[0].protections if each in seats[1].protections)
         try:

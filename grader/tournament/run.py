@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment.cache import code_digest, digest
 from grader.batch.job import WorkerSetup
 from grader.batch.results_folder import ResultsFolder
 from grader.batch.runners import Runner, check_jobs, open_runner
+from grader.cache import code_digest, digest
 from grader.errors import GraderError, UsageError
+from grader.grading.grader import require_sandbox
 from grader.intake.names import listed
 from grader.matches.game import FILE, Game, game_of
 from grader.matches.players import may_keep_real_time
@@ -93,6 +94,8 @@ def run_tournament(
         kept = {key: found for key in rounds if (found := kept_outcome(records.store, key))}
         # In the order of their keys they are shuffled, so the first few tell how long the rest will take.
         unplayed = [rounds[key][1] for key in sorted(rounds) if key not in kept]
+        if scheduler is None:
+            require_sandbox(plan, setup.confinement)
         runner = open_runner(stack, RoundWorker(setup, board), jobs, scheduler, records.run.code)
         known = kept | _play(unplayed, runner, records.store, progress)
         outcomes = [(pair, known[key]) for key, (pair, _) in rounds.items()]

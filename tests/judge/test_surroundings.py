@@ -154,7 +154,9 @@ def test_the_cause_quotes_nothing_of_a_hidden_case():
     ],
 )
 def test_which_python_a_line_needs(line, minor):
-    assert version_with_syntax([line]) == (f"3.{minor}" if minor > sys.version_info.minor else "")
+    assert version_with_syntax([line], sys.version_info.minor) == (
+        f"3.{minor}" if minor > sys.version_info.minor else ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -169,7 +171,9 @@ def test_which_python_a_line_needs(line, minor):
     ],
 )
 def test_which_python_has_what_is_lacking(error, minor):
-    assert version_with_feature(error) == (f"3.{minor}" if minor > sys.version_info.minor else "")
+    assert version_with_feature(error, sys.version_info.minor) == (
+        f"3.{minor}" if minor > sys.version_info.minor else ""
+    )
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from grader import export_grades, grade_batch
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.errors import GraderError, UsageError
 from grader.results import opening
 from tests.batch.classes import scores, table

@@ -105,7 +105,7 @@ def main(folder, *lacking):
         socket.create_server(("127.0.0.1", 0)) as listener,
         socket.socket(type=socket.SOCK_DGRAM) as datagrams,
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-        Sandbox(confinement, [folder / "class"], ENTRY) as sandbox,
+        Sandbox(confinement, [folder / "class"], ENTRY, always_native=True) as sandbox,
     ):
         datagrams.bind(listener.getsockname())
         report = {"protections": sandbox.protections, "missing": sandbox.missing}

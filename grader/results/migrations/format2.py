@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from grader.assignment.cache import digest
+from grader.cache import digest
 from grader.errors import GraderError, UsageError
 from grader.model.codec import decode
 from grader.results import folder_layout

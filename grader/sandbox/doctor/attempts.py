@@ -1,5 +1,6 @@
 """The child that ``grader doctor`` runs: it attempts one thing that student code should not manage."""
 
+import importlib
 import json
 import os
 import signal
@@ -11,6 +12,9 @@ from typing import Any, BinaryIO
 
 MANY_PROCESSES = 80
 
+# The system's own calls. In WebAssembly, some of those in ``os`` only pretend.
+_system = importlib.import_module(os.name)
+
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
     """Answer null if the attempt succeeded, and otherwise what stopped it."""
@@ -20,6 +24,8 @@ def serve(requests: BinaryIO, answers: BinaryIO) -> None:
         _ATTEMPTS[name](target)
     except (OSError, MemoryError) as error:
         refusal = getattr(error, "strerror", None) or type(error).__name__
+    except AttributeError:
+        refusal = "no such system call"
     answers.write(json.dumps(refusal).encode() + b"\n")
 
 
@@ -41,9 +47,19 @@ def _fill(megabytes: int) -> None:
     time.sleep(0.1)
 
 
+def _change_mode(path: str) -> None:
+    Path(path).chmod(0o644)
+    Path(path).stat()  # in WebAssembly that call does nothing, and so never fails
+
+
+def _connect(port: int) -> None:
+    with socket.socket() as connection:
+        connection.connect(("127.0.0.1", port))
+
+
 def _multiply(count: int) -> None:
     for _ in range(count):
-        if os.fork() == 0:
+        if _system.fork() == 0:
             os._exit(0)  # it counts until it is reaped
 
 
@@ -55,8 +71,8 @@ _ATTEMPTS: dict[str, Callable[[Any], object]] = {
     "fill": _fill,
     "read": lambda path: Path(path).read_bytes(),
     "write": lambda path: Path(path).write_bytes(b""),
-    "chmod": lambda path: Path(path).chmod(0o644),
-    "connect": lambda port: socket.create_connection(("127.0.0.1", port), timeout=2).close(),
-    "signal": lambda pid: os.kill(pid, signal.SIGWINCH),
+    "chmod": _change_mode,
+    "connect": _connect,
+    "signal": lambda pid: _system.kill(pid, signal.SIGTERM),
     "multiply": _multiply,
 }

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.sandbox import scratch
-from grader.sandbox.confinement import PRIVATE_FILES, Confinement
+from grader.sandbox.confinement import PRIVATE_FILES, CannotConfine, Confinement
 from grader.sandbox.doctor.attempts import MANY_PROCESSES
-from grader.sandbox.sandbox import Sandbox
+from grader.sandbox.sandbox import Sandbox, uses_wasm
 from grader.sandbox.stopped import Cause, Stopped
 
 _ENTRY = "grader.sandbox.doctor.attempts:serve"
@@ -41,6 +41,10 @@ class DoctorReport:
     protections: tuple[str, ...]
     missing: Mapping[str, str]
     trials: tuple[Trial, ...]
+    is_wasm: bool
+    python: tuple[int, int]
+    refusal: str
+    """Why nothing will be graded, if so. The rest is then about all that this system offers."""
 
     @property
     def broken(self) -> tuple[Trial, ...]:
@@ -49,16 +53,21 @@ class DoctorReport:
 
 
 def examine(confinement: Confinement) -> DoctorReport:
+    refusal = ""
+    try:
+        confinement = Confinement.WASM if uses_wasm(confinement) else confinement
+    except CannotConfine as error:
+        confinement, refusal = Confinement.AUTO, str(error)
     with tempfile.TemporaryDirectory(prefix="grader-doctor-") as name:
         folder = Path(name)
         folder.chmod(0o755)  # so that it is the sandbox that refuses, and not this folder's mode
         private = folder / "private"
         private.mkdir()
-        with Sandbox(confinement, [private], _ENTRY) as sandbox:
-            trials = list(_try_limits(sandbox))
-            if sys.platform == "linux":
-                trials += _try_confinement(sandbox, folder, private)
-            return DoctorReport(sandbox.protections, sandbox.missing, tuple(trials))
+        with Sandbox(confinement, [private], _ENTRY, always_native=True) as sandbox:
+            trials = (*_try_limits(sandbox), *_try_confinement(sandbox, folder, private))
+            return DoctorReport(
+                sandbox.protections, sandbox.missing, trials, sandbox.is_wasm, sandbox.python, refusal
+            )
 
 
 def _try_limits(sandbox: Sandbox) -> Iterator[Trial]:
@@ -83,6 +92,7 @@ def _try_confinement(sandbox: Sandbox, folder: Path, private: Path) -> Iterator[
         Sandbox(Confinement.OFF, entry=_ENTRY) as control,
         socket.create_server(("127.0.0.1", 0)) as listener,
         _bystander() as pid,
+        _bystander() as target,
     ):
         for protection, attempt, request in (
             (files, "read a solution", ("read", str(solution))),
@@ -90,8 +100,8 @@ def _try_confinement(sandbox: Sandbox, folder: Path, private: Path) -> Iterator[
             ("filesystem", "write outside its folder", ("write", str(other))),
             ("filesystem", "change a file's mode", ("chmod", str(other))),
             ("network", "connect to this machine", ("connect", listener.getsockname()[1])),
-            ("processes", "signal another process", ("signal", pid)),
-            ("processes", "read its environment", ("read", f"/proc/{pid}/environ")),
+            ("processes", "read another's variables", ("read", f"/proc/{pid}/environ")),
+            ("processes", "end another process", ("signal", target)),
             ("processes", f"start {MANY_PROCESSES} processes", ("multiply", MANY_PROCESSES)),
         ):
             refusal = _refusal(sandbox, request, _LONG)
@@ -106,6 +116,9 @@ def _refusal(sandbox: Sandbox, request: tuple[str, object], seconds: float) -> s
         refusal: str | None = json.loads(process.receive())
     except Stopped as stop:
         refusal = _STOPS.get(stop.cause, f"{stop.cause.value} {stop.detail}")
+        if stop.cause in (Cause.CPU, Cause.WALL):
+            lines = [line for _, line, function in stop.frames if function in ("serve", "_compute")]
+            refusal += f", at line {lines[-1]}" if lines else ", at no known line"
     process.close()
     return refusal
 

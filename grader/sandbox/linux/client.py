@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.errors import GraderError
-from grader.sandbox import scratch
+from grader.sandbox import scratch, usage
 from grader.sandbox.channel import STALLED, Channel, read_now
 from grader.sandbox.launch import launch, temporary_folder
 from grader.sandbox.linux import libc, wire
@@ -110,7 +110,7 @@ def _wait_for(descriptor: int, event: int) -> bool:
 
 class _ForkedChannel:
     def __init__(self, server: ForkServer, pid: int, pipes: list[int]) -> None:
-        self.pid = pid
+        self._pid = pid
         self._server = server
         self._pipes = pipes
         self._requests, self._answers, self._prints, self._dump = pipes
@@ -156,6 +156,9 @@ class _ForkedChannel:
     def status(self) -> int | None:
         status: int | None = self._server.ask("status")
         return status
+
+    def usage(self) -> usage.Usage | None:
+        return usage.measure(self._pid)
 
     def overflows(self) -> bool:
         return bool(self._server.ask("overflows"))

@@ -128,7 +128,7 @@ def _run_child(
             libc.die_with_parent()
         # Close all else that the server had open: its socket, the ruleset and the grader's pipe ends.
         os.closerange(3, child_setup.REQUESTS)
-        child_setup.run(serve, own_bytes, notify=True)
+        child_setup.run_process(serve, own_bytes, notify=True)
     except Exception as error:
         os.write(2, libc.describe(error).encode(errors="replace"))
     finally:

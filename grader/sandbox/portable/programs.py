@@ -45,7 +45,7 @@ def _child(entry: str, folder: str, dump_by: str) -> None:
     if dump_by == "thread":
         _dump_on_request(f"{folder}/{DUMP_REQUEST}", child_setup.DUMP)
     child_setup.prepare_interpreter(os.path.join(folder, SCRATCH))  # noqa: PTH118
-    child_setup.run(serve, child_setup.own_bytes())
+    child_setup.run_process(serve, child_setup.own_bytes())
 
 
 def _dump_on_request(request: str, descriptor: int) -> None:

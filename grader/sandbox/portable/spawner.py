@@ -99,15 +99,15 @@ class _SpawnedChannel:
             self._process = launch(
                 programs.__name__, *arguments, stdin=subprocess.PIPE, stdout=answers, stderr=prints
             )
-            self.pid = self._process.pid
+            self._pid = self._process.pid
             undo.callback(self._process.wait)
             undo.callback(tell_keeper, 0)
-            undo.callback(programs.kill, self.pid)
+            undo.callback(programs.kill, self._pid)
             undo.callback(self._outbox.put, b"")
             threading.Thread(target=self._deliver, daemon=True).start()
-            tell_keeper(self.pid)
+            tell_keeper(self._pid)
             if sys.platform == "win32":
-                undo.callback(JobObject(self.pid, memory_mb).close)
+                undo.callback(JobObject(self._pid, memory_mb).close)
             self._undo = undo.pop_all()
 
     def write(self, data: memoryview) -> int:
@@ -132,6 +132,9 @@ class _SpawnedChannel:
 
     def status(self) -> int | None:
         return self._process.poll()
+
+    def usage(self) -> usage.Usage | None:
+        return usage.measure(self._pid)
 
     def overflows(self) -> bool:
         return scratch.overflows(str(self._folder / programs.SCRATCH))

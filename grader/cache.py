@@ -1,4 +1,4 @@
-"""Keeping what is slow to work out from an assignment's files, under a digest of their contents.
+"""Keeping what is slow to work out from files, under a digest of their contents.
 
 A plan holds the solution and the hidden cases, so the folder is closed to other users and to student code.
 """
@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 
 MOST_ENTRIES = 200
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parent
 # An installed package also holds the assignments, which are covered by their own digests.
 _NOT_CODE = {"__pycache__", "reference", "rubrics", "student_template"}
 
@@ -43,18 +43,20 @@ def code_digest() -> str:
         inner[:] = [name for name in inner if name not in _NOT_CODE]
         place = Path(folder).relative_to(_PACKAGE).as_posix()
         for name in names:
-            if name.endswith((".py", ".html", ".css", ".js", ".json")) and not name.startswith("."):
+            if name.endswith(
+                (".py", ".html", ".css", ".js", ".json", ".wit", ".wat")
+            ) and not name.startswith("."):
                 # Every command reads these hundreds of files, and pathlib would triple the time.
                 with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                     files[f"{place}/{name}"] = file.read().replace(b"\r\n", b"\n")
     return digest(part for name in sorted(files) for part in (name, files[name]))
 
 
-def cache_folder() -> Path | None:
+def cache_folder(kind: str = "plans") -> Path | None:
     """None where no folder of this user's own can be had. Nothing is kept then."""
     with suppress(OSError):
         named = os.environ.get("GRADER_CACHE")
-        folder = (Path(named) if named else user_cache_path("game-grader")).absolute() / "plans"
+        folder = (Path(named) if named else user_cache_path("game-grader")).absolute() / kind
         folder.mkdir(0o700, parents=True, exist_ok=True)
         status = folder.stat()
         if sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o007):
