@@ -108,7 +108,8 @@ class Child:
         self._report()
         data = self._requests.get()
         self._busy.set()
-        self._end_if_stopped()
+        if self._stopping.is_set():
+            raise Ended
         return data.decode("latin-1")
 
     def answer(self, data: bytes) -> None:
@@ -124,7 +125,7 @@ class Child:
         self._is_asleep = False
         slept = time.perf_counter() - start
         self._slept += slept
-        self.on_epoch()
+        self._machine.next_epoch()  # only then can a signal or a stop be delivered
         return slept
 
     def set_timer(self, number: int, seconds: float, interval: float) -> None:
@@ -150,7 +151,11 @@ class Child:
         raise Ended
 
     def on_epoch(self) -> None:
-        self._end_if_stopped()
+        if self._stopping.is_set():
+            if self._wants_stack:
+                self._prints_to = Kind.DUMP
+                self._machine.dump_stack()
+            raise Ended
         self._unmet, self._computed = 0, self._processor_time()
         self._memory = self._machine.memory_taken()
         for number, timer in list(self._timers.items()):
@@ -159,13 +164,6 @@ class Child:
                 self._status = -number  # in case it has no handler
                 self._machine.deliver(number)
                 self._status = 0
-
-    def _end_if_stopped(self) -> None:
-        if self._stopping.is_set():
-            if self._wants_stack:
-                self._prints_to = Kind.DUMP
-                self._machine.dump_stack()
-            raise Ended
 
     def _processor_time(self) -> float:
         return (time.thread_time() - self._began) / SLOWNESS
