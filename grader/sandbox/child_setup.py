@@ -1,5 +1,6 @@
 """The child's side, on every system: from a bare interpreter to the call of the entry function."""
 
+import ast
 import contextlib
 import errno
 import faulthandler
@@ -34,6 +35,7 @@ def load(entry: str) -> EntryPoint:
     """Import ``module:function``, and the modules that students are likely to ask for."""
     for name in _COMMON.split():
         importlib.import_module(name)
+    ast.unparse(ast.Pass())  # from Python 3.14, its first call imports a module
     module, _, function = entry.partition(":")
     serve: EntryPoint = getattr(importlib.import_module(module), function)
     return serve
@@ -46,7 +48,6 @@ def prepare_interpreter(scratch: str) -> None:
     for name in STARTUP_VARIABLES:
         os.environ.pop(name, None)
     os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), scratch))
-    os.chdir(scratch)
     sys.dont_write_bytecode = True
     site.setquit()
     site.sethelper()

@@ -4,52 +4,23 @@ This only sorts out the edits that are not worth grading, so it need not be exac
 """
 
 import ast
-import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from types import FrameType, FunctionType
+from types import FunctionType
 from typing import Any
 
 from grader.model.messages import Cases, EditTrial, Tag
+from grader.repair.child.steps import Steps
 from grader.repair.edits.parsed import ParsedFile, name_of
 from grader.repair.edits.patches import Patch, patched
 from grader.runner.importer import Importer
 from grader.runner.main import Answer
-from grader.runner.signals import Fault
 from grader.runner.tracing import never_sleep
 from grader.source.statements import first_line, last_line
 
 _CODE = ("__code__", "__defaults__", "__kwdefaults__")
 _WRAPS = ("fget", "func", "__func__", "__wrapped__")
-
-
-class _Steps:
-    """Counts the student's lines and all calls, and ends the case when there have been too many."""
-
-    def __init__(self, files: Container[str], most: int, notes_lines: bool) -> None:
-        self._files, self._most, self._notes_lines = files, most, notes_lines
-        self.count = 0
-        self.ran: set[tuple[str, int]] = set()
-
-    def __enter__(self) -> "_Steps":
-        sys.settrace(self._enter)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        sys.settrace(None)
-
-    def _enter(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.count += 1
-        return self._step if frame.f_code.co_filename in self._files else None
-
-    def _step(self, frame: FrameType, event: str, argument: object) -> Any:
-        self.count += 1
-        if self.count > self._most:
-            raise Fault("takes too many steps.")
-        if self._notes_lines and event == "line":
-            self.ran.add((frame.f_code.co_filename, frame.f_lineno))
-        return self._step
 
 
 class Trials:
@@ -76,7 +47,7 @@ class Trials:
             with self._edited(path, dict(lines)) as is_worth_running:
                 for arguments, settings in cases:
                     found: Answer = (Tag.FAULT, "was not run.", {})
-                    with _Steps(self._importer.files, trial["steps"], notes_lines=not lines) as steps:
+                    with Steps(self._importer.files, trial["steps"], notes_lines=not lines) as steps:
                         if is_worth_running:
                             found = answer(arguments, settings)
                     # An edit that runs on and on in one case would do so in the next.

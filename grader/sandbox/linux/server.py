@@ -56,6 +56,7 @@ def _serve(
     with contextlib.suppress(OSError):  # gVisor lacks it
         libc.prctl(libc.PR_SET_CHILD_SUBREAPER, 1)
     layers = Layers(folder, undo) if confine else None
+    os.chdir(folder)
     child_setup.prepare_interpreter(folder)
     (private, home), _ = wire.receive(control)
     if layers:

@@ -44,7 +44,8 @@ def _child(entry: str, folder: str, dump_by: str) -> None:
     serve = child_setup.load(entry)
     if dump_by == "thread":
         _dump_on_request(f"{folder}/{DUMP_REQUEST}", child_setup.DUMP)
-    child_setup.prepare_interpreter(os.path.join(folder, SCRATCH))  # noqa: PTH118
+    os.chdir(own := os.path.join(folder, SCRATCH))  # noqa: PTH118
+    child_setup.prepare_interpreter(own)
     child_setup.run_process(serve, child_setup.own_bytes())
 
 

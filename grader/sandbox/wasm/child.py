@@ -121,7 +121,7 @@ class Child:
     def sleep(self, seconds: float) -> float:
         start = time.perf_counter()
         self._is_asleep = True
-        self._stopping.wait(min(seconds, self.timer_left(_SIGALRM) or math.inf, 3600))
+        self._stopping.wait(min(seconds if seconds > 0 else 0, self.timer_left(_SIGALRM) or math.inf, 3600))
         self._is_asleep = False
         slept = time.perf_counter() - start
         self._slept += slept

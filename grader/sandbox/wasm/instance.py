@@ -6,6 +6,7 @@ component. Those go through its bindings to the C interface, which is why its ve
 
 import ctypes
 import signal
+import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ _MOST_MEMORY = (4 << 30) - _PAGE
 _FAR_OFF = 1 << 40  # epochs
 _SIGABRT = 6  # in an instance, on every system
 _, _EpochCallback, _, _Finalizer = _bindings._wasmtime_store_epoch_deadline_callback.argtypes
+_PrintCallback = _bindings._wasi_config_set_stdout_custom.argtypes[1]
 _NO_FINALIZER = _Finalizer()
 
 
@@ -54,7 +56,9 @@ class Machine:
         self._folders = folders
         self._host: Host
         self._store: Any = None
-        self._native_index = 0
+        self._printing = threading.Lock()
+        self._native_index, self._serial = 0, 1
+        self._on_print = _PrintCallback(self._print_callback)
         self._on_epoch = _EpochCallback(self._epoch_callback)
         self._on_answer = _ffi.wasmtime_component_func_callback_t(self._answer_callback)
         self._linker = component.Linker(self._engine)
@@ -82,6 +86,9 @@ class Machine:
                 cause = str(trap).rpartition("Caused by")[2]
                 if "wasm trap" in cause:
                     return signal.SIGABRT if "unreachable" in cause else signal.SIGSEGV
+            finally:
+                with self._printing:
+                    self._serial += 1
         return 0
 
     def next_epoch(self) -> None:
@@ -107,7 +114,8 @@ class Machine:
 
     def _instantiate(self, memory_mb: int) -> component.Instance:
         store, wasi = self._store, wasmtime.WasiConfig()
-        wasi.stdout_custom = wasi.stderr_custom = self._host.print
+        _ffi.wasi_config_set_stdout_custom(wasi.ptr(), self._on_print, self._serial, _NO_FINALIZER)
+        _ffi.wasi_config_set_stderr_custom(wasi.ptr(), self._on_print, self._serial, _NO_FINALIZER)
         for place, (folder, is_writable) in self._folders.items():
             wasi.preopen_dir(str(folder), place, is_writable)
         store.set_wasi(wasi)
@@ -137,6 +145,13 @@ class Machine:
         text = arguments[0].of.string
         self._host.answer(ctypes.string_at(text.data, text.size).decode().encode("latin-1", "replace"))
         return 0
+
+    def _print_callback(self, serial: int, data: Any, size: int) -> int:
+        """wasmtime calls this from a thread of its own, perhaps after the instance that printed has gone."""
+        with self._printing:
+            if serial == self._serial:
+                self._host.print(ctypes.string_at(data, size))
+        return size
 
     def _epoch_callback(self, context: Any, data: Any, next_deadline: Any, kind: Any) -> int:
         try:

@@ -144,7 +144,7 @@ def _start_python(work: Path) -> None:
         "grader.sandbox.wasm.guest.main",
     ]
     # componentize-py would add the packages of whatever environment it finds.
-    environment = os.environ | {"VIRTUAL_ENV": str(work / "empty")}
+    environment = os.environ | {"VIRTUAL_ENV": str(work / "empty"), "RUST_BACKTRACE": "0"}
     command = [sys.executable, "-c", _RUN, *arguments]
     _finish(subprocess.Popen(command, cwd=work, env=environment, stdout=-1, stderr=subprocess.STDOUT))
 

@@ -1,7 +1,6 @@
 """Keeping the standard library, which componentize-py shows only during the build."""
 
 import os
-import sys
 
 #: Where the build sees the library, and the folder of our own that it was given.
 LIBRARY, OURS = "/python", "/0"
@@ -12,7 +11,6 @@ _RARE = ("encodings", "ensurepip", "idlelib", "pydoc_data", "tkinter", "turtlede
 
 def keep() -> None:
     """Copy it out, with its bytecode. An instance finds the copy where the original was."""
-    imported = dict(sys.modules)
     import py_compile
 
     for folder, inner, names in os.walk(LIBRARY):
@@ -24,5 +22,3 @@ def keep() -> None:
             if path.endswith(".py") and path.split("/")[2] not in _RARE:
                 unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
                 py_compile.compile(OURS + path, dfile=path, invalidation_mode=unchecked, quiet=2)
-    for name in sys.modules.keys() - imported.keys():
-        del sys.modules[name]

@@ -62,13 +62,10 @@ class _InstalledPackages:
 class WitWorld(host.WitWorld):  # type: ignore[misc]
     def run(self, entry: str, source: str) -> None:
         clocks.start()
-        os.environ.clear()
-        os.environ.update(FIXED_VARIABLES)
-        child_setup.prepare_interpreter(SCRATCH)
-        # A student's file can have the name of any module that their entry has no need of.
-        for name in _needless.get(entry, _needless[_ENTRIES[0]]):
-            del sys.modules[name]
+        os.chdir(SCRATCH)
+        sys.path[:] = [library.LIBRARY]
         sys.meta_path.append(_InstalledPackages())
+        sys.modules.update(_modules_of.get(entry, {}))
         name, _, function = entry.partition(":")
         if name not in sys.modules:
             sys.modules[name] = ModuleType(name)
@@ -77,21 +74,32 @@ class WitWorld(host.WitWorld):  # type: ignore[misc]
         child_setup.run(serve, _Requests(), _Answers(), limit=lambda memory: None)  # the host has set it
 
 
-def _import_entries() -> dict[str, set[str]]:
-    """For each, the modules that only later ones have imported."""
-    loaded = {}
+def _import_entries() -> dict[str, dict[str, ModuleType]]:
+    """The modules of each. Only the first one's stay in ``sys.modules``.
+
+    A student's file can then have the name of any module that their entry has no need of.
+    """
+    modules = {}
     for entry in _ENTRIES:
         child_setup.load(entry)
-        loaded[entry] = set(sys.modules)
-    return {entry: sys.modules.keys() - names for entry, names in loaded.items()}
+        modules[entry] = dict(sys.modules)
+    first = modules[_ENTRIES[0]]
+    library.keep()
+    for name in sys.modules.keys() - first.keys():
+        del sys.modules[name]
+    return {entry: {name: own[name] for name in own.keys() - first.keys()} for entry, own in modules.items()}
 
 
 clocks.install()
 system.install()
-_needless = _import_entries()
-_modules = dict(sys.modules)  # keeps those alive that an instance takes out
-library.keep()
+_modules_of = _import_entries()
+os.environ.clear()
+os.environ.update(FIXED_VARIABLES)
+child_setup.prepare_interpreter(SCRATCH)
 importlib.invalidate_caches()
 gc.collect()
+# An instance must copy each page that it writes to. These fill the gaps that the build has left all over the
+# memory, so that new objects lie together.
+_fillers = [object() for _ in range(200_000)]
 gc.freeze()
 gc.set_threshold(50_000)
