@@ -16,6 +16,7 @@ from benchmarks.sections import (
     rubrics,
     scale,
     tournament,
+    wasm,
 )
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
@@ -37,4 +38,6 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "referee": referee.referee,
     "ratings": tournament.ratings,
     "tournament": tournament.tournament,
+    "wasm": wasm.speed,
+    "same": wasm.same_grades,
 }

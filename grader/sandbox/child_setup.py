@@ -131,17 +131,17 @@ def _text(descriptor: int, mode: str) -> io.TextIOWrapper:
     return io.TextIOWrapper(buffered, "utf-8", "backslashreplace", newline="\n")
 
 
-def limit_files() -> None:
+def limit_files(largest: int) -> None:
     if sys.platform != "win32":
         lower_limit(resource.RLIMIT_CORE, 0)
-        lower_limit(resource.RLIMIT_FSIZE, LARGEST_FILE)
+        lower_limit(resource.RLIMIT_FSIZE, largest)
         lower_limit(resource.RLIMIT_NOFILE, _OPEN_FILES)
 
 
 def _set_limits(memory: int) -> None:
     if sys.platform == "win32":
         return  # the grader has put this process in a job
-    limit_files()
+    limit_files(LARGEST_FILE)
     lower_limit(resource.RLIMIT_CPU, _CPU_BACKSTOP)
     if sys.platform == "linux":  # macOS refuses or ignores it; there the grader watches resident memory
         lower_limit(resource.RLIMIT_AS, memory)

@@ -36,7 +36,7 @@ def require_room(folder: str) -> None:
 
 
 def overflows(folder: str) -> bool:
-    size = count = 0
+    size = count = latest = 0
     waiting = [folder]
     while waiting:
         try:
@@ -46,8 +46,8 @@ def overflows(folder: str) -> bool:
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
                     else:
-                        size += entry.stat(follow_symlinks=False).st_size
-                    if size > MOST_BYTES or count > MOST_ENTRIES:
+                        size += (latest := entry.stat(follow_symlinks=False).st_size)
+                    if size > MOST_BYTES or count > MOST_ENTRIES or latest > LARGEST_FILE:
                         return True
         except (FileNotFoundError, NotADirectoryError):
             continue  # the child is still at work

@@ -1,3 +1,4 @@
+import pytest
 from click.testing import CliRunner
 
 from grader.cli import cli
@@ -13,9 +14,11 @@ def doctor(*arguments):
     return {section.split(":")[0]: section for section in done.stdout.split("\n\n")}
 
 
-def test_each_protection_that_is_listed_stops_its_attempts():
-    sections = doctor()
-    with Sandbox(entry=ENTRY) as sandbox:
+@pytest.mark.parametrize("confinement", ["auto", "wasm"])
+def test_each_protection_that_is_listed_stops_its_attempts(confinement):
+    sections = doctor("--confinement", confinement)
+    assert sections["limits"].count(", at line ") == 2
+    with Sandbox(confinement, entry=ENTRY) as sandbox:
         for name in sandbox.protections:
             head, _, *attempts = sections[name].split("\n")
             assert head == f"{name}: holds"

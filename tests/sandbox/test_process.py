@@ -1,10 +1,12 @@
-"""What a child can do to itself, on the fork server and on the plain path alike."""
+"""What a child can do to itself, on the fork server, on the plain path and in WebAssembly alike."""
 
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -20,13 +22,20 @@ BRIEFLY = {"cpu": 0.1, "wall": 0.3}
 needs_ps = pytest.mark.skipif(not os.access("/bin/ps", os.X_OK), reason="needs /bin/ps")
 
 
-@pytest.fixture(scope="module", params=[Confinement.AUTO, Confinement.PLAIN], ids=["forked", "plain"])
+@pytest.fixture(scope="module", params=["auto", "plain", "wasm"], ids=["forked", "plain", "wasm"])
 def sandbox(request):
     with Sandbox(request.param, entry=ENTRY) as sandbox:
         yield sandbox
 
 
+def skip_what_wasm_lacks(sandbox, code):
+    """tests/sandbox/test_wasm.py has what happens there instead."""
+    if sandbox.is_wasm and re.search("ctypes|thread|os.kill|getpid|closerange|'log'", code):
+        pytest.skip("WebAssembly has no such thing")
+
+
 def stop_of(sandbox, code, **limits):
+    skip_what_wasm_lacks(sandbox, code)
     with pytest.raises(Stopped) as caught:
         run(sandbox, code, **limits)
     return caught.value
@@ -105,10 +114,12 @@ with tempfile.TemporaryFile() as file: file.write(b"x")
 numpy.random.default_rng().random()
 result = [squares, asyncio.run(asyncio.to_thread(int, "5")), (numpy.eye(200) @ numpy.eye(200)).sum()]
 """
+    skip_what_wasm_lacks(sandbox, code)
     assert run(sandbox, code) == [2470, 5, 200]
 
 
 def test_another_thread_is_not_charged_to_the_code_that_answers_even_once_it_has_ended(sandbox):
+    skip_what_wasm_lacks(sandbox, "threading")
     process = sandbox.start(512)
     ask(process, "import threading, time")
     code = """
@@ -125,10 +136,13 @@ result = True
 
 def test_a_busy_machine_uses_up_no_time(sandbox):
     process = sandbox.start(512)
-    pid = ask(process, "import os; result = os.getpid()")
+    if sandbox.is_wasm:
+        threads = [int(each.name) for each in Path(f"/proc/{sandbox._source._process.pid}/task").iterdir()]
+    else:
+        threads = [ask(process, "import os; result = os.getpid()")]
     rivals = [subprocess.Popen([sys.executable, "-S", "-c", "while 1: pass"]) for _ in range(5)]
     try:
-        for each in (pid, *(rival.pid for rival in rivals)):
+        for each in (*threads, *(rival.pid for rival in rivals)):
             os.sched_setaffinity(each, {min(os.sched_getaffinity(0))})
         work = (
             "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: pass\nresult = 1"

@@ -18,7 +18,7 @@ from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import CHECKOUT, ENTRY, alive, ask, descendants, eventually, run
 
-both_paths = pytest.mark.parametrize("confinement", ["auto", "plain"])
+every_path = pytest.mark.parametrize("confinement", ["auto", "plain", "wasm"])
 
 HANGING_GRADER = f"""
 import sys
@@ -31,7 +31,7 @@ process.receive()
 """
 
 
-@both_paths
+@every_path
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_a_grader_that_is_killed(open_folder, confinement, ending):
     with subprocess.Popen(
@@ -52,7 +52,7 @@ def test_nothing_outlives_a_grader_that_is_killed(open_folder, confinement, endi
     assert list(open_folder.iterdir()) == []
 
 
-@both_paths
+@every_path
 def test_close_leaves_no_process_file_or_descriptor(open_folder, monkeypatch, confinement):
     monkeypatch.setenv("TMPDIR", str(open_folder))
 
@@ -69,7 +69,7 @@ def test_close_leaves_no_process_file_or_descriptor(open_folder, monkeypatch, co
     assert held()[2] == []
 
 
-@both_paths
+@every_path
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_lost_server_is_replaced(open_folder, monkeypatch, confinement, ending):
     monkeypatch.setenv("TMPDIR", str(open_folder))
@@ -94,7 +94,7 @@ def test_losing_the_server_in_mid_answer_is_our_fault_and_not_the_students():
         assert eventually(lambda: not alive(child))
 
 
-@both_paths
+@every_path
 def test_an_entry_that_cannot_be_imported_is_our_fault(confinement):
     with (
         Sandbox(confinement, entry="grader.nowhere:serve") as sandbox,
@@ -109,7 +109,7 @@ def test_a_full_disk_is_our_fault(monkeypatch):
         sandbox.start(512)
 
 
-@both_paths
+@every_path
 def test_it_outlives_the_thread_that_started_it(confinement):
     with ThreadPoolExecutor(1) as pool:
         sandbox = pool.submit(Sandbox, confinement, entry=ENTRY).result()
@@ -120,7 +120,7 @@ def test_it_outlives_the_thread_that_started_it(confinement):
         assert ask(process, "result = 1") == 1
 
 
-@both_paths
+@every_path
 def test_a_temporary_folder_that_is_missing_or_closed_is_no_obstacle(tmp_path, monkeypatch, confinement):
     for folder in (tmp_path / "missing", tmp_path):
         monkeypatch.setenv("TMPDIR", str(folder))
@@ -140,7 +140,7 @@ def test_from_a_zip_without_libraries_it_runs_and_says_what_is_missing(open_fold
 from grader.errors import UsageError
 from grader.sandbox.sandbox import Sandbox
 from tests.sandbox.helpers import run
-with Sandbox(entry={ENTRY!r}) as sandbox:
+with Sandbox(entry={ENTRY!r}, always_native=True) as sandbox:
     print(run(sandbox, "import csv; result = 'works'"))
 with Sandbox("required", entry={ENTRY!r}) as sandbox:
     try:
@@ -157,5 +157,5 @@ with Sandbox("required", entry={ENTRY!r}) as sandbox:
             archive.write(file, file.relative_to(CHECKOUT))
     command = [sys.executable, "-S", "check.pyz"]
     done = subprocess.run(command, cwd=open_folder, env={"HOME": "/"}, capture_output=True, text=True)
-    assert done.stdout.startswith("works\nconfinement is required"), done.stderr
+    assert done.stdout.startswith("works\nstudent code cannot be confined"), done.stderr
     assert "filesystem: no Landlock (the Python package py_landlock is not installed)" in done.stdout

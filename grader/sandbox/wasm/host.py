@@ -56,7 +56,8 @@ class _Host:
         self._lent: dict[str, bool] = {}
         self._child: Child | None = None
         self._waiting: queue.SimpleQueue[tuple[Child, int] | None] = queue.SimpleQueue()
-        child_setup.limit_files()
+        # A child would get only a vague error at this limit, so the measuring of its folder comes first.
+        child_setup.limit_files(2 * scratch.MOST_BYTES)
         threading.stack_size(STACK_BYTES + (8 << 20))
         self._runner = _start(self._run_children)
         self._outbox.send(Kind.READY, os.fsencode(self._scratch))

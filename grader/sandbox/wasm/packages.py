@@ -23,10 +23,13 @@ def files_of(
         return {}
     files = {}
     for root in map(Path, spec.submodule_search_locations or [str(spec.origin)]):
-        hidden = {path for path in private if path not in root.parent.resolve().joinpath(name).parents}
+        home = root.parent.resolve()
         for file in _walk(root):
             real = file.resolve()
-            if hidden.isdisjoint((real, *real.parents)):
+            holders = {real, *real.parents}
+            if home in holders:
+                holders -= {home, *home.parents}
+            if holders.isdisjoint(private):
                 files[file.relative_to(root.parent)] = file
     return files
 

@@ -62,6 +62,7 @@ class _InstalledPackages:
 class WitWorld(host.WitWorld):  # type: ignore[misc]
     def run(self, entry: str, source: str) -> None:
         clocks.start()
+        os.environ.update(_variables)  # componentize-py has just emptied it
         os.chdir(SCRATCH)
         sys.path[:] = [library.LIBRARY]
         sys.meta_path.append(_InstalledPackages())
@@ -96,6 +97,7 @@ _modules_of = _import_entries()
 os.environ.clear()
 os.environ.update(FIXED_VARIABLES)
 child_setup.prepare_interpreter(SCRATCH)
+_variables = dict(os.environ)
 importlib.invalidate_caches()
 gc.collect()
 # An instance must copy each page that it writes to. These fill the gaps that the build has left all over the
