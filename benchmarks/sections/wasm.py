@@ -15,7 +15,7 @@ from grader.assignment.rubric import load_rubric
 from grader.assignment.shipped import shipped_names
 from grader.intake.files import read_files
 from grader.model.plan import Plan
-from grader.model.result import Result
+from grader.model.result import Result, Status
 from grader.model.submission import Files
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
@@ -73,11 +73,17 @@ def same_grades(bench: Bench) -> Iterator[Row]:
         bench.announce(f"the corpus of {name}, in both sandboxes")
         with grader.open_grader(name) as linux, grader.open_grader(name, confinement="wasm") as wasm:
             corpus = _corpus(name, linux.plan)
+            compiled = 0
             for key, files in corpus.items():
-                usual, there = _marks(linux.grade_files(files)), _marks(wasm.grade_files(files))
-                if usual != there:
-                    raise BenchmarkError(f"{name}, {key}: {usual} on Linux, but {there} in WebAssembly.")
-        yield Row(f"The corpus of `{name}` in both sandboxes", f"{len(corpus)} submissions", "the same marks")
+                usual, there = linux.grade_files(files), wasm.grade_files(files)
+                if there.status is Status.NEEDS_REVIEW and any(
+                    b"import numpy" in each for each in files.values()
+                ):
+                    compiled += 1
+                elif _marks(usual) != _marks(there):
+                    raise BenchmarkError(f"{name}, {key}: {_marks(usual)} on Linux, but {_marks(there)}.")
+        figure = f"the same marks, but for {compiled} with NumPy that went to a person"
+        yield Row(f"The corpus of `{name}` in both sandboxes", f"{len(corpus)} submissions", figure)
 
 
 def _children(confinement: Confinement) -> float:

@@ -9,6 +9,7 @@ import click
 from grader.cli.options import confinement_option, paint
 from grader.errors import GraderError, UsageError
 from grader.model.text import printable
+from grader.sandbox import wasm
 from grader.sandbox.confinement import PRIVATE_FILES, PROTECTIONS, Confinement
 from grader.sandbox.doctor.trials import DoctorReport, Trial, examine
 
@@ -22,7 +23,7 @@ def command(confinement: Confinement) -> None:
     findings = examine(confinement)
     click.echo(f"Python {platform.python_version()} on {platform.system()} {platform.release()}")
     if findings.is_wasm:
-        click.echo("Student code runs in WebAssembly, on Python {}.{}".format(*findings.python))
+        click.echo("Student code runs in WebAssembly, on Python {}.{}".format(*wasm.PYTHON))
     click.echo()
     for name in _PROMISES:
         if name in findings.protections or name in findings.missing:

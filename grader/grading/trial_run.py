@@ -8,7 +8,7 @@ from grader.grading.pipeline import Pipeline
 from grader.judge.stand_ins import as_submission
 from grader.model.codec import as_json
 from grader.model.plan import Plan
-from grader.model.text import one_line
+from grader.model.text import first_sentence, one_line
 from grader.sandbox import wasm
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.sandbox import Sandbox
@@ -38,7 +38,7 @@ def require_solution_to_run(plan: Plan, sandbox: Sandbox) -> None:
         if lost := [check for check in short if check.score < usual[check.id]]:
             raise UsageError(
                 f"the solution of {plan.name} cannot run in the WebAssembly sandbox, so nobody was graded. "
-                f"It fails {lost[0].id} there: {one_line(lost[0].message, 400)}\n"
+                f"It fails {lost[0].id} there: {one_line(first_sentence(lost[0].message), 400)}\n"
                 + _WAYS_OUT.format(*wasm.PYTHON)
             )
 

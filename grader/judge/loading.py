@@ -99,9 +99,8 @@ class Loader:
         }
 
     @property
-    def python(self) -> tuple[int, int]:
-        """The version that the work runs on."""
-        return self._sandbox.python
+    def is_wasm(self) -> bool:
+        return self._sandbox.is_wasm
 
     def allow(self, process: Process, limits: Limits) -> None:
         process.allow(limits.cpu_seconds, limits.wall_seconds, int(limits.output_mb * 2**20), self.deadline)

@@ -20,6 +20,7 @@ from grader.model.plan import Plan
 from grader.model.result import Location, Verdict
 from grader.model.submission import Source
 from grader.model.text import first_sentence
+from grader.sandbox.wasm import python_version
 from grader.source.names import defined_names, mentioned_names
 from grader.source.slicing import Names, needed_names
 
@@ -27,7 +28,7 @@ Sources = Mapping[str, Source]
 
 _REFUSED = "something that the grader's sandbox does not allow"
 _CAUSES = {
-    CrashKind.NO_MODULE: "a module that is not installed here",
+    CrashKind.NO_MODULE: "a module that is not available here",
     CrashKind.PROCESS: "code that may be right but cannot run here",
     CrashKind.REFUSED: _REFUSED,
     CrashKind.NO_FILE: "a file that is not here under that name",
@@ -46,6 +47,8 @@ _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _WRONG_TYPE = re.compile(r"(?:Attribute|Type)Error: .*\b(?:list|tuple|set|dict|str)\b")
 _LACKING = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 _COMMAND_LINE = re.compile(r"\b(?:argv|environ|getenv|parse_args|stdin)\b")
+_CALL_OF_HASH = re.compile(r"^[^#\n]*(?<![\w.])(?<!def )hash\(", re.MULTILINE)
+_HASH_METHOD = re.compile(r"^([ \t]*)def __hash__\b.*(?:\n(?:\1[ \t].*)?)*", re.MULTILINE)
 _CLASS = re.compile(r"^class (\w+)([^:]*).*(?:\n(?:[ \t#].*)?)*", re.MULTILINE)
 
 
@@ -65,6 +68,8 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
             reasons += _reasons_of_ours(mark, unloadable or mark.accident, exam)
         reasons += _outside_reasons_of(run, exam.loader, unloadable)
         reasons += _slowness(run, exam.plan, endless)
+        if exam.loader.is_wasm and any(mark.verdict is Verdict.WRONG for mark in failed):
+            reasons += _short_hashes(exam.sources)
     return as_notes(reasons)
 
 
@@ -180,7 +185,7 @@ def outside_reasons(
 
 
 def _cause(accident: Accident, loader: Loader) -> str:
-    _, ours = loader.python
+    _, ours = python_version(loader.is_wasm)
     if accident.kind is CrashKind.SYNTAX:
         version = version_with_syntax(_lines_round(accident, loader.sources, before=3), ours)
     else:
@@ -212,6 +217,16 @@ def _lines_round(accident: Accident, sources: Sources, before: int = 0) -> list[
 def _caught_a_refusal(mark: Mark) -> bool:
     answers = (answer for outcome in mark.tried for answer in outcome.transcript.answers)
     return any(answer.notes and answer.notes.get("refused") for answer in answers)
+
+
+def _short_hashes(sources: Sources) -> Iterator[str]:
+    """A table whose keys are hashes can mix two states up. A ``__hash__`` method does no such harm."""
+    for source in sources.values():
+        if _CALL_OF_HASH.search(_HASH_METHOD.sub("", source.text)):
+            yield (
+                f"{source.origin} calls hash(), which has only 32 bits in the WebAssembly sandbox. "
+                "If it takes equal hashes for equal states, that may be why points were lost."
+            )
 
 
 def _not_run(name: str, sources: Sources) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """An exception as plain data, with the student's own frames and none of ours."""
 
 import errno
+import re
 from collections.abc import Container, Iterable
 from traceback import walk_stack, walk_tb
 from types import FrameType
 
 from grader.model.messages import CrashKind, CrashReport, crash_report
-from grader.runner.refusals import is_refusal
+from grader.runner.refusals import IS_32_BIT, is_refusal
 from grader.runner.signals import InputCalled, Overrun, Overwritten, TimedOut, Undefined
 
 MOST_TEXT = 400
@@ -54,6 +55,8 @@ def _kind_of(error: BaseException) -> CrashKind:
         return CrashKind.FILES
     if isinstance(error, OSError) and _is_in_multiprocessing(error):
         return CrashKind.PROCESS
+    if IS_32_BIT and isinstance(error, OverflowError) and re.search("index-sized|too long", _text(error)):
+        return CrashKind.MEMORY  # a list or a text of billions of items
     if isinstance(error, FileNotFoundError):
         return CrashKind.NO_FILE
     for exception, kind in _KINDS:

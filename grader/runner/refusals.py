@@ -5,6 +5,8 @@ import builtins
 import errno
 import sys
 
+IS_32_BIT = sys.hash_info.width < 64
+
 _NOTE = "__note_refusal__"
 # These would be the same on any machine.
 _OWN_FAULTS = (None, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EBADF, errno.EINVAL, errno.ENOENT)
@@ -15,6 +17,8 @@ _SIGNS = {
     "OperationalError": "unable to open",
     "RuntimeError": "can't start new thread",
 }
+if IS_32_BIT:  # as in WebAssembly, where these limits are lower than on the student's own machine
+    _SIGNS |= {"OverflowError": "too large to convert to C", "ValueError": "sys.maxsize"}
 
 
 def is_refusal(error: BaseException) -> bool:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Protocol
 
 from grader.errors import GraderError
-from grader.sandbox import wasm
 from grader.sandbox.channel import Channel
 from grader.sandbox.clock import Clock
 from grader.sandbox.confinement import PROTECTIONS, Confinement, takes_wasm
@@ -86,11 +85,6 @@ class Sandbox:
     def is_wasm(self) -> bool:
         self._prepare()
         return self._is_wasm
-
-    @property
-    def python(self) -> tuple[int, int]:
-        """The version that its children run."""
-        return wasm.PYTHON if self.is_wasm else sys.version_info[:2]
 
     @property
     def missing(self) -> Mapping[str, str]:

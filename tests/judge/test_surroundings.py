@@ -256,4 +256,4 @@ def test_a_cause_is_named_once():
         edited((ISOVER, "return absent.count(self.rows) == 1"), ("class Nim", "import absent\nclass Nim"))
     )
     assert result.status.value == "needs_review"
-    assert sum("not installed here" in note for note in result.notes) == 1
+    assert sum("not available here" in note for note in result.notes) == 1

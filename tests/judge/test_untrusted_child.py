@@ -61,7 +61,7 @@ MESSAGES = st.tuples(st.sampled_from(WORDS[:10]), JUNK).map(lambda message: json
 class Scripted:
     """A sandbox whose children answer each request with the lines that ``reply`` gives."""
 
-    protections, spent, clock, is_closed = (), 0, Clock(), False
+    protections, spent, clock, is_closed, is_wasm = (), 0, Clock(), False, False
 
     def __init__(self, reply):
         self.reply = reply

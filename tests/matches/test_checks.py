@@ -112,7 +112,7 @@ def test_a_slip_that_loses_the_games_is_forgiven_with_them(grade):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("import no_such_library\nreturn 1", "a module that is not installed here"),
+        ("import no_such_library\nreturn 1", "a module that is not available here"),
         ("import threading\nwhile True:\n    n += 1", "may rely on a thread or an alarm"),
     ],
 )

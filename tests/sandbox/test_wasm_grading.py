@@ -112,6 +112,9 @@ def test_a_hang_has_its_line(hang, words):
         ("import numpy", "numpy is a compiled package"),
         ("import threading; threading.Thread(target=print).start()", "can't start new thread"),
         ("import multiprocessing; multiprocessing.Pool(2)", "A person should look"),
+        ("len(range(10**10))", "too large to convert"),
+        ("import itertools; itertools.islice([], 10**10)", "sys.maxsize"),
+        ("return {hash(each): each for each in tree.moves} and tree.state", "only 32 bits"),
         ("import asyncio; asyncio.run(asyncio.sleep(0))", "does not allow"),
     ],
 )
@@ -119,6 +122,31 @@ def test_work_that_cannot_run_there_goes_to_a_person(need, cause):
     result = in_nim((work.BEST, f"{need}\n{work.BEST}"))
     assert result.status is Status.NEEDS_REVIEW
     assert cause in " ".join(result.notes)
+
+
+def test_a_hash_method_asks_for_nobody():
+    files = work.edited((work.BEST, "return tree.state"))
+    files["minimax.py"] += "class Key:\n    def __hash__(self):\n\n        return hash(1)\n# hash(it)\n"
+    result = work.grader("nim", WASM, naming=False).grade_files(encoded(files))
+    assert (result.status, result.passed) == (Status.GRADED, False)
+
+
+def test_the_largest_size_serves_as_infinity():
+    best = """
+        import sys
+        best, least = None, sys.maxsize
+        for child in tree.moves:
+            if (value := 10**12 * minimax(child)) < least:
+                best, least = child.state, value
+        return best
+    """
+    assert in_nim((work.BEST, best)).passed
+
+
+@pytest.mark.parametrize("hog", ["[0] * 10**10", "bytes(600 << 20)", "'ab' * 2**30"])
+def test_too_much_memory_is_called_that(hog):
+    result = in_nim((work.BEST, hog))
+    assert (result.status, result.fix_first.verdict.value) == (Status.GRADED, "memory")
 
 
 def test_work_for_a_newer_python_than_the_graders_own_runs():

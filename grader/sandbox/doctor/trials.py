@@ -42,7 +42,6 @@ class DoctorReport:
     missing: Mapping[str, str]
     trials: tuple[Trial, ...]
     is_wasm: bool
-    python: tuple[int, int]
     refusal: str
     """Why nothing will be graded, if so. The rest is then about all that this system offers."""
 
@@ -65,9 +64,7 @@ def examine(confinement: Confinement) -> DoctorReport:
         private.mkdir()
         with Sandbox(confinement, [private], _ENTRY, always_native=True) as sandbox:
             trials = (*_try_limits(sandbox), *_try_confinement(sandbox, folder, private))
-            return DoctorReport(
-                sandbox.protections, sandbox.missing, trials, sandbox.is_wasm, sandbox.python, refusal
-            )
+            return DoctorReport(sandbox.protections, sandbox.missing, trials, sandbox.is_wasm, refusal)
 
 
 def _try_limits(sandbox: Sandbox) -> Iterator[Trial]:

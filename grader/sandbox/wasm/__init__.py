@@ -5,6 +5,7 @@
 An instance has no system calls. It can reach only the folders and the functions that its host gives it.
 """
 
+import sys
 from importlib.util import find_spec
 
 #: The version of CPython that the pinned componentize-py brings.
@@ -22,3 +23,8 @@ INSTALL = 'pip install "wasmtime==51.*" "componentize-py==0.25.*"'
 
 def is_installed() -> bool:
     return all(map(find_spec, ("wasmtime", "componentize_py")))
+
+
+def python_version(is_wasm: bool) -> tuple[int, int]:
+    """That of a sandbox's children."""
+    return PYTHON if is_wasm else sys.version_info[:2]

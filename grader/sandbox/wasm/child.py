@@ -103,7 +103,7 @@ class Child:
                 self._report()
 
     def read(self) -> str:
-        self._computed = self._processor_time()
+        self._computed = self.processor_time()
         self._busy.clear()
         self._report()
         data = self._requests.get()
@@ -127,6 +127,9 @@ class Child:
         self._slept += slept
         self._machine.next_epoch()  # only then can a signal or a stop be delivered
         return slept
+
+    def processor_time(self) -> float:
+        return (time.thread_time() - self._began) / SLOWNESS
 
     def set_timer(self, number: int, seconds: float, interval: float) -> None:
         self._timers.pop(number, None)
@@ -156,7 +159,7 @@ class Child:
                 self._prints_to = Kind.DUMP
                 self._machine.dump_stack()
             raise Ended
-        self._unmet, self._computed = 0, self._processor_time()
+        self._unmet, self._computed = 0, self.processor_time()
         self._memory = self._machine.memory_taken()
         for number, timer in list(self._timers.items()):
             if self._clock_of(number) >= timer.due:
@@ -165,11 +168,8 @@ class Child:
                 self._machine.deliver(number)
                 self._status = 0
 
-    def _processor_time(self) -> float:
-        return (time.thread_time() - self._began) / SLOWNESS
-
     def _clock_of(self, timer: int) -> float:
-        return self._processor_time() + (self._slept if timer == _SIGALRM else 0)
+        return self.processor_time() + (self._slept if timer == _SIGALRM else 0)
 
     def _report(self) -> None:
         is_asleep = self._is_asleep or self._unmet > _MOST_UNMET or not self._busy.is_set()

@@ -28,14 +28,17 @@ class _Clocks:
     def start(self) -> None:
         self._date, self._began, self._slept = _real.time(), _real.monotonic(), 0.0
 
+    def _elapsed(self) -> float:
+        return float(_real.monotonic() - self._began - self._slept) / SLOWNESS + self._slept
+
     def process_time(self) -> float:
-        return float(_real.monotonic() - self._began - self._slept) / SLOWNESS
+        return float(host.processor_time())
 
     def monotonic(self) -> float:
-        return 1000 + self.process_time() + self._slept
+        return 1000 + self._elapsed()
 
     def time(self) -> float:
-        return float(self._date) + self.process_time() + self._slept
+        return float(self._date) + self._elapsed()
 
     def process_time_ns(self) -> int:
         return int(self.process_time() * 1e9)

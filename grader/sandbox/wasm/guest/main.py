@@ -94,6 +94,8 @@ def _import_entries() -> dict[str, dict[str, ModuleType]]:
 clocks.install()
 system.install()
 _modules_of = _import_entries()
+# It is really 2**31 - 1 here. Work uses it for infinity, and its scores for a win may be larger than that.
+sys.maxsize = 2**63 - 1
 os.environ.clear()
 os.environ.update(FIXED_VARIABLES)
 child_setup.prepare_interpreter(SCRATCH)
