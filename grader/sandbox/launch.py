@@ -18,13 +18,15 @@ sys.path[:] = [*filter(None, sys.path), home, *rest[:int(count)]]
 sys.argv[:] = [""]
 __import__(module, fromlist=["main"]).main(*rest[int(count):])
 """
+# On Windows, wasmtime picks its library by the processor that the environment names.
+_INHERITED = (*STARTUP_VARIABLES, "SYSTEMROOT", "PROCESSOR_ARCHITECTURE")
 
 
 def launch(module: str, *arguments: str, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
     """Run ``main(*arguments)`` of a module, out of reach of the terminal's Ctrl-C."""
     home = str(Path(__file__).absolute().parents[2])
     packages = _package_folders()
-    inherited = {name: os.environ[name] for name in (*STARTUP_VARIABLES, "SYSTEMROOT") if name in os.environ}
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     python, flags = sys.executable, 0
     if sys.platform == "win32":
         # A virtual environment's python.exe only starts the real one, as another process.
