@@ -37,7 +37,7 @@ def require_room(folder: str) -> None:
 
 def overflows(folder: str) -> bool:
     size = count = latest = 0
-    waiting = [folder]
+    waiting = [_literal(folder)]
     while waiting:
         try:
             with os.scandir(waiting.pop()) as entries:
@@ -58,6 +58,7 @@ def overflows(folder: str) -> bool:
 
 def empty(folder: str) -> None:
     """Empty a folder once the child is dead, whatever its depth and modes. Links are not followed."""
+    folder = _literal(folder)
     if not _unlink_or_unlock(folder):
         raise NotADirectoryError(f"{folder} is no longer a folder")
     while names := os.listdir(folder):
@@ -73,12 +74,24 @@ def empty(folder: str) -> None:
 
 def remove(path: str) -> None:
     """Remove a file or a whole folder, if it is there."""
+    path = _literal(path)
     try:
         if _unlink_or_unlock(path):
             empty(path)
             os.rmdir(path)
     except FileNotFoundError:
         pass
+
+
+def _literal(path: str) -> str:
+    """A full path, in the form that Windows takes as it is.
+
+    Otherwise it cannot reach a long path, or a name such as "notes." or "CONOUT$", which a child can make.
+    """
+    if sys.platform != "win32" or not os.path.splitdrive(path)[0] or path.startswith("\\\\?\\"):
+        return path
+    path = os.path.normpath(path)
+    return "\\\\?\\UNC" + path[1:] if path.startswith("\\\\") else "\\\\?\\" + path
 
 
 def _unlink_or_unlock(path: str) -> bool:
