@@ -46,7 +46,8 @@ def overflows(folder: str) -> bool:
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
                     else:
-                        size += (latest := entry.stat(follow_symlinks=False).st_size)
+                        # On Windows, the listing's size for a file that is still open is out of date.
+                        size += (latest := os.lstat(entry.path).st_size)
                     if size > MOST_BYTES or count > MOST_ENTRIES or latest > LARGEST_FILE:
                         return True
         except (FileNotFoundError, NotADirectoryError):
