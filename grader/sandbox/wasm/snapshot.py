@@ -64,8 +64,16 @@ def fingerprint() -> str:
 
 
 def _sizes(folder: Path) -> str:
-    files = (f"{place}/{name}" for place, _, names in os.walk(folder) for name in names if name != _SIZES)
-    return digest(map(str, sorted(map(os.path.getsize, files))))
+    """On Windows a listing has the sizes already, and asking for each would open its file."""
+    sizes, waiting = [], [str(folder)]
+    while waiting:
+        with os.scandir(waiting.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir():
+                    waiting.append(entry.path)
+                elif entry.name != _SIZES:
+                    sizes.append(entry.stat().st_size)
+    return digest(map(str, sorted(sizes)))
 
 
 def _is_whole(folder: Path) -> bool:
