@@ -22,6 +22,7 @@ from grader.sandbox.wasm.child import Child, Outbox
 from grader.sandbox.wasm.engine import STACK_BYTES
 from grader.sandbox.wasm.frames import Kind, read_frames
 from grader.sandbox.wasm.instance import Machine
+from grader.sandbox.wasm.patience import patiently
 
 
 def main(code: str, root: str, entry: str, temporary: str) -> NoReturn:
@@ -89,7 +90,7 @@ class _Host:
             timekeeper = _start(child.keep_time)
             status = child.run(self._entry, self._source, memory_mb)
             timekeeper.join()
-            scratch.empty(str(self._scratch))
+            patiently(scratch.empty, str(self._scratch))
             self._outbox.send(Kind.STATUS, b"%d" % status)
 
     def _lend(self, name: str) -> bool:

@@ -15,6 +15,7 @@ from grader.cache import cache_folder, code_digest, digest
 from grader.errors import GraderError, UsageError
 from grader.sandbox.launch import launch
 from grader.sandbox.wasm import packages
+from grader.sandbox.wasm.patience import patiently
 
 #: In a snapshot's folder: its machine code, and all that an instance sees under "/".
 CODE, ROOT = "child.cwasm", "root"
@@ -109,7 +110,7 @@ def _build(folder: Path) -> None:
             )
         finished = _arrange(work)
         shutil.rmtree(folder, ignore_errors=True)
-        finished.rename(folder)
+        patiently(finished.rename, folder)
     finally:
         shutil.rmtree(work, ignore_errors=True)
 
@@ -181,9 +182,9 @@ def _arrange(work: Path) -> Path:
     finished = work / "finished"
     (finished / ROOT).mkdir(parents=True)
     shutil.rmtree(work / "ours/grader")
-    (work / "ours/python").rename(finished / ROOT / "python")
-    (work / "ours").rename(finished / ROOT / "0")
-    (work / CODE).rename(finished / CODE)
+    patiently(os.rename, work / "ours/python", finished / ROOT / "python")
+    patiently(os.rename, work / "ours", finished / ROOT / "0")
+    patiently(os.rename, work / CODE, finished / CODE)
     (finished / _SIZES).write_bytes(_sizes(finished).encode())
     return finished
 
