@@ -6,6 +6,7 @@
 import os
 import stat
 import sys
+import time
 
 LARGEST_FILE = 16 << 20
 MOST_BYTES = 32 << 20
@@ -40,14 +41,13 @@ def overflows(folder: str) -> bool:
     waiting = [_literal(folder)]
     while waiting:
         try:
-            with os.scandir(waiting.pop()) as entries:
+            with _listing(waiting.pop()) as entries:
                 for entry in entries:
                     count += 1
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
                     else:
-                        # On Windows, the listing's size for a file that is still open is out of date.
-                        size += (latest := os.lstat(entry.path).st_size)
+                        size += (latest := _size(entry))
                     if size > MOST_BYTES or count > MOST_ENTRIES or latest > LARGEST_FILE:
                         return True
         except (FileNotFoundError, NotADirectoryError):
@@ -82,6 +82,26 @@ def remove(path: str) -> None:
             os.rmdir(path)
     except FileNotFoundError:
         pass
+
+
+def _listing(folder: str) -> "os._ScandirIterator[str]":
+    """Windows refuses a folder for as long as the child takes to remove it."""
+    for _ in range(50 if sys.platform == "win32" else 0):
+        try:
+            return os.scandir(folder)
+        except (FileNotFoundError, NotADirectoryError):
+            raise
+        except OSError:
+            time.sleep(0.004)
+    return os.scandir(folder)
+
+
+def _size(entry: "os.DirEntry[str]") -> int:
+    """On Windows, the listing's size for a file that is still open is out of date."""
+    try:
+        return os.lstat(entry.path).st_size
+    except OSError:
+        return entry.stat(follow_symlinks=False).st_size  # the child may be removing it
 
 
 def _literal(path: str) -> str:
