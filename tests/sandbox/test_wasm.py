@@ -147,7 +147,7 @@ def test_a_pure_package_imports_and_a_compiled_one_says_why_not(sandbox):
     [
         ("import os; os.system('clear'); result = 1", 1),
         ("import os; print('x', file=open(os.devnull, 'w')); result = open(os.devnull).read()", ""),
-        ("import tempfile\nwith tempfile.NamedTemporaryFile() as f: result = f.write(b'ab')", 2),
+        ("import tempfile\nwith tempfile.TemporaryFile() as f: result = f.write(b'ab')", 2),
         ("import sqlite3; result = sqlite3.connect('a.db').execute('create table t(a)').fetchall()", []),
         ("import shelve\nwith shelve.open('s') as s: s['a'] = 1\nresult = shelve.open('s')['a']", 1),
         ("Path('é游.txt').write_text('é游'); result = open('é游.txt').read()", "é游"),

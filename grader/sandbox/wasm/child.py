@@ -5,11 +5,13 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, NoReturn
 
+from grader.sandbox import scratch
 from grader.sandbox.channel import CHUNK
+from grader.sandbox.clock import TICK
 from grader.sandbox.wasm import SLOWNESS
 from grader.sandbox.wasm.frames import USAGE, Kind, frame
 from grader.sandbox.wasm.instance import Ended, Machine
@@ -65,14 +67,15 @@ class _Timer(NamedTuple):
 class Child:
     """``request``, ``stop`` and ``keep_time`` are for other threads. The instance's own calls the rest."""
 
-    def __init__(self, machine: Machine, outbox: Outbox, lend: Callable[[str], bool]) -> None:
-        self._machine, self._outbox, self._lend = machine, outbox, lend
+    def __init__(self, machine: Machine, outbox: Outbox, folder: str, lend: Callable[[str], bool]) -> None:
+        self._machine, self._outbox, self._folder, self._lend = machine, outbox, folder, lend
         self._requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._stopping, self._busy, self._over = threading.Event(), threading.Event(), threading.Event()
-        self._wants_stack = self._is_asleep = self._is_lending = False
+        self._wants_stack = self._is_asleep = self._is_paused = self._overflows = False
         self._prints_to = Kind.PRINTS
         self._timers: dict[int, _Timer] = {}
         self._status = self._memory = self._unmet = 0
+        self._next_measure = time.monotonic() + TICK
         self._began = self._computed = self._slept = 0.0
 
     def run(self, entry: str, source: str, memory_mb: int) -> int:
@@ -98,7 +101,7 @@ class Child:
     def keep_time(self) -> None:
         while self._busy.wait() and not self._over.wait(_EPOCH):
             if self._busy.is_set():
-                self._unmet = 0 if self._is_lending else self._unmet + 1
+                self._unmet = 0 if self._is_paused else self._unmet + 1
                 self._machine.next_epoch()
                 self._report()
 
@@ -142,12 +145,8 @@ class Child:
 
     def lend(self, name: str) -> bool:
         """Only the first child to ask waits for the copy, so that time is not the child's."""
-        start, self._is_lending = time.thread_time(), True
-        try:
+        with self._free_of_charge():
             return self._lend(name)
-        finally:
-            self._began += time.thread_time() - start
-            self._is_lending = False
 
     def leave(self, status: int) -> NoReturn:
         self._status = status
@@ -161,6 +160,11 @@ class Child:
             raise Ended
         self._unmet, self._computed = 0, self.processor_time()
         self._memory = self._machine.memory_taken()
+        if time.monotonic() > self._next_measure:
+            # The child stands still meanwhile, so it cannot outrun the count, or meet a file that we hold.
+            with self._free_of_charge():
+                self._overflows = self._overflows or scratch.overflows(self._folder)
+            self._next_measure = time.monotonic() + TICK
         for number, timer in list(self._timers.items()):
             if self._clock_of(number) >= timer.due:
                 self.set_timer(number, timer.interval, timer.interval)
@@ -168,9 +172,18 @@ class Child:
                 self._machine.deliver(number)
                 self._status = 0
 
+    @contextmanager
+    def _free_of_charge(self) -> Iterator[None]:
+        start, self._is_paused = time.thread_time(), True
+        try:
+            yield
+        finally:
+            self._began += time.thread_time() - start
+            self._is_paused = False
+
     def _clock_of(self, timer: int) -> float:
         return self.processor_time() + (self._slept if timer == _SIGALRM else 0)
 
     def _report(self) -> None:
         is_asleep = self._is_asleep or self._unmet > _MOST_UNMET or not self._busy.is_set()
-        self._outbox.send(Kind.USAGE, USAGE.pack(self._computed, self._memory, is_asleep))
+        self._outbox.send(Kind.USAGE, USAGE.pack(self._computed, self._memory, is_asleep, self._overflows))

@@ -37,21 +37,21 @@ class WasmHost:
         self._frames: queue.Queue[Frame | None] = queue.Queue(_MOST_UNREAD)
         self._channel: _InstanceChannel | None = None
         self._is_closed = False
-        self.scratch = ""
+        self._scratch = ""
         # In a thread, since Windows cannot wait on a pipe for a limited time.
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
 
     def prepare(self, private: Sequence[Path]) -> tuple[list[str], dict[str, str]]:
         self.send(Kind.PRIVATE, json.dumps([os.path.realpath(path) for path in private]).encode())
-        self.scratch = os.fsdecode(self._await(Kind.READY, STALLED))
+        self._scratch = os.fsdecode(self._await(Kind.READY, STALLED))
         return list(PROTECTIONS), {}
 
     def child(self, memory_mb: int) -> Channel:
         if self._channel and self._channel.exit_status is None:
             self._await(Kind.STATUS, _ENDING_SECONDS)
         try:
-            scratch.require_room(self.scratch)
+            scratch.require_room(self._scratch)
         except OSError as error:
             raise GraderError(f"cannot start the sandbox's child: {error}") from error
         self.send(Kind.START, b"%d" % memory_mb)
@@ -90,9 +90,9 @@ class WasmHost:
         self._process.wait()
         with self._process.stderr as errors:
             said = errors.read()
-        if self.scratch:
+        if self._scratch:
             with suppress(OSError):
-                scratch.remove(str(Path(self.scratch).parent))  # in case the host was killed
+                scratch.remove(str(Path(self._scratch).parent))  # in case the host was killed
         return said.decode(errors="replace").strip().rpartition("\n")[2]
 
     def _listen(self) -> None:
@@ -122,7 +122,7 @@ class _InstanceChannel:
             kind: deque() for kind in (Kind.ANSWERS, Kind.PRINTS, Kind.DUMP)
         }
         self._usage = Usage(0, 0, 0, asleep=False)
-        self._is_interrupted = False
+        self._is_interrupted = self._overflows = False
         self.exit_status: int | None = None
 
     def write(self, data: memoryview) -> int:
@@ -159,7 +159,7 @@ class _InstanceChannel:
         return self._usage
 
     def overflows(self) -> bool:
-        return scratch.overflows(self._host.scratch)
+        return self._overflows
 
     def interrupt(self) -> None:
         self._is_interrupted = True
@@ -176,7 +176,7 @@ class _InstanceChannel:
                 return
             (kind, contents), seconds = each, 0
             if kind == Kind.USAGE:
-                cpu, memory, is_asleep = USAGE.unpack(contents)
+                cpu, memory, is_asleep, self._overflows = USAGE.unpack(contents)
                 self._usage = Usage(cpu, cpu, memory, is_asleep)
             elif kind == Kind.STATUS:
                 self.exit_status = int(contents)

@@ -7,8 +7,8 @@ from typing import IO
 
 _HEADER = struct.Struct("<BI")
 
-#: The contents of a USAGE frame: processor seconds, bytes of memory, and whether the child is asleep.
-USAGE = struct.Struct("<dQ?")
+#: A USAGE frame: processor seconds, bytes of memory, whether it is asleep, and whether its folder overflows.
+USAGE = struct.Struct("<dQ??")
 
 
 class Kind(IntEnum):

@@ -70,7 +70,7 @@ class _Host:
             if kind == Kind.PRIVATE:
                 self._private = list(map(Path, json.loads(contents)))
             elif kind == Kind.START:
-                self._child = Child(self._machine, self._outbox, self._lend)
+                self._child = Child(self._machine, self._outbox, str(self._scratch), self._lend)
                 self._waiting.put((self._child, int(contents)))
             elif self._child and kind == Kind.REQUESTS:
                 self._child.request(contents)

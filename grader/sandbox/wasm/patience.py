@@ -9,7 +9,7 @@ _TRIES, _PAUSE = 100 if sys.platform == "win32" else 0, 0.05
 
 
 def patiently(change: Callable[..., object], *paths: object) -> None:
-    """A virus scanner opens each new file for a moment, and so does the grader when it measures one."""
+    """A virus scanner opens each new file for a moment."""
     for _ in range(_TRIES):
         with suppress(OSError):
             change(*paths)

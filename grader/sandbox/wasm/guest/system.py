@@ -8,6 +8,7 @@ import builtins
 import errno
 import io
 import os
+import tempfile
 from typing import IO, Any, NoReturn
 
 import wit_world as host
@@ -57,3 +58,5 @@ def install() -> None:
         system=lambda command: -1, register_at_fork=lambda **hooks: None, umask=lambda mask: 0o022
     )
     vars(os).update(dict.fromkeys(("getuid", "geteuid", "getgid", "getegid"), lambda: _NOBODY))
+    # Windows cannot remove a file while it is open, and that is how this one comes to have no name.
+    vars(tempfile)["TemporaryFile"] = tempfile.NamedTemporaryFile
