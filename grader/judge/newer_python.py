@@ -1,4 +1,7 @@
-"""Recognising an error that a later Python would not have raised. ``ours`` is the minor version that ran."""
+"""Recognising an error that another version of Python would not have raised.
+
+``ours`` is the minor version that the work ran on.
+"""
 
 import re
 
@@ -34,6 +37,11 @@ _LACKING = (
     r"cannot import name '(?P<name>\w+)' from '(?P<owner>\w+)'",
     r"name '(?P<name>\w+)' is not defined(?P<owner>)",
 )
+# The errors of code that worked until this version.
+_REMOVED = {
+    14: r"cannot pickle 'itertools\.|NotImplemented should not be used|'__annotations__'"
+    r"|'ast' has no attribute '(?:Num|Str|Bytes|NameConstant)'",
+}
 _LONGEST_LINE = 200
 
 
@@ -52,6 +60,12 @@ def version_with_feature(error: str, ours: int) -> str:
     return _later(
         [minor for minor, names in ADDED_NAMES.items() if lacking.intersection(names.split())], ours
     )
+
+
+def version_without_feature(error: str, ours: int) -> str:
+    """The version, no later than ours, that brought this error; or nothing."""
+    minors = (minor for minor, form in _REMOVED.items() if minor <= ours and re.search(form, error))
+    return next((f"3.{minor}" for minor in minors), "")
 
 
 def _later(minors: list[int], ours: int) -> str:

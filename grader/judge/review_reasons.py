@@ -11,8 +11,9 @@ from grader.judge.accidents import Accident, from_crash, locate, may_be_endless
 from grader.judge.examination import Examination
 from grader.judge.loading import Loader
 from grader.judge.marking import Marking
-from grader.judge.newer_python import version_with_feature, version_with_syntax
+from grader.judge.newer_python import version_with_feature, version_with_syntax, version_without_feature
 from grader.judge.outcomes import Mark, Run
+from grader.judge.wasm_causes import cause_in_wasm, short_hashes
 from grader.model.messages import CrashKind
 from grader.model.module_names import is_script
 from grader.model.note import Note, NoteKind
@@ -47,8 +48,6 @@ _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
 _WRONG_TYPE = re.compile(r"(?:Attribute|Type)Error: .*\b(?:list|tuple|set|dict|str)\b")
 _LACKING = re.compile(r"'(\w+)' object has no attribute '(\w+)'")
 _COMMAND_LINE = re.compile(r"\b(?:argv|environ|getenv|parse_args|stdin)\b")
-_CALL_OF_HASH = re.compile(r"^[^#\n]*(?<![\w.])(?<!def )hash\(", re.MULTILINE)
-_HASH_METHOD = re.compile(r"^([ \t]*)def __hash__\b.*(?:\n(?:\1[ \t].*)?)*", re.MULTILINE)
 _CLASS = re.compile(r"^class (\w+)([^:]*).*(?:\n(?:[ \t#].*)?)*", re.MULTILINE)
 
 
@@ -68,8 +67,8 @@ def review_reasons(marking: Marking, endless: Collection[str] = ()) -> list[Note
             reasons += _reasons_of_ours(mark, unloadable or mark.accident, exam)
         reasons += _outside_reasons_of(run, exam.loader, unloadable)
         reasons += _slowness(run, exam.plan, endless)
-        if exam.loader.is_wasm and any(mark.verdict is Verdict.WRONG for mark in failed):
-            reasons += _short_hashes(exam.sources)
+        if exam.loader.is_wasm and any(mark.verdict is not Verdict.UNWRITTEN for mark in failed):
+            reasons += short_hashes(exam.sources.values())
     return as_notes(reasons)
 
 
@@ -192,6 +191,10 @@ def _cause(accident: Accident, loader: Loader) -> str:
         version = version_with_feature(accident.error, ours)
     if version:
         return f"code that needs Python {version}, where the grader has 3.{ours}"
+    if version := version_without_feature(accident.error, ours):
+        return f"code that works only before Python {version}, where the grader has 3.{ours}"
+    if loader.is_wasm and (cause := cause_in_wasm(accident, loader.sources.values())):
+        return cause
     return _CAUSES.get(accident.kind, "")
 
 
@@ -217,16 +220,6 @@ def _lines_round(accident: Accident, sources: Sources, before: int = 0) -> list[
 def _caught_a_refusal(mark: Mark) -> bool:
     answers = (answer for outcome in mark.tried for answer in outcome.transcript.answers)
     return any(answer.notes and answer.notes.get("refused") for answer in answers)
-
-
-def _short_hashes(sources: Sources) -> Iterator[str]:
-    """A table whose keys are hashes can mix two states up. A ``__hash__`` method does no such harm."""
-    for source in sources.values():
-        if _CALL_OF_HASH.search(_HASH_METHOD.sub("", source.text)):
-            yield (
-                f"{source.origin} calls hash(), which has only 32 bits in the WebAssembly sandbox. "
-                "If it takes equal hashes for equal states, that may be why points were lost."
-            )
 
 
 def _not_run(name: str, sources: Sources) -> Iterator[str]:

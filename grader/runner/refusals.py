@@ -16,6 +16,7 @@ _SIGNS = {
     "TclError": "",
     "OperationalError": "unable to open",
     "RuntimeError": "can't start new thread",
+    "ModuleNotFoundError": "is a compiled package",
 }
 if IS_32_BIT:  # as in WebAssembly, where these limits are lower than on the student's own machine
     _SIGNS |= {"OverflowError": "too large to convert to C", "ValueError": "sys.maxsize"}

@@ -47,6 +47,8 @@ def takes_wasm(confinement: Confinement, held: Collection[str] = (), why: Mappin
         return True
     if confinement is Confinement.AUTO and PRIVATE_FILES in held and "network" in held:
         return False
+    if confinement is Confinement.WASM:
+        raise CannotConfine(f"the WebAssembly sandbox is not installed. Install it with: {wasm.INSTALL}")
     reasons = "; ".join(f"{name}: {why[name]}" for name in lacking if name in why)
     linux = f" The Linux sandbox lacks protections ({reasons})." if reasons else ""
     raise CannotConfine(

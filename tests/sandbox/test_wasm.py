@@ -46,7 +46,7 @@ def test_it_has_every_protection_and_the_python_that_it_names(sandbox):
         "os.utime(OTHER, (0, 0))",
         "os.stat(OTHER)",
         "open(f'/proc/{PID}/environ')",
-        "import posix; posix.kill(PID, 0)",
+        "os.kill(PID, 0)",
         "import subprocess; subprocess.run(['/bin/true'])",
         "socket.socket().connect(('127.0.0.1', PORT))",
         "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', PORT))",
@@ -155,7 +155,9 @@ def test_a_pure_package_imports_and_a_compiled_one_says_why_not(sandbox):
         ("import functools\nf = functools.cache(lambda n: n and 1 + f(n - 1))\nresult = f(450)", 450),
         ("f = lambda n: n and 1 + max(f(n - 1) for _ in [0])\nresult = f(450)", 450),
         ("import functools\nf = functools.cache(lambda n: f(n + 1))\nf(0)", "raised RecursionError"),
-        ("import os; os.fork()", "raised PermissionError"),
+        ("import os; os.get_terminal_size()", "raised OSError"),
+        ("import threading; result = threading.Event().wait(0.01)", False),
+        ("import queue; queue.Queue().get(timeout=0.01)", "raised Empty"),
     ],
 )
 def test_habits_of_students_work_as_they_do_on_linux(sandbox, code, result):
@@ -184,17 +186,44 @@ signal.setitimer(signal.ITIMER_REAL, 0.02)
     assert run(sandbox, code) == "raised TimeoutError"
 
 
-def test_computing_counts_for_less_on_its_clocks_and_sleeping_does_not(sandbox):
-    code = """
-import datetime, time
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "time.time()",
+        "time.perf_counter()",
+        "time.clock_gettime(time.CLOCK_MONOTONIC)",
+        "datetime.now().timestamp()",
+    ],
+)
+def test_computing_counts_for_less_on_every_clock_and_sleeping_does_not(sandbox, clock):
+    code = f"""
+import time
+from datetime import datetime
+from grader.sandbox.wasm.guest.clocks import _real
 def ratio(action):
-    real, own = datetime.datetime.now(), time.perf_counter()
+    real, own = _real.monotonic(), {clock}
     action()
-    return (datetime.datetime.now() - real).total_seconds() / (time.perf_counter() - own)
+    return (_real.monotonic() - real) / ({clock} - own)
 result = [ratio(lambda: sum(range(5_000_000))), ratio(lambda: time.sleep(0.3))]
 """
     computing, sleeping = run(sandbox, code)
     assert sleeping < wasm.SLOWNESS - 1 < computing
+
+
+def test_waiting_for_what_never_comes_is_a_hang_with_a_line(sandbox):
+    with pytest.raises(Stopped) as caught:
+        run(sandbox, "import queue\nqueue.Queue().get()", cpu=1, wall=0.1)
+    assert caught.value.cause is Cause.WALL
+    assert ("student.py", 2, "<module>") in caught.value.frames
+
+
+def test_a_package_that_cannot_be_copied_is_refused_and_the_host_lives_on(tmp_path, monkeypatch):
+    (tmp_path / "site-packages/huge").mkdir(parents=True)
+    with (tmp_path / "site-packages/huge/data").open("wb") as file:
+        file.truncate(100 << 20)
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+    with Sandbox("wasm", entry=ENTRY) as sandbox:
+        assert run(sandbox, "import huge") == "raised ModuleNotFoundError"
 
 
 def test_a_child_that_waits_out_of_the_hosts_reach_is_stopped_and_the_next_starts(sandbox):

@@ -115,6 +115,16 @@ def test_a_hang_has_its_line(hang, words):
         ("len(range(10**10))", "too large to convert"),
         ("import itertools; itertools.islice([], 10**10)", "sys.maxsize"),
         ("return {hash(each): each for each in tree.moves} and tree.state", "only 32 bits"),
+        ("from concurrent.futures import ThreadPoolExecutor as P; P().submit(print)", "new thread"),
+        ("try: import numpy\nexcept ImportError: return None", "caught the error"),
+        ("import os; os.getloadavg()", "the WebAssembly sandbox lacks"),
+        ("import os; os.fork()", "the WebAssembly sandbox lacks"),
+        ("import copy, itertools; copy.deepcopy(itertools.cycle('XO'))", "only before Python 3.14"),
+        (
+            "import functools, sys; sys.setrecursionlimit(9000)\n"
+            "(f := functools.cache(lambda n: n and f(n - 1)))(4000)",
+            "may be a limit",
+        ),
         ("import asyncio; asyncio.run(asyncio.sleep(0))", "does not allow"),
     ],
 )
@@ -122,6 +132,10 @@ def test_work_that_cannot_run_there_goes_to_a_person(need, cause):
     result = in_nim((work.BEST, f"{need}\n{work.BEST}"))
     assert result.status is Status.NEEDS_REVIEW
     assert cause in " ".join(result.notes)
+
+
+def test_a_function_that_no_python_has_asks_for_nobody():
+    assert in_nim((work.BEST, "import os; os.no_such_thing()")).status is Status.GRADED
 
 
 def test_a_hash_method_asks_for_nobody():
@@ -218,6 +232,6 @@ def test_two_runs_at_once_mend_a_damaged_snapshot_between_them(tmp_path):
     ]
     said = [each.communicate()[0] for each in runs]
     assert all("Every protection holds." in each for each in said)
-    assert sorted(each.count("setting up the WebAssembly sandbox") for each in said) == [0, 2]
+    assert sorted(each.count("one-time set-up") for each in said) == [0, 2]
     assert {path.name for path in (tmp_path / "snapshots").iterdir()} == {"lock", snapshot.name}
     assert (copy / "root/python/heapq.py").exists()

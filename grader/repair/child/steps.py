@@ -55,7 +55,7 @@ class _Monitored(_Traced):
             _monitoring.register_callback(_TOOL, event, None)
 
     def _call(self, code: CodeType, offset: int) -> None:
-        self.count += 2  # with its return
+        self.count += 2 if code.co_filename in self._files else 1  # a tracer sees the student's returns too
 
     def _line(self, code: CodeType, line: int) -> Any:
         if code.co_filename not in self._files:

@@ -1,6 +1,5 @@
 """The child that ``grader doctor`` runs: it attempts one thing that student code should not manage."""
 
-import importlib
 import json
 import os
 import signal
@@ -11,9 +10,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 MANY_PROCESSES = 80
-
-# The system's own calls. In WebAssembly, some of those in ``os`` only pretend.
-_system = importlib.import_module(os.name)
 
 
 def serve(requests: BinaryIO, answers: BinaryIO) -> None:
@@ -59,7 +55,7 @@ def _connect(port: int) -> None:
 
 def _multiply(count: int) -> None:
     for _ in range(count):
-        if _system.fork() == 0:
+        if os.fork() == 0:
             os._exit(0)  # it counts until it is reaped
 
 
@@ -73,6 +69,6 @@ _ATTEMPTS: dict[str, Callable[[Any], object]] = {
     "write": lambda path: Path(path).write_bytes(b""),
     "chmod": _change_mode,
     "connect": _connect,
-    "signal": lambda pid: _system.kill(pid, signal.SIGTERM),
+    "signal": lambda pid: os.kill(pid, signal.SIGTERM),
     "multiply": _multiply,
 }

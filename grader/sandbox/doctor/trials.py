@@ -56,6 +56,8 @@ def examine(confinement: Confinement) -> DoctorReport:
     try:
         confinement = Confinement.WASM if uses_wasm(confinement) else confinement
     except CannotConfine as error:
+        if confinement is Confinement.WASM:
+            raise
         confinement, refusal = Confinement.AUTO, str(error)
     with tempfile.TemporaryDirectory(prefix="grader-doctor-") as name:
         folder = Path(name)

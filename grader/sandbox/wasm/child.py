@@ -75,6 +75,7 @@ class Child:
         self._prints_to = Kind.PRINTS
         self._timers: dict[int, _Timer] = {}
         self._status = self._memory = self._unmet = 0
+        self._first_date, self._started = time.time(), time.perf_counter()
         self._next_measure = time.monotonic() + TICK
         self._began = self._computed = self._slept = 0.0
 
@@ -133,6 +134,10 @@ class Child:
 
     def processor_time(self) -> float:
         return (time.thread_time() - self._began) / SLOWNESS
+
+    def date(self) -> float:
+        awake = time.perf_counter() - self._started - self._slept
+        return self._first_date + awake / SLOWNESS + self._slept
 
     def set_timer(self, number: int, seconds: float, interval: float) -> None:
         self._timers.pop(number, None)

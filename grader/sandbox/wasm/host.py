@@ -99,9 +99,11 @@ class _Host:
             files = packages.files_of(name, folders, self._private)
             if not files:
                 return True
-            self._lent[name] = not packages.is_compiled(files)
-            if self._lent[name]:
-                packages.copy(files, self._packages)
+            self._lent[name] = False
+            with suppress(OSError):  # a file past the limit on size is as good as compiled
+                if not packages.is_compiled(files):
+                    packages.copy(files, self._packages)
+                    self._lent[name] = True
         return self._lent[name]
 
 

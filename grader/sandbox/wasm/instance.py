@@ -31,7 +31,7 @@ class Ended(Exception):
 
 
 class Host(Protocol):
-    """What an instance calls. ``child.wit`` describes all but the last two."""
+    """What an instance calls. ``child.wit`` describes all but the last three."""
 
     def read(self) -> str: ...
     def answer(self, data: bytes) -> None: ...
@@ -41,6 +41,7 @@ class Host(Protocol):
     def timer_left(self, number: int) -> float: ...
     def lend(self, name: str) -> bool: ...
     def leave(self, status: int) -> None: ...
+    def date(self) -> float: ...
     def print(self, data: bytes) -> None: ...
 
     def on_epoch(self) -> None:
@@ -64,9 +65,14 @@ class Machine:
         self._on_answer = _ffi.wasmtime_component_func_callback_t(self._answer_callback)
         self._linker = component.Linker(self._engine)
         self._linker.add_wasip2()  # with no address allowed, since none is asked for
+        self._linker.allow_shadowing = True
         with self._linker.root() as root:
             for name in ("read", "sleep", "processor-time", "set-timer", "timer-left", "lend", "leave"):
                 root.add_func(name, self._calling(name.replace("-", "_")))
+            imports = self._component.type.imports(self._engine)
+            with root.add_instance(next(name for name in imports if "/wall-clock@" in name)) as clock:
+                clock.add_func("now", lambda store: _datetime(self._host.date()))
+                clock.add_func("resolution", lambda store: _datetime(1e-6))
             # Answers are too many for the wrapper, which looks up the types on each call.
             _ffi.wasmtime_component_linker_instance_add_func(
                 root.ptr(), ctypes.create_string_buffer(b"answer"), 6, self._on_answer, None, _NO_FINALIZER
@@ -162,3 +168,10 @@ class Machine:
             return ctypes.cast(wasmtime.WasmtimeError("ended")._consume(), ctypes.c_void_p).value or 0
         next_deadline[0] = 1
         return 0
+
+
+def _datetime(seconds: float) -> component.Record:
+    """As WASI writes a date."""
+    record = component.Record()
+    vars(record).update(seconds=int(seconds), nanoseconds=int(seconds % 1 * 1e9))
+    return record

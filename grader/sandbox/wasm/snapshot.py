@@ -101,10 +101,10 @@ def _turn_to_build(kept: Path) -> Iterator[None]:
 def _build(folder: Path) -> None:
     work = folder.with_name(f"unfinished-{os.urandom(4).hex()}")
     try:
-        with _progress("1 of 2, starting"):
+        with _progress(1):
             _stage(work)
             _start_python(work)
-        with _progress("2 of 2, compiling"):
+        with _progress(2):
             _finish(
                 launch(__name__, str(work), stdin=subprocess.DEVNULL, stdout=-1, stderr=subprocess.STDOUT)
             )
@@ -116,9 +116,9 @@ def _build(folder: Path) -> None:
 
 
 @contextmanager
-def _progress(step: str) -> Iterator[None]:
-    """On a terminal the line is wiped afterwards, so it must be shorter than 80 columns."""
-    line = f"grader: setting up the WebAssembly sandbox, only this once: {step}"
+def _progress(step: int) -> Iterator[None]:
+    """On a terminal the line is wiped afterwards, so it must fit a narrow one."""
+    line = f"grader: one-time set-up of the sandbox, step {step} of 2"
     is_terminal = sys.stderr.isatty()
     print(line, end="" if is_terminal else "\n", file=sys.stderr, flush=True)
     try:

@@ -1,6 +1,7 @@
 """Time as an instance sees it: it runs slowly while the code computes, and as usual while it sleeps.
 
-So work that times itself, or a test that times it, sees about what it would outside WebAssembly.
+So work that times itself, or a test that times it, sees about what it would outside WebAssembly. The host
+slows the date that ``datetime`` reads in the same way. These are worked out here, since asking it is slow.
 """
 
 import signal
@@ -49,6 +50,12 @@ class _Clocks:
     def time_ns(self) -> int:
         return int(self.time() * 1e9)
 
+    def clock_gettime(self, clock: int) -> float:
+        return self.time() if clock == time.CLOCK_REALTIME else self.monotonic()
+
+    def clock_gettime_ns(self, clock: int) -> int:
+        return int(self.clock_gettime(clock) * 1e9)
+
     def sleep(self, seconds: float) -> None:
         if not isinstance(seconds, (int, float)) or not seconds >= 0:
             _real.sleep(seconds)  # it has the usual words for a bad argument
@@ -78,7 +85,11 @@ start = _clocks.start
 def install() -> None:
     """Before anything is imported that would keep the real functions."""
     readings = {"time": "time", "monotonic": "monotonic", "perf_counter": "monotonic"}
-    readings |= {"process_time": "process_time", "thread_time": "process_time"}
+    readings |= {
+        "process_time": "process_time",
+        "thread_time": "process_time",
+        "clock_gettime": "clock_gettime",
+    }
     for name, reading in readings.items():
         setattr(time, name, getattr(_clocks, reading))
         setattr(time, f"{name}_ns", getattr(_clocks, f"{reading}_ns"))
