@@ -3,6 +3,7 @@
 import ast
 import builtins
 import errno
+import re
 import sys
 
 IS_32_BIT = sys.hash_info.width < 64
@@ -10,7 +11,7 @@ IS_32_BIT = sys.hash_info.width < 64
 _NOTE = "__note_refusal__"
 # These would be the same on any machine.
 _OWN_FAULTS = (None, errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.EBADF, errno.EINVAL, errno.ENOENT)
-# Other errors that mean a refusal, by their type and words in their text.
+# Other errors that mean a refusal, by their type and a pattern in their text.
 _SIGNS = {
     "URLError": "",
     "TclError": "",
@@ -19,14 +20,18 @@ _SIGNS = {
     "ModuleNotFoundError": "is a compiled package",
 }
 if IS_32_BIT:  # as in WebAssembly, where these limits are lower than on the student's own machine
-    _SIGNS |= {"OverflowError": "too large to convert to C", "ValueError": "sys.maxsize"}
+    _SIGNS["OverflowError"] = "too large to convert to C"
+    _SIGNS["ValueError"] = r"sys\.maxsize|MAX_PREC"
+    _SIGNS["error"] = "'[lLnNP]' format requires"  # that of struct
 
 
 def is_refusal(error: BaseException) -> bool:
     if isinstance(error, OSError) and error.errno not in _OWN_FAULTS:
         return True
     sign = _SIGNS.get(type(error).__name__)
-    return sign is not None and (not sign or any(type(arg) is str and sign in arg for arg in error.args))
+    return sign is not None and (
+        not sign or any(type(arg) is str and re.search(sign, arg) for arg in error.args)
+    )
 
 
 class CaughtRefusals:

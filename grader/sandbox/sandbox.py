@@ -153,9 +153,9 @@ class Sandbox:
             held, reasons = self._offered
             if not self._is_wasm and not self._always_native and takes_wasm(self._confinement, held, reasons):
                 self._source.close()
-                self._is_wasm = True
+                self._is_wasm, self._offered = True, None
                 self._source = self._open()
-                held, reasons = self._source.prepare(self._private)
+                return self._prepare()
             chosen = self._confinement.is_unconfined
             otherwise = f"confinement is set to {self._confinement.value}" if chosen else "it needs Linux"
             self._missing = {name: otherwise for name in PROTECTIONS if name not in held} | reasons

@@ -106,9 +106,10 @@ def test_an_installed_grader_and_a_private_file_are_not_lent(tmp_path, monkeypat
     monkeypatch.syspath_prepend(packages)
     private = [tmp_path / "course", packages / "library/answers"]
     code = """
-import os, sys, library, lone
+import os, library, lone
+from grader.sandbox.wasm.guest.clocks import host
 for name in ("grader", "Grader", "..", "../course", "", "library/answers"):
-    sys.modules["wit_world"].lend(name)
+    host.lend(name)
 result = sorted(f"{folder}/{name}" for folder, _, names in os.walk("/packages") for name in names)
 """
     with Sandbox("wasm", private, ENTRY) as sandbox:
@@ -168,6 +169,22 @@ def test_one_file_cannot_grow_without_end(sandbox):
     with pytest.raises(Stopped) as caught:
         run(sandbox, "Path('log').write_bytes(bytes(17 << 20))\nwhile 1: pass")
     assert caught.value.cause is Cause.FILES
+
+
+def test_a_set_of_moves_has_the_order_that_it_has_on_linux(sandbox, control):
+    code = """
+import collections, dataclasses, random
+chance = random.Random(1)
+Move = collections.namedtuple("Move", "row column")
+Frozen = dataclasses.make_dataclass("Frozen", Move._fields, frozen=True)
+result = []
+for size in range(120):
+    moves = [(chance.randint(-2, 18), chance.randrange(19)) for _ in range(size)]
+    result += [list(set(moves)), list({Move(*each) for each in moves}), list({each * 3 for each in moves})]
+    result.append([each.row for each in {Frozen(*each) for each in moves}])
+"""
+    assert run(sandbox, code) == run(control, code)
+    assert run(sandbox, "hash((1, []))") == "raised TypeError"
 
 
 def test_a_set_of_strings_has_the_same_order_in_every_snapshot(sandbox):
@@ -237,7 +254,7 @@ def test_a_child_that_waits_out_of_the_hosts_reach_is_stopped_and_the_next_start
     "call", ["sleep(float('nan'))", "sleep(-1.0)", "set_timer(200, 1e-9, float('nan'))", "lend('x' * 9999)"]
 )
 def test_nonsense_for_the_host_does_no_harm(sandbox, call):
-    assert run(sandbox, f"import wit_world; wit_world.{call}; result = 1") == 1
+    assert run(sandbox, f"from grader.sandbox.wasm.guest.clocks import host; host.{call}; result = 1") == 1
 
 
 def test_what_one_child_printed_or_left_unread_does_not_reach_the_next(sandbox):

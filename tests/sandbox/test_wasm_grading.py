@@ -125,6 +125,7 @@ def test_a_hang_has_its_line(hang, words):
             "(f := functools.cache(lambda n: n and f(n - 1)))(4000)",
             "may be a limit",
         ),
+        ("import struct; struct.pack('L', 2**40)", "format requires"),
         ("import asyncio; asyncio.run(asyncio.sleep(0))", "does not allow"),
     ],
 )

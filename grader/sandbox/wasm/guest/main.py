@@ -66,6 +66,7 @@ class WitWorld(host.WitWorld):  # type: ignore[misc]
         os.chdir(SCRATCH)
         sys.path[:] = [library.LIBRARY]
         sys.meta_path.append(_InstalledPackages())
+        del sys.modules[host.__name__]
         sys.modules.update(_modules_of.get(entry, {}))
         name, _, function = entry.partition(":")
         if name not in sys.modules:
