@@ -6,9 +6,9 @@ its CPU time plus the ticks at which it was found asleep. Waiting in the run que
 quota or for a disk is free.
 """
 
+from grader.sandbox.channel import Usage
 from grader.sandbox.clock import without_pause
 from grader.sandbox.stopped import Cause
-from grader.sandbox.usage import Usage
 
 # However little of the machine the child gets, it ends after this many times its wall time.
 _PATIENCE = 20

@@ -1,13 +1,18 @@
 """What a Process needs from its child, however that was started."""
 
 import os
-from typing import Protocol
-
-from grader.sandbox.usage import Usage
+from typing import NamedTuple, Protocol
 
 CHUNK = 1 << 18
 # Seconds to wait for a step of the sandbox's own before giving up. Each normally takes milliseconds.
 STALLED = 60.0
+
+
+class Usage(NamedTuple):
+    main_cpu: float  # seconds, in the thread that answers
+    all_cpu: float  # seconds, in every thread
+    resident: int  # bytes
+    asleep: bool | None  # by its own choice, and not waiting for a core or a disk; None if unknown
 
 
 class Channel(Protocol):

@@ -4,14 +4,8 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-
-class Usage(NamedTuple):
-    main_cpu: float  # seconds, in the thread that answers
-    all_cpu: float  # seconds, in every thread
-    resident: int  # bytes
-    asleep: bool | None  # by its own choice, and not waiting for a core or a disk; None if unknown
+from grader.sandbox.channel import Usage
 
 
 def measure(pid: int) -> Usage | None:

@@ -92,7 +92,7 @@ def test_a_submission_whose_worker_dies_twice_fails_alone(tmp_path, monkeypatch)
     python.write_text(f'#!/bin/sh\n{dying}\nexec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
     monkeypatch.setattr(sys, "executable", str(python))
-    grade_batch("nim", right_class(tmp_path, 2), tmp_path / "out", jobs=1)
+    grade_batch("nim", right_class(tmp_path, 2), tmp_path / "out", jobs=1, confinement="off")
     first, second = results(tmp_path / "out").values()
     assert (first["status"], first["score"], second["score"]) == ("grader_error", None, 100)
     assert "status 7" in first["notes"][0]

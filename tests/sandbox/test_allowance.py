@@ -1,8 +1,8 @@
 import pytest
 
 from grader.sandbox.allowance import Allowance
+from grader.sandbox.channel import Usage
 from grader.sandbox.stopped import Cause
-from grader.sandbox.usage import Usage
 
 
 def ends(reading, printed=0, gap=0.1):

@@ -171,6 +171,12 @@ def test_one_file_cannot_grow_without_end(sandbox):
     assert caught.value.cause is Cause.FILES
 
 
+def test_a_folder_that_is_filled_just_before_a_sleep_is_seen(sandbox):
+    with pytest.raises(Stopped) as caught:
+        run(sandbox, "import time\nwith open('log', 'wb') as f: f.truncate(17 << 20)\ntime.sleep(30)")
+    assert caught.value.cause is Cause.FILES
+
+
 def test_a_set_of_moves_has_the_order_that_it_has_on_linux(sandbox, control):
     code = """
 import collections, dataclasses, random

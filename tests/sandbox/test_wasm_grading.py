@@ -232,7 +232,7 @@ def test_two_runs_at_once_mend_a_damaged_snapshot_between_them(tmp_path):
         for _ in range(2)
     ]
     said = [each.communicate()[0] for each in runs]
-    assert all("Every protection holds." in each for each in said)
+    assert all("Every protection holds." in each for each in said), said
     assert sorted(each.count("one-time set-up") for each in said) == [0, 2]
     assert {path.name for path in (tmp_path / "snapshots").iterdir()} == {"lock", snapshot.name}
     assert (copy / "root/python/heapq.py").exists()

@@ -12,6 +12,8 @@ from grader.selfcheck.build import handout
 
 # Each is used only where it can be imported.
 OPTIONAL = {"pytest", "pytest_timeout", "py_landlock", "pyseccomp"}
+# The self-check and the bundles always take the usual Python.
+FOR_WASM = {"grader.sandbox.wasm.client", "grader.grading.trial_run"}
 
 
 @cache
@@ -54,7 +56,9 @@ def unmet_imports(files):
         if is_ours:
             wanted |= imported_by(files[name])
     return {
-        name for name in wanted - held if name.partition(".")[0] not in {*sys.stdlib_module_names, *OPTIONAL}
+        name
+        for name in wanted - held - FOR_WASM
+        if name.partition(".")[0] not in {*sys.stdlib_module_names, *OPTIONAL}
     }
 
 

@@ -40,7 +40,7 @@ def _allocate(megabytes: int) -> None:
 def _fill(megabytes: int) -> None:
     for number in range(megabytes):
         Path(str(number)).write_bytes(bytes(1 << 20))
-    time.sleep(0.1)
+    time.sleep(1)  # long enough to be seen on a busy machine
 
 
 def _change_mode(path: str) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from grader.errors import GraderError
 from grader.sandbox import scratch, usage
-from grader.sandbox.channel import STALLED, Channel, read_now
+from grader.sandbox.channel import STALLED, Channel, Usage, read_now
 from grader.sandbox.launch import launch, temporary_folder
 from grader.sandbox.linux import libc, wire
 
@@ -157,7 +157,7 @@ class _ForkedChannel:
         status: int | None = self._server.ask("status")
         return status
 
-    def usage(self) -> usage.Usage | None:
+    def usage(self) -> Usage | None:
         return usage.measure(self._pid)
 
     def overflows(self) -> bool:

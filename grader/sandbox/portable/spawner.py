@@ -13,7 +13,7 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.sandbox import scratch, usage
-from grader.sandbox.channel import CHUNK, Channel
+from grader.sandbox.channel import CHUNK, Channel, Usage
 from grader.sandbox.launch import launch, temporary_folder
 from grader.sandbox.portable import programs
 
@@ -133,7 +133,7 @@ class _SpawnedChannel:
     def status(self) -> int | None:
         return self._process.poll()
 
-    def usage(self) -> usage.Usage | None:
+    def usage(self) -> Usage | None:
         return usage.measure(self._pid)
 
     def overflows(self) -> bool:

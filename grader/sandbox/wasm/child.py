@@ -123,6 +123,8 @@ class Child:
         self._outbox.add(self._prints_to, data)
 
     def sleep(self, seconds: float) -> float:
+        if seconds > TICK:
+            self._measure_scratch()
         start = time.perf_counter()
         self._is_asleep = True
         self._stopping.wait(min(seconds if seconds > 0 else 0, self.timer_left(_SIGALRM) or math.inf, 3600))
@@ -166,16 +168,19 @@ class Child:
         self._unmet, self._computed = 0, self.processor_time()
         self._memory = self._machine.memory_taken()
         if time.monotonic() > self._next_measure:
-            # The child stands still meanwhile, so it cannot outrun the count, or meet a file that we hold.
-            with self._free_of_charge():
-                self._overflows = self._overflows or scratch.overflows(self._folder)
-            self._next_measure = time.monotonic() + TICK
+            self._measure_scratch()
         for number, timer in list(self._timers.items()):
             if self._clock_of(number) >= timer.due:
                 self.set_timer(number, timer.interval, timer.interval)
                 self._status = -number  # in case it has no handler
                 self._machine.deliver(number)
                 self._status = 0
+
+    def _measure_scratch(self) -> None:
+        """The child stands still meanwhile, so it cannot outrun the count, or meet a file that we hold."""
+        with self._free_of_charge():
+            self._overflows = self._overflows or scratch.overflows(self._folder)
+        self._next_measure = time.monotonic() + TICK
 
     @contextmanager
     def _free_of_charge(self) -> Iterator[None]:

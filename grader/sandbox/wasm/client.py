@@ -14,11 +14,10 @@ from typing import NoReturn
 
 from grader.errors import GraderError
 from grader.sandbox import scratch
-from grader.sandbox.channel import CHUNK, STALLED, Channel
+from grader.sandbox.channel import CHUNK, STALLED, Channel, Usage
 from grader.sandbox.clock import TICK, Clock
 from grader.sandbox.confinement import PROTECTIONS
 from grader.sandbox.launch import launch, temporary_folder
-from grader.sandbox.usage import Usage
 from grader.sandbox.wasm.frames import USAGE, Kind, frame, read_frames
 from grader.sandbox.wasm.snapshot import CODE, ROOT, ready_snapshot
 
