@@ -21,7 +21,8 @@ MOST_ENTRIES = 200
 
 _PACKAGE = Path(__file__).parent
 # An installed package also holds the assignments, which are covered by their own digests.
-_NOT_CODE = {"__pycache__", "reference", "rubrics", "student_template"}
+NOT_CODE = {"__pycache__", "reference", "rubrics", "student_template"}
+_CODE_ENDINGS = (".py", ".html", ".css", ".js", ".json", ".wit", ".wat")
 
 T = TypeVar("T")
 
@@ -40,12 +41,10 @@ def code_digest() -> str:
     """Of the grader's own code and templates: the same in a checkout and installed, on any system."""
     files = {}
     for folder, inner, names in os.walk(_PACKAGE):
-        inner[:] = [name for name in inner if name not in _NOT_CODE]
+        inner[:] = [name for name in inner if name not in NOT_CODE]
         place = Path(folder).relative_to(_PACKAGE).as_posix()
         for name in names:
-            if name.endswith(
-                (".py", ".html", ".css", ".js", ".json", ".wit", ".wat")
-            ) and not name.startswith("."):
+            if name.endswith(_CODE_ENDINGS) and not name.startswith("."):
                 # Every command reads these hundreds of files, and pathlib would triple the time.
                 with open(f"{folder}/{name}", "rb", buffering=0) as file:  # noqa: PTH123
                     files[f"{place}/{name}"] = file.read().replace(b"\r\n", b"\n")

@@ -25,7 +25,7 @@ _INHERITED = (*STARTUP_VARIABLES, "SYSTEMROOT", "PROCESSOR_ARCHITECTURE")
 def launch(module: str, *arguments: str, stdin: int, stdout: int, stderr: int) -> "subprocess.Popen[bytes]":
     """Run ``main(*arguments)`` of a module, out of reach of the terminal's Ctrl-C."""
     home = str(Path(__file__).absolute().parents[2])
-    packages = _package_folders()
+    packages = package_folders()
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     python, flags = sys.executable, 0
     if sys.platform == "win32":
@@ -53,6 +53,6 @@ def temporary_folder() -> str:
     return str(Path(next(filter(None, named), "/tmp")).absolute())
 
 
-def _package_folders() -> list[str]:
+def package_folders() -> list[str]:
     folders = (Path(entry).absolute() for entry in sys.path)
     return [str(folder) for folder in folders if folder.name in ("site-packages", "dist-packages")]

@@ -39,8 +39,8 @@ class Stopped(Exception):
 
 _WINDOWS_FAULTS = {0xC0000005: "SIGSEGV", 0xC00000FD: "SIGSEGV", 0xC0000409: "SIGABRT"}
 _LIMIT_SIGNALS = {"SIGXCPU": Cause.CPU, "SIGXFSZ": Cause.FILES}
-# An instance in WebAssembly can die of these on Windows, which has no names for them.
-_TIMER_SIGNALS = {14: "SIGALRM", 26: "SIGVTALRM", 27: "SIGPROF"}
+# The signals of the timers, as WebAssembly numbers them. Windows has no names for them.
+TIMER_SIGNALS = {14: "SIGALRM", 26: "SIGVTALRM", 27: "SIGPROF"}
 _OWN_EXITS = {EXIT_CLOSED: Cause.CLOSED, EXIT_MEMORY: Cause.MEMORY}
 
 
@@ -55,7 +55,7 @@ def cause_of_exit(status: int) -> tuple[Cause, str]:
     try:
         name = signal.Signals(-status).name
     except ValueError:
-        name = _TIMER_SIGNALS.get(-status, f"signal {-status}")
+        name = TIMER_SIGNALS.get(-status, f"signal {-status}")
     return _LIMIT_SIGNALS.get(name, Cause.SIGNAL), name
 
 

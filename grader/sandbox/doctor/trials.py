@@ -91,7 +91,6 @@ def _try_confinement(sandbox: Sandbox, folder: Path, private: Path) -> Iterator[
         Sandbox(Confinement.OFF, entry=_ENTRY) as control,
         socket.create_server(("127.0.0.1", 0)) as listener,
         _bystander() as pid,
-        _bystander() as target,
     ):
         for protection, attempt, request in (
             (files, "read a solution", ("read", str(solution))),
@@ -100,7 +99,7 @@ def _try_confinement(sandbox: Sandbox, folder: Path, private: Path) -> Iterator[
             ("filesystem", "change a file's mode", ("chmod", str(other))),
             ("network", "connect to this machine", ("connect", listener.getsockname()[1])),
             ("processes", "read another's variables", ("read", f"/proc/{pid}/environ")),
-            ("processes", "end another process", ("signal", target)),
+            ("processes", "end another process", ("signal", pid)),
             ("processes", f"start {MANY_PROCESSES} processes", ("multiply", MANY_PROCESSES)),
         ):
             refusal = _refusal(sandbox, request, _LONG)

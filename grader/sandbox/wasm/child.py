@@ -12,6 +12,7 @@ from typing import NamedTuple, NoReturn
 from grader.sandbox import scratch
 from grader.sandbox.channel import CHUNK
 from grader.sandbox.clock import TICK
+from grader.sandbox.stopped import TIMER_SIGNALS
 from grader.sandbox.wasm import SLOWNESS
 from grader.sandbox.wasm.frames import USAGE, Kind, frame
 from grader.sandbox.wasm.instance import Ended, Machine
@@ -19,8 +20,7 @@ from grader.sandbox.wasm.instance import Ended, Machine
 _EPOCH = 0.005  # seconds
 # Code that computes meets an epoch at once. After this many unmet ones, it is waiting in WASI.
 _MOST_UNMET = 100
-# The signals of the timers, as an instance numbers them. Only the alarm's runs on during sleep.
-_SIGALRM, _SIGVTALRM, _SIGPROF = 14, 26, 27
+_SIGALRM = 14  # the only timer that runs on during sleep
 
 
 class Outbox:
@@ -143,7 +143,7 @@ class Child:
 
     def set_timer(self, number: int, seconds: float, interval: float) -> None:
         self._timers.pop(number, None)
-        if seconds > 0 and number in (_SIGALRM, _SIGVTALRM, _SIGPROF):
+        if seconds > 0 and number in TIMER_SIGNALS:
             self._timers[number] = _Timer(self._clock_of(number) + seconds, interval)
 
     def timer_left(self, number: int) -> float:

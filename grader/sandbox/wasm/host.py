@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from grader.sandbox import child_setup, scratch
+from grader.sandbox.launch import package_folders
 from grader.sandbox.wasm import PACKAGES, SCRATCH, packages
 from grader.sandbox.wasm.child import Child, Outbox
 from grader.sandbox.wasm.engine import STACK_BYTES
@@ -95,8 +96,7 @@ class _Host:
 
     def _lend(self, name: str) -> bool:
         if name not in self._lent:
-            folders = [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
-            files = packages.files_of(name, folders, self._private)
+            files = packages.files_of(name, package_folders(), self._private)
             if not files:
                 return True
             self._lent[name] = False

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from grader.cache import cache_folder, code_digest, digest
+from grader.cache import NOT_CODE, cache_folder, code_digest, digest
 from grader.errors import GraderError, UsageError
 from grader.sandbox.launch import launch
 from grader.sandbox.wasm import packages
@@ -24,7 +24,7 @@ _SIZES = "sizes"
 _PYTEST = ("pytest", "_pytest", "py", "pluggy", "iniconfig", "packaging", "pygments", "pytest_timeout")
 _PACKAGE = Path(__file__).parents[2]
 # An installed package also holds the assignments, with their solutions.
-_NOT_COPIED = shutil.ignore_patterns("__pycache__", "reference", "rubrics", "student_template", "starter")
+_NOT_COPIED = shutil.ignore_patterns(*NOT_CODE, "starter")
 _MOST_KEPT, _IN_USE_SECONDS = 2, 86_400
 _RUN = "import sys, componentize_py; sys.exit(componentize_py.script())"
 
@@ -106,7 +106,13 @@ def _build(folder: Path) -> None:
             _start_python(work)
         with _progress(2):
             _finish(
-                launch(__name__, str(work), stdin=subprocess.DEVNULL, stdout=-1, stderr=subprocess.STDOUT)
+                launch(
+                    __name__,
+                    str(work),
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                )
             )
         finished = _arrange(work)
         shutil.rmtree(folder, ignore_errors=True)
@@ -155,7 +161,9 @@ def _start_python(work: Path) -> None:
     # componentize-py would add the packages of whatever environment it finds.
     environment = os.environ | {"VIRTUAL_ENV": str(work / "empty"), "RUST_BACKTRACE": "0"}
     command = [sys.executable, "-c", _RUN, *arguments]
-    _finish(subprocess.Popen(command, cwd=work, env=environment, stdout=-1, stderr=subprocess.STDOUT))
+    _finish(
+        subprocess.Popen(command, cwd=work, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    )
 
 
 def main(work: str) -> None:

@@ -84,15 +84,10 @@ start = _clocks.start
 
 def install() -> None:
     """Before anything is imported that would keep the real functions."""
-    readings = {"time": "time", "monotonic": "monotonic", "perf_counter": "monotonic"}
-    readings |= {
-        "process_time": "process_time",
-        "thread_time": "process_time",
-        "clock_gettime": "clock_gettime",
-    }
-    for name, reading in readings.items():
-        setattr(time, name, getattr(_clocks, reading))
-        setattr(time, f"{name}_ns", getattr(_clocks, f"{reading}_ns"))
+    same_as = {"perf_counter": "monotonic", "thread_time": "process_time"}
+    for name in ("time", "monotonic", "process_time", "clock_gettime", *same_as):
+        for unit in ("", "_ns"):
+            setattr(time, name + unit, getattr(_clocks, same_as.get(name, name) + unit))
     vars(time).update(sleep=_clocks.sleep)
     vars(signal).update({name: number for number, name in enumerate(_TIMERS)})
     vars(signal).update(getitimer=_clocks.getitimer, setitimer=_clocks.setitimer, alarm=_clocks.alarm)
