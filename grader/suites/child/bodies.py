@@ -10,7 +10,9 @@ import reprlib
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from traceback import walk_tb
 from typing import Any
 
@@ -27,6 +29,7 @@ from grader.suites.child.doctests import failed_example
 from grader.suites.child.gradescope import marks_of
 from grader.suites.child.patches import patches_reaching
 from grader.suites.child.program_watch import ProgramWatch
+from grader.suites.child.repeating import RepeatedTest, collect_once
 from grader.suites.child.run import PytestRun
 from grader.suites.child.selection import Selection
 from grader.suites.child.staging import staged
@@ -72,7 +75,7 @@ def run_test(
     if describe_definition(work, function, importer)["state"] == "stub":
         # A stub would pass a test that expects None, or any exception.
         raise Undefined(function, crash_report(CrashKind.UNWRITTEN))
-    # The child keeps whatever is alive after a check for good, and each run of pytest leaves a megabyte.
+    # The child keeps whatever is alive after a check for good, and a whole run of pytest leaves a megabyte.
     work.until_observed.callback(gc.collect)
     run = PytestRun(options, test, may_skip, seconds, lambda: work.uses_stand_ins)
 
@@ -120,6 +123,43 @@ def run_test(
     shown = example if isinstance(run.error, doctest.DocTestFailure) else []
     about = _steady(_split_message(run.error)[1], root) if isinstance(run.error, _FAILURES) else ""
     return [*Report(problem, line, effect, share=run.share or 0, example=shown, about=about)]
+
+
+@contextmanager
+def _for_trials(
+    work: Work,
+    test: str,
+    files: Files,
+    modules: Modules,
+    options: Sequence[str],
+    may_skip: int,
+    has_wildcard: bool,
+    **others: object,
+) -> Iterator[Callable[[], Any] | None]:
+    """Gives a ``run_test`` that is many times quicker and tells only the verdict, if the test allows one."""
+    importer, repeated = _importer(), None
+    passed, failed = work.plain([*Report()]), work.plain([*Report("it fails.")])
+
+    def verdict(repeated: RepeatedTest) -> Any:
+        try:
+            return passed if repeated.passes() else failed
+        finally:
+            if has_wildcard:
+                importer.equality.take()
+
+    with ExitStack() as stage:
+        if not importer.programs and not may_skip:
+            # Whatever goes wrong here is reported by ``run_test`` itself.
+            with suppress(BaseException):
+                root = stage.enter_context(staged(work, files, modules))
+                stage.enter_context(patches_reaching(importer, modules))
+                repeated = collect_once(PytestRun(options, test), root, test, stage)
+        if not repeated:
+            stage.close()
+        yield partial(verdict, repeated) if repeated else None
+
+
+vars(run_test)["for_trials"] = _for_trials
 
 
 def list_tests(

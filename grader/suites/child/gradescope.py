@@ -86,6 +86,10 @@ def share_set_by(item: object) -> float | None:
     return min(1.0, share) if share > 0 else 0.0
 
 
+def forget_score(item: object) -> None:
+    getattr(getattr(item, "function", None), "__dict__", {}).pop("__score__", None)
+
+
 def _plain(value: object) -> Any:
     return float(value) if isinstance(value, Real) else str(value)
 

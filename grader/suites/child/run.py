@@ -1,16 +1,15 @@
-"""One run of real pytest in this process, with a plugin that picks one test and notes how it went."""
+"""Running one test under real pytest in this process, with a plugin that picks it and notes how it went."""
 
 import doctest
 import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Generator, Sequence
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from traceback import walk_tb
 from types import FrameType
 from typing import Any
-from unittest.mock import patch
 
 import pytest
 
@@ -19,6 +18,7 @@ from grader.runner.signals import TimedOut
 from grader.suites.child import loaded_tests
 from grader.suites.child.doctests import Failure, failure_in
 from grader.suites.child.gradescope import share_set_by
+from grader.suites.child.session import OpenSession, may_share, session_for
 from grader.suites.child.subtests import Subtests
 
 try:
@@ -26,6 +26,10 @@ try:
 except ImportError:  # the sandbox's own limit then stops a test that hangs
     pytest_timeout = None
 
+# Before it had these hooks, pytest-timeout could only read the clock.
+_HAS_TIMER = hasattr(pytest_timeout, "TimeoutHooks") and hasattr(signal, "setitimer")
+_PLUGINS = [pytest_timeout, loaded_tests] if _HAS_TIMER else [loaded_tests]
+_SETTINGS = "pytest.ini"
 # Built-in plugins that cost time, write files, or take over what the sandbox has set up.
 _UNUSED = (
     "cacheprovider",
@@ -72,6 +76,10 @@ class PytestRun:
         self._complaints = io.StringIO()
         self._compared: tuple[object, object] = (None, None)
 
+    def __dir__(self) -> list[str]:
+        """pytest searches all that a plugin lists for hooks and fixtures, and that is slow."""
+        return [name for name in vars(PytestRun) if name.startswith("pytest_")]
+
     @property
     def has_passed(self) -> bool:
         return self.has_run and not self.error and self.share in (None, 1)
@@ -107,33 +115,55 @@ class PytestRun:
 
     def run(self, root: str, file: str, *more_plugins: object) -> None:
         """No settings file is read, and no conftest.py outside ``root``."""
-        outer = os.path.dirname(root)
-        settings = os.path.join(root, "pytest.ini")  # a pythonpath starts from its folder
-        with open(settings, "w") as empty:
-            empty.write("[pytest]\n")
-        arguments = [os.path.join(root, file), "-c", settings, f"--rootdir={root}", f"--confcutdir={root}"]
-        arguments += [f"--basetemp={os.path.join(outer, 'tmp')}", "--capture=no", "--tb=native", "--color=no"]
-        arguments += ["--no-header", "--no-summary", *(f"-pno:{name}" for name in _UNUSED)]
-        arguments += [*self._options, "--doctest-glob=*"]  # for a file that is not Python, whatever its name
-        plugins: list[object] = [loaded_tests, *more_plugins, self]
-        # Before it had these hooks, pytest-timeout could only read the clock.
-        if hasattr(pytest_timeout, "TimeoutHooks") and hasattr(signal, "setitimer") and self._seconds:
-            plugins.insert(0, pytest_timeout)
-            arguments.append(f"--timeout={self._seconds}")
-        environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        file = os.path.join(root, file)
         try:
-            # pytest's own report goes nowhere. The streams are given back while the test runs.
-            with (
-                patch.dict(os.environ, environment),
-                redirect_stdout(io.StringIO()),
-                redirect_stderr(self._complaints),
-                self.subtests.noting(),
-            ):
-                pytest.main(arguments, plugins)
+            with self.watching():
+                if not more_plugins and (session := self.session_in(root)):
+                    with session.collected(file, self) as items:
+                        for item in items:
+                            item.config.hook.pytest_runtest_protocol(item=item, nextitem=None)
+                else:
+                    _write_settings(root)
+                    pytest.main([file, *self._arguments(root)], [*_PLUGINS, *more_plugins, self])
+        except pytest.UsageError:
+            pass  # as with ``pytest.main``, the test has then not run
         except BaseException as error:
             self._note(error)
         finally:
             self.pytest_timeout_cancel_timer()
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """pytest's own report goes nowhere. The streams are given back while the test runs."""
+        environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_VERSION": pytest.__version__}
+        with (
+            _environment_with(environment),
+            redirect_stdout(io.StringIO()),
+            redirect_stderr(self._complaints),
+            self.subtests.noting(),
+        ):
+            yield
+
+    @contextmanager
+    def own_streams(self) -> Iterator[None]:
+        with redirect_stdout(self._streams[0]), redirect_stderr(self._streams[1]):
+            yield
+
+    def session_in(self, root: str) -> OpenSession | None:
+        """None if the tests in that folder need a whole run of pytest."""
+        if not may_share(root):
+            return None
+        _write_settings(root)
+        return session_for(self._arguments(root), _PLUGINS)
+
+    def _arguments(self, root: str) -> list[str]:
+        arguments = ["-c", os.path.join(root, _SETTINGS), f"--rootdir={root}", f"--confcutdir={root}"]
+        arguments += [f"--basetemp={os.path.join(os.path.dirname(root), 'tmp')}", "--capture=no"]
+        arguments += ["--tb=native", "--color=no", "--no-header", "--no-summary"]
+        arguments += [*(f"-pno:{name}" for name in _UNUSED), *self._options]
+        arguments.append("--doctest-glob=*")  # for a file that is not Python, whatever its name
+        # Any number turns pytest-timeout on. The timer is ours, and has each test's own limit.
+        return [*arguments, "--timeout=1"] if _HAS_TIMER else arguments
 
     def _note(self, error: BaseException | None) -> None:
         is_wrapper = type(error).__name__ in ("CollectError", "ConftestImportFailure")
@@ -170,7 +200,7 @@ class PytestRun:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_protocol(self) -> Hook:
-        with redirect_stdout(self._streams[0]), redirect_stderr(self._streams[1]):
+        with self.own_streams():
             yield
 
     @pytest.hookimpl(hookwrapper=True)
@@ -188,6 +218,8 @@ class PytestRun:
     @pytest.hookimpl(optionalhook=True)
     def pytest_timeout_set_timer(self) -> bool:
         """Count processor time. pytest-timeout's own timer reads the clock, and so depends on the load."""
+        if not self._seconds:
+            return True
         has_more = True
 
         def expire(number: int, frame: FrameType | None) -> None:
@@ -208,3 +240,22 @@ class PytestRun:
         with suppress(AttributeError):  # Windows has no such timer
             signal.setitimer(signal.ITIMER_PROF, 0)
         return True
+
+
+@contextmanager
+def _environment_with(variables: dict[str, str]) -> Iterator[None]:
+    """Also undoes a test's own changes. ``patch.dict`` would take every variable out and put it back."""
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name in os.environ.keys() - before.keys():
+            del os.environ[name]
+        os.environ.update(before.items() - os.environ.items())
+
+
+def _write_settings(root: str) -> None:
+    """A ``pythonpath`` starts from the folder of this file."""
+    with open(os.path.join(root, _SETTINGS), "w") as empty:
+        empty.write("[pytest]\n")

@@ -2,6 +2,7 @@
 
 import binascii
 import builtins
+import linecache
 import os
 import shutil
 import sys
@@ -23,6 +24,7 @@ from grader.suites.child.doctests import instructors_docstrings
 from grader.suites.child.gradescope import gradescope_utils
 
 _REAL_INPUT = input
+_FOLDER = "tmp-for-pytest"
 
 
 @contextmanager
@@ -32,18 +34,10 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[s
     ``files`` are in base 64. ``modules`` has the names in each module of the solution, with the path of any
     that it imports.
     """
-    home = os.getcwd()
     with ExitStack() as undo:
-        outer = os.path.realpath(tempfile.mkdtemp(dir=home))
-        undo.callback(shutil.rmtree, outer, ignore_errors=True)
-        root = os.path.join(outer, "tests")
-        _copy_data(home, root, outer)
-        for path, content in files.items():
-            _write(os.path.join(root, path), binascii.a2b_base64(content))
+        root = undo.enter_context(tests_folder({path: binascii.a2b_base64(files[path]) for path in files}))
         # If the work runs on the counted clock, a test that times it must read the same one.
         counted_files.update(os.path.join(root, *path.split("/")) for path in files)
-        os.chdir(root)
-        undo.callback(os.chdir, home)
         undo.enter_context(patch.object(sys, "path", [root, *sys.path]))
         undo.enter_context(patch.object(builtins, "input", _input_for_tests()))
         undo.enter_context(
@@ -60,6 +54,32 @@ def staged(work: Work, files: Mapping[str, str], modules: Mapping[str, Mapping[s
             places = [os.path.join(root, folder), *getattr(sys.modules[name], "__path__", ())]
             undo.enter_context(patch.object(sys.modules[name], "__path__", places, create=True))
         yield root
+
+
+@contextmanager
+def tests_folder(files: Mapping[str, bytes]) -> Iterator[str]:
+    """The working folder inside the block. It has the same path for each test, as an open session needs."""
+    home = os.getcwd()
+    outer = os.path.join(home, _FOLDER)
+    try:
+        os.mkdir(outer)
+    except FileExistsError:
+        outer = tempfile.mkdtemp(dir=home)
+    outer = os.path.realpath(outer)
+    root = os.path.join(outer, "tests")
+    try:
+        _copy_data(home, root, outer)
+        for path, content in files.items():
+            _write(os.path.join(root, path), content)
+        os.chdir(root)
+        yield root
+    finally:
+        os.chdir(home)
+        shutil.rmtree(outer, ignore_errors=True)
+        # These go by a file's date, which may be the same for the next test's.
+        for cache in (linecache.cache, sys.path_importer_cache):
+            for path in [each for each in cache if str(each).startswith(outer)]:
+                del cache[path]
 
 
 def _copy_data(home: str, root: str, outer: str) -> None:
@@ -100,6 +120,7 @@ def _tests_first(files: Mapping[str, str], packages: Collection[str]) -> Iterato
     """The tests' modules win over the student's of the same name, and are forgotten afterwards."""
     names = {part for path in files if path.endswith(".py") for part in path[:-3].split("/")}
     names -= {"__init__", *(part for package in packages for part in package.split("."))}
+    starts = (*names, *packages)
 
     def is_for_tests(name: str) -> bool:
         around = max((each for each in packages if name.startswith(f"{each}.")), key=len, default=None)
@@ -111,7 +132,8 @@ def _tests_first(files: Mapping[str, str], packages: Collection[str]) -> Iterato
             return PathFinder.find_spec(name, path) if is_for_tests(name) else None
 
     def take_out() -> dict[str, ModuleType]:
-        return {name: sys.modules.pop(name) for name in [*sys.modules] if is_for_tests(name)}
+        likely = [name for name in [*sys.modules] if name.startswith(starts)]  # there are hundreds
+        return {name: sys.modules.pop(name) for name in likely if is_for_tests(name)}
 
     displaced = take_out()
     try:
