@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial, wraps
 from importlib import import_module
 from types import CodeType
 from typing import Any
 
+from grader.model.messages import Cases
 from grader.runner.observers import Subject
 from grader.runner.student import Student
 from grader.runner.timed_cases import TIME_LEFT, Timing, timed_case
@@ -45,8 +46,26 @@ class BodyRunner:
         self.timing = timing if TIME_LEFT in parameters else None
         self.calls: dict[str, int] = {}
         """The counts of the latest case."""
+        self._quick: Callable[[], Any] | None = None
+
+    @contextmanager
+    def in_trials(self, cases: Cases) -> Iterator[None]:
+        """Inside the block only these cases are observed, many times each, and only for their verdicts.
+
+        A body may have a quicker way for one case. Its ``for_trials`` takes the same arguments, and is a
+        context manager that gives a function for the observed value, or None.
+        """
+        with ExitStack() as undo:
+            if len(cases) == 1 and (for_trials := getattr(self._function, "for_trials", None)):
+                transport = Transport(self._work, self.names)
+                arguments = {name: transport.unpack(value) for name, value in cases[0][0].items()}
+                self._quick = undo.enter_context(for_trials(**self._supplied, **arguments))
+            yield
+        self._quick = None
 
     def observe(self, packed: Mapping[str, Any], settings: Mapping[str, Any]) -> Any:
+        if self._quick:
+            return self._quick()
         transport = Transport(self._work, self.names)
         arguments = {name: transport.unpack(value) for name, value in packed.items()}
         self._work.kept.append(arguments)

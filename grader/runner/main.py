@@ -76,8 +76,9 @@ class _Checks(Conversation):
             exit_if_endless(*ask["loop"])
         if ask["trial"] and self._edit_trier:
             self._try_edits = self._try_edits or self._edit_trier(self.importer)
-            for answer in self._try_edits(ask["trial"], cases, partial(self._answer, body)):
-                self.tell(*answer)
+            with body.in_trials(cases):
+                for answer in self._try_edits(ask["trial"], cases, partial(self._answer, body)):
+                    self.tell(*answer)
         elif body.timing:
             # The clock ends an endless loop, and unlike the watcher it leaves the later cases to be asked.
             self._answer_cases(body, ask, cases)

@@ -41,6 +41,11 @@ def load(entry: str) -> EntryPoint:
     return serve
 
 
+def warm_up(entry: str) -> None:
+    """In a fork server's scratch folder, let the entry's module do once what each child would otherwise."""
+    getattr(sys.modules[entry.partition(":")[0]], "warm_up", lambda: None)()
+
+
 def prepare_interpreter(scratch: str) -> None:
     """Make this look like an ordinary Python to student code, with the grader off the import path."""
     home = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))  # noqa: PTH120

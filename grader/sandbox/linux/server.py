@@ -58,6 +58,7 @@ def _serve(
     layers = Layers(folder, undo) if confine else None
     os.chdir(folder)
     child_setup.prepare_interpreter(folder)
+    child_setup.warm_up(entry)
     (private, home), _ = wire.receive(control)
     if layers:
         layers.prepare(private, home)
