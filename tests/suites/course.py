@@ -8,14 +8,14 @@ from tests.authoring.small import write
 
 
 class Course:
-    def __init__(self, root, files):
+    def __init__(self, root, files, repairs=False):
         self.files = {name: textwrap.dedent(text).lstrip("\n") for name, text in files.items()}
         write(root / "solution", self.files)
-        self.root, self.rubric = root, root / "rubrics/hw.toml"
+        self.root, self.rubric, self.repairs = root, root / "rubrics/hw.toml", repairs
         _, self.advice = assignment_from(root / "solution", "hw", root)
 
     def __enter__(self):
-        self.grader = grader.open_grader(self.rubric, repairs=False)
+        self.grader = grader.open_grader(self.rubric, repairs=self.repairs)
         return self
 
     def __exit__(self, *error):

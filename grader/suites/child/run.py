@@ -18,7 +18,7 @@ from grader.runner.signals import TimedOut
 from grader.suites.child import loaded_tests
 from grader.suites.child.doctests import Failure, failure_in
 from grader.suites.child.gradescope import share_set_by
-from grader.suites.child.session import OpenSession, may_share, session_for
+from grader.suites.child.session import OpenSession, may_share
 from grader.suites.child.subtests import Subtests
 
 try:
@@ -44,6 +44,8 @@ _UNUSED = (
 )
 # Code that swallows the first TimedOut gets another this many seconds later.
 _AGAIN = 0.1
+
+_sessions: dict[tuple[str, ...], OpenSession] = {}
 
 Hook = Generator[None, Any, None]
 
@@ -153,8 +155,15 @@ class PytestRun:
         """None if the tests in that folder need a whole run of pytest."""
         if not may_share(root):
             return None
-        _write_settings(root)
-        return session_for(self._arguments(root), _PLUGINS)
+        # pytest starts by reading the conftest.py files around what it is given, and would keep those.
+        outside = os.path.join(os.path.dirname(root), _SETTINGS)
+        arguments = (outside, *self._arguments(root))
+        if arguments not in _sessions:
+            _write_settings(root)
+            _write_settings(os.path.dirname(root))
+            with suppress(Exception):  # the whole run then says what is wrong with the options
+                _sessions[arguments] = OpenSession(arguments, _PLUGINS)
+        return _sessions.get(arguments)
 
     def _arguments(self, root: str) -> list[str]:
         arguments = ["-c", os.path.join(root, _SETTINGS), f"--rootdir={root}", f"--confcutdir={root}"]

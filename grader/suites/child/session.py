@@ -12,7 +12,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 from unittest.mock import patch
 
@@ -20,16 +20,18 @@ import pytest
 
 from grader.suites.child.rewinding import Bookmark
 
+# pytest has no public way to leave a session open, and a later version may have other private ones.
+_KNOWN_VERSIONS = (8, 9)
 # Hooks, plugins, and the ways to get at the configuration or the session.
 _REACHES_PYTEST = re.compile(rb"\b_?pytest_|\b_pytest\b|pytestconfig|(request|node)\.(config|session)\b")
 # A conftest.py that skips must do so while pytest starts.
 _SKIPS_ALL = re.compile(rb"importorskip|allow_module_level|SkipTest")
 
-_open: dict[tuple[str, ...], "OpenSession"] = {}
-
 
 def may_share(root: str) -> bool:
     """Whether an open session will do for the tests in this folder."""
+    if pytest.version_tuple[0] not in _KNOWN_VERSIONS:
+        return False
     for folder, _, names in os.walk(root):
         for name in (each for each in names if each.endswith(".py")):
             with open(os.path.join(folder, name), "rb") as file:
@@ -39,20 +41,11 @@ def may_share(root: str) -> bool:
     return True
 
 
-def session_for(arguments: Sequence[str], plugins: Sequence[object]) -> "OpenSession | None":
-    """None if it cannot be opened, as with a later pytest whose insides have changed."""
-    key = tuple(arguments)
-    if key not in _open:
-        with suppress(Exception):
-            _open[key] = OpenSession(arguments, plugins)
-    return _open.get(key)
-
-
 class OpenSession:
     """It leaves no trace in the interpreter, except inside ``collected``."""
 
     def __init__(self, arguments: Sequence[str], plugins: Sequence[object]) -> None:
-        from _pytest.config import _prepareconfig  # pytest has no public way to leave a session open
+        from _pytest.config import _prepareconfig
 
         path, finders = sys.path[:], sys.meta_path[:]
         with _undoing_imports_and_warnings([], []), patch.object(pdb, "set_trace", pdb.set_trace):
