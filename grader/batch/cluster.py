@@ -68,7 +68,7 @@ def _quiet() -> Iterator[None]:
 
 def do_on_cluster(
     jobs: Iterator[Job], worker: Worker[Job, Output], client: Any, code: str
-) -> Iterator[Output]:
+) -> Iterator[list[Output]]:
     """Yield each output when it is ready. Dask itself gives a lost worker's jobs to the others."""
     # The worker goes with every job, so that losing a machine never loses the only copy of it.
     packed = zlib.compress(pickle.dumps(worker))
@@ -87,7 +87,7 @@ def do_on_cluster(
             future = finished.get(timeout=1)
         except Empty:
             continue
-        yield _outcome(future, waiting.pop(future), worker)
+        yield [_outcome(future, waiting.pop(future), worker)]
         future.release()
 
 

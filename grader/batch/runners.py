@@ -7,8 +7,8 @@ from grader.batch.worker import Job, Output, Worker
 from grader.batch.worker_pool import WorkerPool, do_locally, usable_cores
 from grader.errors import UsageError
 
-Runner = Callable[[Iterator[Job]], Iterable[Output]]
-"""Does jobs, and gives each output when it is ready."""
+Runner = Callable[[Iterator[Job]], Iterable[list[Output]]]
+"""Does jobs, and gives their outputs a few at a time, as they are ready."""
 
 
 def check_jobs(jobs: int | None, scheduler: str | None) -> None:

@@ -11,6 +11,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -29,6 +30,8 @@ from grader.batch.worker import main
 main()
 """
 _TRIES = 2
+# An output waits this long for others, since to save several at once costs little more than to save one.
+GATHERING_SECONDS = 0.25
 
 
 def usable_cores() -> int:
@@ -119,18 +122,27 @@ def _import_path() -> list[str]:
 
 def do_locally(
     jobs: Iterator[Job], pool: WorkerPool[Job, Output], workers: int
-) -> Generator[Output, None, None]:
-    """Yield each output when it is ready. Jobs are read just ahead of the workers, to bound memory."""
+) -> Generator[list[Output], None, None]:
+    """Yield the outputs that are ready. Jobs are read just ahead of the workers, to bound memory."""
     threads = ThreadPoolExecutor(workers)
     waiting: set[Future[Output]] = set()
+    ready: list[Output] = []
+    due = 0.0  # when the oldest that is ready must be handed over
     try:
         while True:
             while len(waiting) < 2 * workers and (job := next(jobs, None)):
                 waiting.add(threads.submit(pool.do, job))
+            if ready and (not waiting or time.monotonic() >= due):
+                yield ready
+                ready = []
             if not waiting:
                 return
-            done, waiting = wait(waiting, return_when=FIRST_COMPLETED)
+            done, waiting = wait(waiting, due - time.monotonic() if ready else None, FIRST_COMPLETED)
+            if not ready:
+                due = time.monotonic() + GATHERING_SECONDS
             for future in done:
-                yield future.result()
+                if future.exception() and ready:
+                    yield ready
+                ready.append(future.result())
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

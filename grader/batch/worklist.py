@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from grader.batch.job import GradingJob, JobOutput, render_output
 from grader.batch.moodle_worksheet import doubt_an_old_time
@@ -45,10 +46,10 @@ class Worklist:
     def grade(self, tasks: Sequence[StudentTask], run: Runner[GradingJob, JobOutput]) -> list[GradedWork]:
         """Everybody's work, and then the versions that people chose at the desk."""
         self._report()
-        for output in run(self._jobs(tasks)):
-            self._record(output)
+        for outputs in run(self._jobs(tasks)):
+            self._record(outputs)
         self.folder.records.log.catch_up()
-        for output in run(self._version_jobs()):
+        for output in chain.from_iterable(run(self._version_jobs())):
             self._record_version(output)
         return [self.graded[task.student.id] for task in tasks]
 
@@ -75,7 +76,7 @@ class Worklist:
             job = GradingJob(records.terms(graded), task.page, work)
             self._pending[task.page] = graded, job
             if failure:
-                self._record(render_output(job, failure, None))
+                self._record([render_output(job, failure, None)])
             else:
                 self.checked += 1
                 yield job
@@ -98,18 +99,19 @@ class Worklist:
             arrived=digest if work is arrived else work_digest(arrived),
         )
 
-    def _record(self, output: JobOutput) -> None:
-        graded, job = self._pending.pop(output.row.page)
-        graded = replace(graded, gist=output.gist, was_cut_short=output.was_cut_short)
-        self.graded[graded.student.id] = graded
+    def _record(self, outputs: Sequence[JobOutput]) -> None:
         records = self.folder.records
-        files = {}
+        files: dict[str, bytes] = {}
         with records.database.transaction():
-            records.store.keep_work(job.upload)
-            records.store.keep_result(graded.student.id, graded.grading, graded.work, output.packed)
-            # The files of a student with a chosen version are written once that version is graded too.
-            if records.work_in_force(graded) == graded.work:
-                files = self.folder.record(graded, job.terms, output)
+            for output in outputs:
+                graded, job = self._pending.pop(output.row.page)
+                graded = replace(graded, gist=output.gist, was_cut_short=output.was_cut_short)
+                self.graded[graded.student.id] = graded
+                records.store.keep_work(job.upload)
+                records.store.keep_result(graded.student.id, graded.grading, graded.work, output.packed)
+                # The files of a student with a chosen version are written once that version is graded too.
+                if records.work_in_force(graded) == graded.work:
+                    files |= self.folder.record(graded, job.terms, output)
         self.folder.save_files(files)
         self._report()
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from grader.batch.job import WorkerSetup
@@ -171,7 +172,7 @@ def _play(
     outcomes: dict[str, Outcome] = {}
     if progress and rounds:
         progress(0, GAMES * len(rounds))
-    for outcome in runner(iter(rounds)):
+    for outcome in chain.from_iterable(runner(iter(rounds))):
         if outcome.is_final:
             keep_outcome(store, outcome)
         outcomes[outcome.key] = outcome

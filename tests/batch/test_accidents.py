@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from grader.batch import worker_pool
 from grader.batch.export import export_grades
 from grader.batch.run import grade_batch
 from grader.errors import GraderError, UsageError
@@ -27,7 +28,8 @@ from tests.sandbox.helpers import cpu_ticks, descendants
 
 # A batch that stands still once two students are done.
 PAUSING = """
-import sys, grader
+import sys, grader.batch.worker_pool
+grader.batch.worker_pool.GATHERING_SECONDS = 0
 pause = lambda done, total: done == 2 and (print(flush=True), sys.stdin.read())
 grader.grade_batch("nim", *sys.argv[1:], jobs=1, progress=pause)
 """
@@ -74,7 +76,8 @@ def test_ctrl_c_ends_the_command_without_a_traceback(tmp_path):
     assert batch.returncode == 130
 
 
-def test_a_killed_worker_costs_nothing(tmp_path):
+def test_a_killed_worker_costs_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(worker_pool, "GATHERING_SECONDS", 0)
     others = set(psutil.Process().children())
 
     def kill_the_worker(done, total):
