@@ -28,7 +28,8 @@ def final_marks(plan: Plan, first: Mapping[str, Run], runs: Mapping[str, Run]) -
     marks = {check.id: found[check.id] for check in plan.checks if check.id in found}
     before = {mark.check.id: mark for run in first.values() for mark in run.marks}
     for id, mark in marks.items():
-        charged = [each for each in marks.values() if each.check.function in mark.used and not each.is_sound]
+        used = mark.used
+        charged = [each for each in marks.values() if each.check.function in used and not each.is_sound]
         helper = min(charged, key=lambda each: (each.waits, not each.check.counted), default=None)
         if mark.waits and helper:
             marks[id] = replace(mark, follows=helper.check.id)

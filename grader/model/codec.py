@@ -14,19 +14,23 @@ from grader.model.note import Note, NoteKind
 
 T = TypeVar("T")
 
+_PLAIN = {str, int, float, bool, type(None)}
+
 
 def encode(value: Any) -> Any:
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, (tuple, list)):
+        return [encode(item) for item in value]
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, Note):
         return {"kind": value.kind.value, "text": str(value)}
-    if value is None or isinstance(value, (str, int, float)):
+    if isinstance(value, (str, int, float)):
         return value
     if isinstance(value, Decimal):
         # A float prints as the shortest text that reads back the same, so 7.3 stays 7.3.
         return int(value) if value == value.to_integral_value() else float(value)
-    if isinstance(value, (tuple, list)):
-        return [encode(item) for item in value]
     if isinstance(value, Mapping):
         return {key: encode(item) for key, item in value.items()}
     return {name: encode(item) for name, item in vars(value).items()}

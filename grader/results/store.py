@@ -14,6 +14,7 @@ from grader.results.fingerprint import work_digest
 from grader.sites.downloads.merge_uploads import Upload
 
 _INDEX = "upload.json"
+_WORTH_DEFLATING = 1000  # bytes
 
 
 class Store:
@@ -38,11 +39,12 @@ class Store:
         if self.read(f"{key}.zip") is None:
             data = io.BytesIO()
             # A student's names may not be fit for a zip, so the entries are numbered.
-            with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            with zipfile.ZipFile(data, "w", compresslevel=1) as archive:
                 index = {"paths": list(upload.files), **encode(replace(upload, files={}, dated_by=None))}
                 archive.writestr(_INDEX, json.dumps(index))
                 for number, contents in enumerate(upload.files.values()):
-                    archive.writestr(str(number), contents)
+                    how = zipfile.ZIP_DEFLATED if len(contents) > _WORTH_DEFLATING else zipfile.ZIP_STORED
+                    archive.writestr(str(number), contents, how)
             self.write(f"{key}.zip", data.getvalue())
         return key
 

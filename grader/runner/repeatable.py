@@ -11,6 +11,7 @@ from typing import Any
 
 _EPOCH = 1 << 32
 _entropy = random.Random()
+_shared = vars(random)["_inst"]  # the one behind the module's own functions
 _seed_as_told = random.Random.seed
 _epochs = count(_EPOCH, _EPOCH)
 _next_serial = count()
@@ -22,7 +23,7 @@ _numbered_classes: set[int] = set()
 def install() -> None:
     """Draw whatever would come from the system's entropy from a seeded generator."""
     random.Random.seed = _seed  # type: ignore[method-assign]
-    vars(random).update(seed=vars(random)["_inst"].seed, _urandom=_entropy.randbytes)
+    vars(random).update(seed=_shared.seed, _urandom=_entropy.randbytes)
     vars(os).update(urandom=_entropy.randbytes)
 
 
@@ -30,8 +31,8 @@ def restart(seed: int = 0) -> None:
     """Before each check or game, so that nothing depends on how much ran before it."""
     global _next_serial
     _next_serial = count(next(_epochs))
-    _entropy.seed(seed + 1)
-    random.seed(seed)
+    _seed_as_told(_entropy, seed + 1)
+    _seed_as_told(_shared, seed)
     seed_numpy: Callable[[int], None] | None = getattr(sys.modules.get("numpy.random"), "seed", None)
     if seed_numpy:
         seed_numpy(seed % _EPOCH)

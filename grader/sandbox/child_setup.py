@@ -81,7 +81,6 @@ def run(
     leave = os._exit  # student code may replace it
     status = 1
     try:
-        _open_streams()
         requests = io.BufferedReader(raw_requests, 1 << 16)
         limit(int(requests.readline()) << 20)
         answers.write(b"ready\n")
@@ -123,7 +122,7 @@ class _CompleteWriter(io.FileIO):
         return done
 
 
-def _open_streams() -> None:
+def open_streams() -> None:
     """Python's own are set up for what these descriptors were at start-up, perhaps a socket or a file."""
     sys.stdin = sys.__stdin__ = _text(0, "r")  # type: ignore[misc]
     sys.stdout = sys.__stdout__ = _text(1, "w")  # type: ignore[misc]

@@ -63,6 +63,9 @@ def _serve(
     if layers:
         layers.prepare(private, home)
     wire.send(control, layers.report() if layers else None)
+    # Once for all children, while the descriptors are what they will be there: the null device and a pipe.
+    os.dup2(2, 1)
+    child_setup.open_streams()
     own_bytes = child_setup.own_bytes()
     gc.freeze()  # a collection in a child would touch, and so copy, every page that it shares
     while True:

@@ -46,6 +46,7 @@ def _child(entry: str, folder: str, dump_by: str) -> None:
         _dump_on_request(f"{folder}/{DUMP_REQUEST}", child_setup.DUMP)
     os.chdir(own := os.path.join(folder, SCRATCH))  # noqa: PTH118
     child_setup.prepare_interpreter(own)
+    child_setup.open_streams()
     child_setup.run_process(serve, child_setup.own_bytes())
 
 

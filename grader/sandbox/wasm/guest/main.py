@@ -73,6 +73,7 @@ class WitWorld(host.WitWorld):  # type: ignore[misc]
             sys.modules[name] = ModuleType(name)
             exec(compile(source, name, "exec"), vars(sys.modules[name]))
         serve = getattr(sys.modules[name], function)
+        child_setup.open_streams()
         child_setup.run(serve, _Requests(), _Answers(), limit=lambda memory: None)  # the host has set it
 
 
