@@ -66,7 +66,9 @@ class Pipeline:
             if still_failing is not None:
                 still_failing += play_mended(plan, self._sandbox, found, matches, still_failing)
         checks = [
-            results.get(check.id) or blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
+            feedback.places.with_code(results[check.id])
+            if check.id in results
+            else blank(check, Verdict.SKIPPED, "Not run: the total time was used up.")
             for check in plan.checks
             if check.counted
         ]
@@ -122,7 +124,9 @@ class Pipeline:
         """A slip hides the other mistakes in its function. Staff group students by those too."""
         clues, feedback = self._investigate(mended), Feedback(mended)
         failed = (mark for mark in mended.marks.values() if mark.check.counted and not mark.passed)
-        return tuple(feedback.result(mark, clues[mark.check.id]) for mark in failed)
+        return tuple(
+            feedback.places.with_code(feedback.result(mark, clues[mark.check.id])) for mark in failed
+        )
 
 
 def _has_waited(marking: Marking) -> bool:

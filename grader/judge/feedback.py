@@ -8,6 +8,7 @@ from grader.judge.counterexample import counterexample
 from grader.judge.investigation import Clues, Suspect, as_seen
 from grader.judge.marking import Marking
 from grader.judge.outcomes import Mark, Outcome
+from grader.judge.places import Places
 from grader.judge.replies import Crash, Frame
 from grader.judge.untouched import is_documented
 from grader.model.explanation import Example
@@ -21,6 +22,15 @@ _KEEPS_STATE = (
     "The same call is right when it is the first one made, so something is kept from call to call: "
     "a global, a class attribute or a default argument."
 )
+_ONE_OF = "The fault is likely to be in just one of the lines marked."
+# A limit stops the work on whichever line it happens to have reached.
+_STOPPED_ANYWHERE = {
+    CrashKind.PROCESSOR_TIME,
+    CrashKind.OVERRUN,
+    CrashKind.MEMORY,
+    CrashKind.OUTPUT,
+    CrashKind.FILES,
+}
 
 
 def blank(check: Check, verdict: Verdict, message: str = "") -> CheckResult:
@@ -46,6 +56,7 @@ class Feedback:
         self._plan = marking.exam.plan
         self._loader = marking.exam.loader
         self._sources = marking.exam.sources
+        self.places = Places(marking.exam)
 
     def result(self, mark: Mark, clues: Clues) -> CheckResult:
         if mark.passed or mark.remark:
@@ -81,27 +92,24 @@ class Feedback:
         function = example.explanation.function
         if function not in self._loader.functions:
             function = check.function
-        location = locate(self._culprits(clues.frames, check), self._sources)
-        definition = None if location or example.explanation.has_no_line else self._definition_of(function)
-        if definition and self._plan.is_value(function):
-            location, definition = definition, None
+        location = self._faulty_line(mark, function, example, clues)
         sentences = self._sentences(mark, outcome, example, clues)
         if clues.constructor:
-            location, definition = self._definition_of(clues.constructor) or location, None
-            if not accident or accident.kind is not CrashKind.SIGNATURE:
-                sentences.append(f"It passes with a right {clues.constructor}.__init__(), so start there.")
+            function = clues.constructor
+            if accident and accident.kind is CrashKind.SIGNATURE:
+                location = self.places.definition(function) or location
+            else:
+                location = None
+                sentences.append(f"It passes with a right {function}.__init__(), so start there.")
         elif counted.used and (self._plan.reference or not counted.is_blocked):
             names = listing([self._plan.spoken(name) for name in sorted(counted.used)], " and ")
             sentences.append(f"This was with your {names} put right, so it is a separate fault.")
             if is_sealed:
                 sentences.append(f"Fix {names} first, to see it for yourself.")
-        if not clues.suspect and not clues.constructor:
-            if definition and mark.verdict is not Verdict.UNWRITTEN:
-                sentences.append(
-                    f"The fault is somewhere in {self._plan.spoken(function)}: no one line stands out."
-                )
-            elif location and not accident and not self._plan.is_value(function):
-                sentences.append("The call ended on the line shown, so the fault is there or before it.")
+        definition = None if location else self.places.definition(function)
+        is_open = not (clues.suspect or clues.constructor or example.explanation.has_no_line)
+        if definition and is_open and mark.verdict is not Verdict.UNWRITTEN:
+            sentences.append(self._somewhere_in(function, () if accident else clues.frames))
         message = " ".join(filter(None, sentences))
         result = replace(
             blank(check, mark.verdict, message), location=location, printed=outcome.transcript.printed
@@ -124,6 +132,27 @@ class Feedback:
             cause="syntax error" if accident and accident.kind is CrashKind.SYNTAX else None,
             definition=definition,
         )
+
+    def _faulty_line(self, mark: Mark, function: str, example: Example, clues: Clues) -> Location | None:
+        """What the failure itself shows. The line of a wrong return, or of a limit, proves nothing."""
+        accident = mark.accident
+        is_telling = accident and (clues.is_endless or accident.kind not in _STOPPED_ANYWHERE)
+        if is_telling and (location := locate(self._culprits(clues.frames, mark.check), self._sources)):
+            return location
+        if example.explanation.has_no_line:
+            return None
+        if self._plan.is_value(function):
+            return self.places.definition(function)
+        if mark.verdict is Verdict.WRONG and not clues.keeps_state:
+            return self.places.only_statement(function)
+        return None
+
+    def _somewhere_in(self, function: str, returned: tuple[Frame, ...]) -> str:
+        helpers = one_line(listing(self.places.helpers(function), " or "), 120)
+        uses = f", or in {helpers}, which it uses" if helpers else ""
+        sentence = f"The fault is somewhere in {self._plan.spoken(function)}{uses}: no one line stands out."
+        place = None if self._fell_off(returned) else locate(returned, self._sources)
+        return f"{sentence} This answer was returned from line {place.line}." if place else sentence
 
     def _sentences(self, mark: Mark, outcome: Outcome, example: Example, clues: Clues) -> list[str]:
         """What went wrong, and what may lie behind it."""
@@ -166,16 +195,20 @@ class Feedback:
 
     def _blamed(self, result: CheckResult, suspect: Suspect) -> CheckResult:
         """A repair is better evidence than the line of a crash, which is better than any other."""
-        if result.traceback and not suspect.is_repair:
+        if result.location and result.traceback and not suspect.is_repair:
             return result
-        places = [self._sources[path].locate(line) for path, line in suspect.lines]
-        location = result.location if result.location in places or not places else places[0]
-        sentences = [result.message, *suspect.sentences]
+        places = list(dict.fromkeys(self._sources[path].locate(line) for path, line in suspect.lines))
+        is_one_of = len(places) > 1 and not suspect.is_repair
+        sentences = [result.message, *suspect.sentences, *([_ONE_OF] if is_one_of else [])]
+        if places:
+            location = result.location if result.location in places else places[0]
+            others = tuple(place for place in places if place != location)
+            result = replace(result, location=location, other_locations=others, definition=None)
         # Work that only looks unwritten, through a slip, must not be told that it is.
         if suspect.is_slip and result.verdict is Verdict.UNWRITTEN:
             del sentences[0]
         cause = result.cause or ("slip" if suspect.is_slip else None)
-        return replace(result, location=location, definition=None, message=" ".join(sentences), cause=cause)
+        return replace(result, message=" ".join(sentences), cause=cause, is_one_of=is_one_of)
 
     def _not_run(self, mark: Mark) -> CheckResult:
         check, defined = mark.check, self._loader.found(mark.check.function)
@@ -216,17 +249,6 @@ class Feedback:
             follows=None if first == mark.check.id else first,
             cause="syntax error" if crash.kind is CrashKind.SYNTAX else None,
         )
-
-    def _definition_of(self, function: str) -> Location | None:
-        """Where a graded function starts. The fault of a class may be in any of its members."""
-        for frame in self._loader.found(function).frames:
-            if source := self._sources.get(frame.path):
-                above = enumerate(source.lines[: frame.line], 1)
-                headings = [number for number, text in above if text.startswith("class ")]
-                return source.locate(
-                    headings[-1] if headings and self._plan.is_class(function) else frame.line
-                )
-        return None
 
     def _fell_off(self, frames: tuple[Frame, ...]) -> bool:
         """Whether the traced call ran off the end of its function, and met no ``return``."""

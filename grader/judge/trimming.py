@@ -24,7 +24,7 @@ def trimmed(result: Result) -> Result:
         if example:
             example = replace(example, actual=one_line(example.actual, most), tree=None)
         message = one_line(check.message, 2 * most)
-        return replace(check, message=message, counterexample=example, traceback="", printed="")
+        return replace(check, message=message, counterexample=example, traceback="", printed="", code="")
 
     notes = tuple(Note(note.kind, one_line(note, most)) for note in result.notes)
     checks = tuple(map(shorter, result.checks))

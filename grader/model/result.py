@@ -10,6 +10,7 @@ from typing import Literal
 from grader.model.board import Board
 from grader.model.note import Note
 from grader.model.replay import Replay
+from grader.model.text import listing
 
 
 class Status(str, Enum):
@@ -172,6 +173,27 @@ class CheckResult:
     """One of the games that were lost or forfeited."""
     falls_short: bool = False
     """Whether nothing went wrong, but the work is not strong enough for the top level."""
+    other_locations: tuple[Location, ...] = ()
+    """The lines that are marked as well as ``location``."""
+    is_one_of: bool = False
+    """Whether the marked lines are alternatives, of which one is thought to be at fault."""
+    code: str = ""
+    """Numbered lines, for a report that has no files: the function if none is marked, or several marked."""
+
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        """Every marked line."""
+        return (self.location, *self.other_locations) if self.location else ()
+
+    @property
+    def place(self) -> str:
+        """The marked lines in words: "nim.py, line 3", or "nim.py, line 3, 5 or 8"."""
+        places = sorted(self.locations, key=lambda each: (each.file, each.cell or 0, each.line))
+        last = " or " if self.is_one_of else " and "
+        if len(places) < 2 or len({(each.file, each.cell) for each in places}) > 1:
+            return last.join(map(str, places))
+        start = str(places[0]).rpartition(" ")[0] + ("" if self.is_one_of else "s")
+        return f"{start} {listing([str(each.line) for each in places], last)}"
 
     @property
     def passed(self) -> bool:
@@ -372,7 +394,7 @@ class Result:
         """The lines that staff should look at."""
         failed = (check for check in self.checks if check.failed and not check.follows)
         edits = (edit for repair in self.repairs for edit in repair.edits)
-        return [*(check.location for check in failed if check.location), *(edit.location for edit in edits)]
+        return [*(each for check in failed for each in check.locations), *(edit.location for edit in edits)]
 
     def for_student(self) -> Result:
         """The same scores, without anything that would give a hidden check or an answer away."""

@@ -14,9 +14,11 @@ from pygments.lexer import inherit
 from pygments.lexers.python import PythonLexer
 from pygments.token import Keyword, Number, Operator, String, Token
 
-from grader.model.result import Comment, Location
+from grader.model.module_names import is_script
+from grader.model.result import CheckResult, Comment, Location
 from grader.model.submission import Source, place_today
 from grader.model.text import printable
+from grader.source.functions import rows_to_show
 
 MOST_LINES = 2000
 """Of all files together. The lines round a fault are shown wherever they are."""
@@ -57,7 +59,7 @@ class SubmissionCode:
         """Each with its place in this code, if it has one."""
         locations = [*locations, *filter(None, self.comments.values())]
         found = {location: place for location in locations if (place := _find(sources, location))}
-        self._places = found
+        self._sources, self._places = sources, found
         self._files = fit_files(sources, {index for index, _ in found.values()})
         for comment, location in self.comments.items():
             if location in found:
@@ -71,13 +73,29 @@ class SubmissionCode:
             for index, file in sorted(self._files.items())
         ]
 
-    def excerpt(self, location: Location | None) -> Excerpt | None:
-        if location is None or location not in self._places:
+    def excerpt(self, *locations: Location | None) -> Excerpt | None:
+        """The code round these lines, with each of them marked."""
+        places = [self._places[each] for each in locations if each in self._places]
+        if not places:
             return None
-        index, line = self._places[location]
-        file = self._files[index]
-        anchor = f"{file.id}-{line}" if line <= len(file.markup) else None
-        return Excerpt(file.html(file.around(line), {line}, anchors=False), anchor)
+        indexes = list(dict.fromkeys(index for index, _ in places))
+        parts = []
+        for index in indexes:
+            file, marks = self._files[index], {line for each, line in places if each == index}
+            numbers = sorted({number for line in marks for number in file.around(line)})
+            parts += [_note(file.name)] if len(indexes) > 1 else []
+            parts.append(file.with_gaps(numbers, marks))
+        file, line = self._files[places[0][0]], places[0][1]
+        return Excerpt(Markup().join(parts), f"{file.id}-{line}" if line <= len(file.markup) else None)
+
+    def function(self, check: CheckResult) -> Markup | None:
+        """All of a failed check's function, with no line marked."""
+        place = _find(self._sources, check.definition) if check.definition else None
+        if place is None:
+            return None
+        file = self._files.get(place[0]) or ListedFile(self._sources[place[0]], "", 0, 0)
+        numbers, cut = rows_to_show(file.lines, place[1], is_script(check.function))
+        return file.with_gaps(numbers, ()) + (_note(f"Lines not shown: {cut}.") if cut else "")
 
 
 class ListedFile:
@@ -126,6 +144,14 @@ class ListedFile:
                 depth = _indent(text)
         return None
 
+    def with_gaps(self, numbers: Sequence[int], marks: Collection[int]) -> Markup:
+        """These lines, and a sign wherever some are left out between them."""
+        runs = (
+            [number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0])
+        )
+        gap = Markup('<span data-n="⋮">\n</span>')
+        return gap.join(self.html(range(run[0], run[-1] + 1), marks, anchors=False) for run in runs)
+
     def html(self, numbers: range, marks: Collection[int], anchors: bool) -> Markup:
         """Built here, not in the template, where a loop over the lines would take most of the page's time."""
         cells = {first: cell for first, cell in self.source.cells if cell}
@@ -166,6 +192,10 @@ def _find(sources: Sequence[Source], location: Location) -> tuple[int, int] | No
         if line := source.line_at(location):
             return index, line
     return None
+
+
+def _note(text: str) -> Markup:
+    return Markup('<span class="cell">{}</span>').format(printable(text))
 
 
 def _displayed(lines: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ def render_student_page(result: Result, submission: Submission | None) -> str:
     checked = bool(result.checks) and result.status is not Status.NOT_GRADABLE
     first = result.fix_first if checked else None
     faults = [check for check in result.checks if check is first or (check.failed and not check.follows)]
-    locations = [check.location for check in faults if check.location]
+    locations = [location for check in faults for location in check.locations]
     styles = ["base.css", "student.css"]
     if any(check.counterexample or check.replay for check in result.checks):
         styles.append("drawings.css")

@@ -111,7 +111,7 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
             if everything and (check.replay or not check.passed):
                 yield from _details(check, paint, width, indent)
             elif check.message:
-                where = f" ({check.location})" if check.location else ""
+                where = f" ({check.place})" if check.location else ""
                 yield from (paint(line, "faint") for line in _wrapped(check.message + where, width, indent))
 
 
@@ -127,14 +127,12 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
         rows += [("key", "\n".join(_wrapped(example.key, width and width - len(indent) - 10, "")), "faint")]
-    place = str(check.location or "")
-    if check.traceback and not re.search(rf"(?m)^{re.escape(place)}\b.*(\n    .*)?\Z", check.traceback):
-        rows += [("line", place, ""), ("traceback", check.traceback, "")]
+    if check.location and re.search(rf"(?m)^{re.escape(check.place)}\b.*(\n    .*)?\Z", check.traceback):
+        rows += [("at", check.traceback, "")]
     else:
-        rows += [
-            ("at", check.traceback or place, ""),
-            ("in", check.definition.file if check.definition else "", ""),
-        ]
+        label = "one of" if check.is_one_of else "at" if check.location else "in"
+        rows += [(label, check.place or (check.definition.file if check.definition else ""), "")]
+        rows += [("", check.code, ""), ("traceback", check.traceback, "")]
     rows += [("printed", check.printed, "faint")]
     yield from _labelled(rows, paint, indent)
     if check.replay and (lesson := check.replay.lesson):

@@ -141,4 +141,4 @@ def _faults(result: Result | None, has_slips_mended: bool) -> list[Location]:
     if not has_slips_mended:
         return result.fault_locations
     # These count the lines of the mended work, as the editor shows it.
-    return [check.location for check in result.still_failing or () if check.location and not check.follows]
+    return [each for check in result.still_failing or () if not check.follows for each in check.locations]

@@ -28,7 +28,7 @@ STUBBORN = "while True:  # here\n    try:\n        {}\n    except BaseException:
 
 ACCIDENTS = {
     "loop": ("while True: pass  # here", "timeout", f"{BRIEF} s"),
-    "loop in C": ("sum(range(10**15))  # here", "timeout", f"{BRIEF} s"),
+    "loop in C": ("sum(range(10**15))  # running", "timeout", f"{BRIEF} s"),
     "stubborn loop": (STUBBORN.format("sum(range(100))"), "timeout", f"{BRIEF} s"),
     "sleep": ("import time; time.sleep(600)  # here", "timeout", "0.6 s"),
     "huge allocation": ("bytearray(10**11)  # here", "memory", "512 MB"),
@@ -51,6 +51,8 @@ def assert_accident(result, files, verdict, words):
     assert words in lead.message
     if "# here" in files["nim.py"]:
         assert (lead.location.file, lead.location.line) == ("nim.py", line_of(files, "nim.py", "# here"))
+    if "# running" in files["nim.py"]:
+        assert lead.location is None and lead.traceback.endswith("# running")
     text = to_json(result)
     assert len(text) < 20_000
     assert not {"\0", "\x1b", "\ud800"} & set(json.dumps(json.loads(text), ensure_ascii=False))

@@ -141,7 +141,7 @@ def test_an_overrun_fails_its_case_alone_whatever_the_work_does_about_it(course,
     assert found.verdict is Verdict.TIMEOUT
     assert 0 < found.score < 4
     assert "0.002 s" in found.message and "time to spare" in found.message
-    assert found.location.line >= 15
+    assert ", in pick" in found.traceback
     assert "Overrun" not in found.printed
 
 

@@ -30,11 +30,11 @@ def test_the_deepest_wrong_node_is_marked_named_and_traced():
         "minimax(GameTree(Nim([0, 1]))) returns 1, not -1. In this state isover() is true. "
         "This is the deepest node that goes wrong in a larger tree, 1 level below its root. "
         "For the whole tree, your code returns -1, not 1. "
-        "The call ended on the line shown, so the fault is there or before it."
+        "The fault is somewhere in minimax(): no one line stands out. This answer was returned from line 11."
     )
     assert (example.call, example.actual) == ("minimax(GameTree(Nim([0, 1])))", "1")
     assert example.board.caption == "The board [0, 1]"
-    assert wrong.location.line == line_of(files, "minimax.py", "getattr")
+    assert wrong.location is None and line_of(files, "minimax.py", "getattr") == 11
 
 
 def test_the_self_check_finds_the_same_node():

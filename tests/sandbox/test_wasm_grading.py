@@ -103,7 +103,7 @@ def test_a_hang_has_its_line(hang, words):
     result = in_nim((work.BEST, hang), cpu_seconds=work.BRIEF)
     (check,) = (check for check in result.checks if not check.passed)
     assert words in check.message
-    assert work.edited((work.BEST, hang))["minimax.py"].split("\n")[check.location.line - 1].strip() == hang
+    assert check.traceback.endswith(f"in best_move\n    {hang}")
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_a_constructor_that_no_test_judges_is_named_once(course):
     result = course.grade("shapes.py", ("self.side = side", "self.side = side + 1"))
     first, second = (check for check in result.checks if not check.passed)
     assert first.message.endswith("It passes with a right Square.__init__(), so start there.")
-    assert course.files["shapes.py"].split("\n")[first.location.line - 1] == "    def __init__(self, side):"
+    assert first.location is None and "self.side = side + 1" in first.code
     assert (first.follows, second.follows) == (None, first.id)
 
 

@@ -82,7 +82,7 @@ def test_a_function_that_did_not_run_is_not_blamed(course):
     result = course.grade("angles.py", ("    def turns", getter))
     [public] = (check for check in result.checks if check.id == "angles.public")
     assert "get_degrees" in public.message and "somewhere" not in public.message
-    assert public.definition is None
+    assert public.location is None
 
 
 def test_a_diagram_in_the_message_of_a_test_keeps_its_lines(course):

@@ -41,7 +41,7 @@ def short_letter(result: Result) -> str:
     if shown.status is Status.NOT_GRADABLE:
         lines += shown.notes[:1]
     if first := shown.fix_first:
-        place = f" ({first.location})" if first.location and not first.cause else ""
+        place = f" ({first.place})" if first.location and not first.cause else ""
         lines.append(one_line(f"{first.call_to_action}: {first.headline}{place}. {first.message}", 600))
         if example := first.counterexample:
             said = {"Try": example.call, "Expected": example.expected, "Actual": example.actual}
