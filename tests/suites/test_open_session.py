@@ -95,7 +95,9 @@ SUM = "def {}(pile):\n    total = 0\n    while pile:\n        total = total + pi
 USED_UP = {
     "piles.py": "\n".join(SUM.format(name) for name in NAMES),
     "test_piles.py": """
+        import io
         import unittest
+        from unittest.mock import patch
 
         import pytest
         from piles import first, fourth, second, third
@@ -120,8 +122,9 @@ USED_UP = {
                 with self.subTest("all"):
                     self.assertEqual(third(self.pile), 14)
 
-        def test_fourth(tmp_path):
-            assert fourth(PILE) == 14
+        @patch("sys.stdin", io.StringIO("2 3 9"))
+        def test_fourth():
+            assert fourth([int(word) for word in input().split()]) == 14
     """,
 }
 

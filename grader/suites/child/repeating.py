@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
+from unittest.mock import DEFAULT
 
 import pytest
 
@@ -34,7 +35,7 @@ def collect_once(run: PytestRun, root: str, test: str, stage: ExitStack) -> "Rep
     for item in stage.enter_context(session.collected(file, run, modules)):
         if isinstance(item, pytest.Function) and _NEED_HOOKS.isdisjoint(item.fixturenames):
             stage.enter_context(run.own_streams())
-            with suppress(ValueError):  # from marshal
+            with suppress(ValueError):
                 return RepeatedTest(item, run, modules)
     return None
 
@@ -76,6 +77,8 @@ class _PlainModules:
 
 
 class RepeatedTest:
+    """Raises ValueError if the test holds on to anything but plain data, functions and classes."""
+
     def __init__(self, item: pytest.Function, run: PytestRun, modules: _PlainModules) -> None:
         self._item: Any = item
         self._run, self._modules = run, modules
@@ -93,6 +96,9 @@ class RepeatedTest:
         }
         # The student's code may change these in place.
         self._data = marshal.dumps([_data_in(self._parameters), _data_in(attributes)])
+        for patch in getattr(item.function, "patchings", ()):
+            # As in ``@patch("sys.stdin", StringIO("3"))``, which the first call would use up.
+            marshal.dumps(_data_in({**patch.kwargs, "new": None if patch.new is DEFAULT else patch.new}))
 
     def passes(self) -> bool:
         """Raises any error other than a failed assertion."""

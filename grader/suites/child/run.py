@@ -75,6 +75,7 @@ class PytestRun:
         self.example: Failure | None = None
         """The example of a doctest that the error ended."""
         self.subtests = Subtests(may_skip)
+        self._shares_session = False
         self._complaints = io.StringIO()
         self._compared: tuple[object, object] = (None, None)
 
@@ -163,6 +164,7 @@ class PytestRun:
             _write_settings(os.path.dirname(root))
             with suppress(Exception):  # the whole run then says what is wrong with the options
                 _sessions[arguments] = OpenSession(arguments, _PLUGINS)
+        self._shares_session = arguments in _sessions
         return _sessions.get(arguments)
 
     def _arguments(self, root: str) -> list[str]:
@@ -190,10 +192,21 @@ class PytestRun:
             self._note(failure[1])
 
     @pytest.hookimpl(hookwrapper=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> Hook:
+        """Without this, each instance of a parametrized test would pay for collecting all the others."""
+        yield
+        if self._shares_session:  # so no hook of the course's can look for them
+            name = metafunc.definition.nodeid
+            wanted = [call for call in metafunc._calls if f"{name}[{call.id}]" == self._test]
+            metafunc._calls = wanted or metafunc._calls
+
+    @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Hook:
         yield
         self.items = items[:]
         items[:] = [item for item in items if item.nodeid == self._test][:1]
+        for item in items:  # Nobody reads pytest's traceback, and a deep one takes long to write.
+            vars(item)["_repr_failure_py"] = lambda *arguments, **keywords: "It fails."
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any]) -> None:
         self._note(call.excinfo.value if call.excinfo else None)

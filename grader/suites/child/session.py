@@ -12,7 +12,7 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -73,7 +73,8 @@ class OpenSession:
                 try:
                     yield [] if session.testsfailed else session.items
                 finally:
-                    session._setupstate.teardown_exact(None)  # after a test that was interrupted
+                    with suppress(Exception):  # only a test that was interrupted is still set up
+                        session._setupstate.teardown_exact(None)
             finally:
                 for added in config.pluginmanager.get_plugins() - self._plugins:
                     config.pluginmanager.unregister(added)
