@@ -41,7 +41,7 @@ def test_a_stage_imports_only_those_before_it(stage):
 def test_what_the_self_check_carries_needs_only_the_standard_library(stage):
     allowed = {"grader", *sys.stdlib_module_names}
     if stage == "suites/child":  # a child imports this only when some checks are pytest tests
-        allowed |= {"pytest", "pytest_timeout"}
+        allowed |= {"pytest", "_pytest", "pytest_timeout"}
     assert {name.partition(".")[0] for name in imports(stage)} <= allowed
 
 
