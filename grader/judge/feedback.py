@@ -198,8 +198,8 @@ class Feedback:
         if result.location and result.traceback and not suspect.is_repair:
             return result
         places = list(dict.fromkeys(self._sources[path].locate(line) for path, line in suspect.lines))
-        is_one_of = len(places) > 1 and not suspect.is_repair
-        sentences = [result.message, *suspect.sentences, *([_ONE_OF] if is_one_of else [])]
+        is_one_of = len(places) > 1 and suspect.is_one_of
+        sentences = [result.message, *([_ONE_OF] if is_one_of else []), *suspect.sentences]
         if places:
             location = result.location if result.location in places else places[0]
             others = tuple(place for place in places if place != location)

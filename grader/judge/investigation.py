@@ -34,6 +34,8 @@ class Suspect:
     is_repair: bool
     """Whether an edit there was proved to gain points."""
     is_slip: bool = False
+    is_one_of: bool = False
+    """Whether the lines are alternatives."""
 
 
 @dataclass(frozen=True)
