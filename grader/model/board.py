@@ -13,10 +13,24 @@ class Cell:
     text: str = ""
 
 
+SpotKind = Literal["yours", "best"]
+
+
+@dataclass(frozen=True)
+class Spot:
+    """The cell of a move that the feedback speaks of. ``column`` counts the cells of that row."""
+
+    row: int
+    column: int
+    kind: SpotKind
+    text: str
+
+
 @dataclass(frozen=True)
 class Board:
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
+    spots: tuple[Spot, ...] = ()
 
 
 def board_from(rows: Iterable[Iterable[Any]], caption: str) -> Board:

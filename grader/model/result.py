@@ -68,7 +68,7 @@ class Branch:
 
     label: str
     children: tuple[Branch, ...] = ()
-    mark: Literal["wrong", "missing", "extra"] | None = None
+    mark: Literal["wrong", "missing", "extra", "skip"] | None = None
     note: str = ""
     cut: bool = False
     """True where this is no node, but stands for those that were left out. Its label says which."""
