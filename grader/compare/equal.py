@@ -102,14 +102,13 @@ class Equal(Comparison):
         elif type(self) is Equal and len(accepted(question)) == 1 and not question.words:
             # Other ways of comparing overlook some differences, so they might point at a harmless one.
             sentence = f"{sentence} {unseen_difference(value, accepted(question)[0], domain)}".rstrip()
-        drawing = domain.draw_answer(
+        return domain.explain_answer(
+            Explanation(sentence, own),
             question,
-            own,
             self.describe(question, domain),
             lambda other: self.matches(value, other, domain),
             lambda other: any(self.matches(other, each, domain) for each in accepted(question)),
         )
-        return Explanation(sentence, own, tree=drawing, key=question.key)
 
     def describe(self, question: Question, domain: InJudge) -> str:
         return listing([show(each, domain) for each in accepted(question)], " or ")

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 ENDLESS_TREE = "endless tree"
 """The label of a fault that shows only when something walks through the tree."""
+OPAQUE = "..."
+"""In the record of a call, a value that is too much to write out."""
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,18 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
-from grader.compare.base import Stop
+from grader.compare.base import RIGHT, Context, Stop
 from grader.judge.accidents import Accident, enclosing_loop, locate, may_be_endless
 from grader.judge.examination import Examination
 from grader.judge.outcomes import Failure, Mark, Outcome
 from grader.judge.replies import Frame
-from grader.judge.session import TRACED, Answer, OutOfTime, Watch
+from grader.judge.session import FRESH, TRACED, Answer, OutOfTime, Watch
 from grader.model.domain import InJudge
 from grader.model.explanation import Example, Explanation
 from grader.model.messages import CrashKind
-from grader.model.plan import Question
+from grader.model.plan import Json, Question
 from grader.model.result import Misconception, Verdict
 
 MOST_EARLIER = 4
@@ -138,7 +139,10 @@ class _Inquiry:
         if self._lead.position and not accident.hit_limit:
             alone = self._exam.ask_again(self._mark, [self._lead.question])
             example = self._after_earlier_calls() if alone.verdict is Verdict.PASSED else None
-        return Clues(frames, keeps_state=example is not None, is_endless=is_endless, example=example)
+        keeps_state, domain = example is not None, self._exam.domain
+        if accident.kind is CrashKind.DECLARED and not keeps_state:
+            example = domain.look_closer(as_seen(self._lead, self._outcome, domain), self)
+        return Clues(frames, keeps_state=keeps_state, is_endless=is_endless, example=example)
 
     def into_wrong_answer(self) -> Clues:
         """Which line answered, and is it right when it is asked alone?"""
@@ -153,7 +157,7 @@ class _Inquiry:
             if alone.answered[0][1] == self._outcome.transcript.answers[lead.position].value:
                 # The same answer was explained better beside the others.
                 example = replace(example, explanation=_explanation(lead) or example.explanation)
-            example = self._exam.domain.smallest_part(example, self)
+            example = self._exam.domain.look_closer(example, self)
         returned = example.returned if example and comparison.has_return_line else ()
         frames = tuple(Frame(path, line, "") for path, line in returned[:1])
         return Clues(frames, keeps_state=keeps_state, example=example)
@@ -165,6 +169,17 @@ class _Inquiry:
 
     def alone(self, question: Question) -> Example | None:
         return self._wrong_answer(self._exam.ask_again(self._mark, [question], TRACED))
+
+    def observe(self, question: Question, comparison: str, settings: Mapping[str, Json]) -> Any:
+        if self._mark.stand_ins:
+            return None
+        body = replace(self._outcome.body, comparison=comparison, options={})
+        asked = [replace(question, settings=settings)]
+        return self._exam.ask(self._mark.check, body, asked, watch=FRESH).answers[0].value
+
+    def accepts(self, question: Question, value: Json) -> bool:
+        context = Context(self._exam.domain, self._exam.choices)
+        return self._outcome.comparison.judge([(question, value)], context)[0] == RIGHT
 
     def right_answer(self, question: Question) -> str:
         return self._outcome.comparison.describe(question, self._exam.domain)

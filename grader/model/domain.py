@@ -15,10 +15,10 @@ if TYPE_CHECKING:  # a child has no need of these, which are slow to import
     import ast
     from pathlib import Path
 
-    from grader.model.explanation import Example, Retry
+    from grader.model.explanation import Example, Explanation, Retry
     from grader.model.messages import StandInSpec
     from grader.model.plan import Json, Question
-    from grader.model.result import Branch, Counterexample
+    from grader.model.result import Counterexample
 
 Case = Mapping[str, Any]
 MISSING: Any = object()
@@ -120,19 +120,19 @@ class InJudge:
         """How the stand-in for this function must keep to the student's choices."""
         return None
 
-    def draw_answer(
+    def explain_answer(
         self,
+        explanation: Explanation,
         question: Question,
-        own: str,
         right: str,
         is_own: Callable[[Any], bool],
         is_right: Callable[[Any], bool],
-    ) -> Branch | None:
-        """A drawing of the case that marks the wrong answer. ``own`` and ``right`` are in words."""
-        return None
+    ) -> Explanation:
+        """With what the case can show of a wrong value. ``right`` is the right one in words."""
+        return explanation
 
-    def smallest_part(self, example: Example, retry: Retry) -> Example:
-        """The smallest part of the example's case that goes wrong too."""
+    def look_closer(self, example: Example, retry: Retry) -> Example:
+        """The smallest part of the example's case that goes wrong too, and where in that it goes wrong."""
         return example
 
     def illustrate(self, shown: Counterexample, example: Example, names: Mapping[str, str]) -> Counterexample:

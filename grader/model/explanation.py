@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
-from grader.model.plan import Question
+from grader.model.board import Board
+from grader.model.plan import Json, Question
 from grader.model.result import Branch
 
 
@@ -30,6 +31,8 @@ class Explanation:
     """Text of several lines to show as it is, in place of the question's own."""
     has_no_line: bool = False
     """Whether nothing points to the function's code: a constant is at fault, say, or it was never run."""
+    board: Board | None = None
+    """Where it has more to show than the case's own."""
 
 
 @dataclass(frozen=True)
@@ -53,5 +56,10 @@ class Retry(Protocol):
 
     def alone(self, question: Question) -> Example | None:
         """The wrong answer, with the line that returned it. None if it is right, or there is none."""
+
+    def observe(self, question: Question, comparison: str, settings: Mapping[str, Json]) -> Any:
+        """What the observer of another comparison sees. None if it fails, or nothing of it may be shown."""
+
+    def accepts(self, question: Question, value: Json) -> bool: ...
 
     def right_answer(self, question: Question) -> str: ...

@@ -83,11 +83,13 @@ class Question:
 
     # The domain fills these in and reads them, to draw the case.
     board: Json = None
-    drawing: Json = None
     key: str = ""
     """How to read the drawing."""
+    drawing: str = ""
     parts: str = ""
-    """A question for each part of the drawing, packed so that a plan loads no slower for them."""
+    """A question for each part of the drawing."""
+    outcomes: str = ""
+    """What each possible answer leads to. These three are packed, so that a plan loads no slower for them."""
 
 
 @dataclass(frozen=True)

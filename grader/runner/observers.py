@@ -19,8 +19,8 @@ class Subject(NamedTuple):
     """One case, ready to run."""
 
     work: Work
-    call: Callable[[], Any]
-    """Calls the body."""
+    call: Callable[..., Any]
+    """Calls the body. A keyword replaces that argument."""
     arguments: Mapping[str, Any]
     settings: Mapping[str, Any]
 

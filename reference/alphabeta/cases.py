@@ -1,10 +1,12 @@
 """The games of each check, smallest first. Those written out can be worked by hand from the feedback."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import reduce, wraps
 from itertools import islice
 from math import inf
 from random import Random
+from typing import NamedTuple
 
 import games
 from games import Max, Min, State, negated, random_game, worth
@@ -12,14 +14,18 @@ from search import Evaluate, alphabeta, expectimax
 
 from grader.checks import Case, Drawing
 
-Node = tuple[State, int]
-"""A state, and the depth that is left there."""
 Maker = Callable[..., Iterable[Case]]
 
 _KEY = (
     "Each box is a state and its right value. "
     "A bare number is a state with no moves. There, and where the depth is used up, the value is evaluate's."
 )
+
+
+class Node(NamedTuple):
+    state: State
+    depth: int
+    """What is left there."""
 
 
 def _height(state: State) -> int:
@@ -30,33 +36,38 @@ def _case(state: State, depth: int | None = None, evaluate: Evaluate = worth) ->
     return {"state": state, "depth": _height(state) if depth is None else depth, "evaluate": evaluate}
 
 
-def _drawn(search: Callable[..., float]) -> Callable[[Maker], Maker]:
+def _drawn(search: Callable[..., float], must_prune: bool = False) -> Callable[[Maker], Maker]:
     """Gives each case of a function the drawing of its game, with the values that this search finds."""
 
     def decorate(maker: Maker) -> Maker:
         @wraps(maker)
         def cases(*random: Random) -> Iterator[Case]:
-            return ({**case, "drawing": _drawing(search, case)} for case in maker(*random))
+            return ({**case, "drawing": _drawing(search, case, must_prune)} for case in maker(*random))
 
         return cases
 
     return decorate
 
 
-def _drawing(search: Callable[..., float], case: Case) -> Drawing:
+def _drawing(search: Callable[..., float], case: Case, must_prune: bool) -> Drawing:
+    def value(node: Node) -> float:
+        return search(node.state, node.depth, case["evaluate"])
+
     def caption(node: Node) -> str:
-        state, depth = node
-        value = repr(round(search(state, depth, case["evaluate"]), 4))
-        if not state.moves():
-            return value
-        return f"{'Max' if state.maximizing else 'Min'}{'' if depth else ' at depth 0'}: {value}"
+        shown = repr(round(value(node), 4))
+        if not node.state.moves():
+            return shown
+        return f"{'Max' if node.state.maximizing else 'Min'}{'' if node.depth else ' at depth 0'}: {shown}"
 
     def children(node: Node) -> list[Node]:
-        state, depth = node
-        return [(move, depth - 1) for move in state.moves()] if depth else []
+        return [Node(move, node.depth - 1) for move in node.state.moves()] if node.depth else []
 
-    root = (case["state"], case["depth"])
-    return Drawing(root, caption, lambda node: {"state": node[0], "depth": node[1]}, children, _KEY)
+    drawing = Drawing(Node(case["state"], case["depth"]), caption, Node._asdict, children, _KEY)
+    return (
+        replace(drawing, value=value, maximizing=lambda node: node.state.maximizing)
+        if must_prune
+        else drawing
+    )
 
 
 def _seeded(random: Random, name: str, height: int, depth: int, alternating: bool = True) -> Iterator[Case]:
@@ -171,7 +182,7 @@ def _is_telling(case: Case) -> bool:
     return is_pruned and alphabeta(state, depth, evaluate) != evaluate(state)
 
 
-@_drawn(alphabeta)
+@_drawn(alphabeta, must_prune=True)
 def prunable(random: Random) -> Iterator[Case]:
     yield from map(_case, [Max(Min(3, 5), Min(2, 9)), Min(Max(4, 1), Max(6, 2))])
     yield from map(_case, [Max(7, Min(8, 1, 9, 2)), Min(-2, Max(-5, 3, -9, 4))])

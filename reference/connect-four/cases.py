@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import islice
 from random import Random
+from typing import NamedTuple
 
 from agent import Evaluate, search
 from connect4 import Board
 from practice import against_table, by_table
 
-from grader.checks import Case
+from grader.checks import Case, Drawing
 
 # Nobody wins this game.
 DRAWN = "015502320345364356222230416104501114435666"
@@ -85,8 +86,39 @@ def finished() -> Iterator[Case]:
 
 def openings(random: Random) -> Iterator[Case]:
     """Each has 1,120 different boards four moves ahead, and none is finished."""
-    yield _case(Board("32"), 4)
-    yield from (_case(board, 4) for board in islice(_boards(random, 2), 3))
+    for board in (Board("32"), *islice(_boards(random, 2), 3)):
+        yield {**_case(board, 4), "drawing": _first_branch(board, 4)}
+
+
+class _Node(NamedTuple):
+    name: str
+    state: Board
+    depth: int
+
+
+def _first_branch(board: Board, depth: int) -> Drawing:
+    """The whole tree is far too large to draw. Its first branch has cut-offs enough."""
+
+    def maximizing(node: _Node) -> bool:
+        return node.state.player == board.player
+
+    def value(node: _Node) -> float:
+        return search(node.state, node.depth, by_table) * (1 if maximizing(node) else -1)
+
+    def caption(node: _Node) -> str:
+        chooser = "" if not node.depth else "Max " if maximizing(node) else "Min "
+        return f"{node.name}: {chooser}{value(node)}"
+
+    def children(node: _Node) -> list[_Node]:
+        columns = node.state.legal_moves()[: 1 if node.depth > 2 else None] if node.depth else []
+        return [_Node(f"column {each}", node.state.play(each), node.depth - 1) for each in columns]
+
+    key = (
+        f"Each box is the board after that move, and its worth to {'XO'[board.player]}, the maximiser. "
+        "Of the first two moves, only column 0 is drawn."
+    )
+    root = _Node("root", board, depth)
+    return Drawing(root, caption, children=children, key=key, value=value, maximizing=maximizing)
 
 
 def unfinished(random: Random) -> Iterator[Case]:
@@ -108,8 +140,23 @@ def _result(board: Board) -> int:
     return best
 
 
+def _outcome(board: Board, column: int) -> str:
+    if column in _wins(board):
+        return "a win at once"
+    if column in _losing(board):
+        return "a loss on the next move"
+    if sum(map(str.isdigit, repr(board))) not in LATE:
+        return "a board where the other player cannot win at once"
+    return {1: "a forced win", 0: "a draw with best play", -1: "a forced loss"}[-_result(board.play(column))]
+
+
 def _puzzle(board: Board, column: int, about: str) -> Case:
-    return {"board": board, "accept": [column], "about": f"{about}\nYou are {'XO'[board.player]}:\n{board}"}
+    return {
+        "board": board,
+        "accept": [column],
+        "about": f"{about}\nYou are {'XO'[board.player]}:\n{board}",
+        "outcomes": {each: _outcome(board, each) for each in board.legal_moves()},
+    }
 
 
 def _puzzles(random: Random, is_wanted: Callable[[Board], object], about: str) -> Iterator[Case]:

@@ -16,18 +16,30 @@ def show(board: str) -> str:
     return board
 
 
-def draw(board: str) -> tuple[list[list[tuple[str, object]]], str]:
+def stacks(board: str) -> tuple[tuple[int, ...], ...]:
+    """The owners of each column's discs, from the bottom. They are the same by any order of moves."""
     moves = re.findall(r"\d", board)
+    return tuple(
+        tuple(turn % 2 for turn, move in enumerate(moves) if int(move) == column) for column in range(COLUMNS)
+    )
+
+
+FORMS = [str, stacks]
+
+
+def draw(board: str) -> tuple[list[list[tuple[str, object]]], str]:
     discs = [("disc_a", "X"), ("disc_b", "O")]
-    columns = [
-        [discs[turn % 2] for turn, move in enumerate(moves) if int(move) == column] + [("hole", "")] * ROWS
-        for column in range(COLUMNS)
-    ]
+    columns = [[discs[owner] for owner in stack] + [("hole", "")] * ROWS for stack in stacks(board)]
     rows: list[list[tuple[str, object]]] = [
         [cells[row] for cells in columns] for row in reversed(range(ROWS))
     ]
-    player = len(moves) % 2
+    player = sum(map(len, stacks(board))) % 2
     return [
         *rows,
         [("label", column) for column in range(COLUMNS)],
     ], f"{'XO'[player]}, player {player}, is next."
+
+
+def place(board: str, column: int) -> tuple[int, int]:
+    """The row and column in that drawing where a disc lands."""
+    return ROWS - 1 - board.count(str(column)), column

@@ -1,6 +1,6 @@
 """The cases of the Kalah checks, smallest first. Each function gets a seeded random generator."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
@@ -243,16 +243,24 @@ def rated_moves(random: Random) -> Iterator[Case]:
             # Every other time all the ratings are below zero.
             worths = [(5, 2, 1, -3, -4, -8), (-11, -12, -15, -20, -31, -40)][turn % 2]
             values = dict(sorted(zip(pits[turn:] + pits[:turn], worths, strict=False)))
-            yield {"state": state, "values": values, "accept": [pits[turn]], "about": _ratings(state, values)}
-    yield {"state": MIDDLE, "values": {1: -9000, 4: -5000, 6: -7000}, "accept": [4]}
-    yield {"state": MIDDLE, "values": {1: 0.25, 4: 0.75, 6: 0.5}, "accept": [4]}
-    yield {"state": MIDDLE, "values": {1: 3, 4: -2, 6: 3}, "accept": [1, 6]}
+            yield {
+                "state": state,
+                "values": values,
+                "accept": [pits[turn]],
+                "outcomes": _ratings(state, values),
+            }
+    for rated, best in [
+        ({1: -9000, 4: -5000, 6: -7000}, [4]),
+        ({1: 0.25, 4: 0.75, 6: 0.5}, [4]),
+        ({1: 3, 4: -2, 6: 3}, [1, 6]),
+    ]:
+        yield {"state": MIDDLE, "values": rated, "accept": best, "outcomes": _ratings(MIDDLE, rated)}
 
 
 def finishing_moves() -> Iterator[Case]:
     """The rating decides, even against a move that wins at once."""
     values = {2: 1, 5: 4}
-    yield {"state": FINISHING, "values": values, "accept": [5], "about": _ratings(FINISHING, values)}
+    yield {"state": FINISHING, "values": values, "accept": [5], "outcomes": _ratings(FINISHING, values)}
 
 
 def store_moves(random: Random) -> Iterator[Case]:
@@ -260,9 +268,9 @@ def store_moves(random: Random) -> Iterator[Case]:
     for state in (CHOICE, B_CHOICE, position([2, 0, 1, 0, 0, 3], [0, 1, 4, 0, 2, 0], (15, 20), A)):
         stores = {pit: own_store(get_player(state), play(state, pit)) for pit in legal_moves(state)}
         best = [pit for pit in stores if stores[pit] == max(stores.values())]
-        yield {"state": state, "accept": best, "about": _ratings(state, stores)}
+        yield {"state": state, "accept": best, "outcomes": _ratings(state, stores)}
 
 
-def _ratings(state: State, values: dict[int, int]) -> str:
-    rated = ", ".join(f"{value} after pit {pit}" for pit, value in values.items())
-    return f"For {get_player(state).name}, who moves, this rating gives {rated}."
+def _ratings(state: State, values: Mapping[int, float]) -> dict[int, str]:
+    mover = get_player(state).name
+    return {pit: f"a state rated {value} for {mover}" for pit, value in values.items()}

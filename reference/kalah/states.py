@@ -55,3 +55,8 @@ def draw(board: Board) -> tuple[list[list[tuple[str, object]]], str]:
         [("pit", stones) for stones in a],
     ]
     return rows, f"{mover} to move. A has the lower row, from pit 1 on the left, and the right-hand store."
+
+
+def place(board: Board, pit: int) -> tuple[int, int]:
+    """The row and column in that drawing of the mover's pit."""
+    return (0, PITS + 1 - pit) if board[-1] else (1, pit - 1)

@@ -32,6 +32,7 @@ _PLAYED = [
 _JUST_LARGER = [[0, 0, 0, 1], [0, 0, 0, 2], [1, 0, 0, 1], [5], [6], [7], [11]]
 _EMPTY = "On the empty board the player to move has won."
 _OUTCOMES = {1: "win", 0: "draw", -1: "loss"}
+_LEADS_TO = {1: "a forced win", 0: "a draw with best play", -1: "a forced loss"}
 _KEY = (
     "Each box is a state, and how it ends for the player to move there: a win is 1, a draw 0 and a loss -1."
 )
@@ -188,8 +189,11 @@ def _choice(tree: Any) -> Case:
         if game.has_lost(_state(tree))
         else [_state(child) for child in _children(tree) if -_value(child) == value]
     )
-    about = _about(tree) if best else "The game has ended."
-    return {"accept": best or [None], "drawing": Drawing(tree, _caption, key=_KEY), "about": about}
+    drawing = Drawing(tree, _caption, key=_KEY)
+    if not best:
+        return {"accept": [None], "drawing": drawing, "about": "The game has ended."}
+    outcomes = [(_state(child), _LEADS_TO[-_value(child)]) for child in _children(tree)]
+    return {"accept": best, "drawing": drawing, "outcomes": outcomes}
 
 
 def _valued(tree: Any, case_at: Callable[[Any], Case]) -> Case:

@@ -5,9 +5,9 @@ from itertools import groupby, product, starmap
 from random import Random
 
 from probes import unless_it_searches
-from tictactoe import Action, Board, actions, initial_state, result, terminal, value
+from tictactoe import Action, Board, actions, initial_state, player, result, terminal, value
 
-from grader.checks import AnyOrder, OneOf, Raises, Student, Unchanged, Work, check, unseen
+from grader.checks import AnyOrder, Case, OneOf, Raises, Student, Unchanged, Work, check, unseen
 
 
 def moves_on(boards: list[Board]) -> list[tuple[Board, Action]]:
@@ -23,6 +23,18 @@ def optimal(board: Board) -> list[Action]:
     return [action for action in actions(board) if value(result(board, action)) == value(board)]
 
 
+def choices(boards: list[Board], **fields: int) -> list[Case]:
+    """With what each move leads to, for the student who picks a wrong one."""
+
+    def outcome(board: Board, action: Action) -> str:
+        return OUTCOMES[value(result(board, action)) * (1 if player(board) == "X" else -1)]
+
+    return [
+        {"board": board, **fields, "outcomes": {at: outcome(board, at) for at in sorted(actions(board))}}
+        for board in boards
+    ]
+
+
 def symmetries(*squares: Action) -> list[Board]:
     """The board after these moves, turned and mirrored in every way."""
     turned = [reduce(result, squares, initial_state())]
@@ -31,6 +43,7 @@ def symmetries(*squares: Action) -> list[Board]:
     return turned + [board[::-1] for board in turned]
 
 
+OUTCOMES = {1: "a forced win", 0: "a draw with best play", -1: "a forced loss"}
 BOARDS = reachable([initial_state()])  # all 5,478, the emptiest first
 FINISHED = [board for board in BOARDS if terminal(board)]
 PLAYING = [board for board in BOARDS if not terminal(board)]
@@ -52,7 +65,7 @@ BOUNDS = [
     *symmetries((0, 1), (0, 0)),
 ]
 # Every entry of an opening book is tried, but a real search only where it is quick.
-RARE = [(board, 200) for board in FREE[6] + FREE[7]] + [(board, 50_000) for board in BOUNDS]
+RARE = choices(FREE[6] + FREE[7], calls=200) + choices(BOUNDS, calls=50_000)
 BEST = OneOf(optimal, chance=0.9)  # most moves in most positions are as good as any
 
 
@@ -61,12 +74,12 @@ def moves(random: Random) -> list[tuple[Board, Action]]:
     return moves_on(SOME + unseen(random, PLAYING, 60))
 
 
-def endgames(random: Random) -> list[Board]:
-    return LATE + unseen(random, FREE[3] + FREE[4], 60)
+def endgames(random: Random) -> list[Case]:
+    return choices(LATE + unseen(random, FREE[3] + FREE[4], 60))
 
 
-def middlegames(random: Random) -> list[Board]:
-    return unseen(random, FREE[5], 12) + EARLY
+def middlegames(random: Random) -> list[Case]:
+    return choices(unseen(random, FREE[5], 12) + EARLY)
 
 
 @check("player() says whose turn it is", points=12, cases=PLAYING)
@@ -131,7 +144,7 @@ def early(student: Student, board: Board) -> object:
     return student.minimax(board)
 
 
-@early.also(cases=FREE[7][::6] + FREE[8] + FREE[9], shown="minimax({board})")
+@early.also(cases=choices(FREE[7][::6] + FREE[8] + FREE[9]), shown="minimax({board})")
 def opening(student: Student, work: Work, board: Board) -> object:
     return unless_it_searches(work, student.minimax, board)
 

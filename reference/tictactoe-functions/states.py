@@ -21,3 +21,8 @@ def _is_three(value: Any) -> bool:
 def draw(board: Rows) -> tuple[list[list[tuple[str, str]]], str]:
     """For the feedback: rows of (shape, text), and a caption."""
     return [[("square", cell or "") for cell in row] for row in board], "Row 0 is at the top."
+
+
+def place(board: Rows, action: tuple[int, int]) -> tuple[int, int]:
+    """The row and column of a move in that drawing."""
+    return action

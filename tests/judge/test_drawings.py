@@ -1,6 +1,9 @@
 """A drawing marks the node that the feedback speaks of, and shows what it leaves out."""
 
 from dataclasses import replace
+from pathlib import Path
+
+import pytest
 
 from grader.grading.grader import Grader
 from grader.model.result_json import to_json
@@ -8,6 +11,7 @@ from grader.reports.formats import render
 from grader.selfcheck.frozen import for_students, freeze, thaw
 from tests.judge.work import CHILDREN, check, edited, grade, line_of, mistaken, plan
 
+REFERENCE = Path(__file__).parents[2] / "reference"
 # Wrong only for a lost state of two rows, which no case asks about on its own.
 WRONG_LEAF = ("return -1", 'return 1 if len(getattr(tree.state, "rows", ())) == 2 else -1')
 
@@ -51,8 +55,13 @@ def test_a_hidden_check_shows_no_node():
     assert check(result, "minimax.value").counterexample.tree
     assert "[0, 1]" not in to_json(result.for_student()) + render("html", result)
     hidden = tuple(replace(each, hidden=each.id == "minimax.value") for each in plan("kalah").checks)
-    assert b"picks" in freeze(for_students(plan("kalah")))
-    assert b"picks" not in freeze(for_students(replace(plan("kalah"), checks=hidden)))
+
+    def drawings(whole):
+        public = thaw(freeze(for_students(whole))).plan
+        return [case.drawing for each in public.checks for body in each.bodies for case in body.questions]
+
+    assert any(drawings(plan("kalah")))
+    assert not any(drawings(replace(plan("kalah"), checks=hidden)))
 
 
 def test_the_root_is_marked_when_all_below_it_are_right():
@@ -115,3 +124,144 @@ def test_kalah_has_a_key_and_shows_where_the_grader_stopped_looking():
         "and A's store holds 26. B's pits and store follow in the same way, and B is to move."
     )
     assert all("pits 1 to 6 hold" in render(form, result) for form in ("text", "html"))
+
+
+def solution(name, *edits):
+    """One of the unusual right solutions of alphabeta. An edit is (old, new)."""
+    text = (REFERENCE / "alphabeta" / "solutions" / f"{name}.py").read_text()
+    for old, new in edits:
+        assert old in text
+        text = text.replace(old, new)
+    return text
+
+
+def first_wrong(text):
+    return check(grade({"search.py": text}, "alphabeta", naming=False), "value.whole")
+
+
+def test_a_node_that_is_right_on_its_own_is_marked_where_it_goes_wrong_within_the_call():
+    wrong = grade(mistaken("kalah", "alternates-by-level"), "kalah", naming=False).fix_first
+    assert [line for line in outline(wrong.counterexample.tree) if "yours" in line] == [
+        "root: B picks -2 yours: -1, right: -2",
+        "  pit 6: B picks -2 WRONG yours: -1, right: -2",
+    ]
+    assert (
+        'It first goes wrong 1 level down, at the node "pit 6: B picks -2". There minimax() is called with '
+        "player=Player.A and mine=True, and returns -1, where the value is -2. On its own that node"
+    ) in wrong.message
+
+
+def test_the_self_check_marks_the_call_that_got_swapped_bounds():
+    files = edited(("evaluate, alpha, beta)", "evaluate, beta, alpha)"), name="alphabeta")
+    with Grader(replace(thaw(freeze(for_students(plan("alphabeta")))).plan, repairs=False)) as public:
+        wrong = check(public.grade_files({"search.py": files["search.py"].encode()}), "value.whole")
+    assert wrong.counterexample.call == "alphabeta(Max(Min(2, 9), Min(6, 4)), 2, worth)"
+    assert "  Min: 4 WRONG yours: 6, right: 4" in outline(wrong.counterexample.tree)
+    assert "is called with depth=1, alpha=inf and beta=2, and returns 6" in wrong.message
+
+
+PAIRS = """
+def best(state, depth, evaluate, low, high):
+    if not depth or not state.moves():
+        return None, evaluate(state)
+    choice = None
+    for at, move in enumerate(state.moves()):
+        value = best(move, depth - 1, evaluate, low, high)[1]
+        if choice is None or (value > choice[1] if state.maximizing else value < choice[1]):
+            choice = at, value
+        low, high = (max(low, value), high) if state.maximizing else (low, min(high, value))
+        if low >= high:
+            break
+    return choice
+
+def alphabeta(state, depth, evaluate):
+    return best(state, depth, evaluate, -float("inf"), float("inf"))[1]
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            solution("negamax", ("-beta, -alpha", "-alpha, -beta")),
+            "alpha=inf and beta=-inf, and returns inf, where the value is 3 (or -3 for the other side).",
+        ),
+        (
+            solution("two_helpers_strict", ("if found < low", "if found > low > -99")),
+            "either() is called with left=1, low=2 and high=inf, and returns 6, where the value is 4.",
+        ),
+        (
+            PAIRS.replace("1, evaluate, low, high", "1, evaluate, high, low"),
+            "best() is called with depth=1, low=inf and high=2, and returns (0, 6), where the value is 4.",
+        ),
+    ],
+    ids=["negamax", "nested", "pairs"],
+)
+def test_the_wrong_call_is_found_through_helpers(text, said):
+    assert said in first_wrong(text).message
+
+
+DOUBLED = """
+def doubled(state, depth, evaluate):
+    values = [doubled(move, depth - 1, evaluate) for move in state.moves() if depth]
+    return (max if state.maximizing else min)(values or [2 * evaluate(state)])
+
+def alphabeta(state, depth, evaluate):
+    return doubled(state, depth, evaluate) / 2
+"""
+SPOILT_AT_THE_ROOT = """
+def alphabeta(state, depth, evaluate):
+    return right(state, depth, evaluate) + (depth == 4)
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [solution("fail_hard"), solution("memoised"), solution("negamax"), PAIRS, DOUBLED],
+    ids=["fail-hard", "no-bound-is-none", "negamax", "pairs", "other-scale"],
+)
+def test_no_call_is_blamed_for_a_bound_or_for_an_answer_in_its_own_terms(text):
+    wrong = first_wrong(text.replace("alphabeta(", "right(") + SPOILT_AT_THE_ROOT)
+    assert "It first goes wrong" not in wrong.message
+    assert wrong.counterexample.call.endswith((", 4, worth)", ", 4, negated)"))
+
+
+def test_the_leaves_that_can_be_skipped_are_drawn_with_the_reason():
+    wrong = grade(mistaken("alphabeta", "only-the-minimiser-stops"), "alphabeta", naming=False).fix_first
+    assert outline(wrong.counterexample.tree) == [
+        "Min: 4",
+        "  Max: 4",
+        "    4",
+        "    1",
+        "  Max: 6 stops, as 6 > 4",
+        "    6",
+        "    2 SKIP",
+    ]
+    assert "the maximiser finds one worth 6. The minimiser is already sure of 4 higher up" in wrong.message
+
+
+def test_a_leaf_that_the_search_did_skip_is_not_marked():
+    wrong = grade(mistaken("alphabeta", "evaluates-every-state"), "alphabeta", naming=False).fix_first
+    assert "calls evaluate() 6 times" in wrong.message
+    assert "can be skipped" not in wrong.message
+
+
+@pytest.mark.parametrize(
+    ("mistake", "spots"),
+    [("always-moves-for-a", [(0, 2, "yours"), (0, 5, "best")]), ("index-for-pit", [(1, 0, "best")])],
+)
+def test_kalah_marks_the_pits_and_none_for_an_answer_that_is_no_move(mistake, spots):
+    wrong = check(grade(mistaken("kalah", mistake), "kalah", naming=False), "best_move.pit")
+    assert [(spot.row, spot.column, spot.kind) for spot in wrong.counterexample.board.spots] == spots
+    assert ("Your move leads to" in wrong.message) is (len(spots) == 2)
+
+
+def test_nothing_that_was_seen_beside_a_stand_in_is_drawn():
+    files = mistaken("kalah", "alternates-by-level")
+    files["strategy.py"] = files["strategy.py"].replace(
+        "self._moves = moves", "self._moves = moves and 1 / 0"
+    )
+    wrong = check(grade(files, "kalah", naming=False), "minimax.value")
+    assert "put right" in wrong.message
+    assert "It first goes wrong" not in wrong.message
+    assert wrong.counterexample.tree is None

@@ -20,12 +20,17 @@ RIGHT = (ROOT / "reference" / "connect-four" / "agent.py").read_text()
 Board = runpy.run_path(str(TEMPLATE / "connect4.py"))["Board"]
 
 
-def parts(text, *wanted):
+def graded(text, *wanted):
     plan = load_plan("connect-four")
     checks = tuple(check for check in plan.checks if check.part in wanted)
     with Grader(replace(plan, checks=checks, mistakes=(), repairs=False)) as judge:
         result = judge.grade_files({"agent.py": text.encode()})
     assert result.status.value == "graded"
+    return result
+
+
+def parts(text, *wanted):
+    result = graded(text, *wanted)
     return [sum(check.score for check in result.checks if check.part == part) for part in wanted]
 
 
@@ -79,7 +84,13 @@ def test_the_handouts_examples_and_its_clock(tmp_path, monkeypatch):
 def test_a_table_is_no_pruning():
     text = RIGHT.replace("if alpha >= beta:", "if False:").replace("-beta, -alpha)", ")")
     text = "from functools import cache\n" + text.replace("def search", "@cache\ndef search")
-    assert parts(text, "search") == [20]
+    result = graded(text, "search")
+    assert result.score == 20
+    assert (
+        "the minimiser finds one worth -27. The maximiser is already sure of -26" in result.fix_first.message
+    )
+    leaves = result.fix_first.counterexample.tree.children[0].children[0].children[1].children
+    assert [leaf.mark for leaf in leaves] == [None] * 2 + ["skip"] * 5
 
 
 def test_a_fault_in_search_costs_no_tactics_where_evaluate_knows_nothing_of_wins():

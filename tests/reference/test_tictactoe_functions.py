@@ -15,6 +15,7 @@ import pytest
 from grader.assignment.rubric import load_rubric
 from grader.grading.grader import Grader
 from grader.grading.planning import compile_plan
+from grader.reports.formats import render
 
 FOLDER = Path(__file__).parents[2] / "reference" / "tictactoe-functions"
 SOURCE = (FOLDER / "tictactoe.py").read_text()
@@ -214,3 +215,18 @@ def test_a_long_search_is_stopped_even_behind_a_bare_except():
         unless_it_searches(work, search, 9)
     assert len(visited) < 2500
     assert sys.gettrace() is tracer
+
+
+def test_both_squares_are_marked_with_what_they_lead_to(grade_minimax):
+    result = grade_minimax("def minimax(board):\n    return None if terminal(board) else min(actions(board))")
+    wrong = result.fix_first
+    yours, best = wrong.counterexample.board.spots
+    board = eval(wrong.counterexample.call.removeprefix("minimax"))
+    sign = 1 if right.player(board) == "X" else -1
+    for spot in (yours, best):
+        value = sign * right.value(right.result(board, (spot.row, spot.column)))
+        assert ("draw", "win", "loss")[value] in spot.text
+        assert spot.text in wrong.message
+    assert (yours.kind, (yours.row, yours.column)) == ("yours", min(right.actions(board)))
+    assert (best.kind, f"({best.row}, {best.column})") == ("best", wrong.counterexample.expected[:6])
+    assert '<i class="spot yours"' in render("html", result)

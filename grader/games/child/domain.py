@@ -1,6 +1,7 @@
 """The student's states and trees, as a body, an observer or a stand-in meets them."""
 
 from ast import literal_eval
+from binascii import crc32
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from enum import Enum
@@ -16,13 +17,14 @@ from grader.games.child.trees import Walk
 from grader.games.interface import Interface
 from grader.model.domain import InChild
 from grader.model.messages import StandInSpec
-from grader.runner.attributes import MISSING, sketch
+from grader.runner.attributes import MISSING, sketch, snapshot
 from grader.runner.bodies import run_module
 from grader.runner.signals import Fault
 from grader.runner.values import CONTAINERS
 from grader.runner.work import Work
 
 _MODULES = {"toys": toys}
+_FINGERPRINT_DEPTH = 12
 
 
 def last_game_among(names: Mapping[str, Any]) -> type[Game]:
@@ -89,6 +91,18 @@ class GameInChild(InChild):
         if (board := self.states.read(thing)) is not None:
             return ("board", board)
         return ("unreadable" if self.states.is_unreadable(thing) else "other", sketch(thing))
+
+    def fingerprint(self, thing: Any) -> str:
+        """The same for the same state, on the reference and on any work. Empty for what is no state."""
+        if is_toy(thing):
+            content = thing._name
+        elif (board := self.states.read(thing)) is not None:
+            content = self.states.essence(board)
+        elif type(thing).__module__ in self.work.helpers and not isinstance(thing, Enum):
+            content = snapshot(thing, _FINGERPRINT_DEPTH)  # of a game that is handed out
+        else:
+            return ""
+        return f"{crc32(repr(content).encode()):x}"
 
     def learn(self, names: Mapping[str, str]) -> None:
         self.names.update(names)

@@ -1,8 +1,11 @@
 """What to look at in a state or a tree, once the body that makes it is ready to be called."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from types import FunctionType
 from typing import Any, cast
 
+from grader.games.child.calls import Recorder
 from grader.games.child.domain import GameInChild
 from grader.games.child.states import is_signature_error
 from grader.runner.attributes import sketch
@@ -97,3 +100,27 @@ def turns(subject: Subject) -> Any:
         "levels": [[each for at, each in enumerate(level) if level.index(each) == at] for level in levels],
         "moves": [[states.read(move), each] for move, each in zip(moves, levels[1], strict=True)],
     }
+
+
+def inner_calls(subject: Subject) -> Any:
+    """The body's answer, and the calls of the student's functions on the ``states`` of the settings."""
+    with Recorder(_domain(subject), set(subject.settings["states"])) as recorder:
+        answer = subject.call()
+    return {"answer": subject.work.plain(answer), "calls": recorder.outermost}
+
+
+def evaluated(subject: Subject) -> Any:
+    """The fingerprint of each state that is given to a function among the case's arguments."""
+    domain, seen = _domain(subject), list[str]()
+
+    def watched(function: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            seen.extend(filter(None, map(domain.fingerprint, (*arguments, *keywords.values()))))
+            return function(*arguments, **keywords)
+
+        return call
+
+    functions = {name: held for name, held in subject.arguments.items() if isinstance(held, FunctionType)}
+    with suppress(Fault):  # the body may fail the search for what it evaluates
+        subject.call(**{name: watched(function) for name, function in functions.items()})
+    return seen

@@ -7,10 +7,13 @@ from typing import Any
 
 from grader.games.interface import Interface
 from grader.games.judge.boards import Boards, Choices
-from grader.games.judge.case_tree import beside, deepest_wrong_node, with_choice, with_wrong_values
+from grader.games.judge.case_tree import beside, root_of, with_choice, with_wrong_node
+from grader.games.judge.chosen_move import with_outcomes
+from grader.games.judge.skips import with_skips
 from grader.games.judge.successors import Successors, move_table
+from grader.games.judge.wrong_node import WrongNode
 from grader.model.codec import decode
-from grader.model.explanation import Example, Retry
+from grader.model.explanation import Example, Explanation, Retry
 from grader.model.plan import Json, Plan, Question
 from grader.model.result import Branch, Counterexample
 
@@ -48,23 +51,29 @@ class GameInJudge(Boards):
                     table = move_table(body.questions, choices) or table
         return table
 
-    def draw_answer(
+    def explain_answer(
         self,
+        explanation: Explanation,
         question: Question,
-        own: str,
         right: str,
         is_own: Callable[[Any], bool],
         is_right: Callable[[Any], bool],
-    ) -> Branch | None:
-        """The mark is on the move that was chosen, or else on the root."""
-        if question.drawing is None:
-            return None
-        return with_choice(question, is_own, is_right) or with_wrong_values(question, beside(own, right), {})
+    ) -> Explanation:
+        """A tree's mark is on the move that was chosen, or else on the root."""
+        if question.drawing:
+            root, note = root_of(question), beside(explanation.actual, right)
+            tree = with_choice(root, is_own, is_right) or with_wrong_node(root, {(): note})
+            explanation = replace(explanation, tree=tree, key=question.key)
+        if question.outcomes:
+            explanation = with_outcomes(explanation, question, self, is_own, is_right)
+        return explanation
 
-    def smallest_part(self, example: Example, retry: Retry) -> Example:
-        if example.question.parts and example.explanation.tree:
-            return deepest_wrong_node(example, retry)
-        return example
+    def look_closer(self, example: Example, retry: Retry) -> Example:
+        if not example.question.drawing:
+            return example
+        if not example.explanation.tree:  # it is not the value that is wrong
+            return with_skips(example, retry)
+        return WrongNode(example, retry, self).example() if example.question.parts else example
 
     def illustrate(self, shown: Counterexample, example: Example, names: Mapping[str, str]) -> Counterexample:
         call = shown.call
@@ -72,9 +81,8 @@ class GameInJudge(Boards):
             if all(map(str.isidentifier, names.get(key, "").split("."))):
                 call = re.sub(rf"\.{getattr(self.game, key)}\b(?!\()", f".{names[key]}", call)
         texts = (example.explanation.sentence, shown.expected, shown.actual, *_labels(shown.tree))
-        return replace(
-            shown, call=call, board=self.draw(example.question.board), key=self.key("\n".join(texts))
-        )
+        board = example.explanation.board or self.draw(example.question.board)
+        return replace(shown, call=call, board=board, key=self.key("\n".join(texts)))
 
     def remarks(self, names: Mapping[str, str]) -> list[str]:
         game = vars(self.game)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from grader.model.result import Branch
 
@@ -29,6 +30,11 @@ def changed(tree: Branch, path: Path, change: Callable[[Branch], Branch]) -> Bra
     children = list(tree.children)
     children[path[0]] = changed(children[path[0]], path[1:], change)
     return replace(tree, children=tuple(children))
+
+
+def annotated(tree: Branch, path: Path, **fields: Any) -> Branch:
+    """With a ``mark`` or a ``note`` on this node."""
+    return changed(tree, path, lambda node: replace(node, **fields))
 
 
 def fitted(tree: Branch, path: Path, horizon: object = None) -> Branch:

@@ -18,7 +18,9 @@ from grader.games.child.adapter import Game
 from grader.games.child.domain import GameInChild, last_game_among
 from grader.games.interface import Interface
 from grader.games.judge.boards import Boards
-from grader.games.judge.case_tree import packed
+from grader.games.judge.case_tree import right_number
+from grader.games.judge.chosen_move import Move
+from grader.games.judge.packing import packed
 from grader.games.planning.adapter import (
     TOYS_FILE,
     own_attributes,
@@ -27,7 +29,7 @@ from grader.games.planning.adapter import (
     toys_for,
     with_adapter,
 )
-from grader.games.planning.drawings import Drawing, as_data
+from grader.games.planning.drawings import Drawing, as_nodes
 from grader.games.planning.states_file import PLAIN_BOARDS, StatesFile
 from grader.model.codec import encode
 from grader.model.domain import Case, InPlanning
@@ -37,7 +39,7 @@ from grader.runner.work import Work
 # The methods of a Game that ask a state something, each with the setting that names the student's method.
 _QUESTIONS = {"has_lost": "isover", "is_drawn": "draw", "successors": "moves"}
 # The fields that speak of a case as a whole, and so do not pass to the nodes of its tree.
-_OF_THE_WHOLE = ("about", "accept", "drawing", "expected", "made", "shown")
+_OF_THE_WHOLE = ("about", "accept", "drawing", "expected", "made", "outcomes", "shown")
 _GIVEN, _PROBES, _CHILD_NAMES = {"toys.py": TOYS_FILE}, {"states.py": PLAIN_BOARDS}, {"Game": Game.__module__}
 
 
@@ -46,7 +48,7 @@ class GameInPlanning(InPlanning):
     given_files = _GIVEN
     probe_files = _PROBES
     child_names = _CHILD_NAMES
-    case_fields = ("board", "drawing", "levels", "player", "readings", "via")
+    case_fields = ("board", "drawing", "levels", "outcomes", "player", "readings", "via")
 
     def __init__(self, reference: Reference) -> None:
         super().__init__(reference)
@@ -196,6 +198,9 @@ class GameInPlanning(InPlanning):
             start = self._game.code_for(case["via"])
             about = f"The state is {case['board']}, reached from {start}. {about}".strip()
         question = replace(question, board=as_json(self._states.read(self._board_of(case))), about=about)
+        # A field that the body takes is the author's own.
+        if "outcomes" in case and "outcomes" not in question.arguments:
+            question = replace(question, outcomes=packed(self._moves(case, layer)))
         if "drawing" not in case:
             return question
         drawing = case["drawing"] if isinstance(case["drawing"], Drawing) else Drawing(*case["drawing"])
@@ -210,13 +215,25 @@ class GameInPlanning(InPlanning):
                 return None
             return parts.setdefault(id(part), (len(parts), part))[0]
 
-        data = as_data(
-            drawing, self._game, self._reference.work.plain, part_of if ask_part and drawing.case else None
-        )
-        key = self.reword(layer, drawing.key)
+        is_choice = right_number(question) is None
+        root = as_nodes(drawing, self._child, part_of if ask_part and drawing.case else None, is_choice)
         return replace(
-            question, drawing=as_json(data), key=key, parts=packed([part for _, part in parts.values()])
+            question,
+            drawing=packed(root),
+            key=self.reword(layer, drawing.key),
+            parts=packed([part for _, part in parts.values()]) if parts else "",
         )
+
+    def _moves(self, case: Case, layer: int) -> list[Move]:
+        outcomes, board = case["outcomes"], self._states.read(self._board_of(case))
+        pairs = list(outcomes.items() if isinstance(outcomes, Mapping) else outcomes)
+        if not all(isinstance(words, str) for _, words in pairs):
+            raise TypeError(f"outcomes must give words for each move, not {outcomes!r:.80}")
+        plain = self._reference.work.plain
+        return [
+            Move(plain(move), self.reword(layer, words), self._states.place(board, move))
+            for move, words in pairs
+        ]
 
     def readings(self, board: Any, as_written: bool = False) -> list[list[Any]]:
         """The boards one move away, under each reading of the rules.

@@ -69,6 +69,18 @@ class StatesFile:
         if "draw" in rules:
             check_drawing(rules["draw"](board), file)
 
+    def place(self, board: Any, move: Any) -> tuple[int, int] | None:
+        """The row and column of a move in the drawing of its board, if the file says."""
+        if board is None or not self._names.keys() >= {"place", "draw"}:
+            return None
+        place, (rows, _) = self._names["place"](board, move), self._names["draw"](board)
+        cells = [(row, column) for row, cells in enumerate(rows) for column, _ in enumerate(cells)]
+        if place is not None and place not in cells:
+            raise RubricError(
+                f"{self._file}: place() gives {place!r:.80}, which is no (row, column) of draw()."
+            )
+        return place  # type: ignore[no-any-return]
+
 
 def check_drawing(drawing: Any, file: Path) -> None:
     try:
