@@ -33,8 +33,7 @@ def watching_for_endless_loops(texts: Mapping[str, str], stop: Stop) -> Iterator
 
     def look(number: int, frame: FrameType | None) -> None:
         # Another thread, or an alarm, could end the loop from outside.
-        has_alarm = any(signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF))
-        if len(sys._current_frames()) == 1 and not has_alarm and not sys.gettrace():
+        if len(sys._current_frames()) == 1 and not _has_alarm() and not sys.gettrace():
             _Look(texts, stop).start(frame)
 
     tracer = sys.gettrace()
@@ -45,6 +44,13 @@ def watching_for_endless_loops(texts: Mapping[str, str], stop: Stop) -> Iterator
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         sys.settrace(tracer)
+
+
+def _has_alarm() -> bool:
+    """The limit of a pytest test is none, since to reach it is to fail."""
+    is_limit = hasattr(signal.getsignal(signal.SIGPROF), "is_limit")
+    timers = [signal.ITIMER_REAL] if is_limit else [signal.ITIMER_REAL, signal.ITIMER_PROF]
+    return any(signal.getitimer(timer)[0] for timer in timers)
 
 
 class _Look:

@@ -1,5 +1,7 @@
 """The tests of a suite share one session of pytest, and nothing else."""
 
+import pytest
+
 from tests.suites.course import Course, failures
 
 # Each instance would fail after the other, if anything were left of that.
@@ -129,9 +131,20 @@ USED_UP = {
 }
 
 
-def test_each_edit_is_tried_on_fresh_data(tmp_path):
-    with Course(tmp_path, USED_UP, repairs=True) as course:
-        for name in NAMES:
-            right = SUM.format(name)
-            result = course.grade("piles.py", (right, right.replace("+", "-")))
-            assert [repair.gain for repair in result.repairs] == [1], name
+@pytest.fixture(scope="module")
+def piles(tmp_path_factory):
+    with Course(tmp_path_factory.mktemp("piles"), USED_UP, repairs=True) as course:
+        yield course
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_edit_is_tried_on_fresh_data(piles, name):
+    right = SUM.format(name)
+    result = piles.grade("piles.py", (right, right.replace("+", "-")))
+    assert [repair.gain for repair in result.repairs] == [1]
+
+
+def test_an_endless_loop_is_proved_in_spite_of_the_tests_timer(piles):
+    right = SUM.format("first")
+    result = piles.grade("piles.py", (right, right.replace("total + pile.pop()", "pile[0]")))
+    assert "never ends: its loop keeps coming round to the same values" in failures(result)["first"]

@@ -253,6 +253,7 @@ class PytestRun:
             self._note(error := TimedOut())
             raise error
 
+        vars(expire)["is_limit"] = True  # so that an endless loop can still be proved, long before it
         signal.signal(signal.SIGPROF, expire)
         signal.setitimer(signal.ITIMER_PROF, self._seconds, _AGAIN)
         return True
