@@ -1,5 +1,6 @@
 """One submission, from its first question to its result. ``Pipeline.judge`` has the steps in order."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
@@ -8,11 +9,13 @@ from grader.games.judge.domain import GameInJudge
 from grader.judge.constructors import faulty_constructors
 from grader.judge.examination import Examination
 from grader.judge.feedback import Feedback, blank
-from grader.judge.investigation import Clues, investigate
+from grader.judge.investigation import Clues, Suspect, investigate
 from grader.judge.marking import Marking, mark_work
 from grader.judge.misconceptions import Diagnoser
+from grader.judge.outcomes import Mark
 from grader.judge.review_reasons import as_notes, review_reasons
 from grader.judge.rules import with_rules
+from grader.judge.same_fault import followers
 from grader.judge.session import OutOfTime
 from grader.judge.trimming import trimmed
 from grader.model.messages import CrashKind
@@ -43,17 +46,16 @@ class Pipeline:
         plan = self._plan
         with self.examination(submission) as exam:
             marking = with_rules(mark_work(exam))
-            clues = self._investigate(marking)
+            clues = self._diagnose(marking)
             found = Discoveries()
             if plan.repairs and marking.is_finished and marking.runs:
                 found = find_repairs(marking, self._sandbox)
+            clues = _investigated(marking, clues, found.suspects)
             still_failing = self._still_failing(found.mended.marking) if found.mended else None
 
         feedback = Feedback(marking)
         results = {
-            id: feedback.result(mark, replace(clues[id], suspect=found.suspects.get(id)))
-            for id, mark in marking.marks.items()
-            if mark.check.counted
+            id: feedback.result(mark, clues[id]) for id, mark in marking.marks.items() if mark.check.counted
         }
         match_doubts: list[str] = []
         was_cut_short = not marking.is_finished or not found.is_finished or _has_waited(marking)
@@ -98,22 +100,25 @@ class Pipeline:
         )
         return replace(trimmed(result), still_failing=still_failing, was_cut_short=was_cut_short)
 
-    def _investigate(self, marking: Marking) -> dict[str, Clues]:
-        clues = dict.fromkeys(marking.marks, Clues())
-        failed = {id: mark for id, mark in marking.marks.items() if mark.check.counted and mark.failures}
+    def _diagnose(self, marking: Marking) -> dict[str, Clues]:
+        """What must be known even if the search for repairs uses up the time: endless loops, and hints."""
+        clues, failed = dict.fromkeys(marking.marks, Clues()), _failed(marking)
         with suppress(OutOfTime):
             for id, mark in failed.items():
-                clues[id] = investigate(mark, marking.exam)
+                if _stopped_at_a_limit(mark):
+                    clues[id] = investigate(mark, marking.exam, clues[id])
                 clues[id] = replace(clues[id], behaviour=self.diagnoser.behaviour(mark, marking.exam))
+        digests = {
+            id: digest for id, mark in failed.items() if not mark.follows and (digest := clues[id].behaviour)
+        }
         with suppress(OutOfTime):
-            for id, mark in failed.items():
-                if not mark.follows and (behaviour := clues[id].behaviour):
-                    clues[id] = replace(
-                        clues[id], misconception=self.diagnoser.misconception(mark, behaviour)
-                    )
-        with suppress(OutOfTime):
-            for id, owner, follows in faulty_constructors(failed.values(), marking.exam):
-                clues[id] = replace(clues[id], constructor=owner, follows=follows)
+            for id, digest in digests.items():
+                clues[id] = replace(clues[id], misconception=self.diagnoser.misconception(failed[id], digest))
+            named = [each.misconception for each in clues.values() if each.misconception]
+            for id, digest in digests.items():
+                if not clues[id].misconception:
+                    mistake = self.diagnoser.explaining(failed[id], digest, named)
+                    clues[id] = replace(clues[id], named_elsewhere=mistake)
         for id, mark in failed.items():
             if mark.stand_ins and mark.outcome and clues[id].behaviour and not clues[id].misconception:
                 # A digest of short answers can be read by trying them all.
@@ -122,11 +127,39 @@ class Pipeline:
 
     def _still_failing(self, mended: Marking) -> tuple[CheckResult, ...]:
         """A slip hides the other mistakes in its function. Staff group students by those too."""
-        clues, feedback = self._investigate(mended), Feedback(mended)
+        clues, feedback = _investigated(mended, self._diagnose(mended), {}), Feedback(mended)
         failed = (mark for mark in mended.marks.values() if mark.check.counted and not mark.passed)
         return tuple(
             feedback.places.with_code(feedback.result(mark, clues[mark.check.id])) for mark in failed
         )
+
+
+def _investigated(
+    marking: Marking, known: Mapping[str, Clues], suspects: Mapping[str, Suspect]
+) -> dict[str, Clues]:
+    """Only the check that tells a fault is worth asking again."""
+    exam, failed = marking.exam, _failed(marking)
+    clues = {id: replace(each, suspect=suspects.get(id)) for id, each in known.items()}
+    follows = followers(marking.marks.values(), clues)
+    for id, mark in failed.items():
+        if not _stopped_at_a_limit(mark):
+            clues[id] = investigate(mark, exam, clues[id], asks_again=id not in follows)
+    with suppress(OutOfTime):
+        tellers = (mark for id, mark in failed.items() if id not in follows)
+        for id, owner, earlier in faulty_constructors(tellers, exam):
+            clues[id] = replace(clues[id], constructor=owner)
+            if earlier:
+                follows = {each: earlier if teller == id else teller for each, teller in follows.items()}
+                follows[id] = earlier
+    return {id: replace(each, follows=follows.get(id)) for id, each in clues.items()}
+
+
+def _failed(marking: Marking) -> dict[str, Mark]:
+    return {id: mark for id, mark in marking.marks.items() if mark.check.counted and mark.failures}
+
+
+def _stopped_at_a_limit(mark: Mark) -> bool:
+    return mark.accident is not None and mark.accident.hit_limit
 
 
 def _has_waited(marking: Marking) -> bool:

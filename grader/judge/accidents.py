@@ -108,7 +108,8 @@ def from_crash(crash: Crash, limits: Limits) -> Accident:
             "never ends: its loop keeps coming round to the same values. "
             "Look for a variable that each round should change."
         )
-        return replace(from_stop(Stopped(Cause.CPU), limits), kind=kind, sentence=sentence, frames=frames)
+        stopped = from_stop(Stopped(Cause.CPU), limits)
+        return replace(stopped, kind=kind, sentence=sentence, actual="it never ends", frames=frames)
     if kind is CrashKind.OVERRUN:
         sentence = f"was still working when its {limits.move_seconds or 0:g} s for the move ran out."
         return Accident(kind, Verdict.TIMEOUT, sentence, "no answer in time", frames, "overrun")

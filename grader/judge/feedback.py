@@ -22,6 +22,7 @@ _KEEPS_STATE = (
     "The same call is right when it is the first one made, so something is kept from call to call: "
     "a global, a class attribute or a default argument."
 )
+_UNTIL_THEN = "Until then, this call may give the right answer, or go wrong in another way."
 _ONE_OF = "The fault is likely to be in just one of the lines marked."
 # A limit stops the work on whichever line it happens to have reached.
 _STOPPED_ANYWHERE = {
@@ -74,8 +75,12 @@ class Feedback:
         hint = result.misconception.hint if result.misconception and not result.cause else ""
         score = self._scores[mark.check.id]
         message = " ".join(filter(None, (result.message, hint, score.remark)))
-        follows = clues.follows if clues.constructor else result.follows or mark.follows
+        follows = clues.follows or result.follows or mark.follows
         result = replace(result, score=score.points, message=message, follows=follows)
+        # A check that was spared a hang shares the verdict of the one that met it.
+        accident = mark.accident or (self._marks[mark.follows].accident if mark.follows else None)
+        if accident and accident.kind is CrashKind.ENDLESS and mark.verdict is Verdict.TIMEOUT:
+            result = replace(result, never_ends=True)
         return replace(result, figure=mark.figure, falls_short=bool(mark.figure) and not mark.passed)
 
     def _has_no_line(self, mark: Mark) -> bool:
@@ -102,18 +107,15 @@ class Feedback:
                 location = None
                 sentences.append(f"It passes with a right {function}.__init__(), so start there.")
         elif counted.used and (self._plan.reference or not counted.is_blocked):
-            names = listing([self._plan.spoken(name) for name in sorted(counted.used)], " and ")
-            sentences.append(f"This was with your {names} put right, so it is a separate fault.")
-            if is_sealed:
-                sentences.append(f"Fix {names} first, to see it for yourself.")
+            sentences.append(
+                f"This was with your {self._replaced(counted)} put right, so it is a separate fault."
+            )
         definition = None if location else self.places.definition(function)
         is_open = not (clues.suspect or clues.constructor or example.explanation.has_no_line)
         if definition and is_open and mark.verdict is not Verdict.UNWRITTEN:
             sentences.append(self._somewhere_in(function, () if accident else clues.frames))
         message = " ".join(filter(None, sentences))
-        result = replace(
-            blank(check, mark.verdict, message), location=location, printed=outcome.transcript.printed
-        )
+        result = replace(blank(check, mark.verdict, message), location=location, printed=clues.printed)
         if mark.verdict is Verdict.UNWRITTEN:
             # Where it is some other function that is still a stub, the message says which.
             is_own = clues.frames and clues.frames[-1].function == self._in_a_frame(check.function)
@@ -121,7 +123,7 @@ class Feedback:
             return replace(result, message=self._unwritten(check) if is_own else message, location=location)
         shown, frames = counterexample(example, outcome.comparison, check.function, self._exam), clues.frames
         if is_sealed:
-            shown = replace(shown, actual="")
+            shown = replace(shown, actual="", first=f"Fix {self._replaced(counted)}. {_UNTIL_THEN}")
             frames = tuple(replace(each, function="<module>") for each in self._culprits(frames, check)[-1:])
         return replace(
             result,
@@ -132,6 +134,11 @@ class Feedback:
             cause="syntax error" if accident and accident.kind is CrashKind.SYNTAX else None,
             definition=definition,
         )
+
+    def _replaced(self, mark: Mark) -> str:
+        """The functions that had stand-ins, and that it used if that is known."""
+        names = mark.used or (mark.stand_ins.replaces.keys() if mark.stand_ins else ())
+        return listing([self._plan.spoken(name) for name in sorted(names)], " and ")
 
     def _faulty_line(self, mark: Mark, function: str, example: Example, clues: Clues) -> Location | None:
         """What the failure itself shows. The line of a wrong return, or of a limit, proves nothing."""
@@ -198,7 +205,7 @@ class Feedback:
         if result.location and result.traceback and not suspect.is_repair:
             return result
         places = list(dict.fromkeys(self._sources[path].locate(line) for path, line in suspect.lines))
-        is_one_of = len(places) > 1 and suspect.is_one_of
+        is_one_of = len(places) > 1 and (suspect.is_one_of or not suspect.is_repair)
         sentences = [result.message, *([_ONE_OF] if is_one_of else []), *suspect.sentences]
         if places:
             location = result.location if result.location in places else places[0]
@@ -240,7 +247,10 @@ class Feedback:
         """Every check of a definition that cannot be loaded fails for the one reason."""
         frames = from_crash(crash, self._plan.limits).frames
         first = next(
-            id for id, each in self._marks.items() if self._loader.found(each.check.function).crash == crash
+            id
+            for id, each in self._marks.items()
+            if self._loader.found(each.check.function).crash == crash
+            and (each is mark or each.may_lead(mark))
         )
         return replace(
             blank(mark.check, mark.verdict, f"{crash.name} {why_unloadable(crash)}"),

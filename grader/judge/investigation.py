@@ -5,7 +5,7 @@ calls, it is the call together with those.
 """
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -54,30 +54,42 @@ class Clues:
     suspect: Suspect | None = None
     own: Mark | None = None
     """For a check that fails with stand-ins: the failures that the work as handed in has just the same."""
+    printed: str = ""
+    """By the call that is shown."""
+    named_elsewhere: Misconception | None = None
+    """A known mistake that another check has named, and that gives this check's wrong answers too."""
     constructor: str = ""
     """The class with whose right constructor the check passes, where no check judges that constructor."""
     follows: str | None = None
-    """The id of an earlier check that fails through the same constructor."""
+    """The id of the check that tells the same fault."""
 
 
-def investigate(mark: Mark, exam: Examination) -> Clues:
-    if not mark.outcome or not mark.failures:
-        return Clues()
-    if mark.stand_ins and (own := _same_as_handed_in(mark, exam)):
-        return replace(investigate(own, exam), own=own)
-    inquiry = _Inquiry(mark, mark.outcome, exam)
-    if mark.accident:
-        return inquiry.into_accident(mark.accident)
-    with suppress(OutOfTime):
-        return inquiry.into_wrong_answer()
-    return Clues()
+def investigate(mark: Mark, exam: Examination, known: Clues, asks_again: bool = True) -> Clues:
+    """``known``, with the example to show. Without ``asks_again``, or without time, no child is started.
 
-
-def _same_as_handed_in(mark: Mark, exam: Examination) -> Mark | None:
-    """Nothing from a run with stand-ins may be shown, but the student's own run of the same case may be.
-
-    Where that gives something else, it shows the other function's fault and not this one.
+    Nothing from a run with stand-ins may be shown, but the student's own run of the same case may be, if it
+    went wrong just the same. Where it gave something else, it shows the other function's fault too. Such a
+    case is still a better one to try than one that their code gets right, or never finishes.
     """
+    shown, witness = mark, None
+    if mark.stand_ins and (own := _as_handed_in(mark, exam, _are_alike)):
+        shown, witness, known = own, mark, replace(known, own=own)
+    elif mark.stand_ins and (own := _as_handed_in(mark, exam, _are_both_wrong)):
+        shown, witness = _only(mark, mark.outcome, {each.position for each in own.failures}), own
+    inquiry = _Inquiry(shown, witness, exam)
+    clues = inquiry.at_first_sight(known)
+    if asks_again:
+        with suppress(OutOfTime):
+            clues = (
+                inquiry.into_accident(shown.accident, clues)
+                if shown.accident
+                else inquiry.into_wrong_answer(clues)
+            )
+    return replace(clues, printed=inquiry.printed_by(clues.example, asks_again))
+
+
+def _as_handed_in(mark: Mark, exam: Examination, agree: Callable[[Answer, Answer], bool]) -> Mark | None:
+    """The work's own failures, on the cases where they agree with those of the run with stand-ins."""
     own, sealed = exam.as_handed_in.get(mark.check.id), mark.outcome
     assert sealed
     for outcome in own.tried if own else ():
@@ -89,12 +101,25 @@ def _same_as_handed_in(mark: Mark, exam: Examination) -> Mark | None:
             for each in sealed.failures
             if (each.accident.verdict if each.accident else Verdict.WRONG) is mark.verdict
             if each.position < len(answers)
-            if _are_alike(sealed.transcript.answers[each.position], answers[each.position])
+            if agree(sealed.transcript.answers[each.position], answers[each.position])
         }
-        if failures := tuple(each for each in outcome.failures if each.position in positions):
-            outcome = replace(outcome, failures=failures)
-            return Mark(mark.check, mark.verdict, mark.credit, outcome, (outcome,), follows=mark.follows)
+        if (found := _only(replace(mark, stand_ins=None), outcome, positions)).failures:
+            return found
     return None
+
+
+def _only(mark: Mark, outcome: Outcome | None, positions: Collection[int]) -> Mark:
+    """The mark with no other failures than those of ``outcome`` at these positions."""
+    assert outcome
+    outcome = replace(
+        outcome, failures=tuple(each for each in outcome.failures if each.position in positions)
+    )
+    return replace(mark, outcome=outcome, tried=(outcome,))
+
+
+def _are_both_wrong(one: Answer, other: Answer) -> bool:
+    """Of two answers that both failed: whether neither is a crash or a limit."""
+    return all(not each.accident or each.accident.verdict is Verdict.WRONG for each in (one, other))
 
 
 def _are_alike(one: Answer, other: Answer) -> bool:
@@ -118,13 +143,34 @@ def _explanation(failure: Failure) -> Explanation | None:
 class _Inquiry:
     """Into one failed check. It is also the ``Retry`` that the domain gets."""
 
-    def __init__(self, mark: Mark, outcome: Outcome, exam: Examination) -> None:
-        self._mark = mark
-        self._outcome = outcome
-        self._exam = exam
-        self._lead = outcome.lead
+    def __init__(self, mark: Mark, witness: Mark | None, exam: Examination) -> None:
+        """``witness`` is the same check with stand-ins if ``mark`` has none, or the other way round."""
+        assert mark.outcome
+        self._mark, self._witness, self._exam = mark, witness, exam
+        self._outcome, self._lead = mark.outcome, mark.outcome.lead
+        transcript = mark.outcome.transcript
+        self._printed = [(tuple(mark.outcome.body.questions[: len(transcript.answers)]), transcript.printed)]
+        """The questions of each run so far, with what was printed in it."""
 
-    def into_accident(self, accident: Accident) -> Clues:
+    def at_first_sight(self, known: Clues) -> Clues:
+        frames = self._lead.accident.frames if self._lead.accident else ()
+        return replace(known, frames=frames, example=as_seen(self._lead, self._outcome, self._exam.domain))
+
+    def printed_by(self, example: Example | None, asks_again: bool) -> str:
+        """What this call printed, and no other. A limit is not worth running into again for it."""
+        assert example
+        if not self._outcome.transcript.printed:
+            return ""
+        questions = (*example.earlier, example.question)
+        is_known = any(asked == questions for asked, _ in self._printed)
+        accident = self._lead.accident
+        is_quick = not accident or not accident.hit_limit or accident.kind is CrashKind.ENDLESS
+        if asks_again and is_quick and not is_known:
+            with suppress(OutOfTime):
+                self._ask(questions)
+        return next((printed for asked, printed in self._printed if asked == questions), "")
+
+    def into_accident(self, accident: Accident, clues: Clues) -> Clues:
         sources, frames = self._exam.sources, accident.frames
         if accident.verdict is Verdict.MEMORY and not locate(frames, sources):
             frames = self._stack_of_growth()
@@ -137,19 +183,21 @@ class _Inquiry:
             frames = loop
         example = None
         if self._lead.position and not accident.hit_limit:
-            alone = self._exam.ask_again(self._mark, [self._lead.question])
+            alone = self._ask([self._lead.question])
             example = self._after_earlier_calls() if alone.verdict is Verdict.PASSED else None
-        keeps_state, domain = example is not None, self._exam.domain
-        if accident.kind is CrashKind.DECLARED and not keeps_state:
-            example = domain.look_closer(as_seen(self._lead, self._outcome, domain), self)
-        return Clues(frames, keeps_state=keeps_state, is_endless=is_endless, example=example)
+        clues = replace(clues, frames=frames, is_endless=is_endless)
+        if example:
+            return replace(clues, keeps_state=True, example=example)
+        if accident.kind is CrashKind.DECLARED and clues.example:
+            return replace(clues, example=self._closer(clues.example))
+        return clues
 
-    def into_wrong_answer(self) -> Clues:
+    def into_wrong_answer(self, clues: Clues) -> Clues:
         """Which line answered, and is it right when it is asked alone?"""
         comparison, lead = self._outcome.comparison, self._lead
         if not comparison.stands_alone or not (comparison.has_return_line or lead.position):
-            return Clues()
-        alone = self._exam.ask_again(self._mark, [lead.question], TRACED)
+            return clues
+        alone = self._ask([lead.question], TRACED)
         keeps_state = alone.verdict is Verdict.PASSED
         if keeps_state:
             example = self._after_earlier_calls()
@@ -157,18 +205,18 @@ class _Inquiry:
             if alone.answered[0][1] == self._outcome.transcript.answers[lead.position].value:
                 # The same answer was explained better beside the others.
                 example = replace(example, explanation=_explanation(lead) or example.explanation)
-            example = self._exam.domain.look_closer(example, self)
+            example = self._closer(example)
         returned = example.returned if example and comparison.has_return_line else ()
         frames = tuple(Frame(path, line, "") for path, line in returned[:1])
-        return Clues(frames, keeps_state=keeps_state, example=example)
+        return replace(clues, frames=frames, keeps_state=keeps_state, example=example or clues.example)
 
     def wrong_answers(self, questions: Sequence[Question]) -> tuple[Mapping[int, Explanation], bool]:
-        outcome = self._exam.ask_again(self._mark, questions)
+        outcome = self._ask(questions)
         wrong = {each.position: found for each in outcome.failures if (found := _explanation(each))}
         return wrong, not outcome.failures and len(outcome.judged) == len(questions)
 
     def alone(self, question: Question) -> Example | None:
-        return self._wrong_answer(self._exam.ask_again(self._mark, [question], TRACED))
+        return self._wrong_answer(self._ask([question], TRACED))
 
     def observe(self, question: Question, comparison: str, settings: Mapping[str, Json]) -> Any:
         if self._mark.stand_ins:
@@ -184,13 +232,27 @@ class _Inquiry:
     def right_answer(self, question: Question) -> str:
         return self._outcome.comparison.describe(question, self._exam.domain)
 
+    def _ask(self, questions: Sequence[Question], watch: Watch = FRESH) -> Outcome:
+        outcome = self._exam.ask_again(self._mark, questions, watch)
+        self._printed.append((tuple(questions), outcome.transcript.printed))
+        return outcome
+
+    def _closer(self, example: Example) -> Example:
+        """A part of the case must go wrong both with the stand-ins and without, as the whole does."""
+        part = self._exam.domain.look_closer(example, self)
+        if self._witness is None or part.question == example.question:
+            return part
+        return (
+            part if self._exam.ask_again(self._witness, [part.question]).verdict is Verdict.WRONG else example
+        )
+
     def _wrong_answer(self, outcome: Outcome) -> Example | None:
         if not outcome.failures or outcome.lead.accident:
             return None
         return as_seen(outcome.lead, outcome, self._exam.domain)
 
     def _accident_under(self, watch: Watch) -> Accident | None:
-        return self._exam.ask_again(self._mark, [self._lead.question], watch).transcript.answers[0].accident
+        return self._ask([self._lead.question], watch).transcript.answers[0].accident
 
     def _goes_round(self, loop: Frame) -> bool:
         """Counting a loop's rounds tells one that never ends from one whose every round is slow."""
@@ -215,7 +277,7 @@ class _Inquiry:
         @cache
         def after(start: int, stop: int) -> Example | None:
             earlier = before[start:stop]
-            outcome = self._exam.ask_again(self._mark, [*earlier, lead.question])
+            outcome = self._ask([*earlier, lead.question])
             if not outcome.failures or (last := outcome.failures[-1]).position != len(earlier):
                 return None
             is_alike = lead.accident.is_like(last.accident) if lead.accident else not last.accident

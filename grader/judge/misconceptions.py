@@ -1,5 +1,6 @@
 """Naming the misconception: a known mistake is named when its answers match the student's on every case."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from grader.compare.base import comparison_of
@@ -40,11 +41,32 @@ class Diagnoser:
                 return mistake.misconception
         return None
 
+    def explaining(
+        self, mark: Mark, behaviour: str, named: Collection[Misconception]
+    ) -> Misconception | None:
+        """The one among those ``named`` in the function's other checks that gives these answers too."""
+        assert mark.outcome
+        for mistake in self._plan.mistakes:
+            if (
+                mistake.misconception in named
+                and any(check.id == mark.check.id for check in self._siblings(mistake))
+                and self._known(mistake, mark.check, mark.outcome.body) == behaviour
+            ):
+                return mistake.misconception
+        return None
+
     def without_code(self, mistake: Mistake) -> Mistake:
         """The mistake as students may have it: its digests, in place of its files."""
         check = next(check for check in self._plan.checks if check.id == mistake.check)
         behaviours = tuple(self._known(mistake, check, body) for body in check.bodies)
-        return replace(mistake, files={}, behaviours=behaviours)
+        elsewhere = {each.id: self._known(mistake, each, each.body) for each in self._siblings(mistake)}
+        return replace(mistake, files={}, behaviours=behaviours, elsewhere=elsewhere)
+
+    def _siblings(self, mistake: Mistake) -> list[Check]:
+        """The other checks of its function. One that a hidden check names explains no visible check."""
+        (own,) = (check for check in self._plan.checks if check.id == mistake.check)
+        others = (check for check in self._plan.checks if check.is_asked and check is not own)
+        return [each for each in others if each.function == own.function and (each.hidden or not own.hidden)]
 
     def _telling_body(self, check: Check, body: Body) -> Body:
         """Where wrong answers vary with the student's choices, a body of the function where they do not."""
@@ -59,6 +81,8 @@ class Diagnoser:
         return body
 
     def _known(self, mistake: Mistake, check: Check, body: Body) -> str | None:
+        if mistake.behaviours and check.id != mistake.check:
+            return mistake.elsewhere.get(check.id) if body is check.body else None
         if mistake.behaviours:
             pairs = zip(check.bodies, mistake.behaviours, strict=True)
             return next(digest for each, digest in pairs if each is body)

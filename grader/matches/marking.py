@@ -180,6 +180,7 @@ class Series:
             location=location,
             traceback=format_traceback(stack, sources),
             printed=forfeit.printed,
+            never_ends=accident.kind is CrashKind.ENDLESS,
             misconception=_MISTAKES.get(accident.kind),
             cause="syntax error" if accident.kind is CrashKind.SYNTAX else None,
         )

@@ -228,6 +228,8 @@ class Mistake:
     """Whether it was written for a file that the rubric has since replaced, or beside one since dropped."""
     behaviours: tuple[str | None, ...] = ()
     """In a plan for students, in place of the files: the digest of its answers on each body of its check."""
+    elsewhere: Mapping[str, str | None] = field(default_factory=dict)
+    """With those: its digest on the usual cases of each other check of the same function, by their ids."""
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,11 @@ _LABELS = {
     "output": "too much output",
 }
 FALLS_SHORT = "below the top level"
+NEVER_ENDS = "never ends"
+
+
+def label_of(verdict: Verdict, falls_short: bool, never_ends: bool) -> str:
+    return FALLS_SHORT if falls_short else NEVER_ENDS if never_ends else verdict.label
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,8 @@ class Counterexample:
     """How to read the tree."""
     about: str = ""
     """What the author says of the case, where that has several lines and so may hold a diagram."""
+    first: str = ""
+    """A sentence on what to fix first, where another fault keeps ``call`` from showing this one."""
 
     @property
     def setup_lines(self) -> str:
@@ -154,9 +161,9 @@ class CheckResult:
     """A digest of the wrong answers. Students who share it on a check went wrong in the same way."""
     traceback: str = ""
     printed: str = ""
-    """The first and last lines that the code printed during a failed check."""
+    """The first and last lines that the code printed during the call that is shown."""
     follows: str | None = None
-    """The id of an earlier check whose fault this one only repeats."""
+    """The id of another check, whose fault this one only repeats."""
     cause: Literal["syntax error", "slip"] | None = None
     """Set when the failure says nothing of what the check is about."""
     definition: Location | None = None
@@ -179,6 +186,8 @@ class CheckResult:
     """Whether the marked lines are alternatives, of which one is thought to be at fault."""
     code: str = ""
     """Numbered lines, for a report that has no files: the function if none is marked, or several marked."""
+    never_ends: bool = False
+    """For a timeout: whether its loop was proved to be endless, and not just slow."""
 
     @property
     def locations(self) -> tuple[Location, ...]:
@@ -220,7 +229,7 @@ class CheckResult:
 
     @property
     def label(self) -> str:
-        return self.cause or (FALLS_SHORT if self.falls_short else self.verdict.label)
+        return self.cause or label_of(self.verdict, self.falls_short, self.never_ends)
 
     @property
     def call_to_action(self) -> str:

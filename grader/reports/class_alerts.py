@@ -37,7 +37,9 @@ def _other_assignment(rows: Sequence[ClassRow], total: int, titles: dict[str, st
 
 
 def _limits(rows: Sequence[ClassRow], total: int, titles: dict[str, str]) -> list[str]:
-    hits = [fault for row in rows for fault in row.faults if fault.verdict in _LIMITS and not fault.extra]
+    faults = (fault for row in rows for fault in row.faults if not fault.extra)
+    # No limit is too tight for a loop that was proved to be endless.
+    hits = [fault for fault in faults if fault.verdict in _LIMITS and not fault.never_ends]
     counts = Counter(fault.check for fault in hits)
     checks = [check for check, count in counts.most_common() if _is_large(count, total)]
     if not checks:

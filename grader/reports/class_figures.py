@@ -31,12 +31,16 @@ class PassRate:
 class MistakeGroup:
     """Students who went wrong in the same way."""
 
-    fault: FailedCheck
-    """The first member's, as an example."""
+    faults: tuple[FailedCheck, ...]
+    """The first member's, as examples. There are several if the members go wrong alike in several checks."""
     members: tuple[int, ...]
     """Positions among the rows."""
     checks: tuple[tuple[str, int], ...] = ()
     """Each check that it shows on, with the number of members who fail that check in this way."""
+
+    @property
+    def fault(self) -> FailedCheck:
+        return self.faults[0]
 
 
 def name_order(student: Submitter) -> tuple[str, str]:
@@ -79,12 +83,18 @@ def groups(
     for position, row in enumerate(rows):
         for fault in row.faults:
             found.setdefault(key(fault), []).append((position, fault))
+    # Where just the same students answer alike in several checks of a function, that is one finding.
+    findings: dict[Hashable, list[list[tuple[int, FailedCheck]]]] = {}
+    for name, hits in found.items():
+        fault, members = hits[0][1], frozenset(position for position, _ in hits)
+        is_unnamed = fault.function and fault.has_answers and not fault.named
+        findings.setdefault((fault.function, fault.verdict, members) if is_unnamed else name, []).append(hits)
     unsorted = (
         MistakeGroup(
-            fault=hits[0][1],
-            members=tuple(dict.fromkeys(position for position, _ in hits)),
-            checks=tuple(Counter(fault.check for _, fault in hits).items()),
+            faults=tuple(hits[0][1] for hits in finding),
+            members=tuple(dict.fromkeys(position for position, _ in finding[0])),
+            checks=tuple(Counter(fault.check for hits in finding for _, fault in hits).items()),
         )
-        for hits in found.values()
+        for finding in findings.values()
     )
     return sorted(unsorted, key=lambda group: (-len(group.members), not group.fault.named))

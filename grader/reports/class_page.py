@@ -58,7 +58,7 @@ class _Legend:
     def __init__(self, rates: Sequence[PassRate], shown: Sequence[MistakeGroup]) -> None:
         self._titles = {rate.id: rate.title for rate in rates}
         self._checks = {rate.id: f"c{index}" for index, rate in enumerate(rates)}
-        self._groups = {group.fault.group: f"g{index}" for index, group in enumerate(shown)}
+        self._groups = {each.group: f"g{index}" for index, group in enumerate(shown) for each in group.faults}
         self._faults: dict[tuple[str, str, str], str] = {}
 
     def tags(self, row: ClassRow) -> list[str]:

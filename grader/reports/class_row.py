@@ -1,6 +1,6 @@
 """The little that the class page needs from each result, so that a batch need not hold them all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
@@ -16,6 +16,7 @@ from grader.model.result import (
     Submitter,
     Tally,
     Verdict,
+    label_of,
 )
 from grader.model.text import one_line
 from grader.reports.totals import parts
@@ -52,10 +53,13 @@ class FailedCheck:
     function: str = ""
     extra: bool = False
     falls_short: bool = False
+    never_ends: bool = False
+    followers: tuple[str, ...] = ()
+    """The other checks that the same fault fails."""
 
     @property
     def label(self) -> str:
-        return self.cause or (FALLS_SHORT if self.falls_short else self.verdict.label)
+        return self.cause or label_of(self.verdict, self.falls_short, self.never_ends)
 
     @property
     def group(self) -> tuple[str, str]:
@@ -70,7 +74,8 @@ class FailedCheck:
     @property
     def summary_when_alone(self) -> str:
         """For a group of one, which cannot go wrong "in the same way". It completes "they ..."."""
-        return self.summary if self.named or self.cause or self.falls_short else _BY_VERDICT[self.verdict]
+        is_alike = self.has_answers and not self.named
+        return _BY_VERDICT[self.verdict] if is_alike else self.summary
 
 
 @dataclass(frozen=True)
@@ -136,7 +141,7 @@ def summarise(result: Result, page: str) -> ClassRow:
         ),
         part_scores=tuple(part.score for part in parts(result)) if checks else (),
         failed=tuple(one_line(check.id) for check in failed),
-        faults=tuple(_fault(check) for check in faults if check.failed and not check.follows),
+        faults=tuple(_fault(check, faults) for check in faults if check.failed and not check.follows),
         adjustments=result.adjustments,
         notes=()
         if result.status.is_settled
@@ -150,7 +155,7 @@ def summarise(result: Result, page: str) -> ClassRow:
     )
 
 
-def _fault(check: CheckResult) -> FailedCheck:
+def _fault(check: CheckResult, failed: Sequence[CheckResult]) -> FailedCheck:
     if check.cause:
         return FailedCheck(
             one_line(check.id), check.cause, f"have a {check.cause}", check.verdict, cause=check.cause
@@ -159,6 +164,8 @@ def _fault(check: CheckResult) -> FailedCheck:
         key, summary = f"{_MISTAKE} {check.misconception.id}", check.misconception.summary
     elif check.falls_short:
         key, summary = "falls short", f"are {FALLS_SHORT}"
+    elif check.never_ends:
+        key, summary = "never ends", "have a loop that never ends"
     elif check.behaviour:
         key, summary = (
             f"{_BEHAVIOUR} {check.behaviour}",
@@ -180,4 +187,6 @@ def _fault(check: CheckResult) -> FailedCheck:
         function=check.function,
         extra=check.extra,
         falls_short=check.falls_short,
+        never_ends=check.never_ends,
+        followers=tuple(one_line(each.id) for each in failed if each.follows == check.id),
     )

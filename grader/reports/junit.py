@@ -55,7 +55,7 @@ def _case(suite: Element, check: CheckResult, result: Result) -> None:
     text = feedback(check, result)
     if not check.passed:
         tag = "skipped" if check.extra else _TAGS.get(check.verdict, "error")
-        outcome = SubElement(case, tag, message=one_line(check.message or check.verdict.label))
+        outcome = SubElement(case, tag, message=one_line(check.message or check.label))
         if tag != "skipped":
             outcome.set("type", check.verdict.value)
             outcome.text = text

@@ -18,6 +18,7 @@ from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.drawings import store_height, tree_layout
 from grader.reports.statuses import STATUS_LABELS
 from grader.reports.tallies import ENDS, ladder
+from grader.reports.text import same_fault
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def environment() -> Environment:
     made.filters.update(
         moment=_moment, status=STATUS_LABELS.get, signed=_signed, adjustment_words=_adjustment_words
     )
-    made.filters.update(diff_lines=diff_lines, repair_title=repair_title)
+    made.filters.update(diff_lines=diff_lines, repair_title=repair_title, same_fault=same_fault)
     made.filters.update(store_height=store_height, tree_layout=tree_layout, ladder=ladder)
     made.globals.update(ENDS=ENDS)
     return made

@@ -30,6 +30,13 @@ def explain(check: CheckResult) -> str:
     return "\n".join((*games, *_details(check, _plain, None, "")))
 
 
+def same_fault(check: CheckResult, result: Result) -> str:
+    """All that need be said of a check that only repeats a fault. One that waits has its own message."""
+    titles = (each.title for each in result.checks if each.id == check.follows)
+    title = None if check.verdict is Verdict.SKIPPED else next(titles, None)
+    return f'The same fault as in "{one_line(title)}".' if title else ""
+
+
 def score_words(result: Result) -> str:
     if result.score is None:
         return "no score"
@@ -102,13 +109,11 @@ def _table(result: Result, paint: Paint, width: int, everything: bool) -> Iterat
             )
             yield f"  {mark} {scores[check.id]:>{room}}  {one_line(check.full_title)}{verdict}"
             indent = " " * (room + 9)
-            if (
-                check is first
-                or (check.follows and check.verdict is not Verdict.SKIPPED)
-                or (check.verdict is Verdict.UNWRITTEN and check.is_pending and not everything)
-            ):
+            if check is first or (check.verdict is Verdict.UNWRITTEN and check.is_pending and not everything):
                 continue
-            if everything and (check.replay or not check.passed):
+            if same := same_fault(check, result):
+                yield from (paint(line, "faint") for line in _wrapped(same, width, indent))
+            elif everything and (check.replay or not check.passed):
                 yield from _details(check, paint, width, indent)
             elif check.message:
                 where = f" ({check.place})" if check.location else ""
@@ -122,11 +127,12 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
         # A call is never wrapped, so that it can be pasted, and nor is a diagram.
         rows += [
             ("case", example.about.expandtabs(), ""),
+            ("first", _in_a_row(example.first, width, indent), "warn"),
             ("try", example.setup and f"{example.setup_lines}\n", "faint"),
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
-        rows += [("key", "\n".join(_wrapped(example.key, width and width - len(indent) - 10, "")), "faint")]
+        rows += [("key", _in_a_row(example.key, width, indent), "faint")]
     if check.location and re.search(rf"(?m)^{re.escape(check.place)}\b.*(\n    .*)?\Z", check.traceback):
         rows += [("at", check.traceback, "")]
     else:
@@ -139,6 +145,11 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
         yield ""
         yield from _wrapped(lesson.text, width, indent)
         yield from _labelled([("board", lesson.board, ""), ("try", lesson.call, "")], paint, indent)
+
+
+def _in_a_row(text: str, width: int | None, indent: str) -> str:
+    """Wrapped to stand beside a label."""
+    return "\n".join(_wrapped(text, width and width - len(indent) - 10, ""))
 
 
 def _labelled(rows: list[tuple[str, str, str]], paint: Paint, indent: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from grader.model.result import CheckResult, Result, Status
 from grader.model.text import one_line, printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
-from grader.reports.text import adjusted_by, explain, score_words
+from grader.reports.text import adjusted_by, explain, same_fault, score_words
 
 # The tightest cap is a mebibyte, for PrairieLearn's file and for GitHub's summary.
 _ALL_CHECKS_BYTES = 600_000
@@ -27,6 +27,8 @@ def clip(text: str, most_bytes: int = _ONE_TEXT_BYTES) -> str:
 def feedback(check: CheckResult, result: Result) -> str:
     """What to say about one check, within its share of the report."""
     text = check.message if check.passed and not check.tally else explain(check)
+    if not check.hidden and not check.tally:
+        text = same_fault(check, result) or text
     return clip(text, min(_ONE_TEXT_BYTES, _ALL_CHECKS_BYTES // len(result.checks)))
 
 

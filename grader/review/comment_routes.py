@@ -24,8 +24,12 @@ _MOST_GROUPS = 60
 @dataclass(frozen=True)
 class FaultGroup:
     key: str
-    fault: FailedCheck
+    faults: tuple[FailedCheck, ...]
     seats: list[Seat]
+
+    @property
+    def fault(self) -> FailedCheck:
+        return self.faults[0]
 
     @property
     def headline(self) -> str:
@@ -41,14 +45,18 @@ class FaultGroup:
         if not self.fault.group[0]:
             return ""
         lines = rubric_lines(the_desk().row(self.seats[0]).rubric)
-        return next((title for check, _, title in lines if check == self.fault.check), self.fault.check)
+        title = next((title for check, _, title in lines if check == self.fault.check), self.fault.check)
+        more = len(self.faults) - 1
+        return f"{title}, and {more} more check{'s' if more > 1 else ''}" if more else title
 
     def faults_of(self, seat: Seat) -> tuple[str, ...]:
         """What puts this student in the group."""
         row = the_desk().row(seat)
         if self.fault.cause and row.slips:
             return (SLIPS,)
-        return tuple(fault.check for fault in row.faults if _key(fault) == _key(self.fault))
+        keys = set(map(_key, self.faults))
+        own = (fault for fault in row.faults if _key(fault) in keys)
+        return tuple(check for fault in own for check in (fault.check, *fault.followers))
 
     def given(self) -> list[tuple[Decision, int]]:
         """The reusable comments that any of them has, each with how many do."""
@@ -175,7 +183,7 @@ def _groups() -> list[FaultGroup]:
     desk = the_desk()
     seats = desk.submissions()
     return [
-        FaultGroup(digest(_key(group.fault)), group.fault, [seats[at] for at in group.members])
+        FaultGroup(digest(_key(group.fault)), group.faults, [seats[at] for at in group.members])
         for group in groups([desk.row(seat) for seat in seats], _key)
     ]
 

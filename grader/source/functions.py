@@ -9,6 +9,7 @@ MOST_SHOWN = 40
 """Rows of one function, in feedback."""
 _MOST_READ = 1000
 _DOCSTRING = re.compile(r'[rRuU]?""')
+_DEFAULT = re.compile(r"=([^,)]*)")
 _ASSIGNED = re.compile(r"(\w+) *(?::[^=]*)?=(?!=)")
 
 
@@ -53,8 +54,11 @@ def own_names(rows: Sequence[str]) -> dict[str, bool]:
 
 
 def words_in(lines: Iterable[Line]) -> list[str]:
-    """In order, and each once."""
-    return list(dict.fromkeys(word for line in lines for word in re.findall(r"\w+", line.code)))
+    """In order, and each once. Of a function's heading only the defaults count, and no annotation."""
+    texts = (
+        " ".join(_DEFAULT.findall(line.code)) if line.code.startswith("def ") else line.code for line in lines
+    )
+    return list(dict.fromkeys(word for text in texts for word in re.findall(r"\w+", text)))
 
 
 def _end_of_definition(lines: Sequence[Line]) -> int:

@@ -151,7 +151,13 @@ def test_a_fault_that_only_a_stand_in_shows_has_its_call_and_line_but_no_actual(
     shown = check(result, "quadruple.quadruple_")
     assert (shown.counterexample.call, shown.counterexample.expected) == ("quadruple(1)", "4")
     assert (shown.counterexample.actual, shown.location.line, shown.printed) == ("", 9, "")
-    assert "Fix double() first" in shown.message
+    assert shown.counterexample.first.startswith("Fix double(). ")
+
+
+def test_the_case_shown_is_not_one_on_which_two_faults_cancel(course):
+    result = course.grade(("2 * n", "3 if n == 1 else 5 * n"), ("double(double(n))", "double(n) + n"))
+    example = check(result, "quadruple.quadruple_").counterexample
+    assert (example.call, example.expected, example.actual) == ("quadruple(2)", "8", "")
 
 
 def test_one_that_their_own_code_shows_too_is_told_from_that_run(course):

@@ -44,7 +44,12 @@ def short_letter(result: Result) -> str:
         place = f" ({first.place})" if first.location and not first.cause else ""
         lines.append(one_line(f"{first.call_to_action}: {first.headline}{place}. {first.message}", 600))
         if example := first.counterexample:
-            said = {"Try": example.call, "Expected": example.expected, "Actual": example.actual}
+            said = {
+                "First": example.first,
+                "Try": example.call,
+                "Expected": example.expected,
+                "Actual": example.actual,
+            }
             lines += (f"{title}: {one_line(text, 200)}" for title, text in said.items() if text)
         others = [check for check in shown.checks if check.failed and check is not first]
         lines += (
