@@ -9,6 +9,7 @@ from grader.model.text import one_line, printable
 from grader.reports.diffs import diff_lines, repair_title
 from grader.reports.statuses import STATUS_SENTENCES
 from grader.reports.tallies import ENDS, ladder, tally_words
+from grader.reports.text_drawings import board_text, tree_text
 from grader.reports.totals import extra_credit_words, parts
 
 Paint = Callable[[str, str], str]
@@ -132,6 +133,10 @@ def _details(check: CheckResult, paint: Paint, width: int | None, indent: str) -
             ("" if example.setup else "try", example.call, "strong"),
         ]
         rows += [("expected", example.expected, "good"), ("actual", example.actual, "bad")]
+        if example.board and (board := board_text(example.board)):
+            rows += [("board", board, ""), ("", _in_a_row(example.board.caption, width, indent), "faint")]
+        if tree := tree_text(example.tree):
+            rows += [("tree", tree, ""), ("", _in_a_row(example.tree_key, width, indent), "faint")]
         rows += [("key", _in_a_row(example.key, width, indent), "faint")]
     if check.location and re.search(rf"(?m)^{re.escape(check.place)}\b.*(\n    .*)?\Z", check.traceback):
         rows += [("at", check.traceback, "")]

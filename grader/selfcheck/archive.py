@@ -51,6 +51,7 @@ ENGINE = (
     "reports/__init__.py",
     "reports/diffs.py",
     "reports/text.py",
+    "reports/text_drawings.py",
     "reports/tallies.py",
     "reports/statuses.py",
     "reports/totals.py",

@@ -27,7 +27,8 @@ def choices(boards: list[Board], **fields: int) -> list[Case]:
     """With what each move leads to, for the student who picks a wrong one."""
 
     def outcome(board: Board, action: Action) -> str:
-        return OUTCOMES[value(result(board, action)) * (1 if player(board) == "X" else -1)]
+        mover = player(board)
+        return OUTCOMES[value(result(board, action)) * (1 if mover == "X" else -1)].format(mover)
 
     return [
         {"board": board, **fields, "outcomes": {at: outcome(board, at) for at in sorted(actions(board))}}
@@ -43,7 +44,7 @@ def symmetries(*squares: Action) -> list[Board]:
     return turned + [board[::-1] for board in turned]
 
 
-OUTCOMES = {1: "a forced win", 0: "a draw with best play", -1: "a forced loss"}
+OUTCOMES = {1: "a forced win for {}", 0: "a draw with best play", -1: "a forced loss for {}"}
 BOARDS = reachable([initial_state()])  # all 5,478, the emptiest first
 FINISHED = [board for board in BOARDS if terminal(board)]
 PLAYING = [board for board in BOARDS if not terminal(board)]

@@ -233,11 +233,24 @@ def test_the_leaves_that_can_be_skipped_are_drawn_with_the_reason():
         "  Max: 4",
         "    4",
         "    1",
-        "  Max: 6 stops, as 6 > 4",
+        "  Max: 6 can stop, as 6 > 4",
         "    6",
         "    2 SKIP",
     ]
     assert "the maximiser finds one worth 6. The minimiser is already sure of 4 higher up" in wrong.message
+
+
+def test_the_terminal_draws_what_is_marked():
+    tree, board = (
+        render("text", grade(mistaken("kalah", mistake), "kalah", naming=False))
+        for mistake in ("alternates-by-level", "always-moves-for-a")
+    )
+    assert "|  pit 6: B picks -2  <- WRONG  (yours: -1, right: -2)\n            |  |  pit 1: -2\n" in tree
+    assert (
+        "  board     23 0  2! 0  0  1* 0  19\n"
+        "               0  1  0  2  0  0\n"
+        "            ! is your move, and * is a best move.\n"
+    ) in board
 
 
 def test_a_leaf_that_the_search_did_skip_is_not_marked():

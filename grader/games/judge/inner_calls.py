@@ -6,6 +6,7 @@ which it could be: its value may be negated, be one of a pair, or be only a boun
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,13 +20,17 @@ from grader.games.interface import OPAQUE
 from grader.games.judge.case_tree import Node
 from grader.model.codec import decode
 
+# About 2,000 calls. The judge has no time limit, so this bounds its work.
+_MOST_BYTES = 250_000
+
 
 @dataclass(frozen=True)
 class InnerCalls(Equal):
     observer = "grader.games.child.observers:inner_calls"
 
     def is_answer(self, value: Any, domain: Any, /) -> bool:
-        return is_shallow(value) and record({"answer": is_shallow, "calls": list_of(_is_call)})(value)
+        is_small = is_shallow(value) and len(json.dumps(value)) <= _MOST_BYTES
+        return is_small and record({"answer": is_shallow, "calls": list_of(_is_call)})(value)
 
 
 def _is_call(value: Any) -> bool:
@@ -165,11 +170,12 @@ class Search:
 
 def _visits_below(node: Node, calls: Sequence[Call]) -> tuple[Visit, ...]:
     """Of children with the same state, each call is taken to be for the next."""
-    visits: list[Visit] = []
+    visits, met = list[Visit](), Counter[str]()
     for call in _not_for(node.fingerprint, calls):
         twins = [at for at, child in enumerate(node.children) if child.fingerprint == call.state]
         if twins and _numbers(call.answer):
-            at = twins[sum(each.call.state == call.state for each in visits) % len(twins)]
+            at = twins[met[call.state] % len(twins)]
+            met[call.state] += 1
             visits.append(Visit(call, node.children[at], at, _visits_below(node.children[at], call.within)))
     return tuple(visits)
 

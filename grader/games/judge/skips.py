@@ -56,7 +56,7 @@ def with_skips(example: Example, retry: Retry) -> Example:
     node = root.at(cut.path)
     mover, other = ("maximiser", "minimiser") if node.is_maximizing else ("minimiser", "maximiser")
     found, sure = _written(cut.found), _written(cut.sure)
-    tree = annotated(tree, cut.path, note=f"stops, as {found} {'>' if node.is_maximizing else '<'} {sure}")
+    tree = annotated(tree, cut.path, note=f"can stop, as {found} {'>' if node.is_maximizing else '<'} {sure}")
     remark = (
         f'It evaluates leaves that can be skipped, such as "{root.at(first).caption}". '
         f'Take the moves in order. At the node "{node.caption}", {levels(cut.path)} down, the {mover} '
