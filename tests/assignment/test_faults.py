@@ -172,3 +172,17 @@ def test_the_command_exits_2_and_scores_nobody(root, command):
     edit(root / "reference/t/search.py", "return min(", "return mni(")
     done = grader(*command, cwd=root)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "words"),
+    [
+        ("{4: 1}", "outcomes must give words for each move"),
+        ("['a win']", "outcomes must give words for each move"),
+        ("{4: 'a win'}", "states.py: place() gives (4, 4), which is no (row, column) of draw()"),
+    ],
+)
+def test_a_faulty_account_of_the_moves_is_refused(root, outcomes, words):
+    edit(root / "reference/t/cases.py", '{"board": board}', f'{{"board": board, "outcomes": {outcomes}}}')
+    edit(root / "reference/t/states.py", "def read(", "place = lambda board, move: (move, move)\ndef read(")
+    assert words in refusal(root / "rubrics/t.toml")

@@ -137,7 +137,7 @@ class Search:
             for at, text in enumerate(visit.call.answer)
             for number in _numbers([text])
             for sign in (1, -1)
-            if value and value.accepts(sign * number)
+            if value and value.accepts(number * sign)
         ]
 
     def _answers(self, visit: Visit) -> list[float]:

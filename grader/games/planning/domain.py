@@ -227,7 +227,7 @@ class GameInPlanning(InPlanning):
     def _moves(self, case: Case, layer: int) -> list[Move]:
         outcomes, board = case["outcomes"], self._states.read(self._board_of(case))
         pairs = list(outcomes.items() if isinstance(outcomes, Mapping) else outcomes)
-        if not all(isinstance(words, str) for _, words in pairs):
+        if not all(isinstance(pair, (list, tuple)) and [*map(type, pair[1:])] == [str] for pair in pairs):
             raise TypeError(f"outcomes must give words for each move, not {outcomes!r:.80}")
         plain = self._reference.work.plain
         return [
