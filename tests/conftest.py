@@ -19,6 +19,9 @@ sys.dont_write_bytecode = False
 
 # A run in the background starts with Ctrl-C ignored, and so would every command that a test interrupts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# Likewise a hang-up under nohup. A handler, unlike ignoring, is not passed on to a command.
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 # The tests keep their plans out of the user's own cache. Their workers and commands share this one.
@@ -29,6 +32,25 @@ if "GRADER_CACHE" not in os.environ:
 
 # Plans and syntax trees are many objects with no garbage among them, and each full collection walks them all.
 gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a limit or a browser."""
+    from grader.batch.worker_pool import usable_cores
+
+    return usable_cores() + 1
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """Tests and their fixtures share warm fork servers, except for those that are about the sandbox."""
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux" and item.path.parent.name != "sandbox":
+            from tests.warm_servers import LentServer
+
+            patch.setattr("grader.sandbox.linux.client.ForkServer", LentServer)
+        return (yield)
 
 
 @pytest.fixture(scope="module")

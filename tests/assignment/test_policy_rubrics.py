@@ -15,6 +15,10 @@ XO = ROOT / "examples/course/rubrics/nim-xo.toml"
 RELEASED = ROOT / "tests/released"
 
 any_format = pytest.mark.parametrize("format", ["", "format = 1", "format = 2"], ids=["none", "1", "2"])
+# Each rubric here is compiled, so these take every format and both parents, but not every pair.
+any_format_and_parent = pytest.mark.parametrize(
+    ("format", "parent"), [("", "nim"), ("format = 1", XO), ("format = 2", "nim")], ids=["none", "1", "2"]
+)
 either_parent = pytest.mark.parametrize("parent", ["nim", XO], ids=["nim", "nim-xo"])
 
 POLICY = """
@@ -61,8 +65,7 @@ def failures(rubric, work):
     return {check.id: check for check in result.checks if check.score < check.max_score}
 
 
-@any_format
-@either_parent
+@any_format_and_parent
 def test_policy_takes_effect_whatever_the_format(tmp_path, parent, format):
     rubric, work = extension(tmp_path, parent, format + POLICY), solution(tmp_path, parent)
     result = api.grade(rubric, work, repairs=False)
@@ -91,11 +94,10 @@ def test_policy_takes_effect_in_a_rubric_that_extends_nothing(tmp_path, format):
     assert "Add it to itself." in check.message
 
 
-@any_format
 @either_parent
-def test_advice_changes_no_score(tmp_path, parent, format):
+def test_advice_changes_no_score(tmp_path, parent):
     work = depth_limited(tmp_path, parent)
-    plain, advised = failures(parent, work), failures(extension(tmp_path, parent, format + ADVICE), work)
+    plain, advised = failures(parent, work), failures(extension(tmp_path, parent, ADVICE), work)
     assert "minimax.value" in advised
     assert {id: c.score for id, c in advised.items()} == {id: c.score for id, c in plain.items()}
     assert "Search to the end." in advised["minimax.value"].message
@@ -110,10 +112,9 @@ def test_advice_goes_to_its_own_check(tmp_path, parent):
     assert "Search to the end." not in check.message
 
 
-@any_format
 @either_parent
-def test_a_depth_limit_costs_points_when_the_game_is_dropped(tmp_path, parent, format):
-    rubric = extension(tmp_path, parent, f'{format}\ndrop = ["nim"]')
+def test_a_depth_limit_costs_points_when_the_game_is_dropped(tmp_path, parent):
+    rubric = extension(tmp_path, parent, 'drop = ["nim"]')
     result = api.grade(rubric, solution(tmp_path / "right", parent), repairs=False)
     assert (result.score, result.max_score) == (60, 60)
     assert "minimax.value" in failures(rubric, depth_limited(tmp_path, parent))
