@@ -14,13 +14,35 @@ STAGES = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs" / "architecture.md").read
 FRONTS = {"api", "cli"}
 
 
+def statements(nodes):
+    """At any depth. It is much quicker than ``ast.walk``, since it looks into no expression."""
+    for node in nodes:
+        yield node
+        for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+            yield from statements(getattr(node, field, ()))
+
+
+@cache
+def modules():
+    """The import statements of each."""
+    return {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): [
+            node
+            for node in statements(ast.parse(path.read_text(encoding="utf-8")).body)
+            if isinstance(node, ast.Import | ast.ImportFrom)
+        ]
+        for path in (ROOT / "grader").rglob("*.py")
+        if "starter" not in path.parts
+    }
+
+
 def imports(stage):
-    for path in (ROOT / "grader" / stage).rglob("*.py"):
-        if "starter" not in path.parts:
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for name, nodes in modules().items():
+        if f"{name}.".startswith(f"grader.{stage.replace('/', '.')}."):
+            for node in nodes:
                 if isinstance(node, ast.Import):
                     yield from (alias.name for alias in node.names)
-                elif isinstance(node, ast.ImportFrom):
+                else:
                     yield node.module
 
 
@@ -45,21 +67,10 @@ def test_what_the_self_check_carries_needs_only_the_standard_library(stage):
     assert {name.partition(".")[0] for name in imports(stage)} <= allowed
 
 
-@cache
-def modules():
-    paths = (path for path in (ROOT / "grader").rglob("*.py") if "starter" not in path.parts)
-    names = {
-        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-        for path in paths
-    }
-    return {name: ast.parse(path.read_text(encoding="utf-8")) for name, path in names.items()}
-
-
 def test_there_is_no_circle_of_imports_even_inside_functions():
-    trees = modules()
-    graph = {name: set() for name in trees}
-    for name, tree in trees.items():
-        for node in (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)):
+    graph = {name: set() for name in modules()}
+    for name, nodes in modules().items():
+        for node in (node for node in nodes if isinstance(node, ast.ImportFrom)):
             for alias in node.names:
-                graph[name].add(inner if (inner := f"{node.module}.{alias.name}") in trees else node.module)
-    assert set(TopologicalSorter(graph).static_order()) >= trees.keys()
+                graph[name].add(inner if (inner := f"{node.module}.{alias.name}") in graph else node.module)
+    assert set(TopologicalSorter(graph).static_order()) >= graph.keys()

@@ -93,9 +93,18 @@ class Scripted:
     end_child = close
 
 
+@cache
+def scripted_grader(name):
+    """It is kept, so that each known mistake is run once."""
+    sandbox = Scripted(None)
+    return Grader(plan(name), sandbox=sandbox), sandbox
+
+
 def judge(reply, name="nim"):
+    grader, sandbox = scripted_grader(name)
+    sandbox.reply = reply
     files = {file: text.encode() for file, text in plan(name).reference.items()}
-    result = Grader(plan(name), sandbox=Scripted(reply)).grade_files(files)
+    result = grader.grade_files(files)
     assert result.score is not None, result.notes
     assert len(to_json(result)) < 200_000
     return result

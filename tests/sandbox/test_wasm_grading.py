@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,6 @@ from grader.grading.grader import Grader
 from grader.model.result import Status
 from grader.sandbox.confinement import PROTECTIONS, Confinement
 from grader.sandbox.wasm.snapshot import ready_snapshot
-from tests.command import GRADER
 from tests.command import grader as command
 from tests.judge import own_course, work
 from tests.matches import duel
@@ -47,9 +47,14 @@ def in_both(rubric, *submissions):
 
 
 def test_the_example_class_gets_the_same_scores_with_its_notebook_slips_and_stand_ins(tmp_path):
+    # The others have only known mistakes or a hang, like the work in the next tests.
+    (tmp_path / "class").mkdir()
+    for name in ("fernwhistle", "larkspur", "nightjar", "oddsock"):
+        for path in (CHECKOUT / "examples/class").glob(f"{name}*"):
+            shutil.copy(path, tmp_path / "class")
     for each in ("auto", "wasm"):
-        options = ("--roster", "examples/roster.csv", "--slip-cost", 3, "--confinement", each)
-        done = command("batch", "nim", "examples/class", "--out", tmp_path / each, *options, cwd=CHECKOUT)
+        options = ("--slip-cost", 3, "--confinement", each, "--jobs", 1)
+        done = command("batch", "nim", "class", "--out", each, *options, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
     assert (tmp_path / "wasm/scores.csv").read_text() == (tmp_path / "auto/scores.csv").read_text()
     result = json.loads(next((tmp_path / "wasm/results").glob("*larkspur*")).read_text())
@@ -215,6 +220,19 @@ def test_the_handout_names_the_python_that_grades(tmp_path):
     assert "is graded with Python 3.14" in (tmp_path / "README.md").read_text()
 
 
+# The command, with the two slow steps of a build taken from a whole snapshot. Building that has tried them.
+QUICK_BUILD = """
+import shutil, subprocess, sys
+from grader.cli import main
+from grader.sandbox.wasm import snapshot
+
+whole = sys.argv.pop(1)
+snapshot._start_python = lambda work: shutil.copytree(f"{whole}/root/python", work / "ours/python")
+snapshot.launch = lambda _, work, **pipes: subprocess.Popen(["cp", f"{whole}/{snapshot.CODE}", work], **pipes)
+main()
+"""
+
+
 def test_two_runs_at_once_mend_a_damaged_snapshot_between_them(tmp_path):
     snapshot = ready_snapshot()
     (tmp_path / "snapshots").mkdir(0o700)
@@ -223,7 +241,7 @@ def test_two_runs_at_once_mend_a_damaged_snapshot_between_them(tmp_path):
     (tmp_path / "snapshots/unfinished-of-a-killed-run").mkdir()
     runs = [
         subprocess.Popen(
-            [*GRADER, "doctor", "--confinement", "wasm"],
+            [sys.executable, "-c", QUICK_BUILD, snapshot, "doctor", "--confinement", "wasm"],
             env=os.environ | {"GRADER_CACHE": str(tmp_path)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
