@@ -56,6 +56,19 @@ def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
     )
 
 
+def mark_again(known: Marking, function: str, exam: Examination, stop_at: StopAt) -> Marking:
+    """For work that differs from the ``known`` only inside one function, so that no other need be asked."""
+    exam.load()
+    asked: dict[str, Mark] = {}
+    for old in known.runs[function].marks:
+        mark = asked[old.check.id] = exam.mark(old.check, asked, old.stand_ins)
+        if stop_at(mark):
+            raise StoppedAt(mark)
+    runs = {**known.runs, function: with_own_answers(exam.conclude(asked.values()), exam)}
+    marks = final_marks(exam.plan, runs, runs)
+    return Marking(exam, runs, marks, score([mark for mark in marks.values() if mark.check.counted]), True)
+
+
 def first_failed(exam: Examination, suspect: str = "", topped: Collection[str] = ()) -> str | None:
     """The id of a check that fails as handed in, looking first at those of the function ``suspect``.
 

@@ -1,5 +1,6 @@
 """The search for one submission's repairs: slips first, and then mistakes of logic in what remains."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -12,14 +13,14 @@ from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched
 from grader.model.result import Edit, Repair, Verdict
 from grader.repair.draft import Draft, Line
-from grader.repair.logic import LogicSearch
+from grader.repair.logic import MOST_LINES, LogicSearch
 from grader.repair.slips import MOST_SLIPS, SlipSearch
 from grader.repair.workshop import MOST_CHARACTERS, Version, Workshop
 from grader.sandbox.sandbox import Sandbox
 
 _REPAIRED = "One small change to the line shown puts it right."
-_CAME_NEAR = "The line shown is the likeliest place: changes there come nearest to putting it right."
-_STANDS_OUT = "The failing cases run the line shown, and most of the passing ones do not."
+_REPAIRED_AT_ONE = "One small change at one of them puts it right."
+_LIKELIEST = "The line shown is the likeliest place: every failing case runs it."
 
 
 @dataclass
@@ -75,7 +76,7 @@ class _Search:
             room = MOST_SLIPS - sum(len(repair.slips) for repair in self.found.repairs)
             if room and self._is_open(function, with_hidden):
                 mended = SlipSearch(self._workshop, self.current, function, with_hidden).run(room)
-                if mended and self._record(mended.version, with_hidden, mended.slips):
+                if mended and self._record(function, mended.version, with_hidden, mended.slips):
                     self.current = self.found.mended = mended.version
 
     def find_mistakes(self, with_hidden: bool) -> None:
@@ -86,34 +87,51 @@ class _Search:
             with self.current.marking.exam:
                 repaired = search.run()
             if repaired:
-                self._record(repaired, with_hidden, ())
-                self._explained |= {name for name in repaired.marking.runs if not repaired.failed(name, True)}
-            elif lines := search.most_promising():
-                self._suspect(function, with_hidden, _CAME_NEAR, lines)
-            elif lines := search.standing_out():
-                self._suspect(function, with_hidden, _STANDS_OUT, lines)
+                version = repaired.version
+                self._record(function, version, with_hidden, (), repaired.sentence, repaired.rivals)
+                self._explained |= {name for name in version.marking.runs if not version.failed(name, True)}
+            elif lines := search.likeliest():
+                self._suspect(function, with_hidden, lines)
 
-    def _suspect(self, function: str, with_hidden: bool, sentence: str, lines: list[Line]) -> None:
-        suspect = Suspect(
-            tuple(self.current.draft.origin(*line) for line in lines), (sentence,), is_repair=False
-        )
+    def _origins(self, lines: Iterable[Line]) -> tuple[Line, ...]:
+        return tuple(self.current.draft.origin(*line) for line in lines)
+
+    def _suspect(self, function: str, with_hidden: bool, lines: list[Line]) -> None:
+        sentences = (_LIKELIEST,) if len(lines) == 1 else ()
+        suspect = Suspect(self._origins(lines), sentences, is_repair=False, is_one_of=len(lines) > 1)
         for mark in self.current.failed(function, with_hidden):
             if mark.failures:
                 self.found.suspects.setdefault(mark.check.id, suspect)
 
-    def _record(self, version: Version, with_hidden: bool, slips: tuple[str, ...]) -> bool:
+    def _record(
+        self,
+        function: str,
+        version: Version,
+        with_hidden: bool,
+        slips: tuple[str, ...],
+        sentence: str = "",
+        rivals: Sequence[Line] = (),
+    ) -> bool:
         """Note where the fault is. The repair itself counts only if no hidden check loses by it either."""
         before, after = self.current.marking, version.marking
         edits = version.draft.edits_since(self.current.draft)
         # A missing import shows best where the name is used.
         lines = tuple(line for line, edit in edits.items() if not _adds_an_import(edit))
         kind: Literal["slip", "logic"] = "slip" if slips else "logic"
+        suspect = Suspect(lines, slips or (sentence or _REPAIRED,), True, bool(slips))
+        if rivals:
+            offered = (*lines[:1], *self._origins(rivals))[:MOST_LINES]
+            suspect = Suspect(offered, (_REPAIRED_AT_ONE,), True, is_one_of=True)
         for id, points in before.scores.items():
             mark = before.marks[id]
-            is_better = after.marks[id].passed or after.scores[id].points > points.points
+            # A slip is one even if a mistake of logic lies behind it.
+            is_helped = (
+                bool(slips) and mark.check.function == function and after.scores[id].points > points.points
+            )
             # What a hidden check led to is never shown under a visible one.
-            if is_better and not mark.passed and (mark.check.hidden or not with_hidden):
-                self.found.suspects.setdefault(id, Suspect(lines, slips or (_REPAIRED,), True, bool(slips)))
+            is_in_view = mark.check.hidden or not with_hidden
+            if (after.marks[id].passed or is_helped) and not mark.passed and is_in_view:
+                self.found.suspects.setdefault(id, suspect)
         if not version.improves_on(self.current):
             return False
         gain = sum(version.gains(self.current), Decimal(0))

@@ -1,22 +1,30 @@
-"""Trying many edits in one child, on a few small cases, to find those that are worth grading."""
+"""Trying many edits in one child, on a few small cases, to find those that are worth grading.
+
+The work is counted in steps, which are the lines and calls that are run. So it ends at the same point on
+every machine.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple, TypeVar
 
 from grader.judge.examination import Examination
 from grader.judge.outcomes import Mark
-from grader.judge.session import Transcript, Watch
-from grader.model.messages import Rewrite
+from grader.judge.session import Answer, Transcript, Watch
+from grader.model.messages import CrashKind, Rewrite
 from grader.model.plan import Question
 from grader.repair.draft import Line
 from grader.repair.workshop import Workshop
 
 SAMPLED = 8
 """How many failing cases, and how many passing ones, are taken from a check."""
-# A case may take a few times the steps that it takes without the edit, within these bounds.
-LEAST_STEPS, MOST_STEPS, _MARGIN = 20_000, 600_000, 4
-AS_IT_IS: Rewrite = ("", ())
+# The steps that one case may take. With an edit, that is a few times what it takes without.
+LEAST_STEPS, SMALL_CASE, MOST_STEPS, _MARGIN = 1_500, 20_000, 600_000, 4
+# The steps of one function's search: so many, and as many again as its checks took.
+STEPS_TO_START = 2_000_000
+_STEPS_TO_EDIT, _STEPS_TO_ASK = 500, 200  # what making an edit, and asking it a case, cost besides
+_AS_IT_IS: Rewrite = ("", ())
 _Case = TypeVar("_Case")
 
 
@@ -26,7 +34,7 @@ class Sieve:
 
     mark: Mark
     questions: Sequence[Question]
-    steps: int = MOST_STEPS
+    steps: int = SMALL_CASE
 
 
 class CaseRun(NamedTuple):
@@ -37,14 +45,6 @@ class CaseRun(NamedTuple):
     """Those that it ran. Known only without an edit."""
 
 
-def sample_of(mark: Mark) -> Sieve:
-    assert mark.outcome
-    failing = [failure.question for failure in mark.failures]
-    known = set(map(id, failing))
-    passing = [question for question, _ in mark.outcome.answered if id(question) not in known]
-    return Sieve(mark, [*spread(failing), *spread(passing)])
-
-
 def spread(cases: Sequence[_Case]) -> list[_Case]:
     """Mostly the first, which are the smallest and so the quickest."""
     last = (len(cases) - 1) * 2 // 3
@@ -52,52 +52,91 @@ def spread(cases: Sequence[_Case]) -> list[_Case]:
     return [case for at, case in enumerate(cases) if at in positions]
 
 
-def layers(sample: Sieve, runs: Sequence[CaseRun]) -> list[Sieve]:
-    """The quickest failing case alone, since most edits fall at it. Then the other failing, then the rest."""
-    by_cost = sorted(runs, key=lambda run: run.steps)
-    failing, passing = ([run for run in by_cost if run.failed is failed] for failed in (True, False))
-    return [
-        replace(sample, questions=[run.question for run in group], steps=_allowed(group[-1].steps))
-        for group in (failing[:1], failing[1:], passing)
-        if group
-    ]
+class Sifter:
+    """The sieves of one function, and the steps that are left to spend on them."""
 
+    def __init__(self, workshop: Workshop, exam: Examination) -> None:
+        self._workshop, self._exam = workshop, exam
+        self._steps = STEPS_TO_START
+        self._layers: tuple[list[Sieve], ...] = ([], [], [], [])
 
-def _allowed(steps: int) -> int:
-    """A case that never ended says nothing of how long it should take."""
-    return LEAST_STEPS if steps > MOST_STEPS else min(max(steps * _MARGIN, LEAST_STEPS), MOST_STEPS)
+    @property
+    def can_try(self) -> bool:
+        return self._steps > 0 and self._workshop.limits > 0
 
+    @property
+    def sieves(self) -> list[Sieve]:
+        """The quickest failing case of each check comes first, since most edits fall at it."""
+        first, *others = self._layers
+        return [*sorted(first, key=lambda sieve: sieve.steps), *(each for layer in others for each in layer)]
 
-def try_edits(
-    workshop: Workshop, exam: Examination, edits: Sequence[Rewrite], sieve: Sieve
-) -> list[list[CaseRun]]:
-    """How each edit does on each case, for as many edits as the budget allows."""
-    mark, questions = sieve.mark, sieve.questions
-    assert mark.outcome
-    body = mark.outcome.body
-    found: list[list[CaseRun]] = []
-    while (rest := edits[len(found) :]) and workshop.can_try:
-        watch = Watch(trial={"edits": rest, "steps": sieve.steps})
-        trial = exam.ask(mark.check, body, questions, mark.stand_ins, watch)
-        # An edit that the child did not survive has the last answer. The rest go to a fresh child.
-        last = trial.answers[-1]
-        if not last.notes or (last.accident and last.accident.hit_limit):
-            workshop.limits -= 1
-        for start in range(0, len(trial.answers), len(questions)):
-            answers = trial.answers[start : start + len(questions)]
-            failing = {each.position for each in exam.weigh(body, questions, Transcript(answers)).failures}
-            notes = [answer.notes or {} for answer in answers]
-            found.append(
-                [
-                    CaseRun(
-                        questions[at],
-                        at in failing,
-                        each.get("steps", 0),
-                        [(p, n) for p, n in each.get("ran", [])],
-                    )
-                    for at, each in enumerate(notes)
-                ]
+    def add(self, mark: Mark, question: Question) -> None:
+        """A last sieve, of a case that has caught an edit and so will catch others like it."""
+        self._layers[-1].append(Sieve(mark, [question], MOST_STEPS))
+
+    def observe(self, mark: Mark) -> list[CaseRun]:
+        """Run the small cases of a check without any edit, and make sieves of them."""
+        assert mark.outcome
+        failing = [failure.question for failure in mark.failures]
+        known = set(map(id, failing))
+        runs = self._small(mark, [each for each, _ in mark.outcome.answered if id(each) not in known])
+        if failing:
+            runs += self._small(mark, failing) or self._first_failure(mark)
+        runs.sort(key=lambda run: run.steps)
+        wrong, right = ([run for run in runs if run.failed is failed] for failed in (True, False))
+        for layer, group in zip(self._layers, (wrong[:1], right, wrong[1:]), strict=False):
+            if group:
+                allowed = min(max(group[-1].steps * _MARGIN, LEAST_STEPS), MOST_STEPS)
+                layer.append(Sieve(mark, [run.question for run in group], allowed))
+        if runs:
+            self._steps += runs[len(runs) // 2].steps * len(mark.outcome.judged)
+        return runs
+
+    def _small(self, mark: Mark, questions: Sequence[Question]) -> list[CaseRun]:
+        sample = Sieve(mark, spread(questions))
+        runs = next(iter(self.tried([_AS_IT_IS], sample)), []) if questions else []
+        return list(takewhile(lambda run: run.steps <= sample.steps, runs))
+
+    def _first_failure(self, mark: Mark) -> list[CaseRun]:
+        """Where no failing case is small. One that never ends says nothing of how long it should take."""
+        accident = mark.failures[0].accident
+        runs_away = accident is not None and (accident.hit_limit or accident.kind is CrashKind.RECURSION)
+        sieve = Sieve(mark, [mark.failures[0].question], SMALL_CASE if runs_away else MOST_STEPS)
+        runs = next(iter(self.tried([_AS_IT_IS], sieve)), [])
+        if runs_away:
+            return [run._replace(steps=0) for run in runs]
+        return [run for run in runs if run.steps <= sieve.steps]
+
+    def tried(self, edits: Sequence[Rewrite], sieve: Sieve) -> list[list[CaseRun]]:
+        """How each edit does on each case, for as many edits as the budget allows."""
+        mark, questions = sieve.mark, sieve.questions
+        assert mark.outcome
+        body = mark.outcome.body
+        found: list[list[CaseRun]] = []
+        while (rest := edits[len(found) :]) and self.can_try:
+            affordable = rest[: 1 + self._steps // (sieve.steps * len(questions))]
+            watch = Watch(trial={"edits": affordable, "steps": sieve.steps})
+            trial = self._exam.ask(mark.check, body, questions, mark.stand_ins, watch)
+            # An edit that the child did not survive has the last answer. The rest go to a fresh child.
+            last = trial.answers[-1]
+            if not last.notes or (last.accident and last.accident.hit_limit):
+                self._workshop.limits -= 1
+            for start in range(0, len(trial.answers), len(questions)):
+                found.append(self._weighed(sieve, trial.answers[start : start + len(questions)]))
+                self._steps -= _STEPS_TO_EDIT + sum(_STEPS_TO_ASK + run.steps for run in found[-1])
+        return found
+
+    def _weighed(self, sieve: Sieve, answers: list[Answer]) -> list[CaseRun]:
+        assert sieve.mark.outcome
+        outcome = self._exam.weigh(sieve.mark.outcome.body, sieve.questions, Transcript(answers))
+        failing = {each.position for each in outcome.failures}
+        notes = (answer.notes or {} for answer in answers)
+        return [
+            CaseRun(
+                sieve.questions[at],
+                at in failing,
+                each.get("steps", 0),
+                [(path, line) for path, line in each.get("ran", [])],
             )
-            workshop.trials -= 1
-            workshop.steps -= sum(run.steps for run in found[-1])
-    return found
+            for at, each in enumerate(notes)
+        ]

@@ -1,7 +1,7 @@
 """Which lines the failing cases run, and the passing ones do not."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from math import sqrt
 
 from grader.repair.draft import Line
@@ -28,9 +28,6 @@ class Spectrum:
             for line, count in sorted(self._failing.items())
         }
 
-    def standing_out(self, among: Container[Line]) -> list[Line]:
-        """The lines that every failing case ran, and the fewest passing ones. Those must be under half."""
-        common = [line for line, count in sorted(self._failing.items()) if count == self._failures]
-        passes = {line: self._passing[line] for line in common if line in among}
-        fewest = min(passes.values(), default=0)
-        return [line for line, count in passes.items() if count == fewest < self._passes / 2]
+    def always_run(self) -> list[Line]:
+        """The lines that every failing case ran."""
+        return [line for line, count in sorted(self._failing.items()) if count == self._failures]

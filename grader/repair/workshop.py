@@ -1,14 +1,16 @@
 """What every search for a repair needs: edits to try, a way to grade them, and a budget for both."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import NamedTuple
 
 from grader.judge.accidents import Accident, from_crash
+from grader.judge.examination import Examination
 from grader.judge.loading import source_files
-from grader.judge.marking import Marking, StopAt, StoppedAt, mark_work
+from grader.judge.marking import Marking, StopAt, StoppedAt, mark_again, mark_work
 from grader.judge.outcomes import Mark, Outcome
 from grader.judge.replies import Garbled, expect, is_suggestions, read
 from grader.judge.rules import with_rules
@@ -19,12 +21,11 @@ from grader.model.text import one_line
 from grader.repair.draft import Draft, Line
 from grader.sandbox.process import Process, Stopped
 from grader.sandbox.sandbox import Sandbox
+from grader.source.functions import statements_of
 
 # These are for one submission. They are counts, so that the search ends at the same point on every run.
 FEWEST_GRADINGS, MOST_GRADINGS, CASES_IN_ALL = 12, 60, 300_000
-MOST_LIMITS_HIT = 4
-MOST_TRIALS = 4000
-STEPS_IN_ALL = 15_000_000
+MOST_LIMITS_HIT = 2
 
 MOST_CHARACTERS = 200_000
 """Of all the student's files. Larger work is not searched."""
@@ -56,6 +57,13 @@ class Version:
         failed = [mark for mark in seen if not (mark.is_sound or mark.waits or mark.check.rule)]
         return [mark for mark in failed if not mark.check.extra] or failed
 
+    def holds(self, function: str, edit: Rewrite) -> bool:
+        """Whether the edit lies inside the function's own definition."""
+        exam, (path, lines) = self.marking.exam, edit
+        starts = [frame.line for frame in exam.defined(function).frames if frame.path == path]
+        body = statements_of(exam.sources[path].lines, starts[0]) if starts else []
+        return bool(body) and all(body[0].number <= number <= body[-1].number for number, _ in lines)
+
     def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:
         """Mending a required check is enough, whatever extra credit is still to be had."""
         old, new = before.failed(function, with_hidden), self.failed(function, with_hidden)
@@ -83,7 +91,7 @@ class Workshop:
         cases = sum(len(body.questions) for check in plan.checks for body in check.bodies)
         # What is left of each budget. A large rubric is graded fewer times.
         self.gradings = min(max(CASES_IN_ALL // cases, FEWEST_GRADINGS), MOST_GRADINGS)
-        self.limits, self.trials, self.steps = MOST_LIMITS_HIT, MOST_TRIALS, STEPS_IN_ALL
+        self.limits = MOST_LIMITS_HIT
         self._suggester: Process | None = None
 
     def close(self) -> None:
@@ -96,33 +104,39 @@ class Workshop:
     def can_grade(self) -> bool:
         return self.gradings > 0 and self.limits > 0
 
-    @property
-    def can_try(self) -> bool:
-        return min(self.trials, self.steps, self.limits) > 0
-
     def grade(self, base: Version, edit: Rewrite, stop_at: StopAt | None = None) -> Version:
         """The whole rubric, by the same rules as for the work that was handed in. May raise StoppedAt."""
         draft = base.draft.with_edit(edit)
+        version = self._marked(draft, base.marking.exam.of_edited(draft.submission), mark_work, stop_at)
+        if any(mark.hit_limit for mark in version.marking.marks.values()):
+            self.limits -= 1
+        return version
+
+    def prove(self, base: Version, edit: Rewrite, function: str, stop_at: StopAt) -> Version:
+        """Like ``grade``, but an edit inside the function meets only that function's checks."""
+        if not base.holds(function, edit):
+            return self.grade(base, edit, stop_at)
+        draft = base.draft.with_edit(edit)
+        return self._marked(draft, _beside(base, draft), partial(mark_again, base.marking, function), stop_at)
+
+    def _marked(
+        self, draft: Draft, exam: Examination, mark: Callable[..., Marking], stop_at: StopAt | None
+    ) -> Version:
         self.gradings -= 1
         try:
-            with base.marking.exam.of_edited(draft.submission) as exam:
-                marking = with_rules(mark_work(exam, stop_at))
+            with exam:
+                marking = with_rules(mark(exam, stop_at))
         except StoppedAt as stopped:
             if stopped.mark.hit_limit:
                 self.limits -= 1
             raise
         if not marking.is_finished:
             raise OutOfTime
-        if any(mark.hit_limit for mark in marking.marks.values()):
-            self.limits -= 1
         return Version(draft, marking)
 
     def glance(self, base: Version, edit: Rewrite, mark: Mark, questions: Sequence[Question]) -> Outcome:
         """How the edited work does on a few cases of one check, in a fresh child."""
-        known = base.marking.exam
-        with known.of_edited(base.draft.with_edit(edit).submission) as exam:
-            exam.names.update(known.names)
-            exam.choices = known.choices
+        with _beside(base, base.draft.with_edit(edit)) as exam:
             outcome = exam.ask_again(mark, questions)
         if outcome.hit_limit:
             self.limits -= 1
@@ -174,7 +188,19 @@ class Workshop:
         except (Stopped, Garbled):
             self.close()
             return []
-        return [Proposal((path, lines), one_line(words), is_guess) for path, lines, words, is_guess in found]
+        return [
+            Proposal((path, tuple((at, text) for at, text in lines)), one_line(words), is_guess)
+            for path, lines, words, is_guess in found
+        ]
+
+
+def _beside(base: Version, draft: Draft) -> Examination:
+    """An examination of the draft that starts from what is known of the student's names and choices."""
+    known = base.marking.exam
+    exam = known.of_edited(draft.submission)
+    exam.names.update(known.names)
+    exam.choices = known.choices
+    return exam
 
 
 def _symptom(accident: Accident | None) -> str:

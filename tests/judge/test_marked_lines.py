@@ -69,7 +69,9 @@ def test_the_line_that_was_running_at_a_limit_is_not_marked():
     [(False, "one of    search.py, line 14 or 19"), (True, "search.py, lines 14 and 19")],
 )
 def test_each_of_several_lines_is_marked(is_repair, words, tmp_path, monkeypatch):
-    suspect = Suspect((("search.py", 19), ("search.py", 14)), ("Look there.",), is_repair)
+    suspect = Suspect(
+        (("search.py", 19), ("search.py", 14)), ("Look there.",), is_repair, is_one_of=not is_repair
+    )
     monkeypatch.setattr(pipeline, "find_repairs", lambda *_: Discoveries(suspects={"pruning.calls": suspect}))
     result, text, marked, _ = shown(
         mistaken("alphabeta", "zero-is-no-bound"), "alphabeta", tmp_path, repairs=True

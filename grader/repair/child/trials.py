@@ -50,8 +50,8 @@ class Trials:
                     with Steps(self._importer.files, trial["steps"], notes_lines=not lines) as steps:
                         if is_worth_running:
                             found = answer(arguments, settings)
-                    # An edit that runs on and on in one case would do so in the next.
-                    if lines and steps.count > trial["steps"]:
+                    # What runs on and on in one case would do so in the next, which is larger.
+                    if steps.count > trial["steps"]:
                         is_worth_running = False
                     found[2].update({"steps": steps.count, "ran": sorted(steps.ran)})
                     yield found

@@ -22,6 +22,7 @@ _KINDRED = (
     ("keys", "values", "items"),
 )
 _VALUES: tuple[object, ...] = (0, 1, -1, True, False, None, [])
+_INFINITIES = ("-float('inf')", "float('inf')")
 _MOST_SWAPPED = 6
 _CONTAINERS = (
     ast.List,
@@ -52,6 +53,8 @@ class Scope:
     expressions: list[ast.expr]
     """The calls and attributes in the same function."""
     conditions: list[ast.expr]
+    questions: list[ast.expr]
+    """Conditions that the function lacks, and that can be asked of its parameters."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ def usual(node: ast.expr, spot: Spot) -> Others:
         yield from replacements(node)
     if spot.is_condition:
         yield from negated(node)
-    for operator in (_other_operators, _other_constants, _swaps, _parts, _other_signs):
+    for operator in (_other_operators, _other_constants, _swaps, _parts, _other_signs, _other_starts):
         yield from operator(node, spot)
 
 
@@ -100,6 +103,14 @@ def _other_constants(node: ast.expr, spot: Spot) -> Others:
         yield _literal(None)
     elif name_of(node) in spot.scope.constants:
         yield from _renamed(node, spot.scope.constants)
+
+
+def _other_starts(node: ast.expr, spot: Spot) -> Others:
+    """A count from 1, or a best value so far that any other beats."""
+    if isinstance(node, ast.Call) and name_of(node.func) == "range" and len(node.args) == 1:
+        yield changed(node, args=[ast.Constant(1), ast.BinOp(node.args[0], ast.Add(), ast.Constant(1))])
+    if number_in(node) is not None and isinstance(spot.parent, (ast.Assign, ast.AnnAssign, ast.IfExp)):
+        yield from map(_parsed, _INFINITIES)
 
 
 def _swaps(node: ast.expr, spot: Spot) -> Others:
@@ -191,7 +202,9 @@ def _other_conditions(node: ast.expr, spot: Spot) -> Others:
         guards = {
             ast.unparse(each): each for each in ast.walk(node) if isinstance(each, (ast.Name, ast.Subscript))
         }
-        yield from (ast.BoolOp(ast.Or(), [node, other]) for other in conditions)
+        empty = (ast.UnaryOp(ast.Not(), ast.Name(name, ast.Load())) for name in spot.scope.variables)
+        for other in (*conditions, *spot.scope.questions, *empty):
+            yield ast.BoolOp(ast.Or(), [node, other])
         for other in (*conditions, *(each for one in conditions for each in negated(one)), *guards.values()):
             yield ast.BoolOp(ast.And(), [other, node])
     if loops := getattr(node, "generators", None):
@@ -223,7 +236,7 @@ def _other_values(node: ast.expr, spot: Spot) -> Others:
     if spot.is_value and not is_target and (is_whole or not isinstance(node, (ast.BinOp, *_CONTAINERS))):
         yield from (*_names(scope), *scope.expressions, *map(_literal, _VALUES if is_whole else (0, 1)))
     if is_whole and not is_target:
-        yield from (_parsed(form) for form in ("float('inf')", "-float('inf')"))
+        yield from map(_parsed, _INFINITIES)
     if (is_whole and not is_target) or node is getattr(spot.parent, "iter", None):
         askers = [name for name, count in scope.functions.items() if count == 1]
         yield from (_parsed(f"{name}({each})") for name in askers for each in scope.parameters)
@@ -232,7 +245,7 @@ def _other_values(node: ast.expr, spot: Spot) -> Others:
 def _wrappers(node: ast.expr, spot: Spot) -> Others:
     """An attribute of this, an item of it, or a call on it."""
     scope = spot.scope
-    if is_read(node) and not spot.is_called:
+    if (is_read(node) or isinstance(node, ast.Call)) and not spot.is_called:
         yield from (ast.Attribute(node, name, ast.Load()) for name in scope.attributes)
     if (is_read(node) or isinstance(node, ast.Call)) and spot.is_value:
         yield from (

@@ -13,15 +13,16 @@ from grader.repair.edits.operators import number_in
 from grader.repair.edits.parsed import ParsedFile, inside, is_read, name_of, parameters, takes_self
 from grader.repair.edits.patches import Patch, substituted
 from grader.repair.edits.program import CandidateEdit, Program, Suspicion
-from grader.repair.edits.statement_edits import statement_edits
+from grader.repair.edits.statement_edits import guards, statement_edits
 from grader.source.statements import last_line
 
 TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
 """From the smallest and commonest changes to the rarest."""
 # Of each kind of thing in a scope.
-_MOST_OFFERED = 12
+_MOST_OFFERED, _MOST_PARAMETERS = 12, 3
 _MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
 _WEIGHTS = {Suspicion.POSSIBLE: 3, Suspicion.FAILING: 4}
+_GUARDED = "A case is missing: one more test, just before the line shown, puts it right."
 _TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
 
 
@@ -35,24 +36,43 @@ def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier
             if suspicion is Suspicion.CLEARED:
                 continue
             scope = scope_of(file, _outermost(file, statement))
-            for odds, whole in _edits(file, statement, scope, tier):
+            for odds, whole, sentence in _edits(file, statement, scope, tier):
                 patch = {number: text for number, text in whole.items() if text != file.lines[number - 1]}
                 if patch:
-                    entry = odds * weight * _WEIGHTS[suspicion], CandidateEdit(file.path, patch)
+                    entry = odds * weight * _WEIGHTS[suspicion], CandidateEdit(file.path, patch, sentence)
                     ranked.setdefault((file.path, *patch.items()), entry)
     return [candidate for _, candidate in sorted(ranked.values(), key=lambda entry: -entry[0])]
 
 
-def _edits(file: ParsedFile, statement: ast.stmt, scope: Scope, tier: int) -> Iterator[tuple[float, Patch]]:
+def _edits(
+    file: ParsedFile, statement: ast.stmt, scope: Scope, tier: int
+) -> Iterator[tuple[float, Patch, str]]:
+    """Each with its odds, and what students are told if that is more than that the line can be changed."""
     for node in islice(_expressions(statement), _MOST_EXPRESSIONS):
         parent = file.parents[node]
         spot = Spot(parent, _is_condition(file, node), file.is_called(node), scope)
         own = ast.unparse(node)
         for other in TIERS[tier](node, spot):
             if (code := ast.unparse(other)) != own:
-                yield _odds(own, code, parent), substituted(file.lines, parent, node, other)
+                yield _odds(own, code, parent), substituted(file.lines, parent, node, other), ""
     if tier == 0:
-        yield from ((0.8, patch) for patch in statement_edits(file, statement))
+        yield from ((0.8, patch, "") for patch in statement_edits(file, statement))
+    if tier == 1 and _opens_a_function(file, statement):
+        yield from ((0.9, patch, _GUARDED) for patch in guards(file, statement, scope.questions))
+
+
+def _opens_a_function(file: ParsedFile, statement: ast.stmt) -> bool:
+    function = file.parents[statement]
+    if not isinstance(function, ast.FunctionDef) or function is not _outermost(file, statement):
+        return False
+    first = next(each for each in function.body if each is statement or not _is_talk(each))
+    return statement is first and file.starts_line(statement) and not isinstance(first, ast.FunctionDef)
+
+
+def _is_talk(statement: ast.stmt) -> bool:
+    """A docstring, or a print."""
+    value = statement.value if isinstance(statement, ast.Expr) else None
+    return isinstance(value, ast.Constant) or (isinstance(value, ast.Call) and name_of(value.func) == "print")
 
 
 def _odds(old: str, new: str, parent: ast.AST) -> float:
@@ -88,12 +108,13 @@ def _weighed(file: ParsedFile, weights: Mapping[tuple[str, int], float]) -> dict
     """The statements that ran. With them go the defaults and the constants that they may depend on."""
     found: dict[ast.stmt, float] = {}
     for statement in file.every(ast.stmt):
-        is_talk = isinstance(statement, ast.Expr) and (
-            isinstance(statement.value, ast.Constant) or ast.unparse(statement).startswith("print(")
-        )
         last = max([statement.lineno, *map(last_line, _expressions(statement))])
         weight = max(weights.get((file.path, line), 0) for line in range(statement.lineno, last + 1))
-        if weight and not is_talk and not isinstance(statement, (ast.Raise, ast.Assert, ast.ClassDef)):
+        if (
+            weight
+            and not _is_talk(statement)
+            and not isinstance(statement, (ast.Raise, ast.Assert, ast.ClassDef))
+        ):
             found[statement] = weight
     for statement, weight in list(found.items()):
         read = {name_of(node) for node in _expressions(statement)}
@@ -151,7 +172,24 @@ def _scope(program: Program, file: ParsedFile, function: ast.stmt) -> Scope:
         ),
         expressions=_distinct(expressions),
         conditions=_distinct([*questions, *conditions]),
+        questions=_questions(program, function, functions, questions),
     )
+
+
+def _questions(
+    program: Program, function: ast.stmt, functions: Mapping[str, int], of_states: Iterable[ast.expr]
+) -> list[ast.expr]:
+    """What can be asked of the parameters: by the student's other functions, or as those ask it."""
+    own = parameters(function)[:_MOST_PARAMETERS] if isinstance(function, ast.FunctionDef) else []
+    graded = [name for name in program.functions if functions.get(name) == 1 and name != name_of(function)]
+    forms = [f"not {each}" for each in own]
+    forms += (f"{name}({each})" for name in graded for each in own[:1])
+    forms += (f"{each} not in {name}({own[0]})" for name in graded for each in own[1:])
+    elsewhere = (
+        node for file in program.files for node in file.every(ast.Call) if _asks_a_state(program, node)
+    )
+    asked = (each for each in (*of_states, *elsewhere) if {*map(name_of, inside(each, ast.Name))} <= {*own})
+    return [*(ast.parse(form, mode="eval").body for form in forms[: 2 * _MOST_OFFERED]), *_distinct(asked)]
 
 
 def _argument_count(function: ast.FunctionDef) -> int:

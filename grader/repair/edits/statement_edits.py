@@ -1,13 +1,16 @@
 """Changes to one statement, or to where it stands, that may put a mistake right."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from grader.repair.edits.operators import replacements
 from grader.repair.edits.parsed import ParsedFile
 from grader.repair.edits.patches import Patch, reindented, span_of, spliced
 from grader.source.blocks import margin_of
 from grader.source.statements import last_line
+
+_EARLY_ENDS = ("return None", "raise ValueError", "return 0", "return []")
 
 
 def statement_edits(file: ParsedFile, statement: ast.stmt) -> Iterator[Patch]:
@@ -16,6 +19,15 @@ def statement_edits(file: ParsedFile, statement: ast.stmt) -> Iterator[Patch]:
         yield from _other_branches(file, statement)
     for code in (*_rewordings(statement), *map(ast.unparse, replacements(statement))):
         yield spliced(file.lines, [(span_of(statement), code)])
+
+
+def guards(file: ParsedFile, statement: ast.stmt, questions: Sequence[ast.expr]) -> Iterator[Patch]:
+    """A case that the function has forgotten, dealt with before this statement."""
+    line = file.lines[statement.lineno - 1]
+    margin = margin_of(line)
+    for question, answer in product(questions, _EARLY_ENDS):
+        guard = f"{margin}if {ast.unparse(question)}:\n{margin}    {answer}"
+        yield {statement.lineno: f"{guard}\n{line}"}
 
 
 def _other_depths(file: ParsedFile, statement: ast.stmt) -> Iterator[Patch]:
