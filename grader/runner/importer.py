@@ -288,7 +288,7 @@ class Importer:
                 return exec(self.compile(tree, path, 0), names)
         return exec(self.compile(tree, path), names)
 
-    def compile(self, tree: ast.Module, path: str, flags: int = _UNEVALUATED) -> CodeType:
+    def compile(self, tree: ast.Module | str, path: str, flags: int = _UNEVALUATED) -> CodeType:
         return runnable(tree, path, self._is_counted, flags)
 
     def _salvage(self, item: Statement, path: str, names: dict[str, Any]) -> type | None:
