@@ -10,14 +10,14 @@ from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
 from grader.repair.draft import Line
 from grader.repair.sieves import MOST_STEPS, Sifter
-from grader.repair.spectrum import Spectrum
+from grader.repair.spectrum import Spectrum, likeliest
 from grader.repair.workshop import Version, Workshop, is_seen
 
 MOST_EDITS = (400, 500, 900)
 """For one function, from each of the ``TIERS`` in ``grader.repair.edits.logic``."""
+_WHEN_NONE_CAME_NEAR = 200
+"""From the last tier, if no earlier edit has put even one failing case right."""
 MOST_PROOFS = 5
-MOST_LINES = 3
-"""That are offered as alternatives."""
 _AT_ONCE = 100
 # Right code may need many times the steps of wrong code that stops early.
 _SECOND_CHANCES, _MORE_STEPS = 3, 25
@@ -96,10 +96,26 @@ class LogicSearch:
         replaced = set().union(*mark.stand_ins.replaces.values()) if mark.stand_ins else set()
         return must_pass and check.function not in faulty and faulty <= replaced and not mark.used
 
-    def likeliest(self) -> list[Line]:
-        """Where no edit is right, the few lines of which one is at fault. None, if there are more."""
-        common = [line for line in self._spectrum.always_run() if line in self._editable]
-        return common if len(common) <= MOST_LINES else []
+    def suspects(self) -> list[Line]:
+        """Where no edit is right, the few lines of which one is at fault, if it can be narrowed so far."""
+        nearness = Counter[Line]()
+        for edit, passed in self._passed.items():
+            nearness[_line_of(edit)] = max(nearness[_line_of(edit)], passed)
+        pool = {line for line in self._spectrum.always_run() if line in self._editable}
+        # A line that serves a sound function too is trusted, unless its edits come nearer than the others'.
+        if outside := {line for line in pool if not self._start.holds(self._function, [line])}:
+            shared = outside & self._run_by_sound_functions()
+            best = max((nearness[line] for line in pool - shared), default=-1)
+            pool -= {line for line in shared if nearness[line] <= best}
+        return likeliest(pool, nearness, self._spectrum.weights())
+
+    def _run_by_sound_functions(self) -> set[Line]:
+        lines: set[Line] = set()
+        for run in self._start.marking.runs.values():
+            for mark in run.marks[:1] if run.passed else ():
+                if mark.outcome and is_seen(mark.check, self._with_hidden):
+                    lines |= self._sifter.lines_run(mark)
+        return lines
 
     def _observe(self) -> bool:
         """Run some cases without any edit, to learn their lines and their cost. True if any of them fails."""
@@ -115,7 +131,9 @@ class LogicSearch:
     def _survivors(self, tier: int) -> list[Rewrite]:
         """The edits of one tier that get through every sieve, likeliest first."""
         weights = self._spectrum.weights()
-        proposals = self._workshop.suggest(self._start, self._failed[0], MOST_EDITS[tier], weights, tier)
+        is_hopeless = tier > 1 and not any(self._passed.values())
+        most = _WHEN_NONE_CAME_NEAR if is_hopeless else MOST_EDITS[tier]
+        proposals = self._workshop.suggest(self._start, self._failed[0], most, weights, tier)
         edits = [each.edit for each in proposals if each.edit not in self._sentences]
         self._sentences |= {each.edit: each.sentence for each in proposals}
         self._editable |= set(map(_line_of, edits))

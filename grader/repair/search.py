@@ -13,8 +13,9 @@ from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched
 from grader.model.result import Edit, Repair, Verdict
 from grader.repair.draft import Draft, Line
-from grader.repair.logic import MOST_LINES, LogicSearch
+from grader.repair.logic import LogicSearch
 from grader.repair.slips import MOST_SLIPS, SlipSearch
+from grader.repair.spectrum import MOST_LINES
 from grader.repair.workshop import MOST_CHARACTERS, Version, Workshop
 from grader.sandbox.sandbox import Sandbox
 
@@ -86,11 +87,12 @@ class _Search:
             search = LogicSearch(self._workshop, self.current, function, with_hidden)
             with self.current.marking.exam:
                 repaired = search.run()
+                lines = [] if repaired else search.suspects()
             if repaired:
                 version = repaired.version
                 self._record(function, version, with_hidden, (), repaired.sentence, repaired.rivals)
                 self._explained |= {name for name in version.marking.runs if not version.failed(name, True)}
-            elif lines := search.likeliest():
+            elif lines:
                 self._suspect(function, with_hidden, lines)
 
     def _origins(self, lines: Iterable[Line]) -> tuple[Line, ...]:

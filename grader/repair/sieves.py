@@ -21,8 +21,9 @@ SAMPLED = 8
 """How many failing cases, and how many passing ones, are taken from a check."""
 # The steps that one case may take. With an edit, that is a few times what it takes without.
 LEAST_STEPS, SMALL_CASE, MOST_STEPS, _MARGIN = 1_500, 20_000, 600_000, 4
-# The steps of one function's search: so many, and as many again as its checks took.
-STEPS_TO_START = 2_000_000
+# One function's search may take so many steps, and a share of those that its checks took. A step that is
+# counted takes several times as long as one that is not.
+STEPS_TO_START, _SHARE_OF_CHECKS = 1_200_000, 1 / 4
 _STEPS_TO_EDIT, _STEPS_TO_ASK = 500, 200  # what making an edit, and asking it a case, cost besides
 _AS_IT_IS: Rewrite = ("", ())
 _Case = TypeVar("_Case")
@@ -89,8 +90,15 @@ class Sifter:
                 allowed = min(max(group[-1].steps * _MARGIN, LEAST_STEPS), MOST_STEPS)
                 layer.append(Sieve(mark, [run.question for run in group], allowed))
         if runs:
-            self._steps += runs[len(runs) // 2].steps * len(mark.outcome.judged)
+            self._steps += int(runs[len(runs) // 2].steps * len(mark.outcome.judged) * _SHARE_OF_CHECKS)
         return runs
+
+    def lines_run(self, mark: Mark) -> set[Line]:
+        """By the first few cases of a check that passes. This is done even when the steps are used up."""
+        assert mark.outcome
+        questions = [each for each, _ in mark.outcome.answered[: SAMPLED // 2]]
+        runs = self._asked([_AS_IT_IS], Sieve(mark, questions)) if questions else []
+        return {line for each in runs for run in each for line in run.lines}
 
     def _small(self, mark: Mark, questions: Sequence[Question]) -> list[CaseRun]:
         sample = Sieve(mark, spread(questions))
@@ -109,21 +117,23 @@ class Sifter:
 
     def tried(self, edits: Sequence[Rewrite], sieve: Sieve) -> list[list[CaseRun]]:
         """How each edit does on each case, for as many edits as the budget allows."""
-        mark, questions = sieve.mark, sieve.questions
-        assert mark.outcome
-        body = mark.outcome.body
         found: list[list[CaseRun]] = []
         while (rest := edits[len(found) :]) and self.can_try:
-            affordable = rest[: 1 + self._steps // (sieve.steps * len(questions))]
-            watch = Watch(trial={"edits": affordable, "steps": sieve.steps})
-            trial = self._exam.ask(mark.check, body, questions, mark.stand_ins, watch)
-            # An edit that the child did not survive has the last answer. The rest go to a fresh child.
-            last = trial.answers[-1]
-            if not last.notes or (last.accident and last.accident.hit_limit):
-                self._workshop.limits -= 1
-            for start in range(0, len(trial.answers), len(questions)):
-                found.append(self._weighed(sieve, trial.answers[start : start + len(questions)]))
-                self._steps -= _STEPS_TO_EDIT + sum(_STEPS_TO_ASK + run.steps for run in found[-1])
+            found += self._asked(rest[: 1 + self._steps // (sieve.steps * len(sieve.questions))], sieve)
+        return found
+
+    def _asked(self, edits: Sequence[Rewrite], sieve: Sieve) -> list[list[CaseRun]]:
+        """An edit that the child does not survive has the last answer."""
+        mark, size = sieve.mark, len(sieve.questions)
+        assert mark.outcome
+        watch = Watch(trial={"edits": edits, "steps": sieve.steps})
+        answers = self._exam.ask(
+            mark.check, mark.outcome.body, sieve.questions, mark.stand_ins, watch
+        ).answers
+        if not answers[-1].notes or (answers[-1].accident and answers[-1].accident.hit_limit):
+            self._workshop.limits -= 1
+        found = [self._weighed(sieve, answers[at : at + size]) for at in range(0, len(answers), size)]
+        self._steps -= sum(_STEPS_TO_EDIT + sum(_STEPS_TO_ASK + run.steps for run in runs) for runs in found)
         return found
 
     def _weighed(self, sieve: Sieve, answers: list[Answer]) -> list[CaseRun]:

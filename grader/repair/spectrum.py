@@ -1,10 +1,13 @@
-"""Which lines the failing cases run, and the passing ones do not."""
+"""Which lines the failing cases run and the passing ones do not, and so where a fault is likeliest."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from math import sqrt
 
 from grader.repair.draft import Line
+
+MOST_LINES = 3
+"""That are offered as alternatives."""
 
 
 class Spectrum:
@@ -30,4 +33,18 @@ class Spectrum:
 
     def always_run(self) -> list[Line]:
         """The lines that every failing case ran."""
-        return [line for line, count in sorted(self._failing.items()) if count == self._failures]
+        return [line for line, count in self._failing.items() if count == self._failures]
+
+
+def likeliest(
+    pool: Collection[Line], nearness: Mapping[Line, int], weights: Mapping[Line, float]
+) -> list[Line]:
+    """The few lines of the pool to offer. ``nearness`` is how many sieves the best edit of each got through.
+
+    A few of many would be a guess, so a large pool gives none. Among equals the later line comes first, since
+    it has more to do with the answer.
+    """
+    if not pool or len(pool) > 2 * MOST_LINES:
+        return []
+    ranked = sorted(pool, key=lambda line: (nearness[line], weights[line], line), reverse=True)
+    return [line for line in ranked[:MOST_LINES] if nearness[line] >= nearness[ranked[0]] - 1]

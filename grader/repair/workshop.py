@@ -1,7 +1,7 @@
 """What every search for a repair needs: edits to try, a way to grade them, and a budget for both."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -57,12 +57,17 @@ class Version:
         failed = [mark for mark in seen if not (mark.is_sound or mark.waits or mark.check.rule)]
         return [mark for mark in failed if not mark.check.extra] or failed
 
-    def holds(self, function: str, edit: Rewrite) -> bool:
-        """Whether the edit lies inside the function's own definition."""
-        exam, (path, lines) = self.marking.exam, edit
-        starts = [frame.line for frame in exam.defined(function).frames if frame.path == path]
-        body = statements_of(exam.sources[path].lines, starts[0]) if starts else []
-        return bool(body) and all(body[0].number <= number <= body[-1].number for number, _ in lines)
+    def holds(self, function: str, lines: Iterable[Line]) -> bool:
+        """Whether these all lie inside the function's own definition."""
+        exam = self.marking.exam
+        for start in exam.defined(function).frames[:1]:
+            if start.path in exam.sources and (
+                body := statements_of(exam.sources[start.path].lines, start.line)
+            ):
+                return all(
+                    path == start.path and body[0].number <= at <= body[-1].number for path, at in lines
+                )
+        return False
 
     def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:
         """Mending a required check is enough, whatever extra credit is still to be had."""
@@ -114,7 +119,7 @@ class Workshop:
 
     def prove(self, base: Version, edit: Rewrite, function: str, stop_at: StopAt) -> Version:
         """Like ``grade``, but an edit inside the function meets only that function's checks."""
-        if not base.holds(function, edit):
+        if not base.holds(function, ((edit[0], line) for line, _ in edit[1])):
             return self.grade(base, edit, stop_at)
         draft = base.draft.with_edit(edit)
         return self._marked(draft, _beside(base, draft), partial(mark_again, base.marking, function), stop_at)

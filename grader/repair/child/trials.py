@@ -80,7 +80,7 @@ class Trials:
         unit = _holding(top.body, min(patch)) if isinstance(top, ast.ClassDef) else top
         heading = "" if unit is top else f"class {name_of(top)}:\n"
         text = heading + patched(file.lines, patch, unit.lineno, last_line(unit))
-        code = self._importer.compile(ast.parse(text, path), path)
+        code = self._importer.compile(text, path)
         if not isinstance(unit, ast.FunctionDef):
             return exec(code, names, None if unit is top else {})
         made: dict[str, Any] = {}

@@ -197,7 +197,7 @@ def far(node: ast.expr, spot: Spot) -> Others:
 def _other_conditions(node: ast.expr, spot: Spot) -> Others:
     conditions = spot.scope.conditions
     if spot.is_condition:
-        yield from conditions
+        yield from (*conditions, *spot.scope.questions)
     if spot.is_condition and not isinstance(spot.parent, ast.BoolOp):
         guards = {
             ast.unparse(each): each for each in ast.walk(node) if isinstance(each, (ast.Name, ast.Subscript))

@@ -57,16 +57,20 @@ def _edits(
                 yield _odds(own, code, parent), substituted(file.lines, parent, node, other), ""
     if tier == 0:
         yield from ((0.8, patch, "") for patch in statement_edits(file, statement))
-    if tier == 1 and _opens_a_function(file, statement):
+    if tier == len(TIERS) - 1 and statement in _openings(file, statement):
         yield from ((0.9, patch, _GUARDED) for patch in guards(file, statement, scope.questions))
 
 
-def _opens_a_function(file: ParsedFile, statement: ast.stmt) -> bool:
+def _openings(file: ParsedFile, statement: ast.stmt) -> Iterator[ast.stmt]:
+    """Where the function round this statement could deal with one more case: beside those that it does."""
     function = file.parents[statement]
-    if not isinstance(function, ast.FunctionDef) or function is not _outermost(file, statement):
-        return False
-    first = next(each for each in function.body if each is statement or not _is_talk(each))
-    return statement is first and file.starts_line(statement) and not isinstance(first, ast.FunctionDef)
+    if isinstance(function, ast.FunctionDef) and function is _outermost(file, statement):
+        for each in function.body:
+            is_unpacking = isinstance(each, ast.Assign) and not inside(each, ast.Call)
+            if not (_is_talk(each) or is_unpacking or isinstance(each, ast.FunctionDef)):
+                yield from [each] if file.starts_line(each) else []
+                if not (isinstance(each, ast.If) and isinstance(each.body[-1], (ast.Return, ast.Raise))):
+                    return
 
 
 def _is_talk(statement: ast.stmt) -> bool:

@@ -66,5 +66,7 @@ def _rewordings(statement: ast.stmt) -> Iterator[str]:
             name, code = ast.unparse(target), ast.unparse(value)
             yield from (f"{name} {sign}= {code}" for sign in "+-")
             yield from (f"{name} = {pick}({name}, {code})" for pick in ("max", "min"))
-        case ast.Return():
+        case ast.Return(value=value):
             yield from ("break", "continue")
+            if isinstance(value, (ast.Call, ast.Name)):
+                yield f"raise {ast.unparse(value)}"
