@@ -51,6 +51,7 @@ class Examination:
         """The attribute names that the student chose."""
         self.as_handed_in: dict[str, Mark] = {}
         """The latest mark of each check that has been asked with no stand-in."""
+        self._passed_with_stand_ins: dict[str, Mark] = {}
 
     def __enter__(self) -> "Examination":
         return self
@@ -89,6 +90,8 @@ class Examination:
             if check.id not in self.as_handed_in:  # no stand-in ever plays, so once is enough
                 self.as_handed_in[check.id] = self._measured(check, scoring)
             return self.as_handed_in[check.id]
+        if (known := self._passed_with_stand_ins.get(check.id)) and known.stand_ins == stand_ins:
+            return known  # another check's failure is why the function is asked again
 
         charged = (failure for mark in siblings if mark.check.counted for failure in mark.failures)
         context = Context(self.domain, self.choices, frozenset(each.finding.fault_name for each in charged))
@@ -108,6 +111,8 @@ class Examination:
         mark = replace(mark, stand_ins=stand_ins, is_partial=is_partial)
         if not stand_ins:
             self.as_handed_in[check.id] = mark
+        elif mark.passed:
+            self._passed_with_stand_ins[check.id] = mark
         return mark
 
     def mark_all(self, checks: Iterable[Check], stand_ins: StandIns | None = None) -> dict[str, Mark]:

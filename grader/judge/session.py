@@ -32,6 +32,7 @@ STAND_IN_MARGIN = 2
 # A limit is put down to slow code, and not to one endless call, if this much went on calls that returned.
 SLOW_SHARE = 0.25
 
+_SECONDS_FOR_A_TRIAL, _STEPS_A_SECOND = 0.3, 200_000
 _MOST_REMEMBERED = 1000  # bytes
 _USED = json.dumps([Tag.USED]).encode()[:-1]
 
@@ -200,7 +201,8 @@ class Session:
         self, child: _Child, request: Ask, body: Body, questions: Sequence[Question]
     ) -> tuple[list[Answer], Any]:
         """The answers, and the child's summary if it is fit for more."""
-        process, trial, limits = child.process, request["trial"], _limits_for(body, self._limits)
+        process, trial = child.process, request["trial"]
+        limits = _limits_for(body, self._limits, trial)
         read_answer = _reader(comparison_of(body), self._domain, limits)
         count = len(questions) * len(trial["edits"]) if trial else len(questions)
         answers: list[Answer] = []
@@ -219,7 +221,7 @@ class Session:
                 spent = process.spent
                 if answer.accident and answer.accident.hit_limit:
                     return answers, None
-                if trial:  # its steps are what limits it
+                if trial:
                     self._loader.allow(process, limits)
             tag, rest = read(process.receive())
             if tag is not Tag.DONE:
@@ -256,8 +258,13 @@ def _cases(questions: Sequence[Question]) -> str:
 _all_cases = cached_by_identity(_cases)
 
 
-def _limits_for(body: Body, limits: Limits) -> Limits:
-    return limits if body.seconds is None else _scaled(limits, body.seconds / limits.cpu_seconds)
+def _limits_for(body: Body, limits: Limits, trial: EditTrial | None) -> Limits:
+    if body.seconds is not None:
+        limits = _scaled(limits, body.seconds / limits.cpu_seconds)
+    if trial:  # Its steps are what limits it, but an edit may run on where none is counted.
+        seconds = _SECONDS_FOR_A_TRIAL + trial["steps"] / _STEPS_A_SECOND
+        return replace(limits, cpu_seconds=min(seconds, limits.cpu_seconds))
+    return limits
 
 
 def _enforced(limits: Limits, body: Body, margin: float) -> Limits:

@@ -41,7 +41,7 @@ class LogicSearch:
         failed = start.failed(function, with_hidden)
         self._failed = [mark for mark in failed if mark.failures and not score_of(mark.check)]
         self._spectrum = Spectrum()
-        self._sifter = Sifter(workshop, start.marking.exam)
+        self._sifter = Sifter(start.marking.exam)
         self._proofs = MOST_PROOFS
         self._editable: set[Line] = set()
         """The lines that ran, less those of functions that are cleared by their own checks."""

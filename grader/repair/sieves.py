@@ -15,7 +15,6 @@ from grader.judge.session import Answer, Transcript, Watch
 from grader.model.messages import CrashKind, Rewrite
 from grader.model.plan import Question
 from grader.repair.draft import Line
-from grader.repair.workshop import Workshop
 
 SAMPLED = 8
 """How many failing cases, and how many passing ones, are taken from a check."""
@@ -25,6 +24,7 @@ LEAST_STEPS, SMALL_CASE, MOST_STEPS, _MARGIN = 1_500, 20_000, 600_000, 4
 # counted takes several times as long as one that is not.
 STEPS_TO_START, _SHARE_OF_CHECKS = 1_200_000, 1 / 4
 _STEPS_TO_EDIT, _STEPS_TO_ASK = 500, 200  # what making an edit, and asking it a case, cost besides
+_MOST_CHILDREN_LOST = 3
 _AS_IT_IS: Rewrite = ("", ())
 _Case = TypeVar("_Case")
 
@@ -56,14 +56,14 @@ def spread(cases: Sequence[_Case]) -> list[_Case]:
 class Sifter:
     """The sieves of one function, and the steps that are left to spend on them."""
 
-    def __init__(self, workshop: Workshop, exam: Examination) -> None:
-        self._workshop, self._exam = workshop, exam
-        self._steps = STEPS_TO_START
+    def __init__(self, exam: Examination) -> None:
+        self._exam = exam
+        self._steps, self._children = STEPS_TO_START, _MOST_CHILDREN_LOST
         self._layers: tuple[list[Sieve], ...] = ([], [], [], [])
 
     @property
     def can_try(self) -> bool:
-        return self._steps > 0 and self._workshop.limits > 0
+        return self._steps > 0 and self._children > 0
 
     @property
     def sieves(self) -> list[Sieve]:
@@ -131,7 +131,7 @@ class Sifter:
             mark.check, mark.outcome.body, sieve.questions, mark.stand_ins, watch
         ).answers
         if not answers[-1].notes or (answers[-1].accident and answers[-1].accident.hit_limit):
-            self._workshop.limits -= 1
+            self._children -= 1
         found = [self._weighed(sieve, answers[at : at + size]) for at in range(0, len(answers), size)]
         self._steps -= sum(_STEPS_TO_EDIT + sum(_STEPS_TO_ASK + run.steps for run in runs) for runs in found)
         return found

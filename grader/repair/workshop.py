@@ -25,7 +25,7 @@ from grader.source.functions import statements_of
 
 # These are for one submission. They are counts, so that the search ends at the same point on every run.
 FEWEST_GRADINGS, MOST_GRADINGS, CASES_IN_ALL = 12, 60, 300_000
-MOST_LIMITS_HIT = 2
+MOST_LIMITS_HIT = 4
 
 MOST_CHARACTERS = 200_000
 """Of all the student's files. Larger work is not searched."""

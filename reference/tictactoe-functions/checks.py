@@ -66,7 +66,12 @@ BOUNDS = [
     *symmetries((0, 1), (0, 0)),
 ]
 # Every entry of an opening book is tried, but a real search only where it is quick.
-RARE = choices(FREE[6] + FREE[7], calls=200) + choices(BOUNDS, calls=50_000)
+# From six free squares every search is, and counting its calls would double its time.
+RARE = [
+    *choices(FREE[6] + FREE[7], calls=200),
+    *choices([board for board in BOUNDS if board in FREE[6]], calls=None),
+    *choices([board for board in BOUNDS if board in FREE[7]], calls=50_000),
+]
 BEST = OneOf(optimal, chance=0.9)  # most moves in most positions are as good as any
 
 
@@ -151,5 +156,7 @@ def opening(student: Student, work: Work, board: Board) -> object:
 
 
 @early.corners(cases=RARE, shown="minimax({board})")
-def rare(student: Student, work: Work, board: Board, calls: int) -> object:
+def rare(student: Student, work: Work, board: Board, calls: int | None) -> object:
+    if calls is None:
+        return student.minimax(board)
     return unless_it_searches(work, student.minimax, board, most_calls=calls)
