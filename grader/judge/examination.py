@@ -95,7 +95,9 @@ class Examination:
 
         charged = (failure for mark in siblings if mark.check.counted for failure in mark.failures)
         context = Context(self.domain, self.choices, frozenset(each.finding.fault_name for each in charged))
-        first = self._confirmed(check, check.body, stand_ins, context)
+        # After a failure the next check is likely to fail too, and would then need a fresh child anyway.
+        watch = FRESH if siblings and siblings[-1].failures else USUAL
+        first = self._confirmed(check, check.body, stand_ins, context, watch)
         if first.verdict is Verdict.SKIPPED:
             mark = Mark(check, Verdict.SKIPPED, tried=(first,))
         else:
@@ -180,7 +182,9 @@ class Examination:
             mark, verdict=Verdict.WRONG, remark=f"{remark} {body.advice}".strip(), falls_short=True
         )
 
-    def _confirmed(self, check: Check, body: Body, stand_ins: StandIns | None, context: Context) -> Outcome:
+    def _confirmed(
+        self, check: Check, body: Body, stand_ins: StandIns | None, context: Context, watch: Watch = USUAL
+    ) -> Outcome:
         """A failure is asked again in a fresh child, since an earlier check may have left something behind.
 
         Timeouts are not retried: each retry would cost the whole time limit.
@@ -193,7 +197,7 @@ class Examination:
             glance = outcome_of(body.questions[:FEW_CASES])
             if glance.failures:
                 return glance  # nothing more is to be learnt of a function that is not written
-        outcome = outcome_of(body.questions)
+        outcome = outcome_of(body.questions, watch)
         last = outcome.failures[-1].accident if outcome.failures else None
         is_slow = last is not None and last.hit_limit and last.verdict in (Verdict.TIMEOUT, Verdict.OUTPUT)
         if outcome.failures and not is_slow and not outcome.transcript.fresh:

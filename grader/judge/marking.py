@@ -10,10 +10,12 @@ from grader.judge.examination import Examination
 from grader.judge.isolation import isolate
 from grader.judge.outcomes import Mark, Run
 from grader.judge.scoring import Earned, final_marks, score
-from grader.judge.session import OutOfTime
+from grader.judge.session import USUAL, OutOfTime
 from grader.judge.stand_ins import Faulty, Reach, StandIns, choose_stand_ins
 from grader.model.module_names import owner_of
 from grader.model.plan import Check
+
+_AT_A_GLANCE = 8  # cases
 
 StopAt = Callable[[Mark], bool]
 """Whether a mark shows enough, so that the rest of the checks need not be asked."""
@@ -57,7 +59,10 @@ def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
 
 
 def mark_again(known: Marking, function: str, exam: Examination, stop_at: StopAt) -> Marking:
-    """For work that differs from the ``known`` only inside one function, so that no other need be asked."""
+    """For work that differs from the ``known`` only inside one function.
+
+    The others keep their marks, but those that call it must still be right on their first cases.
+    """
     exam.load()
     asked: dict[str, Mark] = {}
     for old in known.runs[function].marks:
@@ -65,8 +70,21 @@ def mark_again(known: Marking, function: str, exam: Examination, stop_at: StopAt
         if stop_at(mark):
             raise StoppedAt(mark)
     runs = {**known.runs, function: with_own_answers(exam.conclude(asked.values()), exam)}
+    faulty = {name: run for name, run in runs.items() if run.fails}
+    for name, run in runs.items():
+        if run.passed and function in run.used:
+            _glance(run, exam, _choose_stand_ins(exam, name, faulty), stop_at)
     marks = final_marks(exam.plan, runs, runs)
     return Marking(exam, runs, marks, score([mark for mark in marks.values() if mark.check.counted]), True)
+
+
+def _glance(run: Run, exam: Examination, stand_ins: StandIns | None, stop_at: StopAt) -> None:
+    for mark in run.marks:
+        if mark.passed and mark.outcome and (first := mark.outcome.answered[:_AT_A_GLANCE]):
+            again = replace(mark, stand_ins=stand_ins)
+            outcome = exam.ask_again(again, [question for question, _ in first], USUAL)
+            if stop_at(again := replace(again, verdict=outcome.verdict, outcome=outcome, tried=(outcome,))):
+                raise StoppedAt(again)
 
 
 def first_failed(exam: Examination, suspect: str = "", topped: Collection[str] = ()) -> str | None:

@@ -98,7 +98,7 @@ def test_an_edit_is_not_tried_on_what_an_earlier_edit_left_in_a_class(limits_hit
     assert limits_hit == []
 
 
-def test_the_search_ends_after_four_edits_that_fill_the_memory(limits_hit):
+def test_the_search_ends_after_three_edits_that_fill_the_memory(limits_hit):
     greedy = edited((ISOVER, "return [bytearray(b'x') * 2**20 for _ in range(2000)]"))
     assert failed(grade(greedy, repairs=True, memory_mb=64)) == {"nim.isover": "memory"}
-    assert len(limits_hit) == 4
+    assert len(limits_hit) == 3
