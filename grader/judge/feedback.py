@@ -58,6 +58,8 @@ class Feedback:
         self._loader = marking.exam.loader
         self._sources = marking.exam.sources
         self.places = Places(marking.exam)
+        self._without_a_line: set[str] = set()
+        """The functions of which the student has been told that no line stands out. Once is enough."""
 
     def result(self, mark: Mark, clues: Clues) -> CheckResult:
         if mark.passed or mark.remark:
@@ -111,8 +113,12 @@ class Feedback:
                 f"This was with your {self._replaced(counted)} put right, so it is a separate fault."
             )
         definition = None if location else self.places.definition(function)
-        is_open = not (clues.suspect or clues.constructor or example.explanation.has_no_line)
-        if definition and is_open and mark.verdict is not Verdict.UNWRITTEN:
+        is_said = clues.suspect or clues.constructor or clues.follows or function in self._without_a_line
+        if definition and not (
+            is_said or example.explanation.has_no_line or mark.verdict is Verdict.UNWRITTEN
+        ):
+            if not check.hidden:
+                self._without_a_line.add(function)
             sentences.append(self._somewhere_in(function, () if accident else clues.frames))
         message = " ".join(filter(None, sentences))
         result = replace(blank(check, mark.verdict, message), location=location, printed=clues.printed)

@@ -28,10 +28,14 @@ class Places:
 
     def helpers(self, function: str) -> list[str]:
         """What it uses of the student's that no check judges, and that may as well hold the fault."""
-        lines = self._statements(function)
         graded = {name for each in self._plan.functions for name in (owner_of(each), each.rpartition(".")[2])}
-        inside = {line.defined_name for line in lines}
-        used = (word for word in words_in(lines) if word in self._own_names and word not in graded | inside)
+        # Another class has checks of its own, which speak for its members.
+        classes = (
+            each for each in self._plan.functions if self._plan.is_class(each) and each != owner_of(function)
+        )
+        inside = {line.defined_name for name in (function, *classes) for line in self._statements(name)}
+        words = words_in(self._statements(function))
+        used = (word for word in words if word in self._own_names and word not in graded | inside)
         return [f"{name}()" if self._own_names[name] else name for name in used]
 
     def only_statement(self, function: str) -> Location | None:

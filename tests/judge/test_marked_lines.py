@@ -39,6 +39,7 @@ def test_a_wrong_answer_marks_no_line_and_shows_the_function(name, mistake, tmp_
         n for n, row in enumerate(rows, 1) if row not in grader(name).plan.reference[first.definition.file]
     )
     assert (first.location, marked) == (None, [])
+    assert "which it uses" not in first.message
     assert plain[0] == first.definition.line and changed in plain
     assert rows[changed - 1].strip() in text
 

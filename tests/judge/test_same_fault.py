@@ -59,6 +59,13 @@ def test_a_known_mistake_is_told_under_the_check_that_names_it(monkeypatch):
     assert (group.fault.check, group.fault.followers) == ("value.depth", followers)
 
 
+def test_that_no_line_stands_out_is_said_once():
+    files = mistaken("alphabeta", "turns-alternate")
+    result = grade(files, "alphabeta", naming=False)
+    assert len(tellers(result)) > 1
+    assert sum("no one line stands out" in each.message for each in result.checks) == 1
+
+
 def test_a_hidden_check_tells_no_visible_one_its_fault():
     result = grade(mistaken("alphabeta", "ignores-depth"), "alphabeta", hidden=("value.depth",))
     assert set(tellers(result).values()) == {None}
