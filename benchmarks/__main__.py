@@ -46,6 +46,12 @@ from benchmarks.sizes import FULL, QUICK
     metavar="FILE",
     help="The grader command of another version, to compare with in eight, nim and mixed.",
 )
+@click.option(
+    "--real",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    metavar="DIR",
+    help="Real students' work, for the section real. docs/performance.md says where to get it.",
+)
 @click.option("--keep", is_flag=True, help="Keep the classes and their results, to profile or look into.")
 def main(
     only: tuple[str, ...],
@@ -55,6 +61,7 @@ def main(
     runs: int | None,
     cache: Path,
     baseline: Path | None,
+    real: Path | None,
     keep: bool,
 ) -> None:
     """Measure the grader against its targets, and print the figures as Markdown.
@@ -70,7 +77,7 @@ def main(
     cache.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix="run-", dir=cache))
     peers = [PEERS[name] for name in dict.fromkeys(peer or PEERS)]
-    bench = Bench(sizes, peers, cache / "envs", scratch, baseline and baseline.absolute())
+    bench = Bench(sizes, peers, cache / "envs", scratch, baseline and baseline.absolute(), real)
     if quick:
         bench.notes.append("This was a quick run: its batches are too small to settle any target.")
     chosen = [name for name in SECTIONS if name in (only or SECTIONS) and name not in skip]

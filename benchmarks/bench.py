@@ -47,6 +47,8 @@ class Bench:
     scratch: Path
     baseline: Path | None = None
     """The ``grader`` command of another version, to take turns with this one."""
+    real: Path | None = None
+    """Real students' work, laid out as ``sections/real.py`` says."""
     timings: list[Timing] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     protections: set[str] = field(default_factory=lambda: set(PROTECTIONS))

@@ -1,8 +1,10 @@
 """Right solutions with a slip or a mistake planted in them. The corpora are our own, and model-labelled."""
 
+import ast
 import json
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from pathlib import Path
 
 from grader.model.result import Location
@@ -24,6 +26,20 @@ class Planted:
     @property
     def files(self) -> dict[str, bytes]:
         return {name: text.encode() for name, text in self.wrong.items()}
+
+    @cached_property
+    def functions(self) -> set[str]:
+        """The functions and methods that differ from the right solution's."""
+        right, wrong = (
+            {
+                (node.name, ast.dump(node))
+                for text in files.values()
+                for node in ast.walk(ast.parse(text))
+                if isinstance(node, ast.FunctionDef)
+            }
+            for files in (self.right, self.wrong)
+        )
+        return {name for name, _ in right ^ wrong}
 
     def is_edited(self, place: Location) -> bool:
         """Whether this line was changed. Where one was only deleted, the lines on either side count."""

@@ -11,6 +11,8 @@ from benchmarks.sections import (
     desk,
     grades,
     light,
+    lines,
+    real,
     referee,
     repairs,
     rubrics,
@@ -20,6 +22,7 @@ from benchmarks.sections import (
 )
 
 SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
+    "real": real.real,
     "eight": light.eight,
     "wrong": light.wrong,
     "nim": rubrics.nim,
@@ -35,6 +38,7 @@ SECTIONS: dict[str, Callable[[Bench], Iterable[Row]]] = {
     "grades": grades.grades,
     "clock": clock.clock,
     "repairs": repairs.repairs,
+    "lines": lines.lines,
     "referee": referee.referee,
     "ratings": tournament.ratings,
     "tournament": tournament.tournament,

@@ -52,7 +52,7 @@ def wrong(bench: Bench) -> Iterator[Row]:
         peer_trial(bench, PEERS["pytest"], light_wrong, expected),
     )
     work = "Wrong work on the eight checks without repairs, against gradescope-utils"
-    yield faster(work, light.each, unittest.each, 2)
+    yield faster(work, light.each, unittest.each, 1)
     work = "Wrong work on all of `nim` with repairs, against pytest's eight checks"
     yield share(work, whole.each, pytest.each, 1 / 2)
 

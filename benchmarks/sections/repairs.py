@@ -30,5 +30,5 @@ def _findings(case: Planted, result: grader.Result) -> Iterator[str]:
         yield "repaired"
     if result.slips:
         yield "taken for a slip"
-    if (lead := result.fix_first) and lead.location and case.is_edited(lead.location):
+    if (lead := result.fix_first) and any(map(case.is_edited, lead.locations)):
         yield "marked at the edited line"

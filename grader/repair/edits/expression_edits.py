@@ -157,7 +157,7 @@ def _other_signs(node: ast.expr, spot: Spot) -> Others:
 
 
 def likely(node: ast.expr, spot: Spot) -> Others:
-    """Another name in scope, a forgotten step by one, or a forgotten copy."""
+    """Another name in scope, or a forgotten step by one, copy or attribute."""
     scope = spot.scope
     if isinstance(node, ast.Name) and spot.is_called:
         takes = len(getattr(spot.parent, "args", ()))
@@ -170,6 +170,8 @@ def likely(node: ast.expr, spot: Spot) -> Others:
     if _may_be_number(node, spot):
         yield from (ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub()))
         yield ast.BinOp(ast.Constant(1), ast.Sub(), node)
+    if isinstance(spot.parent, ast.Return) and (is_read(node) or isinstance(node, ast.Call)):
+        yield from (ast.Attribute(node, name, ast.Load()) for name in scope.attributes)
     if isinstance(spot.parent, (ast.Assign, ast.AnnAssign, ast.Return)) and is_read(node):
         yield ast.Subscript(node, ast.Slice(), ast.Load())
     if isinstance(spot.parent, (ast.Assign, ast.AnnAssign)) and not isinstance(node, ast.Constant):
@@ -245,7 +247,7 @@ def _other_values(node: ast.expr, spot: Spot) -> Others:
 def _wrappers(node: ast.expr, spot: Spot) -> Others:
     """An attribute of this, an item of it, or a call on it."""
     scope = spot.scope
-    if (is_read(node) or isinstance(node, ast.Call)) and not spot.is_called:
+    if is_read(node) and not spot.is_called:
         yield from (ast.Attribute(node, name, ast.Load()) for name in scope.attributes)
     if (is_read(node) or isinstance(node, ast.Call)) and spot.is_value:
         yield from (

@@ -17,6 +17,11 @@ def statement_edits(file: ParsedFile, statement: ast.stmt) -> Iterator[Patch]:
     if file.starts_line(statement) and file.around(statement, ast.FunctionDef):
         yield from _other_depths(file, statement)
         yield from _other_branches(file, statement)
+        # The fault of such a line is that the failing cases do not run it.
+        if isinstance(statement, ast.If) and file.starts_line(
+            last := (statement.orelse or statement.body)[-1]
+        ):
+            yield from _other_depths(file, last)
     for code in (*_rewordings(statement), *map(ast.unparse, replacements(statement))):
         yield spliced(file.lines, [(span_of(statement), code)])
 
