@@ -1,5 +1,6 @@
 """Which lines the search blames. A wrong line is worse than none."""
 
+from collections import Counter
 from itertools import combinations
 from random import Random
 
@@ -87,8 +88,11 @@ def test_a_repair_inside_a_function_grades_no_other_in_full(monkeypatch):
         return ask(session, check, body, questions, *rest)
 
     monkeypatch.setattr(Session, "ask", listen)
-    assert grade(edited(("== 1", "== 2")), repairs=True, naming=False).repairs
-    assert asked.count("minimax.value") == asked.count("nim.turns") == 1
+    files = edited(("== 1", "== 2"))
+    grade(files, naming=False)
+    without, asked[:] = Counter(asked), []
+    assert grade(files, repairs=True, naming=False).repairs
+    assert list(Counter(asked) - without) == ["nim.isover"]
 
 
 ONE_LINE = [
