@@ -236,7 +236,7 @@ def test_the_total_budget_ends_with_a_result():
 
 
 def test_prints_are_kept_short():
-    lead = grade(edited((ISOVER, "print('debug', self.rows)"))).fix_first
+    lead = grade(edited((ISOVER, "for _ in range(50): print('debug', self.rows)"))).fix_first
     assert lead.printed.startswith("debug [1]\n")
     assert len(lead.printed.splitlines()) < 20
 

@@ -1,17 +1,22 @@
 """One fault is told once, to the student and to staff. Two faults are both told."""
 
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from grader.grading.grader import Grader
+from grader.grading.pipeline import Pipeline
 from grader.judge.examination import Examination
 from grader.reports.class_figures import groups
 from grader.reports.class_page import render_class_page, summarise
 from grader.reports.text import render_text
 from grader.reports.wording import feedback
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.sandbox import Sandbox
 from tests.judge.own_course import Course
 from tests.judge.test_second_faults import both
-from tests.judge.work import ISOVER, check, edited, grade, mistaken
+from tests.judge.work import ISOVER, check, edited, grade, grader, mistaken
 
 SOLUTION = """
     def clamp(n):
@@ -112,3 +117,13 @@ def test_a_loop_that_is_proved_endless_is_not_called_slow():
     page = render_class_page("Nim", [summarise(result, f"{n}.html") for n in range(3)])
     assert "3 students have a loop that never ends" in page
     assert "too slow" not in page + render_text(result) and "too tight" not in page
+
+
+def test_the_self_check_knows_one_fault_without_the_mistakes_code():
+    warm = grader("alphabeta")
+    (mistake,) = (each for each in warm.plan.mistakes if each.misconception.id == "sum-for-mean")
+    with Sandbox(Confinement.OFF) as sandbox:
+        public = replace(warm.plan, mistakes=(Pipeline(warm.plan, sandbox).diagnoser.without_code(mistake),))
+        files = {file: text.encode() for file, text in mistaken("alphabeta", "sum-for-mean").items()}
+        result = Grader(public, sandbox=sandbox).grade_files(files)
+    assert tellers(result) == {"expectimax.whole": None, "expectimax.depth": "expectimax.whole"}

@@ -15,6 +15,7 @@ from grader.reports.text import render_text
 from tests.judge.test_counterexamples import handed_out
 from tests.judge.work import check, grade, mistaken, plan
 
+ON_PURPOSE = ("AttributeError", "TypeError", "RecursionError")
 PROMPT = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_CPU, (3, 3))
@@ -77,14 +78,14 @@ def untrue_calls(name, ids, folder):
             continue
         own = [id for id in ids if home[id] == each.function]
         theirs = pasted(example, name, both(name, *own) if example.first else files, folder)
-        if example.first and theirs.endswith(" object>"):
+        if example.first and " object>" in theirs:
             continue  # where a stand-in ran, the grader may not say which part of the object it looked at
         if each.verdict.value == "crashed":
             is_true = theirs == f"raises {example.actual}" or (example.first and theirs.startswith("raises"))
         elif each.verdict.value == "wrong":
             is_true = theirs not in ("hangs", pasted(example, name, plan(name).reference, folder))
-            # A call that looks at an attribute shows its absence by an error.
-            is_true &= theirs.startswith("gives") or theirs == "raises AttributeError"
+            # A missing attribute or parameter, or a tree that holds itself, is shown by running into it.
+            is_true &= theirs.startswith("gives") or theirs.split()[-1] in ON_PURPOSE
         else:
             is_true = theirs in ("hangs", "raises MemoryError")
         if not is_true:

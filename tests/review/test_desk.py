@@ -1,5 +1,6 @@
 """What markers do at the desk, and what then reaches the export."""
 
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -8,9 +9,11 @@ import pytest
 
 from grader.errors import GraderError
 from grader.results.decision_log import DecisionLog
+from grader.review.desk import Desk
 from grader.review.shares import reshare
 from tests.batch.classes import RIGHT, scores, table
 from tests.command import grader
+from tests.judge.work import CHILDREN, edited
 from tests.review.markers import HOSTILE, Marker, with_style
 
 pytestmark = pytest.mark.usefixtures("no_worker_processes")
@@ -79,6 +82,17 @@ def test_a_group_gets_one_comment_whose_points_change_for_all(course, lin):
     assert scores(course.out)["3"]["comments"] == "Count the objects"
     lin.undo()
     assert course.exported()["2"] == "97.3"
+
+
+def test_a_fault_that_fails_two_checks_is_one_group_whose_comment_covers_both(course):
+    course.hand_in("oddsockfenwick_6_60_", edited((CHILDREN, "self.moves = []")))
+    course.run()
+    lin = Marker(course.out)
+    groups = lin.get("groups").split("One student: they ")[1:]
+    (group,) = (each for each in groups if not each.startswith("have a syntax error"))
+    lin.form("groups", re.search(r"group-\w+", group)[0])(text="Call it", points="+12")
+    (comment,) = Desk(course.out, "Lin").seats["6"].own_decisions
+    assert comment.faults == ("tree.shape", "tree.any_game")
 
 
 @with_style

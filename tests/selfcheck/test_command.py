@@ -49,7 +49,7 @@ def test_an_endless_loop_is_stopped_at_its_line(work, confinement):
     done = check(work, GRADER_CONFINEMENT=confinement)
     assert done.returncode == 1
     assert done.stdout.startswith("sums: 4 / 6\n")
-    assert "(too slow)" in done.stdout
+    assert "(never ends)" in done.stdout
     assert "sums.py, line 6" in done.stdout or "sums.py, line 7" in done.stdout
 
 
