@@ -19,8 +19,7 @@ from grader.repair.spectrum import MOST_LINES
 from grader.repair.workshop import MOST_CHARACTERS, Version, Workshop
 from grader.sandbox.sandbox import Sandbox
 
-_REPAIRED = "One small change to the line shown puts it right."
-_REPAIRED_AT_ONE = "One small change at one of them puts it right."
+_REPAIRED = "One small change to {} puts it right."
 _LIKELIEST = "The line shown is the likeliest place: every failing case runs it."
 
 
@@ -120,10 +119,11 @@ class _Search:
         # A missing import shows best where the name is used.
         lines = tuple(line for line, edit in edits.items() if not _adds_an_import(edit))
         kind: Literal["slip", "logic"] = "slip" if slips else "logic"
-        suspect = Suspect(lines, slips or (sentence or _REPAIRED,), True, bool(slips))
+        told = (sentence or _REPAIRED).replace("{}", "one of them" if rivals else "the line shown")
+        suspect = Suspect(lines, slips or (told,), True, bool(slips))
         if rivals:
             offered = (*lines[:1], *self._origins(rivals))[:MOST_LINES]
-            suspect = Suspect(offered, (_REPAIRED_AT_ONE,), True, is_one_of=True)
+            suspect = Suspect(offered, (told,), True, is_one_of=True)
         for id, points in before.scores.items():
             mark = before.marks[id]
             # A slip is one even if a mistake of logic lies behind it.

@@ -20,9 +20,9 @@ SAMPLED = 8
 """How many failing cases, and how many passing ones, are taken from a check."""
 # The steps that one case may take. With an edit, that is a few times what it takes without.
 LEAST_STEPS, SMALL_CASE, MOST_STEPS, _MARGIN = 1_500, 20_000, 600_000, 4
-# One function's search may take so many steps, and a share of those that its checks took. A step that is
-# counted takes several times as long as one that is not.
-STEPS_TO_START, _SHARE_OF_CHECKS = 1_200_000, 1 / 4
+# One function's search may take so many steps, and more in step with the grading: some for each case of the
+# rubric, and a share of those that its own checks took, since a counted step takes several times as long.
+STEPS_TO_START, _STEPS_FOR_A_CASE, _SHARE_OF_CHECKS = 1_200_000, 30, 1 / 4
 _STEPS_TO_EDIT, _STEPS_TO_ASK = 500, 200  # what making an edit, and asking it a case, cost besides
 _MOST_CHILDREN_LOST = 3
 _AS_IT_IS: Rewrite = ("", ())
@@ -58,8 +58,9 @@ class Sifter:
 
     def __init__(self, exam: Examination) -> None:
         self._exam = exam
-        self._steps, self._children = STEPS_TO_START, _MOST_CHILDREN_LOST
-        self._layers: tuple[list[Sieve], ...] = ([], [], [], [])
+        cases = sum(len(body.questions) for check in exam.plan.checks for body in check.bodies)
+        self._steps, self._children = STEPS_TO_START + cases * _STEPS_FOR_A_CASE, _MOST_CHILDREN_LOST
+        self._layers: tuple[list[Sieve], ...] = ([], [], [], [], [])
 
     @property
     def can_try(self) -> bool:
@@ -67,9 +68,10 @@ class Sifter:
 
     @property
     def sieves(self) -> list[Sieve]:
-        """The quickest failing case of each check comes first, since most edits fall at it."""
-        first, *others = self._layers
-        return [*sorted(first, key=lambda sieve: sieve.steps), *(each for layer in others for each in layer)]
+        """Most edits fall at the quickest failing case, and most others at a quickest passing one."""
+        failing, passing, *others = self._layers
+        gates = sorted(failing, key=lambda sieve: sieve.steps)
+        return [*gates[:1], *reversed(passing), *gates[1:], *(each for layer in others for each in layer)]
 
     def add(self, mark: Mark, question: Question) -> None:
         """A last sieve, of a case that has caught an edit and so will catch others like it."""
@@ -85,7 +87,7 @@ class Sifter:
             runs += self._small(mark, failing) or self._first_failure(mark)
         runs.sort(key=lambda run: run.steps)
         wrong, right = ([run for run in runs if run.failed is failed] for failed in (True, False))
-        for layer, group in zip(self._layers, (wrong[:1], right, wrong[1:]), strict=False):
+        for layer, group in zip(self._layers, (wrong[:1], right[:1], wrong[1:], right[1:]), strict=False):
             if group:
                 allowed = min(max(group[-1].steps * _MARGIN, LEAST_STEPS), MOST_STEPS)
                 layer.append(Sieve(mark, [run.question for run in group], allowed))

@@ -51,7 +51,7 @@ def test_the_faulty_line_is_among_those_offered(name, mistake):
 def test_lines_that_can_each_be_repaired_are_offered_as_alternatives():
     first = grade(mistaken("nim", "counts-from-zero"), repairs=True).fix_first
     assert first.is_one_of and len(first.locations) > 1
-    assert "at one of them puts it right" in first.message
+    assert "to one of them puts it right" in first.message
 
 
 def test_no_line_of_a_long_function_is_marked_on_a_guess():
@@ -63,6 +63,7 @@ def test_a_forgotten_case_is_called_that():
     (edit,) = result.repairs[0].edits
     assert edit.after.split()[:4] == ["if", "tree.state.draw():", "return", "0"]
     assert edit.after.endswith(edit.before)
+    assert "A case is missing" in result.fix_first.message
 
 
 ENDLESS = """

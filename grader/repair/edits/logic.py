@@ -22,7 +22,7 @@ TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
 _MOST_OFFERED, _MOST_PARAMETERS = 12, 3
 _MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
 _WEIGHTS = {Suspicion.POSSIBLE: 3, Suspicion.FAILING: 4}
-_GUARDED = "A case is missing: one more test, just before the line shown, puts it right."
+_GUARDED = "A case is missing: one more test, just before {}, puts it right."
 _TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
 
 
@@ -47,7 +47,7 @@ def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier
 def _edits(
     file: ParsedFile, statement: ast.stmt, scope: Scope, tier: int
 ) -> Iterator[tuple[float, Patch, str]]:
-    """Each with its odds, and what students are told if that is more than that the line can be changed."""
+    """Each with its odds, and with any sentence of its own, in which {} stands for the line."""
     for node in islice(_expressions(statement), _MOST_EXPRESSIONS):
         parent = file.parents[node]
         spot = Spot(parent, _is_condition(file, node), file.is_called(node), scope)
@@ -57,8 +57,8 @@ def _edits(
                 yield _odds(own, code, parent), substituted(file.lines, parent, node, other), ""
     if tier == 0:
         yield from ((0.8, patch, "") for patch in statement_edits(file, statement))
-    if tier == len(TIERS) - 1 and statement in _openings(file, statement):
-        yield from ((0.9, patch, _GUARDED) for patch in guards(file, statement, scope.questions))
+    if tier == 0 and statement in _openings(file, statement):
+        yield from ((0.5, patch, _GUARDED) for patch in guards(file, statement, scope.questions))
 
 
 def _openings(file: ParsedFile, statement: ast.stmt) -> Iterator[ast.stmt]:
@@ -69,8 +69,14 @@ def _openings(file: ParsedFile, statement: ast.stmt) -> Iterator[ast.stmt]:
             is_unpacking = isinstance(each, ast.Assign) and not inside(each, ast.Call)
             if not (_is_talk(each) or is_unpacking or isinstance(each, ast.FunctionDef)):
                 yield from [each] if file.starts_line(each) else []
-                if not (isinstance(each, ast.If) and isinstance(each.body[-1], (ast.Return, ast.Raise))):
+                if not _is_guard(each):
                     return
+
+
+def _is_guard(statement: ast.stmt) -> bool:
+    if not isinstance(statement, ast.If) or statement.orelse:
+        return False
+    return isinstance(statement.body[-1], (ast.Return, ast.Raise))
 
 
 def _is_talk(statement: ast.stmt) -> bool:
