@@ -42,13 +42,21 @@ class Planted:
         return {name for name, _ in right ^ wrong}
 
     def is_edited(self, place: Location) -> bool:
-        """Whether this line was changed. Where one was only deleted, the lines on either side count."""
-        old, new = (each.get(place.file, "").split("\n") for each in (self.right, self.wrong))
+        """Whether this line was changed. Where code was only deleted, the code on either side counts."""
+        old, new = (_code_of(each.get(place.file, "")) for each in (self.right, self.wrong))
+        numbers = list(new)
+        changes = SequenceMatcher(None, [*old.values()], [*new.values()], autojunk=False).get_opcodes()
         return any(
-            start < place.line <= end or (start == end and place.line - start in (0, 1))
-            for change, _, _, start, end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+            place.line in (numbers[start:end] or numbers[max(start - 1, 0) : start + 1])
+            for change, _, _, start, end in changes
             if change != "equal"
         )
+
+
+def _code_of(text: str) -> dict[int, str]:
+    """By their numbers, the lines that are not blank or comments."""
+    lines = enumerate(text.split("\n"), 1)
+    return {number: line for number, line in lines if line.strip() and not line.lstrip().startswith("#")}
 
 
 def read_corpus(name: str) -> list[Planted]:

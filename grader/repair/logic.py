@@ -1,7 +1,9 @@
 """Looking for the line that holds a mistake of logic, by finding a small change that puts it right."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.compare.score import score_of
@@ -27,8 +29,8 @@ class Repaired(NamedTuple):
     version: Version
     sentence: str
     """What students are told of the edit, if there is more to say than that a change there works."""
-    rivals: list[Line]
-    """Other lines where an edit gets every trial right, and which may as well be the faulty one."""
+    lines: list[Line]
+    """The edit's own, and then others where an edit gets every trial right and the fault may as well be."""
 
 
 class LogicSearch:
@@ -54,17 +56,25 @@ class LogicSearch:
         """The work with one edit that makes the function right."""
         if not self._failed or not self._observe():
             return None
+        found = None
         for tier in range(len(MOST_EDITS)):
-            edits = self._survivors(tier)
-            while edits and self._proofs and self._workshop.can_grade:
-                edit, *edits = edits
-                if version := self._proved(edit):
-                    own = {(edit[0], line) for line, _ in edit[1]}
-                    rivals = (line for line in dict.fromkeys(map(_line_of, edits)) if line not in own)
-                    return Repaired(version, self._sentences[edit], list(rivals))
-                edits = self._sifted(edits)
             if not (self._proofs and self._sifter.can_try):
                 break
+            if repaired := self._first_right(self._survivors(tier, found.lines if found else ())):
+                found = repaired._replace(lines=[*repaired.lines, *found.lines]) if found else repaired
+                # An edit of a line that serves sound functions may only make up for a fault in this one.
+                if not all(map(self._is_shared, found.lines)):
+                    break
+        return found
+
+    def _first_right(self, edits: list[Rewrite]) -> Repaired | None:
+        while edits and self._proofs and self._workshop.can_grade:
+            edit, *edits = edits
+            if version := self._proved(edit):
+                own = {(edit[0], line) for line, _ in edit[1]}
+                rivals = (line for line in dict.fromkeys(map(_line_of, edits)) if line not in own)
+                return Repaired(version, self._sentences[edit], [_line_of(edit), *rivals])
+            edits = self._sifted(edits)
         return None
 
     def _proved(self, edit: Rewrite) -> Version | None:
@@ -103,12 +113,15 @@ class LogicSearch:
             nearness[_line_of(edit)] = max(nearness[_line_of(edit)], passed)
         pool = {line for line in self._spectrum.always_run() if line in self._editable}
         # A line that serves a sound function too is trusted, unless its edits come nearer than the others'.
-        if outside := {line for line in pool if not self._start.holds(self._function, [line])}:
-            shared = outside & self._run_by_sound_functions()
-            best = max((nearness[line] for line in pool - shared), default=-1)
-            pool -= {line for line in shared if nearness[line] <= best}
+        shared = set(filter(self._is_shared, pool))
+        best = max((nearness[line] for line in pool - shared), default=-1)
+        pool -= {line for line in shared if nearness[line] <= best}
         return likeliest(pool, nearness, self._spectrum.weights())
 
+    def _is_shared(self, line: Line) -> bool:
+        return not self._start.holds(self._function, [line]) and line in self._run_by_sound_functions
+
+    @cached_property
     def _run_by_sound_functions(self) -> set[Line]:
         lines: set[Line] = set()
         for run in self._start.marking.runs.values():
@@ -128,7 +141,7 @@ class LogicSearch:
                 self._spectrum.add(run.failed, (line for line in run.lines if self._start.draft.has(*line)))
         return bool(self._spectrum.weights())
 
-    def _survivors(self, tier: int) -> list[Rewrite]:
+    def _survivors(self, tier: int, but_for: Collection[Line]) -> list[Rewrite]:
         """The edits of one tier that get through every sieve, likeliest first."""
         weights = self._spectrum.weights()
         is_hopeless = tier > 1 and not any(self._passed.values())
@@ -137,7 +150,7 @@ class LogicSearch:
         edits = [each.edit for each in proposals if each.edit not in self._sentences]
         self._sentences |= {each.edit: each.sentence for each in proposals}
         self._editable |= set(map(_line_of, edits))
-        self._starved = []
+        edits, self._starved = [edit for edit in edits if _line_of(edit) not in but_for], []
         found = [
             each for at in range(0, len(edits), _AT_ONCE) for each in self._sifted(edits[at : at + _AT_ONCE])
         ]

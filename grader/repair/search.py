@@ -89,7 +89,7 @@ class _Search:
                 lines = [] if repaired else search.suspects()
             if repaired:
                 version = repaired.version
-                self._record(function, version, with_hidden, (), repaired.sentence, repaired.rivals)
+                self._record(function, version, with_hidden, (), repaired.sentence, repaired.lines[1:])
                 self._explained |= {name for name in version.marking.runs if not version.failed(name, True)}
             elif lines:
                 self._suspect(function, with_hidden, lines)

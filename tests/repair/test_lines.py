@@ -40,7 +40,12 @@ def test_a_repair_speaks_only_for_the_checks_that_it_makes_pass():
 
 @pytest.mark.parametrize(
     ("name", "mistake"),
-    [("alphabeta", "best-starts-at-zero"), ("nim", "counts-from-zero"), ("alphabeta", "sum-for-mean")],
+    [
+        ("alphabeta", "best-starts-at-zero"),
+        ("nim", "counts-from-zero"),
+        ("nim", "wrong-equal-row"),
+        ("alphabeta", "sum-for-mean"),
+    ],
 )
 def test_the_faulty_line_is_among_those_offered(name, mistake):
     files = mistaken(name, mistake)
