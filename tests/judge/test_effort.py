@@ -6,7 +6,7 @@ import pytest
 
 from grader.judge.session import Session
 from tests.judge.own_course import Course
-from tests.judge.work import ISOVER, check, edited, failed, grade, mistaken, plan
+from tests.judge.work import ISOVER, check, edited, failed, grade, line_of, mistaken, plan
 
 SOLUTION = """
     def double(n):
@@ -94,7 +94,9 @@ def limits_hit(monkeypatch):
 
 def test_an_edit_is_not_tried_on_what_an_earlier_edit_left_in_a_class(limits_hit):
     # `Nim.rows += rows` would leave millions of rows there, and the next edit would fill the memory.
-    assert grade(mistaken("nim", "rows-on-the-class"), repairs=True).repairs
+    files = mistaken("nim", "rows-on-the-class")
+    marked = grade(files, repairs=True).fix_first.locations
+    assert line_of(files, "nim.py", "Nim.rows =") in [each.line for each in marked]
     assert limits_hit == []
 
 
