@@ -85,7 +85,24 @@ def investigate(mark: Mark, exam: Examination, known: Clues, asks_again: bool = 
                 if shown.accident
                 else inquiry.into_wrong_answer(clues)
             )
+    if shown.stand_ins and witness and clues.example:
+        clues = replace(clues, example=_with_own_call(clues.example, witness, exam.domain))
     return replace(clues, printed=inquiry.printed_by(clues.example, asks_again))
+
+
+def _with_own_call(example: Example, own: Mark, domain: InJudge) -> Example:
+    """Some faults show only in a further step, such as a look at the argument. Their own run says which.
+
+    A step to one node of a drawing is left out, since it may lead to the other function's fault.
+    """
+    assert own.outcome
+    for failure in own.failures:
+        if failure.question == example.question:
+            theirs = as_seen(failure, own.outcome, domain).explanation
+            if theirs.call and not theirs.tree:
+                explanation = replace(example.explanation, call=theirs.call, expected=theirs.expected)
+                return replace(example, explanation=explanation)
+    return example
 
 
 def _as_handed_in(mark: Mark, exam: Examination, agree: Callable[[Answer, Answer], bool]) -> Mark | None:

@@ -93,14 +93,18 @@ def untrue_calls(name, ids, folder):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a pasted call is stopped by Linux's limits")
-@pytest.mark.parametrize(("name", "count"), [("nim", 5), ("kalah", 1), ("tictactoe-functions", 1)])
+@pytest.mark.parametrize(("name", "count"), [("nim", 5), ("kalah", 1)])
 def test_every_call_shown_for_a_sample_of_pairs(name, count, tmp_path):
     assert [found for ids in pairs(name)[:count] for found in untrue_calls(name, ids, tmp_path)] == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="a pasted call is stopped by Linux's limits")
-def test_a_search_that_is_wrong_on_a_tree_that_is_wrong(tmp_path):
-    assert list(untrue_calls("nim", ("first-move-only", "worst-child"), tmp_path)) == []
+@pytest.mark.parametrize(
+    ("name", "ids"),
+    [("nim", ("first-move-only", "worst-child")), ("tictactoe-functions", ("o-starts", "shallow-copy"))],
+)
+def test_a_function_that_is_wrong_and_uses_one_that_is_wrong(name, ids, tmp_path):
+    assert list(untrue_calls(name, ids, tmp_path)) == []
 
 
 def test_what_to_fix_first_stands_beside_a_call_that_their_code_cannot_answer():
