@@ -193,8 +193,12 @@ def _cause(accident: Accident, loader: Loader) -> str:
         return f"code that needs Python {version}, where the grader has 3.{ours}"
     if version := version_without_feature(accident.error, ours):
         return f"code that works only before Python {version}, where the grader has 3.{ours}"
-    if loader.is_wasm and (cause := cause_in_wasm(accident, loader.sources.values())):
+    if loader.is_wasm and (cause := cause_in_wasm(accident)):
         return cause
+    # Work that raises the limit gets only so much of it, and in WebAssembly less still.
+    texts = (each.text for each in loader.sources.values())
+    if accident.kind is CrashKind.RECURSION and any("setrecursionlimit" in text for text in texts):
+        return "what may be a limit of the grader's on the depth of calls"
     return _CAUSES.get(accident.kind, "")
 
 

@@ -20,7 +20,7 @@ _CALL_OF_HASH = re.compile(r"^[^#\n]*(?:(?<![\w.])(?<!def )hash|\.__hash__)\(", 
 _HASH_METHOD = re.compile(r"^([ \t]*)def __hash__\b.*(?:\n(?:\1[ \t].*)?)*", re.MULTILINE)
 
 
-def cause_in_wasm(accident: Accident, sources: Iterable[Source]) -> str:
+def cause_in_wasm(accident: Accident) -> str:
     """It follows "Points were lost to". Nothing, if the accident would have happened anywhere."""
     for found in filter(None, (re.search(form, accident.error) for form in _LACKING)):
         module, name = found["module"], found["name"]
@@ -28,11 +28,7 @@ def cause_in_wasm(accident: Accident, sources: Iterable[Source]) -> str:
             name in _NOT_EVERYWHERE or hasattr(importlib.import_module(module), name)
         ):
             return "something that the WebAssembly sandbox lacks"
-    # Its stack holds about 2,000 calls that pass through C, as those of a cached function do.
-    is_deep = accident.kind is CrashKind.RECURSION and any(
-        "setrecursionlimit" in each.text for each in sources
-    )
-    if is_deep or (accident.kind is CrashKind.DIED and accident.actual == "SIGSEGV"):
+    if accident.kind is CrashKind.DIED and accident.actual == "SIGSEGV":
         return "what may be a limit of the WebAssembly sandbox"
     return ""
 

@@ -73,8 +73,8 @@ class Conversation(ABC):
     def restore(self) -> None:
         """Undo what earlier code did to the interpreter, where it could fail a later request."""
         sys.stdout, sys.stderr = map(_usable, self._streams)
-        # No case needs more, and with a limit of millions an endless recursion would end as lack of memory.
-        sys.setrecursionlimit(min(max(1000, sys.getrecursionlimit()), 3000))
+        # With a limit of millions, an endless recursion would end as lack of memory.
+        sys.setrecursionlimit(min(max(1000, sys.getrecursionlimit()), 10_000))
 
 
 def _usable(stream: Any) -> Any:

@@ -120,11 +120,22 @@ def test_recursion_is_folded():
 
 def test_recursion_under_a_huge_limit_is_still_recursion():
     files = appended(
-        "import sys; sys.setrecursionlimit(10**7)", files=edited((ISOVER, "return self.isover()"))
+        "import sys; sys.setrecursionlimit(10**7)", files=edited(("return False", "return self.draw()"))
     )
     result = grade(files)
-    assert failed(result) == {"nim.isover": "crashed"}
+    assert failed(result) == {"nim.draw": "crashed"}
     assert "RecursionError" in result.fix_first.message
+
+
+@pytest.mark.parametrize(("depth", "has_full_marks"), [(2500, True), (50_000, False)])
+def test_deep_recursion_under_a_raised_limit_passes_or_goes_to_a_person(depth, has_full_marks):
+    deep = """
+        import functools, sys
+        sys.setrecursionlimit(10**6)
+        zero = functools.cache(lambda n: n and zero(n - 1))
+    """
+    result = grade(appended(deep, files=edited(("return False", f"return bool(zero({depth}))"))))
+    assert (result.score == 100, result.status.value == "graded") == (has_full_marks, has_full_marks)
 
 
 def test_the_widest_text_everywhere_still_gives_a_small_result():
