@@ -4,6 +4,8 @@ The names in ``__all__`` are the public interface. Each is imported when first u
 child and the students' self-check import this package too and must stay small.
 """
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from grader.api import Assignment, grade, list_assignments, open_grader, write_handout
@@ -17,6 +19,12 @@ if TYPE_CHECKING:
     from grader.reports.formats import render
 
 __version__ = "0.1.0"
+
+# In a bundle. Python compiles each module of a zip twice in a row, the first time only to learn its path.
+if hasattr(__spec__.loader, "archive") and hasattr(_zips := sys.modules["zipimport"], "_compile_source"):
+    from functools import lru_cache
+
+    vars(_zips)["_compile_source"] = lru_cache(maxsize=1)(_zips._compile_source)
 
 __all__ = [
     "Assignment",

@@ -11,7 +11,7 @@ from grader.assignment.rubric import load_rubric
 from grader.selfcheck.build import handout
 
 # Each is used only where it can be imported.
-OPTIONAL = {"pytest", "pytest_timeout", "py_landlock", "pyseccomp"}
+OPTIONAL = {"pytest", "_pytest", "pytest_timeout", "py_landlock", "pyseccomp"}
 # The self-check and the bundles always take the usual Python.
 FOR_WASM = {"grader.sandbox.wasm.client", "grader.grading.trial_run"}
 
