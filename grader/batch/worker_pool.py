@@ -140,9 +140,9 @@ def do_locally(
             done, waiting = wait(waiting, due - time.monotonic() if ready else None, FIRST_COMPLETED)
             if not ready:
                 due = time.monotonic() + GATHERING_SECONDS
-            for future in done:
-                if future.exception() and ready:
-                    yield ready
-                ready.append(future.result())
+            ready += (future.result() for future in done if not future.exception())
+            for error in filter(None, map(Future.exception, done)):
+                yield ready
+                raise error
     finally:
         threads.shutdown(wait=False, cancel_futures=True)

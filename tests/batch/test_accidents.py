@@ -5,7 +5,9 @@ import io
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -74,6 +76,27 @@ def test_ctrl_c_ends_the_command_without_a_traceback(tmp_path):
         batch.send_signal(signal.SIGINT)
         assert "Traceback" not in batch.communicate()[1]
     assert batch.returncode == 130
+
+
+def test_a_finished_job_is_handed_over_while_another_hangs_and_before_a_failure():
+    may_end = threading.Event()
+
+    def do(job):
+        if job == "slow":
+            may_end.wait()
+        if job == "fatal":
+            raise GraderError("no sandbox")
+        return job
+
+    outputs = worker_pool.do_locally(iter(["quick", "slow"]), SimpleNamespace(do=do), 1)
+    assert next(outputs) == ["quick"]
+    may_end.set()
+    assert list(outputs) == [["slow"]]
+
+    outputs = worker_pool.do_locally(iter(["quick", "fatal"]), SimpleNamespace(do=do), 1)
+    assert next(outputs) == ["quick"]
+    with pytest.raises(GraderError, match="no sandbox"):
+        next(outputs)
 
 
 def test_a_killed_worker_costs_nothing(tmp_path, monkeypatch):

@@ -114,9 +114,10 @@ def oldest_python():
 
 
 def environment(**more):
-    """As on a student's machine: nothing of ours."""
+    """As on a student's machine: nothing of ours, but for the cache that keeps out of the user's own."""
     ours = ("GRADER_", "PYTHON", "PYTEST_", "GITHUB_", "NO_COLOR")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    more.setdefault("GRADER_CACHE", os.environ["GRADER_CACHE"])
     return kept | {name: str(value) for name, value in more.items()}
 
 
