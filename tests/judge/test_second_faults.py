@@ -64,7 +64,10 @@ def pasted(example, name, files, folder):
     *steps, last = map(ast.unparse, ast.parse(f"{example.setup}\n{example.call}").body)
     command = [sys.executable, "-S", "-B", "-c", PROMPT, "\n".join(steps), last]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    return re.sub(r" at 0x\w+", "", run.stdout.splitlines()[-1]) if run.returncode == 0 else "hangs"
+    if run.returncode:
+        return "hangs"
+    *printed, ending = re.sub(r" at 0x\w+", "", run.stdout).splitlines()
+    return f"{ending} after {printed}" if ending.startswith("gives") else ending
 
 
 def untrue_calls(name, ids, folder):
@@ -82,7 +85,7 @@ def untrue_calls(name, ids, folder):
             continue  # where a stand-in ran, the grader may not say which part of the object it looked at
         if each.verdict.value == "crashed":
             is_true = theirs == f"raises {example.actual}" or (example.first and theirs.startswith("raises"))
-        elif each.verdict.value == "wrong":
+        elif each.verdict.value == "wrong" and "never finish" not in example.actual:
             is_true = theirs not in ("hangs", pasted(example, name, plan(name).reference, folder))
             # A missing attribute or parameter, or a tree that holds itself, is shown by running into it.
             is_true &= theirs.startswith("gives") or theirs.split()[-1] in ON_PURPOSE
