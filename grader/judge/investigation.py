@@ -45,6 +45,8 @@ class Clues:
     """The stack of an accident, or the ``return`` of a wrong answer."""
     keeps_state: bool = False
     """Whether the same call is right when it is the first one made."""
+    crashes_alone: bool = False
+    """Whether the call that gave a wrong answer gives none when it is the first one made."""
     is_endless: bool = False
     """Whether the limit that it hit is one that it would have hit on any machine."""
     behaviour: str | None = None
@@ -71,11 +73,17 @@ def investigate(mark: Mark, exam: Examination, known: Clues, asks_again: bool = 
     went wrong just the same. Where it gave something else, it shows the other function's fault too. Such a
     case is still a better one to try than one that their code gets right, or never finishes.
     """
-    shown, witness = mark, None
     if mark.stand_ins and (own := _as_handed_in(mark, exam, _are_alike)):
-        shown, witness, known = own, mark, replace(known, own=own)
+        clues = _inquire(own, mark, exam, replace(known, own=own), asks_again)
+        if not clues.crashes_alone:
+            return clues
     elif mark.stand_ins and (own := _as_handed_in(mark, exam, _are_both_wrong)):
-        shown, witness = _only(mark, mark.outcome, {each.position for each in own.failures}), own
+        shared = _only(mark, mark.outcome, {each.position for each in own.failures})
+        return _inquire(shared, own, exam, known, asks_again)
+    return _inquire(mark, None, exam, known, asks_again)
+
+
+def _inquire(shown: Mark, witness: Mark | None, exam: Examination, known: Clues, asks_again: bool) -> Clues:
     inquiry = _Inquiry(shown, witness, exam)
     clues = inquiry.at_first_sight(known)
     if asks_again:
@@ -216,6 +224,7 @@ class _Inquiry:
             return clues
         alone = self._ask([lead.question], TRACED)
         keeps_state = alone.verdict is Verdict.PASSED
+        clues = replace(clues, crashes_alone=bool(alone.failures and alone.lead.accident))
         if keeps_state:
             example = self._after_earlier_calls()
         elif example := self._wrong_answer(alone):

@@ -104,7 +104,11 @@ def test_every_call_shown_for_a_sample_of_pairs(name, count, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="a pasted call is stopped by Linux's limits")
 @pytest.mark.parametrize(
     ("name", "ids"),
-    [("nim", ("first-move-only", "worst-child")), ("tictactoe-functions", ("o-starts", "shallow-copy"))],
+    [
+        ("nim", ("first-move-only", "worst-child")),
+        ("nim", ("one-list-for-all", "draw-below-is-a-loss")),
+        ("tictactoe-functions", ("o-starts", "shallow-copy")),
+    ],
 )
 def test_a_function_that_is_wrong_and_uses_one_that_is_wrong(name, ids, tmp_path):
     assert list(untrue_calls(name, ids, tmp_path)) == []
