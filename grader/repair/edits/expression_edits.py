@@ -136,6 +136,8 @@ def _parts(node: ast.expr, spot: Spot) -> Others:
     """Without a term, a slice, a filter or a call."""
     if isinstance(node, ast.BinOp):
         yield from (node.left, node.right)
+    elif isinstance(node, ast.BoolOp):
+        yield from node.values
     elif isinstance(node, (ast.Subscript, ast.Attribute)) and not spot.is_called:
         yield node.value
     elif isinstance(node, ast.IfExp):
@@ -157,7 +159,7 @@ def _other_signs(node: ast.expr, spot: Spot) -> Others:
 
 
 def likely(node: ast.expr, spot: Spot) -> Others:
-    """Another name in scope, or a forgotten step by one, copy or attribute."""
+    """Another name in scope, or a forgotten step by one, copy, attribute or case."""
     scope = spot.scope
     if isinstance(node, ast.Name) and spot.is_called:
         takes = len(getattr(spot.parent, "args", ()))
@@ -184,6 +186,8 @@ def likely(node: ast.expr, spot: Spot) -> Others:
         subject = subject.left if isinstance(subject, ast.Compare) else subject
         forms = ("{}", "not {}", "{} is None", "{} is not None", "{} == 1", "{} > 0", "{} < 0")
         yield from (_parsed(form, subject) for form in forms)
+    if spot.is_condition and not isinstance(spot.parent, ast.BoolOp):
+        yield from (ast.BoolOp(ast.Or(), [node, other]) for other in scope.questions)
     if isinstance(node, ast.Call) and len(node.args) > 1:
         # Negamax passes its window on swapped and negated.
         first, second = (ast.UnaryOp(ast.USub(), each) for each in node.args[-2:])
@@ -205,7 +209,7 @@ def _other_conditions(node: ast.expr, spot: Spot) -> Others:
             ast.unparse(each): each for each in ast.walk(node) if isinstance(each, (ast.Name, ast.Subscript))
         }
         empty = (ast.UnaryOp(ast.Not(), ast.Name(name, ast.Load())) for name in spot.scope.variables)
-        for other in (*conditions, *spot.scope.questions, *empty):
+        for other in (*conditions, *empty):
             yield ast.BoolOp(ast.Or(), [node, other])
         for other in (*conditions, *(each for one in conditions for each in negated(one)), *guards.values()):
             yield ast.BoolOp(ast.And(), [other, node])
