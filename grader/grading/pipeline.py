@@ -49,7 +49,8 @@ class Pipeline:
             clues = self._diagnose(marking)
             found = Discoveries()
             if plan.repairs and marking.is_finished and marking.runs:
-                found = find_repairs(marking, self._sandbox)
+                named = {marking.marks[id].check.function for id in clues if clues[id].misconception}
+                found = find_repairs(marking, self._sandbox, named)
             clues = _investigated(marking, clues, found.suspects)
             still_failing = self._still_failing(found.mended.marking) if found.mended else None
 

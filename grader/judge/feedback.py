@@ -23,7 +23,6 @@ _KEEPS_STATE = (
     "a global, a class attribute or a default argument."
 )
 _UNTIL_THEN = "Until then, this call may give the right answer, or go wrong in another way."
-_ONE_OF = "The fault is likely to be in just one of the lines marked."
 # A limit stops the work on whichever line it happens to have reached.
 _STOPPED_ANYWHERE = {
     CrashKind.PROCESSOR_TIME,
@@ -211,8 +210,8 @@ class Feedback:
         if result.location and result.traceback and not suspect.is_repair:
             return result
         places = list(dict.fromkeys(self._sources[path].locate(line) for path, line in suspect.lines))
-        is_one_of = len(places) > 1 and (suspect.is_one_of or not suspect.is_repair)
-        sentences = [result.message, *([_ONE_OF] if is_one_of else []), *suspect.sentences]
+        is_one_of = len(places) > 1 and suspect.is_one_of
+        sentences = [result.message, *suspect.sentences]
         if places:
             location = result.location if result.location in places else places[0]
             others = tuple(place for place in places if place != location)

@@ -1,7 +1,8 @@
 """One fault is told once. The other checks that it fails only point to the check that tells it.
 
 Checks fail by the same fault if one repair puts them right, if one known mistake gives their wrong answers,
-or if they crash alike on the same line. Without such evidence each is told, since it may be a second fault.
+if they crash alike on the same line, or if only one line can be to blame. Without such evidence each is told,
+since it may be a second fault.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
@@ -44,6 +45,8 @@ def _signs(mark: Mark, clues: Clues) -> set[Hashable]:
     signs: set[Hashable] = set()
     if (suspect := clues.suspect) and suspect.is_repair:
         signs.add(("repair", suspect.is_slip, frozenset(suspect.lines) or suspect.sentences))
+    elif suspect and len(suspect.lines) == 1:
+        signs.add(("line", suspect.lines))
     if mistake := clues.misconception or clues.named_elsewhere:
         signs.add(("mistake", mistake.id))
     if (accident := mark.accident) and (mark.verdict is Verdict.CRASHED or clues.is_endless):

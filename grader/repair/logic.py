@@ -12,7 +12,7 @@ from grader.judge.outcomes import Mark
 from grader.model.messages import Rewrite
 from grader.repair.draft import Line
 from grader.repair.sieves import MOST_STEPS, Sifter
-from grader.repair.spectrum import Spectrum, likeliest
+from grader.repair.spectrum import MOST_LINES, Spectrum, likeliest
 from grader.repair.workshop import Version, Workshop, is_seen
 
 MOST_EDITS = (400, 500, 900)
@@ -106,17 +106,23 @@ class LogicSearch:
         replaced = set().union(*mark.stand_ins.replaces.values()) if mark.stand_ins else set()
         return must_pass and check.function not in faulty and faulty <= replaced and not mark.used
 
-    def suspects(self) -> list[Line]:
-        """Where no edit is right, the few lines of which one is at fault, if it can be narrowed so far."""
+    def suspects(self, is_one_fault: bool) -> list[Line]:
+        """Where no edit is right, the few lines among which the fault is, if it can be narrowed so far.
+
+        Real work often has several faults. Unless it is known to have one, no line that ran can be ruled out.
+        """
         nearness = Counter[Line]()
         for edit, passed in self._passed.items():
             nearness[_line_of(edit)] = max(nearness[_line_of(edit)], passed)
-        pool = {line for line in self._spectrum.always_run() if line in self._editable}
+        weights = self._spectrum.weights()
+        pool = self._editable.intersection(self._spectrum.always_run() if is_one_fault else weights)
         # A line that serves a sound function too is trusted, unless its edits come nearer than the others'.
         shared = set(filter(self._is_shared, pool))
         best = max((nearness[line] for line in pool - shared), default=-1)
         pool -= {line for line in shared if nearness[line] <= best}
-        return likeliest(pool, nearness, self._spectrum.weights())
+        if is_one_fault:
+            return likeliest(pool, nearness, weights)
+        return sorted(pool) if len(pool) <= MOST_LINES else []
 
     def _is_shared(self, line: Line) -> bool:
         return not self._start.holds(self._function, [line]) and line in self._run_by_sound_functions
@@ -147,6 +153,8 @@ class LogicSearch:
         is_hopeless = tier > 1 and not any(self._passed.values())
         most = _WHEN_NONE_CAME_NEAR if is_hopeless else MOST_EDITS[tier]
         proposals = self._workshop.suggest(self._start, self._failed[0], most, weights, tier)
+        # A branch that only failing cases take shows that their case is not missing, but wrong.
+        proposals = [each for each in proposals if not (each.is_guess and self._spectrum.has_failing_branch)]
         edits = [each.edit for each in proposals if each.edit not in self._sentences]
         self._sentences |= {each.edit: each.sentence for each in proposals}
         self._editable |= set(map(_line_of, edits))

@@ -1,6 +1,6 @@
 """The search for one submission's repairs: slips first, and then mistakes of logic in what remains."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,6 +8,7 @@ from typing import Literal
 
 from grader.judge.investigation import Suspect
 from grader.judge.marking import Marking
+from grader.judge.outcomes import Mark
 from grader.judge.review_reasons import review_reasons
 from grader.judge.session import OutOfTime
 from grader.judge.untouched import is_untouched
@@ -20,7 +21,8 @@ from grader.repair.workshop import MOST_CHARACTERS, Version, Workshop
 from grader.sandbox.sandbox import Sandbox
 
 _REPAIRED = "One small change to {} puts it right."
-_LIKELIEST = "The line shown is the likeliest place: every failing case runs it."
+_LIKELIEST = "The line shown is the likeliest place."
+_AMONG = "The fault is likely to be in one of the lines marked."
 
 
 @dataclass
@@ -33,12 +35,13 @@ class Discoveries:
     """The work with its slips mended, if it had any."""
 
 
-def find_repairs(marking: Marking, sandbox: Sandbox) -> Discoveries:
+def find_repairs(marking: Marking, sandbox: Sandbox, named: Collection[str]) -> Discoveries:
+    """``named`` has the functions whose wrong answers are exactly those of a known mistake."""
     plan, submission = marking.exam.plan, marking.exam.submission
     if sum(len(source.text) for source in submission.sources) > MOST_CHARACTERS:
         return Discoveries()
     with closing(Workshop(plan, sandbox)) as workshop:
-        search = _Search(workshop, Version(Draft(submission), marking))
+        search = _Search(workshop, Version(Draft(submission), marking), named)
         try:
             # What students are shown is settled before any hidden check is looked at.
             search.mend_slips(with_hidden=False)
@@ -52,8 +55,8 @@ def find_repairs(marking: Marking, sandbox: Sandbox) -> Discoveries:
 
 
 class _Search:
-    def __init__(self, workshop: Workshop, start: Version) -> None:
-        self._workshop = workshop
+    def __init__(self, workshop: Workshop, start: Version, named: Collection[str]) -> None:
+        self._workshop, self._named = workshop, named
         self.current = start
         """With every slip that has been mended so far."""
         self.found = Discoveries()
@@ -86,7 +89,7 @@ class _Search:
             search = LogicSearch(self._workshop, self.current, function, with_hidden)
             with self.current.marking.exam:
                 repaired = search.run()
-                lines = [] if repaired else search.suspects()
+                lines = [] if repaired else search.suspects(is_one_fault=function in self._named)
             if repaired:
                 version = repaired.version
                 self._record(function, version, with_hidden, (), repaired.sentence, repaired.lines[1:])
@@ -98,7 +101,7 @@ class _Search:
         return tuple(self.current.draft.origin(*line) for line in lines)
 
     def _suspect(self, function: str, with_hidden: bool, lines: list[Line]) -> None:
-        sentences = (_LIKELIEST,) if len(lines) == 1 else ()
+        sentences = (_LIKELIEST if len(lines) == 1 else _AMONG,)
         suspect = Suspect(self._origins(lines), sentences, is_repair=False, is_one_of=len(lines) > 1)
         for mark in self.current.failed(function, with_hidden):
             if mark.failures:
@@ -119,7 +122,9 @@ class _Search:
         # A missing import shows best where the name is used.
         lines = tuple(line for line, edit in edits.items() if not _adds_an_import(edit))
         kind: Literal["slip", "logic"] = "slip" if slips else "logic"
-        told = (sentence or _REPAIRED).replace("{}", "one of them" if rivals else "the line shown")
+        told = (sentence or _REPAIRED).replace(
+            "{}", "one of the lines marked" if rivals else "the line shown"
+        )
         suspect = Suspect(lines, slips or (told,), True, bool(slips))
         if rivals:
             offered = (*lines[:1], *self._origins(rivals))[:MOST_LINES]
@@ -127,9 +132,8 @@ class _Search:
         for id, points in before.scores.items():
             mark = before.marks[id]
             # A slip is one even if a mistake of logic lies behind it.
-            is_helped = (
-                bool(slips) and mark.check.function == function and after.scores[id].points > points.points
-            )
+            has_changed = after.scores[id].points > points.points or _ends_a_crash(mark, after.marks[id])
+            is_helped = bool(slips) and mark.check.function == function and has_changed
             # What a hidden check led to is never shown under a visible one.
             is_in_view = mark.check.hidden or not with_hidden
             if (after.marks[id].passed or is_helped) and not mark.passed and is_in_view:
@@ -142,6 +146,12 @@ class _Search:
         doubts = tuple(str(reason) for reason in review_reasons(after) if reason not in known)
         self.found.repairs.append(Repair(kind, gain, tuple(edits.values()), slips, gain - seen, doubts))
         return True
+
+
+def _ends_a_crash(before: Mark, after: Mark) -> bool:
+    """Unlike its line, the text of an error stays the same when an edit moves the code."""
+    crash, later = before.accident, after.accident
+    return bool(crash and not crash.hit_limit and (later is None or later.error != crash.error))
 
 
 def _adds_an_import(edit: Edit) -> bool:

@@ -35,14 +35,19 @@ class Spectrum:
         """The lines that every failing case ran."""
         return [line for line, count in self._failing.items() if count == self._failures]
 
+    @property
+    def has_failing_branch(self) -> bool:
+        """Whether some line is run by failing cases alone."""
+        return any(line not in self._passing for line in self._failing)
+
 
 def likeliest(
     pool: Collection[Line], nearness: Mapping[Line, int], weights: Mapping[Line, float]
 ) -> list[Line]:
-    """The few lines of the pool to offer. ``nearness`` is how many sieves the best edit of each got through.
+    """The few lines to offer, of a pool that holds one fault. A few of many would be a guess.
 
-    A few of many would be a guess, so a large pool gives none. Among equals the later line comes first, since
-    it has more to do with the answer.
+    ``nearness`` is how many sieves the best edit of each line got through. Among equals the later line comes
+    first, since it has more to do with the answer.
     """
     if not pool or len(pool) > 2 * MOST_LINES:
         return []

@@ -118,8 +118,11 @@ class Workshop:
         return version
 
     def prove(self, base: Version, edit: Rewrite, function: str, stop_at: StopAt) -> Version:
-        """Like ``grade``, but an edit inside the function meets only that function's checks."""
-        if not base.holds(function, ((edit[0], line) for line, _ in edit[1])):
+        """Like ``grade``, but an edit inside the function meets only that function's checks.
+
+        That takes the reference. Without it, the callers have not been marked on their own merits.
+        """
+        if not self.plan.reference or not base.holds(function, ((edit[0], line) for line, _ in edit[1])):
             return self.grade(base, edit, stop_at)
         draft = base.draft.with_edit(edit)
         return self._marked(draft, _beside(base, draft), partial(mark_again, base.marking, function), stop_at)

@@ -81,7 +81,7 @@ def test_each_of_several_lines_is_marked(is_repair, words, tmp_path, monkeypatch
     assert words in text and " 14 | " in text and " 19 | " in text
     (check,) = [each for each in json.loads(to_json(result))["checks"] if each["location"]]
     assert [each["line"] for each in (check["location"], *check["other_locations"])] == [19, 14]
-    assert check["is_one_of"] is ("just one of the lines" in check["message"]) is not is_repair
+    assert check["is_one_of"] is not is_repair
 
 
 def test_a_long_function_loses_its_docstring_first_and_then_its_end(tmp_path):

@@ -1,14 +1,16 @@
 """Which lines the search blames. A wrong line is worse than none."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 from random import Random
 
 import pytest
 
 from grader.authoring.laws import together
+from grader.grading.grader import Grader
 from grader.judge.session import Session
-from tests.judge.work import BEST, check, edited, failed, grade, line_of, mistaken, plan
+from tests.judge.work import BEST, ISOVER, check, edited, failed, grade, line_of, mistaken, plan
 
 
 def marked(result):
@@ -56,11 +58,29 @@ def test_the_faulty_line_is_among_those_offered(name, mistake):
 def test_lines_that_can_each_be_repaired_are_offered_as_alternatives():
     first = grade(mistaken("nim", "counts-from-zero"), repairs=True).fix_first
     assert first.is_one_of and len(first.locations) > 1
-    assert "to one of them puts it right" in first.message
+    assert "to one of the lines marked puts it right" in first.message
 
 
 def test_no_line_of_a_long_function_is_marked_on_a_guess():
     assert marked(grade(mistaken("alphabeta", "sides-swapped"), "alphabeta", repairs=True)) == []
+
+
+TWO_BRANCHES_WRONG = """
+    if len(tree.moves) == 1:
+        return tree.state.rows
+    found = list(tree.moves)
+    return [each.state for each in found]
+"""
+
+
+def test_faults_in_two_branches_are_not_blamed_on_the_line_before_them():
+    assert marked(grade(edited((BEST, TWO_BRANCHES_WRONG)), repairs=True)) == []
+
+
+def test_a_case_that_is_there_but_wrong_is_not_called_missing():
+    files = edited(("return 0", "return tree"))
+    result = grade(files, repairs=True)
+    assert marked(result) == [{("minimax.py", line_of(files, "minimax.py", "return tree"))}]
 
 
 def test_a_forgotten_case_is_called_that():
@@ -68,7 +88,20 @@ def test_a_forgotten_case_is_called_that():
     (edit,) = result.repairs[0].edits
     assert edit.after.split()[:4] == ["if", "tree.state.draw():", "return", "0"]
     assert edit.after.endswith(edit.before)
-    assert "A case is missing" in result.fix_first.message
+    assert "It misses a case" in result.fix_first.message
+
+
+def test_without_the_reference_a_repair_is_worth_all_that_waits_for_it():
+    files = {name: text.encode() for name, text in edited(("== 1", "== 2")).items()}
+    with Grader(replace(plan("nim"), reference={}, mistakes=())) as self_check:
+        result = self_check.grade_files(files)
+    assert result.score + result.repairs[0].gain == 100
+
+
+def test_a_slip_speaks_for_the_crash_that_it_ends():
+    result = grade(edited((ISOVER, "return sum(self.rosw) == 2")), repairs=True)
+    assert [each.kind for each in result.repairs] == ["slip", "logic"]
+    assert "should be spelt rows" in result.fix_first.message
 
 
 ENDLESS = """

@@ -22,24 +22,29 @@ TIERS = (expression_edits.usual, expression_edits.likely, expression_edits.far)
 _MOST_OFFERED, _MOST_PARAMETERS = 12, 3
 _MOST_STATEMENTS, _MOST_EXPRESSIONS = 150, 80
 _WEIGHTS = {Suspicion.POSSIBLE: 3, Suspicion.FAILING: 4}
-_GUARDED = "A case is missing: one more test, just before {}, puts it right."
+_GUARDED = "It misses a case: one more `if`, just before {}, puts it right."
 _TOKEN = re.compile(r"-?\d+|\w+|\[\]|[<>=!]=|//|[^\s()]")
 
 
 def logic_edits(program: Program, weights: Mapping[tuple[str, int], float], tier: int) -> list[CandidateEdit]:
     """``weights`` says how suspect each line is. The likeliest edits of the most suspect lines come first."""
     scope_of = cache(partial(_scope, program))
+    given = {line for file in program.handout for line in file.lines}
     ranked: dict[object, tuple[float, CandidateEdit]] = {}
     for file in program.files:
         for statement, weight in islice(_weighed(file, weights).items(), _MOST_STATEMENTS):
             suspicion = program.suspicion(file, statement.lineno)
-            if suspicion is Suspicion.CLEARED:
+            is_constant = isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement in file.tree.body
+            if suspicion is Suspicion.CLEARED or (is_constant and file.lines[statement.lineno - 1] in given):
                 continue
             scope = scope_of(file, _outermost(file, statement))
             for odds, whole, sentence in _edits(file, statement, scope, tier):
                 patch = {number: text for number, text in whole.items() if text != file.lines[number - 1]}
                 if patch:
-                    entry = odds * weight * _WEIGHTS[suspicion], CandidateEdit(file.path, patch, sentence)
+                    entry = (
+                        odds * weight * _WEIGHTS[suspicion],
+                        CandidateEdit(file.path, patch, sentence, is_guess=bool(sentence)),
+                    )
                     ranked.setdefault((file.path, *patch.items()), entry)
     return [candidate for _, candidate in sorted(ranked.values(), key=lambda entry: -entry[0])]
 

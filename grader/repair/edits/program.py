@@ -33,9 +33,10 @@ class CandidateEdit:
     path: str
     patch: Patch
     sentence: str = ""
-    """For a slip, what the student is told."""
+    """What the student is told of a slip, or of a missing case."""
     is_guess: bool = False
-    """Whether the code leaves room for doubt that this was meant. A guess must make its function right."""
+    """Whether the code leaves room for doubt that this was meant. A guess must make its function right.
+    Among edits of logic, the guesses are those that add a case."""
 
 
 @dataclass(frozen=True)

@@ -67,12 +67,18 @@ def _no_final_return(file: ParsedFile, function: ast.FunctionDef) -> Iterator[Ca
         if not file.starts_line(end):
             continue
         values = _values_built(function, last_line(end))
-        is_plain = len(values) == 1 and not any(each.value for each in inside(function, ast.Return))
+        has_return = any(each.value for each in inside(function, ast.Return))
+        is_plain = len(values) == 1 and not has_return
+        when = (
+            "is not returned when the function runs to its end"
+            if has_return
+            else "is built, but never returned"
+        )
         for value in values[:MOST_VALUES]:
             line = f"{margin_of(file.lines[end.lineno - 1])}return {value}"
             is_empty = isinstance(end, (ast.Pass, ast.Return))
             patch = {last_line(end): line if is_empty else f"{file.lines[last_line(end) - 1]}\n{line}"}
-            yield CandidateEdit(file.path, patch, f"{value} is built, but never returned.", not is_plain)
+            yield CandidateEdit(file.path, patch, f"{value} {when}.", not is_plain)
 
 
 def _ends(block: list[ast.stmt]) -> Iterator[ast.stmt]:

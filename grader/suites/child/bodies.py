@@ -114,8 +114,8 @@ def run_test(
         effect = ""  # it may have printed, or written a file
     if not problem:
         return [*Report(effect=effect)]
-    if account := _steady(programs.account(with_output=True), root):
-        # That says more plainly where the values came from.
+    if (account := _steady(programs.account(with_output=True), root)) or watch.changed_arguments:
+        # An account says more plainly where the values came from, and pytest shows arguments as they are now.
         problem = "; ".join(each for each in problem.split("; ") if not each.startswith(("where ", "and ")))
         problem = line if problem == "assert False" else problem
     told = [f"{problem.removesuffix('.')}.", when, account]

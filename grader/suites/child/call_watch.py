@@ -32,6 +32,8 @@ class CallWatch:
         """Raised in one of the test's own calls, by code that is unwritten or could not be loaded."""
         self.effects: dict[str, str] = {}
         """What each function did when the test itself called it. The one that was called last is last."""
+        self.changed_arguments = False
+        """Whether any of the test's own calls did."""
 
     def __enter__(self) -> "CallWatch":
         for function in filterfalse(is_script, self._functions):
@@ -55,7 +57,9 @@ class CallWatch:
         effect = RAISED
         try:
             value = function(*arguments, **keywords)
-            effect = _effect(value, before, (arguments, keywords)) if before else VARIED
+            after = _digest((arguments, keywords)) if before else None
+            self.changed_arguments |= after != before
+            effect = _effect(value, before, after) if before else VARIED
             return value
         except (NotImplementedError, Undefined) as error:
             self.unwritten = error if is_direct else self.unwritten
@@ -132,9 +136,9 @@ def _wrapped_member(member: Any, wrap: Callable[[Any], Any]) -> Any:
     return wrap(member) if inspect.isfunction(inspect.unwrap(member)) else None
 
 
-def _effect(value: Any, before: str, arguments: Any) -> str:
+def _effect(value: Any, before: str, after: str | None) -> str:
     """A changed argument counts, since a method that always returns None may still do its work."""
-    if (after := _digest(arguments)) == before:
+    if after == before:
         return NOTHING if value is None else _digest(value) or VARIED
     return (after and _digest((value, after))) or VARIED
 
