@@ -49,7 +49,5 @@ def likeliest(
     ``nearness`` is how many sieves the best edit of each line got through. Among equals the later line comes
     first, since it has more to do with the answer.
     """
-    if not pool or len(pool) > 2 * MOST_LINES:
-        return []
     ranked = sorted(pool, key=lambda line: (nearness[line], weights[line], line), reverse=True)
-    return [line for line in ranked[:MOST_LINES] if nearness[line] >= nearness[ranked[0]] - 1]
+    return ranked[:MOST_LINES] if len(pool) <= 2 * MOST_LINES else []

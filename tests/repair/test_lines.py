@@ -67,7 +67,7 @@ def test_no_line_of_a_long_function_is_marked_on_a_guess():
 
 TWO_BRANCHES_WRONG = """
     if len(tree.moves) == 1:
-        return tree.state.rows
+        return tree
     found = list(tree.moves)
     return [each.state for each in found]
 """

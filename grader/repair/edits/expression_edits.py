@@ -172,9 +172,10 @@ def likely(node: ast.expr, spot: Spot) -> Others:
     if _may_be_number(node, spot):
         yield from (ast.BinOp(node, op, ast.Constant(1)) for op in (ast.Add(), ast.Sub()))
         yield ast.BinOp(ast.Constant(1), ast.Sub(), node)
-    if isinstance(spot.parent, ast.Return) and (is_read(node) or isinstance(node, ast.Call)):
+    is_whole = isinstance(spot.parent, (ast.Assign, ast.AnnAssign, ast.Return))
+    if is_whole and (is_read(node) or isinstance(node, ast.Call)):
         yield from (ast.Attribute(node, name, ast.Load()) for name in scope.attributes)
-    if isinstance(spot.parent, (ast.Assign, ast.AnnAssign, ast.Return)) and is_read(node):
+    if is_whole and is_read(node):
         yield ast.Subscript(node, ast.Slice(), ast.Load())
     if isinstance(spot.parent, (ast.Assign, ast.AnnAssign)) and not isinstance(node, ast.Constant):
         originals = (each for each in ast.walk(node) if is_read(each) and name_of(each) in scope.variables)
