@@ -47,6 +47,7 @@ def test_a_repair_speaks_only_for_the_checks_that_it_makes_pass():
         ("nim", "counts-from-zero"),
         ("nim", "wrong-equal-row"),
         ("alphabeta", "sum-for-mean"),
+        ("alphabeta", "small-infinity"),
     ],
 )
 def test_the_faulty_line_is_among_those_offered(name, mistake):

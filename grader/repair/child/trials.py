@@ -75,9 +75,19 @@ class Trials:
         if path not in self._files:
             source = next(each for each in self._importer.sources.values() if each["path"] == path)
             self._files[path] = ParsedFile(path, source["text"], source["cells"])
-        file, names = self._files[path], self._names[path]
+        file = self._files[path]
         top = _holding(file.tree.body, min(patch))
         unit = _holding(top.body, min(patch)) if isinstance(top, ast.ClassDef) else top
+        self._define(file, top, unit, patch, undo)
+        if not isinstance(top, (ast.FunctionDef, ast.ClassDef)):
+            # A default argument holds the value that a constant had when its function was defined.
+            for each in file.tree.body:
+                if isinstance(each, ast.FunctionDef) and each.args.defaults:
+                    self._define(file, each, each, {}, undo)
+
+    def _define(self, file: ParsedFile, top: ast.stmt, unit: ast.stmt, patch: Patch, undo: ExitStack) -> None:
+        """``unit`` is a top-level statement, or a member of the class ``top``."""
+        path, names = file.path, self._names[file.path]
         heading = "" if unit is top else f"class {name_of(top)}:\n"
         text = heading + patched(file.lines, patch, unit.lineno, last_line(unit))
         code = self._importer.compile(text, path)

@@ -79,6 +79,8 @@ def usual(node: ast.expr, spot: Spot) -> Others:
         yield from replacements(node)
     if spot.is_condition:
         yield from negated(node)
+    if isinstance(node, ast.Name) and isinstance(spot.parent, ast.Return):
+        yield from _renamed(node, spot.scope.variables)
     for operator in (_other_operators, _other_constants, _swaps, _parts, _other_signs, _other_starts):
         yield from operator(node, spot)
 
