@@ -82,7 +82,9 @@ def _beside_pytest(
     def test() -> None:
         command = [*_PYTEST, *_OPTIONS, "-c", "/dev/null", f"--rootdir={tests.parent}", str(tests)]
         for student in students:
-            run([*command, f"--confcutdir={tests.parent}"], student, accept=(0, 1, 2))
+            run(
+                [*command, f"--confcutdir={tests.parent}"], student, accept=(0, 1, 2, 3)
+            )  # 3: a timeout can crash pytest
 
     grader, pytest = bench.by_turns(
         Trial(f"grader, {what}", len(students), 1, lambda: timed(1, grade)),
