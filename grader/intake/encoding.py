@@ -1,29 +1,22 @@
 """Bytes to text, however the file was saved and whatever the locale."""
 
-import re
+from charset_normalizer import from_bytes
 
 # These are told by a byte order mark or by rules that other text hardly ever keeps.
 UNMISTAKABLE = ["ascii", "utf_8", "utf_16", "utf_32"]
 # Given every code page to choose from, the library misreads half of all small Windows-1252 files.
 _EXPECTED = [*UNMISTAKABLE, "utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", "cp1252"]
-_PLAIN_ASCII = re.compile(rb"[\t\n\r -~]+")
 
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text of a file with ``\\n`` line ends, and its encoding. One that fits nothing keeps its ASCII."""
-    encoding = "ascii" if _PLAIN_ASCII.fullmatch(data) else _guess(data)
-    # Some tools pad a file with NULs, and DOS ended it with Ctrl-Z.
-    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\0\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
-
-
-def _guess(data: bytes) -> str:
-    from charset_normalizer import from_bytes  # slow to import, and most code is plain ASCII
-
     # The default threshold takes a few accented names for noise, and a much higher one takes Asian code pages
     # for UTF-16. A "# coding:" line gets no say, since it stays behind when an editor converts the file.
     match = from_bytes(data, cp_isolation=_EXPECTED, threshold=0.5, preemptive_behaviour=False).best()
-    return match.encoding if match else "cp1252"
+    encoding = match.encoding if match else "cp1252"
+    # Some tools pad a file with NULs, and DOS ended it with Ctrl-Z.
+    text = data.decode(encoding, "replace").lstrip("\ufeff").rstrip("\0\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
 def decode_text(data: bytes) -> str:
