@@ -249,11 +249,12 @@ def rated_moves(random: Random) -> Iterator[Case]:
                 "accept": [pits[turn]],
                 "outcomes": _ratings(state, values),
             }
-    for rated, best in [
+    awkward: list[tuple[dict[int, float], list[int]]] = [
         ({1: -9000, 4: -5000, 6: -7000}, [4]),
         ({1: 0.25, 4: 0.75, 6: 0.5}, [4]),
         ({1: 3, 4: -2, 6: 3}, [1, 6]),
-    ]:
+    ]
+    for rated, best in awkward:
         yield {"state": MIDDLE, "values": rated, "accept": best, "outcomes": _ratings(MIDDLE, rated)}
 
 
