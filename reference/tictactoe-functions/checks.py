@@ -23,7 +23,7 @@ def optimal(board: Board) -> list[Action]:
     return [action for action in actions(board) if value(result(board, action)) == value(board)]
 
 
-def choices(boards: list[Board], **fields: int) -> list[Case]:
+def choices(boards: list[Board], **fields: int | None) -> list[Case]:
     """With what each move leads to, for the student who picks a wrong one."""
 
     def outcome(board: Board, action: Action) -> str:
