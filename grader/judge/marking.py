@@ -52,6 +52,12 @@ def mark_work(exam: Examination, stop_at: StopAt | None = None) -> Marking:
     except OutOfTime:
         first = runs = _by_function(exam, asked)
         is_finished = False
+    return _scored(exam, first, runs, is_finished)
+
+
+def _scored(
+    exam: Examination, first: Mapping[str, Run], runs: Mapping[str, Run], is_finished: bool
+) -> Marking:
     marks = final_marks(exam.plan, first, runs)
     return Marking(
         exam, runs, marks, score([mark for mark in marks.values() if mark.check.counted]), is_finished
@@ -74,8 +80,7 @@ def mark_again(known: Marking, function: str, exam: Examination, stop_at: StopAt
     for name, run in runs.items():
         if run.passed and function in run.used:
             _glance(run, exam, _choose_stand_ins(exam, name, faulty), stop_at)
-    marks = final_marks(exam.plan, runs, runs)
-    return Marking(exam, runs, marks, score([mark for mark in marks.values() if mark.check.counted]), True)
+    return _scored(exam, runs, runs, is_finished=True)
 
 
 def _glance(run: Run, exam: Examination, stand_ins: StandIns | None, stop_at: StopAt) -> None:

@@ -60,14 +60,12 @@ class Version:
     def holds(self, function: str, lines: Iterable[Line]) -> bool:
         """Whether these all lie inside the function's own definition."""
         exam = self.marking.exam
-        for start in exam.defined(function).frames[:1]:
-            if start.path in exam.sources and (
-                body := statements_of(exam.sources[start.path].lines, start.line)
-            ):
-                return all(
-                    path == start.path and body[0].number <= at <= body[-1].number for path, at in lines
-                )
-        return False
+        start = next(iter(exam.defined(function).frames), None)
+        if start is None or start.path not in exam.sources:
+            return False
+        body = statements_of(exam.sources[start.path].lines, start.line)
+        own = range(body[0].number, body[-1].number + 1) if body else range(0)
+        return all(path == start.path and at in own for path, at in lines)
 
     def puts_right(self, before: "Version", function: str, with_hidden: bool) -> bool:
         """Mending a required check is enough, whatever extra credit is still to be had."""

@@ -52,3 +52,12 @@ def unpack(data: Any, other: Other) -> Any:
     if kind == "float":
         return float(content)
     return bytes.fromhex(content) if kind == "bytes" else other(data)
+
+
+def refill(container: Any, items: Any) -> None:
+    """Put a copy's items back into the list, set or dictionary itself, since others hold on to that."""
+    container.clear()
+    if isinstance(container, list):
+        container.extend(items)
+    else:
+        container.update(items)

@@ -17,6 +17,7 @@ from grader.repair.edits.patches import Patch, patched
 from grader.runner.importer import Importer
 from grader.runner.main import Answer
 from grader.runner.tracing import never_sleep
+from grader.runner.values import refill
 from grader.source.statements import first_line, last_line
 
 _CODE = ("__code__", "__defaults__", "__kwdefaults__")
@@ -36,7 +37,7 @@ class Trials:
         self._functions = [each for each in things if type(each) is FunctionType]
         self._resets: list[Callable[[], object]] = [
             *(partial(names.update, dict(names)) for names in self._names.values()),
-            *(partial(_refill, each, each.copy()) for each in things if isinstance(each, (dict, set, list))),
+            *(partial(refill, each, each.copy()) for each in things if isinstance(each, (dict, set, list))),
             *(partial(_reset_class, each, dict(vars(each))) for each in things if self._is_own_class(each)),
             *(each.cache_clear for each in things if hasattr(type(each), "cache_clear")),
         ]
@@ -134,11 +135,3 @@ def _reset_class(kind: type, members: dict[str, Any]) -> None:
     for name, value in members.items():
         if vars(kind).get(name) is not value:
             type.__setattr__(kind, name, value)
-
-
-def _refill(container: Any, items: Any) -> None:
-    container.clear()
-    if isinstance(container, list):
-        container.extend(items)
-    else:
-        container.update(items)

@@ -4,6 +4,8 @@ import gc
 from collections.abc import Iterable
 from typing import Any
 
+from grader.runner.values import refill
+
 
 class Bookmark:
     """The contents of each list, set and dict that pytest's own objects hold, their attributes included.
@@ -27,11 +29,7 @@ class Bookmark:
     def rewind(self) -> None:
         for container, copy in self._copies:
             if container != copy:
-                container.clear()
-                if isinstance(container, list):
-                    container.extend(copy)
-                else:
-                    container.update(copy)
+                refill(container, copy)
 
 
 def _may_change(thing: object) -> bool:
