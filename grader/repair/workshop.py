@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -205,7 +206,7 @@ def _beside(base: Version, draft: Draft) -> Examination:
     known = base.marking.exam
     exam = known.of_edited(draft.submission)
     exam.names.update(known.names)
-    exam.choices = known.choices
+    exam.choices = deepcopy(known.choices)  # marking adds to them
     return exam
 
 

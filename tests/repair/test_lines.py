@@ -1,6 +1,7 @@
 """Which lines the search blames. A wrong line is worse than none."""
 
 from collections import Counter
+from copy import deepcopy
 from dataclasses import replace
 from itertools import combinations
 from random import Random
@@ -8,6 +9,7 @@ from random import Random
 import pytest
 
 from grader.authoring.laws import together
+from grader.grading import pipeline
 from grader.grading.grader import Grader
 from grader.judge.session import Session
 from tests.judge.work import BEST, ISOVER, check, edited, failed, grade, line_of, mistaken, plan
@@ -151,3 +153,17 @@ def test_each_of_two_faults_is_marked_and_no_other_line(pair):
     assert len(failed(result)) >= len(faults) == 2
     assert faults <= set().union(*marked(result))
     assert all(lines & faults for lines in marked(result))
+
+
+def test_the_choices_of_edited_work_are_not_taken_for_the_students(monkeypatch):
+    seen, find = [], pipeline.find_repairs
+
+    def listen(marking, *rest):
+        before = deepcopy(marking.exam.choices)
+        found = find(marking, *rest)
+        seen.append((bool(found.repairs), marking.exam.choices == before))
+        return found
+
+    monkeypatch.setattr(pipeline, "find_repairs", listen)
+    grade(edited(("count + 1)", "count)")), repairs=True)
+    assert seen == [(True, True)]
